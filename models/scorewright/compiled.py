@@ -1,0 +1,52 @@
+"""The one way that we compile Python to machine code."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+Records: TypeAlias = NDArray[Any]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile with IEEE arithmetic in source order, so that no result depends on its batch."""
+    return _compile(function)
+
+
+def inlined(function: Function) -> Function:
+    """A kernel that takes arrays and is called in a loop, where a call would cost too much."""
+    return _compile(function, forceinline=True)
+
+
+def fitting_kernel(function: Function) -> Function:
+    """A kernel for training alone: sums may be reordered, which lets them vectorise."""
+    return _compile(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    # Numba's cache misses edits to kernels called from other files, and would run stale code.
+    # It names its files after the function, so we put those files' digests in the name.
+    callees = {getattr(value, "source_digest", "") for value in function.__globals__.values()}
+    sources = _digest_of(function.__code__.co_filename) + _digest_of(__file__)
+    digest = function.__globals__.setdefault(
+        "_kernel_digest",
+        hashlib.sha256((sources + "".join(sorted(callees))).encode()).hexdigest()[:12],
+    )
+    function.__qualname__ += f"_{digest}"
+    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+    compiled.source_digest = digest
+    return cast(Function, compiled)
+
+
+@cache
+def _digest_of(path: str) -> str:
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()

@@ -1,0 +1,52 @@
+"""What the library raises when a user's model, application or data is at fault."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import NamedTuple
+
+
+class ScorewrightError(ValueError):
+    """Bad input. The message names the cause and never quotes an applicant's value."""
+
+
+class DataError(ScorewrightError):
+    """A table or data set that cannot be used as a whole."""
+
+
+class Fault(NamedTuple):
+    """One thing that is wrong: `field` is its name or dotted path, `message` stands alone."""
+
+    field: str
+    message: str
+
+
+class FaultsError(ScorewrightError):
+    """Every fault that was found, so that one round of fixes is enough."""
+
+    def __init__(self, faults: Iterable[Fault]) -> None:
+        self.faults = tuple(faults)
+        super().__init__(self.faults)
+
+    def __str__(self) -> str:
+        return "\n".join(fault.message for fault in self.faults)
+
+
+class ModelError(FaultsError):
+    """A model document that cannot be compiled."""
+
+
+class ApplicationError(FaultsError):
+    """An application that cannot be scored."""
+
+    def __str__(self) -> str:
+        return "; ".join(fault.message for fault in self.faults)
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """End a message about an unknown name with the likeliest one meant, or with the choices."""
+    by_fold = {option.casefold(): option for option in known}
+    if close := get_close_matches(name[:100].casefold(), by_fold, n=1):
+        return f"; did you mean `{by_fold[close[0]]}`?"
+    if 0 < len(by_fold) <= 12:
+        return "; the choices are " + ", ".join(f"`{option}`" for option in by_fold.values())
+    return ""

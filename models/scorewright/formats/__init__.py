@@ -1,0 +1,1 @@
+"""Reading and writing files: models, tables and other tools' rule bases."""

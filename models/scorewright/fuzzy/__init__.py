@@ -1,0 +1,1 @@
+"""The rule base: terms, the rule language, its compiler and its kernels."""

@@ -1,0 +1,1 @@
+"""Fitting models to outcomes. The serving path imports none of this."""

@@ -1,0 +1,1 @@
+"""The network: input encoding, inference and training."""
