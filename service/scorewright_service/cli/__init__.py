@@ -1,0 +1,44 @@
+"""The command line. Each module here is one command, named after the module.
+
+A module exposes a Typer function `command`, or a Typer `app` for a group of commands. It keeps
+its heavy imports inside the function, so that `--help` stays quick.
+"""
+
+import sys
+from importlib import import_module
+from pkgutil import iter_modules
+
+import typer
+
+from scorewright.errors import ScorewrightError
+
+COULD_NOT_RUN = 2
+
+
+def build() -> typer.Typer:
+    """Gather every command of this package."""
+    root = typer.Typer(
+        name="scorewright",
+        help="Credit scoring with readable fuzzy rules and a neural network.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        # Typer's tracebacks can print local variables, which hold applicants' data.
+        pretty_exceptions_enable=False,
+    )
+    for found in iter_modules(__path__):
+        module = import_module(f"{__name__}.{found.name}")
+        if hasattr(module, "app"):
+            root.add_typer(module.app, name=found.name)
+        elif hasattr(module, "command"):
+            root.command(found.name)(module.command)
+    return root
+
+
+def main() -> None:
+    """Run the command, and turn a fault of the user's files or settings into a message."""
+    try:
+        build()()
+    except (ScorewrightError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(COULD_NOT_RUN)
