@@ -1,0 +1,115 @@
+"""JSON Lines, and a JSON array of objects. Values become text, to be typed like any other cell."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import polars as pl
+
+from scorewright.errors import DataError
+from scorewright.formats.chunks import Chunk, Source
+from scorewright.formats.layout import MAX_COLUMNS
+from scorewright.formats.text import Text, refuse_long_lines
+
+# An array is parsed whole, into about ten times its size in memory.
+MAX_ARRAY_CHARACTERS = 50_000_000
+
+Record = dict[str, Any]
+
+
+class _RepeatedKeyError(ValueError):
+    pass
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Record:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        raise _RepeatedKeyError
+    return record
+
+
+_decode = json.JSONDecoder(
+    object_pairs_hook=_without_repeats, parse_float=str, parse_int=str, parse_constant=str
+).decode
+
+
+def open_json_lines(text: Text) -> Source:
+    def chunks() -> Iterator[Chunk]:
+        # A key may first appear on the last line, so the columns take a pass of their own.
+        keys = _keys_of(record for rows, _ in _blocks(text) for record in rows.values())
+        for rows, progress in _blocks(text):
+            yield _chunk(rows, keys, progress)
+
+    return Source(chunks(), ",", text.notes)
+
+
+def open_json_array(text: Text) -> Source:
+    whole = ""
+    for lines, _ in text.blocks():
+        whole += lines.str.join("\n").item()
+        if len(whole) > MAX_ARRAY_CHARACTERS:
+            raise DataError(
+                f"a JSON array may have {MAX_ARRAY_CHARACTERS:,} characters; save it as JSON Lines"
+            )
+    try:
+        items = _decode(whole)
+    except _RepeatedKeyError:
+        raise DataError("an object in the JSON array has the same key twice") from None
+    except (ValueError, RecursionError) as error:
+        raise DataError(f"the file is not a valid JSON array: {error}") from None
+    rows = {number: _as_record(item) for number, item in enumerate(items, 1)}
+    return Source(iter([_chunk(rows, _keys_of(rows.values()), 1.0)]), ",", text.notes)
+
+
+def _blocks(text: Text) -> Iterator[tuple[dict[int, Record | str], float]]:
+    """For each row number, its object or why it has none."""
+    first = 1
+    for lines, progress in text.blocks():
+        refuse_long_lines(lines)
+        numbered = enumerate(lines.to_list(), first)
+        yield {number: _read_line(line) for number, line in numbered if line.strip()}, progress
+        first += len(lines)
+
+
+def _read_line(line: str) -> Record | str:
+    try:
+        return _as_record(_decode(line))
+    except _RepeatedKeyError:
+        return "the row has the same key twice"
+    except (ValueError, RecursionError):
+        return "the row is not valid JSON"
+
+
+def _as_record(item: object) -> Record | str:
+    return item if isinstance(item, dict) else "the row is not a JSON object"
+
+
+def _keys_of(rows: Iterable[Record | str]) -> list[str]:
+    keys: Record = {}
+    for row in rows:
+        if isinstance(row, dict):
+            keys.update(row)
+        if len(keys) > MAX_COLUMNS:
+            raise DataError(f"the table has more than {MAX_COLUMNS:,} columns")
+    if not keys:
+        raise DataError("the file holds no row; JSON Lines has one whole object on each line")
+    return list(keys)
+
+
+def _chunk(rows: dict[int, Record | str], keys: list[str], progress: float) -> Chunk:
+    faults = {number: row for number, row in rows.items() if isinstance(row, str)}
+    records = [{} if isinstance(row, str) else row for row in rows.values()]
+    columns = {_as_cell(key): _column([record.get(key) for record in records]) for key in keys}
+    return Chunk(pl.DataFrame(columns), pl.Series(list(rows), dtype=pl.Int64), faults, progress)
+
+
+def _column(values: list[Any]) -> pl.Series:
+    try:
+        return pl.Series(values, dtype=pl.String)
+    except (TypeError, UnicodeError):
+        return pl.Series([None if v is None else _as_cell(v) for v in values], dtype=pl.String)
+
+
+def _as_cell(value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text.encode(errors="replace").decode()  # JSON can spell half of a surrogate pair

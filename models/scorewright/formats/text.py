@@ -1,0 +1,88 @@
+"""Reading a text file as runs of lines, whatever its encoding and line ends."""
+
+import io
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import BinaryIO
+
+import chardet
+import polars as pl
+
+from scorewright.errors import DataError
+
+# About 40,000 rows of a usual loan book: long enough for Polars to run at full speed.
+BLOCK_CHARACTERS = 4_000_000
+# Two hundred characters for each of the most columns that a table may have.
+MAX_LINE_CHARACTERS = 1_000_000
+
+_WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
+_OTHER_WINDOWS = (
+    *("cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("cp932", "gb18030", "cp949", "big5"),
+)
+# With fewer different bytes beyond ASCII than this, chardet's choice of a code page is chance:
+# it takes `£500` for Polish and `Ibáñez` for Greek.
+_BYTES_TO_TELL_CODE_PAGES = 6
+
+
+class Text:
+    """A text file that can be read from its start more than once."""
+
+    def __init__(self, file: BinaryIO, encoding: str | None) -> None:
+        self._file = file
+        self._size = file.seek(0, io.SEEK_END)
+        self.encoding = encoding or _encoding_of(file)
+        self.notes = []
+        if not encoding and not self.encoding.lower().startswith("utf"):
+            self.notes.append(f"the file is not in Unicode, and was read as {self.encoding}")
+
+    def opening(self) -> str:
+        """The first characters, which tell JSON from CSV."""
+        self._file.seek(0)
+        try:
+            return self._file.read(1024).decode(self.encoding, "ignore").removeprefix("\ufeff")
+        except LookupError:
+            raise DataError(f"there is no encoding called `{self.encoding}`") from None
+
+    def blocks(self) -> Iterator[tuple[pl.Series, float]]:
+        """Runs of whole lines, each with the share of the file that has been read."""
+        self._file.seek(0)
+        stream = io.TextIOWrapper(self._file, self.encoding)
+        try:
+            while block := stream.read(BLOCK_CHARACTERS):
+                block += stream.readline(MAX_LINE_CHARACTERS + 1)
+                lines = pl.read_lines(block.removeprefix("\ufeff").encode()).to_series()
+                yield lines, self._file.tell() / self._size
+        except UnicodeError:
+            raise DataError(
+                f"the file is not text in {self.encoding} throughout; save it as CSV in UTF-8"
+            ) from None
+        finally:
+            if not self._file.closed:
+                stream.detach()
+
+
+def refuse_long_lines(lines: pl.Series) -> None:
+    if (lines.str.len_bytes() > MAX_LINE_CHARACTERS).any():
+        raise DataError(f"the file has a line of more than {MAX_LINE_CHARACTERS:,} bytes")
+
+
+def _encoding_of(file: BinaryIO) -> str:
+    sample = _words_beyond_ascii(file)
+    telling = len({byte for byte in sample if byte > 127}) >= _BYTES_TO_TELL_CODE_PAGES
+    candidates = _WESTERN + _OTHER_WINDOWS if telling else _WESTERN
+    encoding = chardet.detect(sample, include_encodings=candidates)["encoding"]
+    if encoding is None:
+        raise DataError("the file is not a table in CSV, TSV, Excel, Parquet or JSON Lines")
+    return encoding
+
+
+def _words_beyond_ascii(file: BinaryIO) -> bytes:
+    """A sample for chardet, which digits and English headers would only mislead."""
+    file.seek(0)
+    for block in iter(partial(file.read, 1 << 20), b""):
+        if not block.isascii():
+            cells = re.split(rb"[,;\t\r\n]", block + file.readline(MAX_LINE_CHARACTERS))
+            return b" ".join(dict.fromkeys(cell for cell in cells if not cell.isascii()))
+    return b""

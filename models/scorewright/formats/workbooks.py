@@ -1,0 +1,95 @@
+"""Excel and OpenDocument workbooks: the sheet that holds the table, with its numbers exact."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import fastexcel
+import polars as pl
+
+from scorewright.errors import DataError
+from scorewright.formats.cells import as_text
+from scorewright.formats.chunks import Chunk, Source
+from scorewright.formats.layout import (
+    HEADER_SEARCH_ROWS,
+    count_matches,
+    cut_out,
+    find_header,
+    find_layout,
+)
+
+# Keeps the work on one chunk short, so that all cores share a sheet.
+_CHUNK_ROWS = 40_000
+
+
+def open_workbook(content: bytes, expect: Collection[str]) -> Source:
+    try:
+        book = fastexcel.read_excel(content)
+        name, grid, notes = _choose_sheet(book, expect)
+        grid = _with_exact_numbers(grid, _load(book, name, "float"))
+    except fastexcel.FastExcelError:
+        raise DataError(
+            "the file cannot be read as a workbook: it is damaged, has a password or is another "
+            "kind of document"
+        ) from None
+
+    at = find_header(grid.head(HEADER_SEARCH_ROWS).rows(), expect)
+    body = Chunk(grid.slice(at + 1), pl.int_range(at + 2, grid.height + 1, eager=True))
+    table = cut_out(body, find_layout(grid.row(at), body.frame, expect), notes, last=True)
+    table = replace(table, frame=pl.DataFrame([_typed(column) for column in table.frame]))
+    height = max(table.frame.height, 1)
+    chunks = (
+        Chunk(
+            table.frame.slice(start, _CHUNK_ROWS),
+            table.rows.slice(start, _CHUNK_ROWS),
+            progress=min(1, (start + _CHUNK_ROWS) / height),
+        )
+        for start in range(0, height, _CHUNK_ROWS)
+    )
+    # Number cells among text are spelled with a point, as in a comma-separated file.
+    return Source(chunks, ",", notes)
+
+
+def _load(book: fastexcel.ExcelReader, name: str, dtype: fastexcel.DType) -> pl.DataFrame:
+    """A sheet's cells from its first row, in columns named by their number."""
+    sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype)
+    if not sheet.width or sheet.visible != "visible":
+        return pl.DataFrame()
+    frame = sheet.to_polars()
+    frame.columns = [str(column.absolute_index) for column in sheet.selected_columns]
+    return frame
+
+
+def _choose_sheet(
+    book: fastexcel.ExcelReader, expect: Collection[str]
+) -> tuple[str, pl.DataFrame, list[str]]:
+    """The visible sheet with most of the expected names in one row, and then with most cells."""
+    grids = {name: grid for name in book.sheet_names if (grid := _load(book, name, "string")).width}
+    if not grids:
+        raise DataError("the workbook is empty")
+    matches = {
+        name: max(count_matches(row, expect) for row in grid.head(HEADER_SEARCH_ROWS).rows())
+        for name, grid in grids.items()
+    }
+    best = max(grids, key=lambda name: (matches[name], sum(grids[name].count().row(0))))
+    others = ", ".join(f"`{name}`" for name in grids if name != best)
+    return best, grids[best], [f"read the sheet `{best}`, and not {others}"] if others else []
+
+
+def _with_exact_numbers(texts: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFrame:
+    """fastexcel rounds a number to nine decimals when it spells it; put the rest back."""
+    columns = []
+    for text, number in zip(texts, numbers, strict=True):
+        rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
+        exact = as_text(number).zip_with(rounded, text) if rounded.any() else text
+        columns.append(exact.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1"))
+    return pl.DataFrame(columns)
+
+
+def _typed(column: pl.Series) -> pl.Series:
+    """Numbers, if that changes no cell: `007` stays text."""
+    for dtype in (pl.Int64, pl.Float64):
+        typed = column.cast(dtype, strict=False)
+        if typed.null_count() == column.null_count() < len(column):
+            plain = typed.is_finite().all() and (as_text(typed) == column).all()
+            return typed if plain else column
+    return column

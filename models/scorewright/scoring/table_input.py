@@ -1,0 +1,91 @@
+"""A table's cells as a model's values. The model gives the types, never the table."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from scorewright.compiled import Floats
+from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, NumberInput
+from scorewright.errors import Fault
+from scorewright.formats.cells import Problem, as_text, read_labels, read_numbers
+from scorewright.formats.columns import match_columns
+from scorewright.formats.frames import Frame, headers_of, to_polars
+from scorewright.formats.marks import Marks, find_marks
+
+if TYPE_CHECKING:
+    from scorewright.model import Model
+    from scorewright.scoring.batch import Batch
+
+
+def needed_columns(model: "Model") -> list[str]:
+    """Every input but the formulas, which are never taken from the caller."""
+    return [name for name, spec in model.document.inputs.items() if spec.formula is None]
+
+
+def read_batch(model: "Model", frame: Frame, *, marks: Marks | None = None) -> "Batch":
+    """Type a Polars or pandas frame. A cell that cannot be read is a fault of its row alone."""
+    headers = match_columns(needed_columns(model), headers_of(frame))
+    columns = to_polars(frame, headers.values())
+    if marks is None:
+        marks = find_marks(frame if isinstance(frame, pl.DataFrame) else columns)
+
+    inputs = model.document.inputs
+    values = np.full((len(inputs), len(frame)), np.nan)
+    faults: dict[int, list[Fault]] = {}
+    for index, (name, spec) in enumerate(inputs.items()):
+        if name not in headers:
+            continue
+        column = columns.get_column(headers[name])
+        if isinstance(spec, NumberInput):
+            values[index], problems = _numbers(column, spec, marks)
+        else:
+            values[index], problems = _categories(column, spec)
+        for row, fault in _faults(name, problems):
+            faults.setdefault(row, []).append(fault)
+    return model.admit(values, faults)
+
+
+def _numbers(column: pl.Series, spec: NumberInput, marks: Marks) -> tuple[Floats, np.ndarray]:
+    values, problems, percent = read_numbers(column, marks)
+    if not spec.percent:
+        problems[percent] = Problem.PERCENTAGE
+        values[percent] = np.nan
+    return values, problems
+
+
+def _categories(column: pl.Series, spec: CategoryInput) -> tuple[Floats, np.ndarray]:
+    text = as_text(column)
+    # An Enum numbers its values as the model does; only other spellings need a closer look.
+    exact = text.cast(pl.Enum(spec.values), strict=False).to_physical()
+    codes = exact.cast(pl.Float64).to_numpy(writable=True)
+    problems = np.zeros(len(text), np.uint8)
+    if exact.null_count() > text.null_count():
+        rows = (exact.is_null() & text.is_not_null()).arg_true().to_numpy()
+        others = text.gather(rows)
+        codes[rows] = others.replace_strict(_codes_of(others.unique(), spec)).to_numpy()
+        problems[rows[others.str.contains("\0", literal=True).to_numpy()]] = Problem.NUL
+    return codes, problems
+
+
+def _codes_of(spellings: pl.Series, spec: CategoryInput) -> Mapping[str, float]:
+    labels = read_labels(spellings, spec.values)
+    return {
+        spelling: np.nan if label is None else _code_of(label, spec)
+        for spelling, label in zip(spellings, labels, strict=True)
+    }
+
+
+def _code_of(label: str, spec: CategoryInput) -> float:
+    code = spec.code_of(label)
+    # A column of whole-number codes with a gap in it is saved as 1.0, 2.0 by pandas.
+    whole = label.removesuffix(".0").removesuffix(",0")
+    return spec.code_of(whole) if code == UNKNOWN_CATEGORY and whole.lstrip("-").isdigit() else code
+
+
+def _faults(name: str, problems: np.ndarray) -> Iterator[tuple[int, Fault]]:
+    rows = np.flatnonzero(problems)
+    kinds = problems[rows].tolist()
+    faults = {kind: Fault(name, f"`{name}` {Problem(kind).cause}") for kind in set(kinds)}
+    return zip(rows.tolist(), map(faults.__getitem__, kinds), strict=True)
