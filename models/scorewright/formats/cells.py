@@ -94,6 +94,7 @@ def read_numbers(column: pl.Series, marks: Marks) -> Numbers:
     if marks.point is not Meaning.DECIMAL:
         unread |= text.str.contains(".", literal=True)
     rows = unread.arg_true()
+    rows = rows.filter(~text.gather(rows).str.to_lowercase().is_in(_MISSING_NUMBER))
     if len(rows):
         for whole, part in zip(numbers, _read_written(text.gather(rows), marks), strict=True):
             whole[rows.to_numpy()] = part
@@ -148,7 +149,7 @@ def _read_written(cells: pl.Series, marks: Marks) -> Numbers:
         settled_comma, problems = _settle(text, doubtful, marks)
         decimal_comma |= settled_comma
 
-    digits = text.str.replace_all(r"^[^0-9.,]+|[^0-9]+$|[ '’]", "")
+    digits = text.str.replace_all(r"^[^0-9.,]+|[^0-9]+$|[ '\u2019]", "")
     digits = digits.str.replace_all(",", "", literal=True).zip_with(
         pl.Series(~decimal_comma), digits.str.replace_many({".": "", ",": "."})
     )

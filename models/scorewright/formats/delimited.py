@@ -57,7 +57,7 @@ def open_delimited(text: Text, expect: Collection[str]) -> Source:
 
 
 def _separator_of(lines: Sequence[str]) -> str:
-    sample = "\n".join(line for line in lines if line.strip())
+    sample = "\n".join(line for line in lines if line.strip()).replace("\0", "?")
     if len(sample) > _SNIFFED_CHARACTERS:
         sample = sample[:_SNIFFED_CHARACTERS].rsplit("\n", 1)[0]
     dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS) if sample else None

@@ -1,7 +1,8 @@
-"""Excel and OpenDocument workbooks: the sheet that holds the table, with its numbers exact."""
+"""Excel workbooks: the sheet that holds the table, with its numbers exact."""
 
 from collections.abc import Collection
 from dataclasses import replace
+from decimal import Context, Decimal
 
 import fastexcel
 import polars as pl
@@ -16,21 +17,21 @@ from scorewright.formats.layout import (
     find_header,
     find_layout,
 )
+from scorewright.formats.sheet_cells import PERCENT, UNREADABLE, special_cells
 
 # Keeps the work on one chunk short, so that all cores share a sheet.
 _CHUNK_ROWS = 40_000
 
 
 def open_workbook(content: bytes, expect: Collection[str]) -> Source:
+    special = special_cells(content)
     try:
         book = fastexcel.read_excel(content)
         name, grid, notes = _choose_sheet(book, expect)
         grid = _with_exact_numbers(grid, _load(book, name, "float"))
     except fastexcel.FastExcelError:
-        raise DataError(
-            "the file cannot be read as a workbook: it is damaged, has a password or is another "
-            "kind of document"
-        ) from None
+        raise DataError(UNREADABLE) from None
+    grid = _as_shown(grid, special[name])
 
     at = find_header(grid.head(HEADER_SEARCH_ROWS).rows(), expect)
     body = Chunk(grid.slice(at + 1), pl.int_range(at + 2, grid.height + 1, eager=True))
@@ -83,6 +84,27 @@ def _with_exact_numbers(texts: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFr
         exact = as_text(number).zip_with(rounded, text) if rounded.any() else text
         columns.append(exact.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1"))
     return pl.DataFrame(columns)
+
+
+def _as_shown(grid: pl.DataFrame, special: pl.DataFrame) -> pl.DataFrame:
+    """Spell percentages and errors as the sheet shows them, and as its CSV would hold them."""
+    for (index,), cells in special.filter(pl.col("row") < grid.height).group_by("column"):
+        if str(index) in grid.columns:
+            column = grid[str(index)]
+            shown = [
+                _percentage(text) if shows == PERCENT else shows
+                for text, shows in zip(column.gather(cells["row"]), cells["shows"], strict=True)
+            ]
+            grid = grid.with_columns(
+                column.scatter(cells["row"], pl.Series(shown, dtype=pl.String))
+            )
+    return grid
+
+
+def _percentage(fraction: str | None) -> str | None:
+    # Moving the decimal point is exact, where 0.07 * 100 is 7.000000000000001.
+    figure = Decimal(fraction or "NaN", Context(traps=[]))
+    return f"{figure.scaleb(2):f}%" if figure.is_finite() else fraction
 
 
 def _typed(column: pl.Series) -> pl.Series:
