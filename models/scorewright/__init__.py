@@ -1,0 +1,36 @@
+"""Credit scoring with readable fuzzy rules, blended with a neural network."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from scorewright.errors import ApplicationError, DataError, ModelError, ScorewrightError
+
+if TYPE_CHECKING:
+    from scorewright.learning import train
+    from scorewright.model import Model, load
+    from scorewright.scoring.result import Result
+
+# Imported on first use, so that `--help` needs no Numba and serving needs no training code.
+_HOMES = {
+    "Model": "model",
+    "Result": "scoring.result",
+    "load": "model",
+    "train": "learning",
+}
+
+__all__ = [
+    "ApplicationError",
+    "DataError",
+    "Model",
+    "ModelError",
+    "Result",
+    "ScorewrightError",
+    "load",
+    "train",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'scorewright' has no attribute {name!r}")
+    return getattr(import_module(f"scorewright.{_HOMES[name]}"), name)

@@ -1,0 +1,69 @@
+"""The settings that turn the two scorers' outputs into points and a decision."""
+
+import math
+from typing import Self
+
+from pydantic import model_validator
+
+from scorewright.document.base import Degree, Name, Number, Positive, Section
+from scorewright.document.inference import Output
+
+# Until it is fitted on outcomes, the output range stands for these probabilities of default.
+_SAFE_END, _RISKY_END = 0.005, 0.5
+
+
+class Scale(Section):
+    """`points` at good-to-bad `odds`, and `pdo` more points each time that the odds double."""
+
+    points: Number = 600.0
+    odds: Positive = 50.0
+    pdo: Positive = 20.0
+
+    @property
+    def line(self) -> "Line":
+        """From log-odds of default to points."""
+        factor = self.pdo / math.log(2)
+        return Line(intercept=self.points - factor * math.log(self.odds), slope=-factor)
+
+
+class Policy(Section):
+    approve_from: Number
+    decline_below: Number | None = None
+    min_match: Degree = 0.0
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.decline_below is not None and self.decline_below > self.approve_from:
+            raise ValueError("`decline_below` is above `approve_from`")
+        return self
+
+
+class Blend(Section):
+    """The network's share of the log-odds; the rules have the rest."""
+
+    network_share: Degree = 0.5
+
+
+class Line(Section):
+    intercept: Number
+    slope: Number
+
+    @classmethod
+    def uncalibrated(cls, output: Output) -> Self:
+        """From the fuzzy output to log-odds of default, for a model that has seen no data."""
+        safe, risky = output.range if output.higher_is == "riskier" else output.range[::-1]
+        at_safe, at_risky = (math.log(pd / (1 - pd)) for pd in (_SAFE_END, _RISKY_END))
+        slope = (at_risky - at_safe) / (risky - safe)
+        return cls(intercept=at_safe - slope * safe, slope=slope)
+
+
+class Calibration(Section):
+    """Lines to log-odds of default, from the fuzzy output and from the blend.
+
+    `fitted_to` is the document's `scorers_hash` when they were fitted. An edit changes that hash,
+    so the lines stay in use but the model no longer counts as calibrated.
+    """
+
+    fuzzy: Line
+    blend: Line = Line(intercept=0.0, slope=1.0)
+    fitted_to: Name | None = None

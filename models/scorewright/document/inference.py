@@ -1,0 +1,141 @@
+"""The output variable, and the settings that say how rules reach it."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import (
+    Discriminator,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    Tag,
+    TypeAdapter,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from scorewright.document.base import Count, Degree, Name, Number, Section
+from scorewright.document.inputs import MAX_TERMS
+from scorewright.document.shapes import Shape
+from scorewright.errors import suggest
+
+MAX_SAMPLES = 100_001  # Twice the finest resolution that other engines are run at.
+
+# Each AND, and the name of the OR that is its De Morgan dual.
+DUALS = {
+    "min": "max",
+    "product": "probor",
+    "bounded": "bounded",
+    "einstein": "einstein",
+    "yager": "yager",
+    "mean": "mean",
+    "werners": "werners",
+    "gamma": "gamma",
+}
+_PARAMETER_RANGES = {"yager": (0.01, 100.0), "werners": (0.0, 1.0), "gamma": (0.0, 1.0)}
+
+
+class Output(Section):
+    name: Name
+    range: tuple[Number, Number]
+    higher_is: Literal["riskier", "safer"] = "riskier"
+    terms: Annotated[dict[Name, Shape], Field(min_length=1, max_length=MAX_TERMS)]
+
+    @field_validator("range")
+    @classmethod
+    def _has_width(cls, ends: tuple[float, float]) -> tuple[float, float]:
+        if not 0 < ends[1] - ends[0] < float("inf"):
+            raise ValueError("the range must run from a lower number to a higher one")
+        return ends
+
+    @model_validator(mode="after")
+    def _terms_have_a_centroid(self) -> Self:
+        spikes = {name: x for name, shape in self.terms.items() if (x := shape.spike) is not None}
+        if spikes and len(spikes) < len(self.terms):
+            raise ValueError(
+                f"`{next(iter(spikes))}` is a singleton, which has no area and would count for "
+                "nothing beside the other terms; make all output terms singletons, or none"
+            )
+        if outside := [name for name in self.terms if not self._reaches(self.terms[name])]:
+            raise ValueError(
+                "\n".join(f"term `{name}` is 0 all over the range" for name in outside)
+            )
+        return self
+
+    def _reaches(self, shape: Shape) -> bool:
+        low, high = self.range
+        if shape.spike is not None:
+            return low <= shape.spike <= high
+        if (line := shape.polyline) is None:
+            return True
+        line = ((min(low, line[0][0]), line[0][1]), *line, (max(high, line[-1][0]), line[-1][1]))
+        return any(
+            (y0 or y1) and max(x0, low) < min(x1, high)
+            for (x0, y0), (x1, y1) in zip(line, line[1:], strict=False)
+        )
+
+
+class Operator(NamedTuple):
+    """An AND or an OR: `min` in a file, or `{werners: 0.5}` where it takes a parameter."""
+
+    name: str
+    parameter: float = 0.0
+
+    def to_data(self) -> str | dict[str, float]:
+        return {self.name: self.parameter} if self.name in _PARAMETER_RANGES else self.name
+
+
+def _operator_reader(names: list[str]) -> Callable[[Any], Operator]:
+    def read(data: Any) -> Operator:
+        if isinstance(data, Operator):
+            data = data.to_data()
+        if isinstance(data, str):
+            data = {data: None}
+        if not isinstance(data, dict) or len(data) != 1:
+            raise ValueError(f"give one operator, such as `{names[0]}` or `{{werners: 0.5}}`")
+        ((name, parameter),) = data.items()
+        if name not in names:
+            raise ValueError(f"no operator `{name}`{suggest(str(name), names)}")
+        if name not in _PARAMETER_RANGES:
+            if parameter is not None:
+                raise ValueError(f"`{name}` takes no parameter")
+            return Operator(name)
+        low, high = _PARAMETER_RANGES[name]
+        try:
+            number = TypeAdapter[float](Annotated[Number, Field(ge=low, le=high)])
+            return Operator(name, number.validate_python(parameter))
+        except ValidationError:
+            raise ValueError(
+                f"`{name}` takes a number from {low:g} to {high:g}, as in `{{{name}: 1}}`"
+            ) from None
+
+    return read
+
+
+_SPELLING = str | dict[str, float]
+_written = PlainSerializer(Operator.to_data, return_type=_SPELLING)
+And = Annotated[Operator, PlainValidator(_operator_reader([*DUALS]), _SPELLING), _written]
+Or = Annotated[Operator, PlainValidator(_operator_reader([*DUALS.values()]), _SPELLING), _written]
+
+LambdaCut = Annotated[
+    Annotated[Degree, Tag("<all>")] | Annotated[dict[Name, Degree], Tag("<each>")],
+    Discriminator(lambda cut: "<each>" if isinstance(cut, dict) else "<all>"),
+]
+
+
+class Inference(Section):
+    and_: And = Field(default=Operator("min"), alias="and")
+    or_: Or | None = Field(default=None, alias="or")
+    lambda_cut: LambdaCut = 1.0
+    alpha_cut: Degree = 0.0
+    samples: Annotated[Count, Field(ge=2, le=MAX_SAMPLES)] | None = None
+
+    @property
+    def disjunction(self) -> Operator:
+        """The OR in force: the dual of the AND unless it is set apart."""
+        return self.or_ or Operator(DUALS[self.and_.name], self.and_.parameter)
+
+    def ceiling(self, term: str) -> float:
+        cut = self.lambda_cut
+        return cut.get(term, 1.0) if isinstance(cut, dict) else cut

@@ -1,0 +1,132 @@
+"""From parsed conditions to a program for the kernel."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from scorewright.compiled import Floats
+from scorewright.document.inference import Inference
+from scorewright.document.inputs import CategoryInput, Input
+from scorewright.document.shapes import Shape
+from scorewright.fuzzy.kernel import Program
+from scorewright.fuzzy.membership import Test
+from scorewright.fuzzy.operators import conjunction, disjunction
+from scorewright.fuzzy.registers import Assembler, Register
+from scorewright.fuzzy.syntax import And, Comparison, Condition, Is, IsMissing, Not, Or
+
+UNKNOWN = 0.5  # Under min, max and 1 − x, this is the third truth value of crisp rules.
+
+_MIN_MAX = Inference()
+_INFINITY = math.inf
+_NOWHERE = (math.inf,) * 4  # A trapezoid that no admitted value reaches.
+
+
+class Compiler:
+    """Compiles conditions over these inputs, in the order of the rows of `values`."""
+
+    def __init__(self, inputs: Mapping[str, Input], inference: Inference = _MIN_MAX) -> None:
+        self.assembler = Assembler()
+        self._inputs = inputs
+        self._positions = {name: position for position, name in enumerate(inputs)}
+        self._and, self._or = inference.and_, inference.disjunction
+
+    def rule(
+        self, condition: Condition, if_missing: float, weight: float = 1.0, group: int = 0
+    ) -> None:
+        is_min = isinstance(condition, And) and self._and.name == "min"
+        operands = condition.operands if isinstance(condition, And) and is_min else (condition,)
+        self.assembler.rule([self.degree(part, if_missing) for part in operands], weight, group)
+
+    def degree(self, condition: Condition, if_missing: float) -> Register:
+        """`if_missing` is what the condition should tend to where it reads a missing value."""
+        match condition:
+            case Not(operand):
+                return 1 - self.degree(operand, 1 - if_missing)
+            case And(operands):
+                return conjunction(self._and, [self.degree(o, if_missing) for o in operands])
+            case Or(operands):
+                return disjunction(self._or, [self.degree(o, if_missing) for o in operands])
+            case IsMissing(name):
+                return self.test(name, Test.TRAPEZOID, _NOWHERE, 1.0)
+            case Comparison(name, "!=", value):
+                return self.degree(Not(Comparison(name, "=", value)), if_missing)
+            case Comparison(name, operator, value):
+                return self.test(name, Test.TRAPEZOID, _interval(operator, value), if_missing)
+            case Is(name, term, hedges):
+                degree = self._term(name, term, if_missing)
+                for hedge in reversed(hedges):
+                    degree = degree * degree if hedge == "VERY" else degree.root()
+                return degree
+
+    def test(
+        self, name: str, test: Test, parameters: tuple[float, ...], if_missing: float
+    ) -> Register:
+        source, codes = self._positions[name], self._inputs[name].codes
+        return self.assembler.condition(test, source, parameters, codes, if_missing)
+
+    def is_code(self, name: str, code: float, if_missing: float = 0.0) -> Register:
+        """Tell one special code, or an unknown category, from other ways of being missing."""
+        source = self._positions[name]
+        return self.assembler.condition(Test.TRAPEZOID, source, (code,) * 4, (), if_missing)
+
+    def is_absent(self, name: str) -> Register:
+        """Missing, and not by way of a code."""
+        return self.assembler.condition(Test.TRAPEZOID, self._positions[name], _NOWHERE, (), 1.0)
+
+    def _term(self, name: str, term: str, if_missing: float) -> Register:
+        spec = self._inputs[name]
+        if isinstance(spec, CategoryInput):
+            return self.test(name, Test.CATEGORY, spec.degrees_of(term), if_missing)
+        if term in spec.special:
+            return self.is_code(name, spec.special[term], if_missing)
+        return self.test(name, *_shape_test(spec.terms[term]), if_missing)
+
+
+def compile_conditions(
+    inputs: Mapping[str, Input], conditions: Iterable[Condition], if_missing: float = 0.0
+) -> Program:
+    """A program whose `strengths` are the conditions' degrees under MIN-MAX."""
+    compiler = Compiler(inputs)
+    for condition in conditions:
+        compiler.rule(condition, if_missing)
+    return compiler.assembler.program()
+
+
+def degrees(shape: Shape, positions: ArrayLike) -> Floats:
+    """A shape's membership function at these positions."""
+    assembler = Assembler()
+    test, parameters = _shape_test(shape)
+    assembler.rule([assembler.condition(test, 0, parameters, (), math.nan)])
+    values = np.array(positions, np.float64).reshape(1, -1)
+    return assembler.program().strengths(values).ravel()
+
+
+def _shape_test(shape: Shape) -> tuple[Test, tuple[float, ...]]:
+    corners = shape.parameters
+    match shape.kind:
+        case "falling":
+            return Test.TRAPEZOID, (-_INFINITY, -_INFINITY, *corners)
+        case "rising":
+            return Test.TRAPEZOID, (*corners, _INFINITY, _INFINITY)
+        case "triangle":
+            return Test.TRAPEZOID, (*corners[:2], *corners[1:])
+        case "singleton":
+            return Test.TRAPEZOID, corners * 4
+    return Test[shape.kind.upper()], corners
+
+
+def _interval(operator: str, value: float) -> tuple[float, ...]:
+    """A comparison is a trapezoid with vertical edges; `<` ends at the float just before."""
+    return {
+        "<": _between(-_INFINITY, math.nextafter(value, -_INFINITY)),
+        "<=": _between(-_INFINITY, value),
+        "=": _between(value, value),
+        ">=": _between(value, _INFINITY),
+        ">": _between(math.nextafter(value, _INFINITY), _INFINITY),
+    }[operator]
+
+
+def _between(low: float, high: float) -> tuple[float, ...]:
+    return low, low, high, high

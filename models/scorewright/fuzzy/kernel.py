@@ -1,0 +1,195 @@
+"""The inference kernel: fuzzify, combine, conclude and cut, for one row or millions.
+
+Rows go through in blocks, with one register of degrees per condition. Rows are the innermost
+loop so that it vectorises, and no row's result depends on its neighbours.
+"""
+
+import math
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from scorewright.compiled import Floats, Records, inlined, kernel
+from scorewright.fuzzy.membership import fuzzify
+
+_BLOCK_ROWS = 256
+_BLOCK_CELLS = 2**19  # A huge rule base takes shorter blocks, and so 4 MB at most.
+
+
+class Operation(IntEnum):
+    """Fuzzy operators, hedges and formulas are all compiled to these."""
+
+    MIN = 0
+    MAX = 1
+    ADD = 2
+    SUBTRACT = 3
+    MULTIPLY = 4
+    DIVIDE = 5
+    POWER = 6
+    ROOT = 7
+
+
+CONSTANT = np.dtype([("register", np.uint64), ("value", np.float64)])
+STEP = np.dtype(
+    [("operation", np.int64), ("register", np.uint64), ("left", np.uint64), ("right", np.uint64)]
+)
+# A rule's strength is its weight times the least of three registers. Most rules are a MIN of
+# up to three conditions, and then take a single pass over the block.
+RULE = np.dtype(
+    [
+        ("first", np.uint64),
+        ("second", np.uint64),
+        ("third", np.uint64),
+        ("weight", np.float64),
+        ("group", np.uint64),
+    ]
+)
+# The rules of one conclusion. `baseline` is from ALWAYS, `ceiling` is λ and `floor` is α.
+GROUP = np.dtype([("baseline", np.float64), ("ceiling", np.float64), ("floor", np.float64)])
+
+
+class Program(NamedTuple):
+    constants: Records
+    conditions: Records
+    steps: Records
+    rules: Records
+    groups: Records
+    table: Floats
+
+    def fire(self, values: Floats) -> tuple[Floats, Floats]:
+        """The cut heights [groups, rows], and the match index."""
+        rows = values.shape[1]
+        heights, match = np.empty((len(self.groups), rows)), np.empty(rows)
+        _run(*self, values, heights, match, _NOT_WANTED)
+        return heights, match
+
+    def strengths(self, values: Floats) -> Floats:
+        """Each rule's strength [rules, rows]."""
+        strengths = np.empty((len(self.rules), values.shape[1]))
+        _run(*self, values, _NOT_WANTED, _NO_MATCH, strengths)
+        return strengths
+
+
+_NOT_WANTED, _NO_MATCH = np.empty((0, 0)), np.empty(0)
+
+
+@kernel
+def _run(
+    constants: Records,
+    conditions: Records,
+    steps: Records,
+    rules: Records,
+    groups: Records,
+    table: Floats,
+    values: Floats,
+    heights: Floats,
+    match: Floats,
+    strengths: Floats,
+) -> None:
+    size, total = len(constants) + len(conditions) + len(steps), values.shape[1]
+    block = max(1, min(_BLOCK_ROWS, total, _BLOCK_CELLS // (size + 1)))
+    registers = np.empty((size, block))
+    for index in range(len(constants)):
+        for row in range(block):
+            registers[constants[index].register, row] = constants[index].value
+    for start in range(0, total, block):
+        # Unsigned indices spare Numba's check for negative ones, which stops vectorising.
+        first, rows = np.uint64(start), np.uint64(min(block, total - start))
+        for index in range(len(conditions)):
+            fuzzify(conditions[index], table, values, first, rows, registers)
+        for index in range(len(steps)):
+            _combine(steps[index], rows, registers)
+        if len(heights):
+            _conclude(rules, registers, first, rows, heights)
+            _cut(groups, first, rows, heights, match)
+        else:
+            _report(rules, registers, first, rows, strengths)
+
+
+@inlined
+def _combine(step: Any, rows: Any, registers: Floats) -> None:
+    """NaN, a formula's missing value, passes through every operation."""
+    operation, target, left, right = step.operation, step.register, step.left, step.right
+    if operation == Operation.MIN:
+        for row in range(rows):
+            a, b = registers[left, row], registers[right, row]
+            registers[target, row] = a if (a < b) | (a != a) else b
+    elif operation == Operation.MAX:
+        for row in range(rows):
+            a, b = registers[left, row], registers[right, row]
+            registers[target, row] = a if (a > b) | (a != a) else b
+    elif operation == Operation.ADD:
+        for row in range(rows):
+            registers[target, row] = registers[left, row] + registers[right, row]
+    elif operation == Operation.SUBTRACT:
+        for row in range(rows):
+            registers[target, row] = registers[left, row] - registers[right, row]
+    elif operation == Operation.MULTIPLY:
+        for row in range(rows):
+            registers[target, row] = registers[left, row] * registers[right, row]
+    elif operation == Operation.DIVIDE:
+        for row in range(rows):
+            a, b = registers[left, row], registers[right, row]
+            registers[target, row] = a / b if b != 0.0 else math.nan
+    elif operation == Operation.POWER:
+        for row in range(rows):
+            registers[target, row] = math.pow(registers[left, row], registers[right, row])
+    else:
+        for row in range(rows):
+            registers[target, row] = math.sqrt(registers[left, row])
+
+
+@inlined
+def _conclude(rules: Records, registers: Floats, first: Any, rows: Any, heights: Floats) -> None:
+    """A group's height is the greatest strength among its rules."""
+    for group in range(len(heights)):
+        for row in range(rows):
+            heights[group, first + row] = 0.0
+    for index in range(len(rules)):
+        rule = rules[index]
+        a, b, c, weight, group = rule.first, rule.second, rule.third, rule.weight, rule.group
+        for row in range(rows):
+            strength = _strength(weight, registers[a, row], registers[b, row], registers[c, row])
+            heights[group, first + row] = greater(strength, heights[group, first + row])
+
+
+@inlined
+def _report(rules: Records, registers: Floats, first: Any, rows: Any, strengths: Floats) -> None:
+    for index in range(len(rules)):
+        rule = rules[index]
+        a, b, c, weight = rule.first, rule.second, rule.third, rule.weight
+        for row in range(rows):
+            strength = _strength(weight, registers[a, row], registers[b, row], registers[c, row])
+            strengths[index, first + row] = strength
+
+
+@inlined
+def _cut(groups: Records, first: Any, rows: Any, heights: Floats, match: Floats) -> None:
+    """Take the match index, and only then apply the baseline and the two cuts."""
+    for row in range(rows):
+        match[first + row] = 0.0
+    for index in range(len(groups)):
+        group = groups[index]
+        baseline, ceiling, floor = group.baseline, group.ceiling, group.floor
+        for row in range(rows):
+            height = heights[index, first + row]
+            match[first + row] = greater(height, match[first + row])
+            height = lesser(greater(height, baseline), ceiling)
+            heights[index, first + row] = height if height >= floor else 0.0
+
+
+@kernel
+def _strength(weight: float, first: float, second: float, third: float) -> float:
+    return weight * lesser(lesser(first, second), third)
+
+
+@kernel
+def lesser(a: float, b: float) -> float:
+    """One machine instruction, where the built-in `min` takes several to deal with NaN."""
+    return a if a < b else b
+
+
+@kernel
+def greater(a: float, b: float) -> float:
+    return a if a > b else b

@@ -1,0 +1,211 @@
+"""The rule language: parsing, with every name checked against the model's own."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from scorewright.document.inputs import fold
+from scorewright.errors import suggest
+from scorewright.fuzzy.syntax import (
+    And,
+    Comparison,
+    Condition,
+    CrispRule,
+    FuzzyRule,
+    Hedge,
+    Is,
+    IsMissing,
+    Not,
+    Or,
+    Rule,
+)
+from scorewright.fuzzy.tokens import KEYWORDS, CannotReadOnError, Cursor, Slip, Token, spell
+
+COMPARISONS = ("<", "<=", ">", ">=", "=", "!=")
+
+
+class InputWords(NamedTuple):
+    """What a rule may say of one input. `values` maps folded category values to declared ones."""
+
+    is_category: bool
+    terms: Collection[str]
+    special: Mapping[str, float | None]
+    values: Mapping[str, str]
+
+
+class Vocabulary(NamedTuple):
+    """An entry is None where the document is too broken to say, and then anything passes."""
+
+    inputs: Mapping[str, InputWords | None]
+    output: str | None
+    output_terms: Collection[str] | None
+
+
+def parse_rule(text: str, vocabulary: Vocabulary) -> tuple[Rule | None, list[Slip]]:
+    """The rule, or None and everything that is wrong with it."""
+    parser = _Parser(text, vocabulary)
+    try:
+        rule = parser.rule()
+    except CannotReadOnError:
+        return None, parser.slips
+    return (None if parser.slips else rule), sorted(parser.slips)
+
+
+def suggest_spelling(name: str, known: Collection[str]) -> str:
+    return suggest(name, map(spell, known))
+
+
+class _Parser(Cursor):
+    def __init__(self, text: str, vocabulary: Vocabulary) -> None:
+        super().__init__(text)
+        self._vocabulary = vocabulary
+        # Which of these are faults is known only once the conclusion is read.
+        self._fuzzy_words: list[Token] = []
+        self._comparisons: list[Token] = []
+
+    def rule(self) -> Rule:
+        if self.take("ALWAYS"):
+            return self._fuzzy_conclusion(None)
+        self.expect("IF", "`IF` or `ALWAYS`")
+        condition = self._disjunction()
+        self.expect("THEN", "`AND`, `OR` or `THEN`")
+        if self.following.text.upper() != "IS" and (action := self.take("DECLINE", "REFER")):
+            return self._crisp_conclusion(condition, action)
+        return self._fuzzy_conclusion(condition)
+
+    def _fuzzy_conclusion(self, condition: Condition | None) -> FuzzyRule:
+        _, output, terms = self._vocabulary
+        named = self._name("the output's name, `DECLINE` or `REFER`")
+        if output is not None and named.text != output:
+            choices = [spell(output), "DECLINE", "REFER"]
+            self.slip(named, f"no output `{named.text}`{suggest(named.text, choices)}")
+        self.expect("IS")
+        term = self._name("an output term")
+        if terms is not None and term.text not in terms:
+            self.slip(term, f"no output term `{term.text}`{suggest_spelling(term.text, terms)}")
+        weight, ending = 1.0, "`WITH` or the end of the rule"
+        if self.take("WITH"):
+            place, weight, ending = self.token, self.number(), "the end of the rule"
+            if not 0 <= weight <= 1:
+                self.slip(place, "a weight runs from 0 to 1")
+        for token in self._comparisons:
+            self.slip(
+                token,
+                f"`{token.text}` would make the score jump, so only DECLINE and REFER rules "
+                "compare numbers; use a term",
+            )
+        self.expect_end(ending)
+        return FuzzyRule(condition, named.text, term.text, weight)
+
+    def _crisp_conclusion(self, condition: Condition, action: str) -> CrispRule:
+        because, ending = None, "`BECAUSE` or the end of the rule"
+        if self.take("BECAUSE"):
+            if self.token.kind != "quoted":
+                raise self.unexpected("the reason, in quotes")
+            because, ending = self.advance().text, "the end of the rule"
+        for token in self._fuzzy_words:
+            self.slip(
+                token,
+                f"`{token.text}` is fuzzy, and a {action} rule must be crisp; "
+                "compare with a number or name a category value",
+            )
+        self.expect_end(ending)
+        return CrispRule(condition, "DECLINE" if action == "DECLINE" else "REFER", because)
+
+    def _disjunction(self) -> Condition:
+        operands = [self._conjunction()]
+        while self.take("OR"):
+            operands.append(self._conjunction())
+        return Or(tuple(operands)) if len(operands) > 1 else operands[0]
+
+    def _conjunction(self) -> Condition:
+        operands = [self._operand()]
+        while self.take("AND"):
+            operands.append(self._operand())
+        return And(tuple(operands)) if len(operands) > 1 else operands[0]
+
+    def _operand(self) -> Condition:
+        if not self._names_an_input() and self.take("NOT"):
+            with self.nested():
+                return Not(self._operand())
+        if self.take("("):
+            with self.nested():
+                condition = self._disjunction()
+            self.expect(")", "`AND`, `OR` or `)`")
+            return condition
+        return self._atom()
+
+    def _atom(self) -> Condition:
+        inputs = self._vocabulary.inputs
+        subject = self._name("an input's name")
+        if subject.text not in inputs:
+            self.slip(subject, f"no input `{subject.text}`{suggest_spelling(subject.text, inputs)}")
+        words, sign = inputs.get(subject.text), self.token
+        if self.take(*COMPARISONS):
+            return self._comparison(subject.text, words, sign)
+        self.expect("IS", "`IS` or a comparison")
+        if not self._names_a_term(words) and self.take("NOT"):
+            return Not(self._predicate(subject.text, words))
+        return self._predicate(subject.text, words)
+
+    def _predicate(self, subject: str, words: InputWords | None) -> Condition:
+        hedges: list[Hedge] = []
+        while not self._names_a_term(words):
+            place = self.token
+            if not hedges and self.take("MISSING"):
+                return IsMissing(subject)
+            if not (hedge := self.take("VERY", "SOMEWHAT")):
+                break
+            hedges.append("VERY" if hedge == "VERY" else "SOMEWHAT")
+            self._fuzzy_words.append(place)
+        return Is(subject, self._term(subject, words), tuple(hedges))
+
+    def _comparison(self, subject: str, words: InputWords | None, sign: Token) -> Condition:
+        is_text = self.token.kind in ("word", "quoted")
+        if words.is_category if words else is_text:
+            if sign.text not in ("=", "!="):
+                self.slip(sign, f"`{subject}` is a category, which has no order; use `=` or `!=`")
+            equal = Is(subject, self._term(subject, words))
+            return Not(equal) if sign.text == "!=" else equal
+        place, value = self.token, self.number()
+        self._comparisons.append(sign)
+        for name, code in words.special.items() if words and sign.text in ("=", "!=") else ():
+            if code == value:
+                remedy = f"{spell(subject)} IS {spell(name)}"
+                self.slip(place, f"a special code is no quantity; write `{remedy}`")
+        return Comparison(subject, sign.text, value)
+
+    def _term(self, subject: str, words: InputWords | None) -> str:
+        token = self._name("a term")
+        name = token.text
+        if words is None or name in words.special:
+            return name
+        if name in words.terms:
+            self._fuzzy_words.append(token)
+            return name
+        if fold(name) in words.values:
+            return words.values[fold(name)]
+        known = [*words.terms, *words.special, *words.values.values()]
+        self.slip(token, f"no term `{name}` on `{subject}`{suggest_spelling(name, known)}")
+        return name
+
+    def _at_keyword(self) -> bool:
+        """Keywords may be in any case, but only capitals outrank a name that the model declares."""
+        return self.token.kind == "word" and self.token.text in KEYWORDS
+
+    def _names_an_input(self) -> bool:
+        return not self._at_keyword() and self.token.text in self._vocabulary.inputs
+
+    def _names_a_term(self, words: InputWords | None) -> bool:
+        text = self.token.text
+        if words is None or self._at_keyword():
+            return False
+        return text in words.terms or text in words.special or fold(text) in words.values
+
+    def _name(self, expected: str) -> Token:
+        kind, text, column = self.token
+        if text == "-" and kind == "symbol" and self.following.kind == "number":
+            self.advance()
+            return Token("word", "-" + self.advance().text, column)
+        if kind in ("symbol", "end") or self._at_keyword():
+            raise self.unexpected(expected)
+        return self.advance()

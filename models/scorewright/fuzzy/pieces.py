@@ -1,0 +1,83 @@
+"""Cutting the output range into pieces in which the terms are straight and never cross."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from scorewright.compiled import Floats
+from scorewright.document.shapes import Shape
+from scorewright.errors import Fault, ModelError
+from scorewright.fuzzy.compiler import degrees
+
+MAX_CELLS = 2_000_000  # Pieces times terms: 25 curved terms need about a tenth of it.
+
+# A curve becomes a polyline this fine. The even grid bounds the error where a tail is cut at a
+# tiny height, and halving follows the bends, so that centroids are good to 1e-4 of the range.
+_CURVE_GRID = 2_049
+_CURVE_TOLERANCE = 1e-5
+_CURVE_HALVINGS = 20
+
+
+class Pieces(NamedTuple):
+    """Piece i runs from edges[i] to edges[i + 1]; `left` and `right` are [terms, pieces]."""
+
+    edges: Floats
+    left: Floats
+    right: Floats
+
+
+def cut_into_pieces(shapes: Sequence[Shape], low: float, high: float) -> Pieces:
+    polylines = [_polyline(shape, low, high) for shape in shapes]
+    corners = np.concatenate([[low, high], *(line[0].clip(low, high) for line in polylines)])
+    pieces = _pieces(polylines, corners)
+    edges = [pieces.edges]
+    for first, second in combinations(range(len(shapes)), 2):
+        edges.append(_crossings(pieces, first, second))
+    return _pieces(polylines, np.concatenate(edges))
+
+
+def _pieces(polylines: list[Floats], cuts: Floats) -> Pieces:
+    edges = np.unique(cuts)
+    if len(edges) * len(polylines) > MAX_CELLS:
+        message = "output.terms: too many corners and crossings; use fewer terms, or set `samples`"
+        raise ModelError([Fault("output.terms", message)])
+    left, right = np.stack([_ends(line, edges) for line in polylines], axis=1)
+    return Pieces(edges, left, right)
+
+
+def _ends(polyline: Floats, edges: Floats) -> Floats:
+    """A term's degrees at both ends of each piece, seen from inside it, as vertical edges need."""
+    xs, ys = polyline
+    at = np.searchsorted(xs, edges[:-1], side="right") - 1
+    share = (np.stack([edges[:-1], edges[1:]]) - xs[at]) / (xs[at + 1] - xs[at])
+    return np.where(ys[at] == ys[at + 1], ys[at], (1 - share) * ys[at] + share * ys[at + 1])
+
+
+def _crossings(pieces: Pieces, first: int, second: int) -> Floats:
+    edges, left, right = pieces
+    before, after = left[first] - left[second], right[first] - right[second]
+    at = np.flatnonzero(np.sign(before) * np.sign(after) < 0)
+    share = before[at] / (before[at] - after[at])
+    crossings: Floats = edges[at] + share * (edges[at + 1] - edges[at])
+    return crossings.clip(edges[0], edges[-1])
+
+
+def _polyline(shape: Shape, low: float, high: float) -> Floats:
+    """Rows of x and μ that reach both ends of the range."""
+    if (points := shape.polyline) is None:
+        return _trace(shape, low, high)
+    (first_x, first_y), (last_x, last_y) = points[0], points[-1]
+    return np.array([(min(low, first_x), first_y), *points, (max(high, last_x), last_y)]).T
+
+
+def _trace(shape: Shape, low: float, high: float) -> Floats:
+    xs = np.union1d(np.linspace(low, high, _CURVE_GRID), np.clip(shape.corners, low, high))
+    for _ in range(_CURVE_HALVINGS):
+        ys, middles = degrees(shape, xs), (xs[:-1] + xs[1:]) / 2
+        bent = np.abs(degrees(shape, middles) - (ys[:-1] + ys[1:]) / 2) > _CURVE_TOLERANCE
+        if not bent.any():
+            break
+        xs = np.union1d(xs, middles[bent])
+    return np.stack([xs, degrees(shape, xs)])

@@ -1,0 +1,117 @@
+"""Parsed rules. `str()` of any part gives text that parses back to it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from scorewright.fuzzy.tokens import quote, spell, spell_number
+
+Hedge: TypeAlias = Literal["VERY", "SOMEWHAT"]
+
+
+@dataclass(frozen=True, slots=True)
+class Is:
+    """`term` is a fuzzy term, a category value or a special code's name."""
+
+    input: str
+    term: str
+    hedges: tuple[Hedge, ...] = ()
+
+    def __str__(self) -> str:
+        return " ".join((spell(self.input), "IS", *self.hedges, spell(self.term)))
+
+
+@dataclass(frozen=True, slots=True)
+class IsMissing:
+    input: str
+
+    def __str__(self) -> str:
+        return f"{spell(self.input)} IS MISSING"
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    input: str
+    operator: str
+    value: float
+
+    def __str__(self) -> str:
+        return f"{spell(self.input)} {self.operator} {spell_number(self.value)}"
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    operand: "Condition"
+
+    def __str__(self) -> str:
+        return f"NOT {_bracketed(self.operand)}"
+
+
+@dataclass(frozen=True, slots=True)
+class And:
+    operands: tuple["Condition", ...]
+
+    def __str__(self) -> str:
+        return " AND ".join(map(_bracketed, self.operands))
+
+
+@dataclass(frozen=True, slots=True)
+class Or:
+    operands: tuple["Condition", ...]
+
+    def __str__(self) -> str:
+        return " OR ".join(map(_bracketed, self.operands))
+
+
+Atom: TypeAlias = Is | IsMissing | Comparison
+Condition: TypeAlias = Atom | Not | And | Or
+
+
+@dataclass(frozen=True, slots=True)
+class FuzzyRule:
+    """Without a condition, it is an ALWAYS rule."""
+
+    condition: Condition | None
+    output: str
+    term: str
+    weight: float = 1.0
+
+    def __str__(self) -> str:
+        start = "ALWAYS" if self.condition is None else f"IF {self.condition} THEN"
+        weight = "" if self.weight == 1 else f" WITH {spell_number(self.weight)}"
+        return f"{start} {spell(self.output)} IS {spell(self.term)}{weight}"
+
+
+@dataclass(frozen=True, slots=True)
+class CrispRule:
+    condition: Condition
+    action: Literal["DECLINE", "REFER"]
+    because: str | None = None
+
+    def __str__(self) -> str:
+        because = "" if self.because is None else f" BECAUSE {quote(self.because)}"
+        return f"IF {self.condition} THEN {self.action}{because}"
+
+
+Rule: TypeAlias = FuzzyRule | CrispRule
+
+
+def atoms(condition: Condition | None) -> Iterator[Atom]:
+    """The simple conditions within, from left to right."""
+    match condition:
+        case Not(operand):
+            yield from atoms(operand)
+        case And(operands) | Or(operands):
+            for operand in operands:
+                yield from atoms(operand)
+        case Is() | IsMissing() | Comparison():
+            yield condition
+
+
+def is_on(rule: Rule) -> bool:
+    """A weight of 0 turns a rule off."""
+    return isinstance(rule, CrispRule) or rule.weight > 0
+
+
+def _bracketed(condition: Condition) -> str:
+    return f"({condition})" if isinstance(condition, And | Or) else str(condition)

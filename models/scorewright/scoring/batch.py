@@ -1,0 +1,133 @@
+"""Applications as one matrix, and the checks that every way into it shares."""
+
+import math
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorewright.compiled import Floats, Records, kernel
+from scorewright.document import Document
+from scorewright.document.inputs import Input, NumberInput
+from scorewright.errors import Fault
+from scorewright.fuzzy.compiler import Compiler
+from scorewright.fuzzy.kernel import Operation, Program
+from scorewright.fuzzy.membership import Test
+from scorewright.fuzzy.registers import Register
+from scorewright.fuzzy.tokens import spell_number
+
+_LIMITS = np.dtype([("low", np.float64), ("high", np.float64), ("required", np.int64)])
+_OPERATIONS = {
+    "+": Operation.ADD,
+    "-": Operation.SUBTRACT,
+    "*": Operation.MULTIPLY,
+    "/": Operation.DIVIDE,
+    "MIN": Operation.MIN,
+    "MAX": Operation.MAX,
+}
+
+
+class Batch(NamedTuple):
+    """`values` is [inputs, rows], in the document's order and with formula inputs.
+
+    NaN is missing, a special code stands as itself, and a category is its index or
+    UNKNOWN_CATEGORY. A row with `faults` gets no score.
+    """
+
+    values: Floats
+    faults: dict[int, list[Fault]]
+
+
+class Admission:
+    """Derives the formula inputs, then checks what is required and what is in bounds."""
+
+    def __init__(self, document: Document) -> None:
+        self._inputs = list(document.inputs.items())
+        self._limits = np.array([_limits(spec) for spec in document.inputs.values()], _LIMITS)
+        self._formulas = _compile_formulas(document)
+        positions = {name: position for position, name in enumerate(document.inputs)}
+        self._derived = np.array([positions[name] for name in document.formulas], np.int64)
+
+    def derive(self, values: Floats) -> None:
+        """Fill in the formula inputs."""
+        if len(self._derived):
+            _store(self._formulas.strengths(values), self._derived, values)
+
+    def admit(self, values: Floats, earlier: Mapping[int, Sequence[Fault]] | None = None) -> Batch:
+        values = np.ascontiguousarray(values, np.float64)
+        if values.ndim != 2 or len(values) != len(self._inputs):
+            raise ValueError("values must have one row for each of the model's inputs")
+        faults = {row: list(found) for row, found in earlier.items()} if earlier else {}
+        self.derive(values)
+        for position in _suspects(self._limits, values).nonzero()[0]:
+            name, spec = self._inputs[position]
+            for rows, cause in _offences(spec, values[position]):
+                fault = Fault(name, f"`{name}` {cause}")
+                for row in np.flatnonzero(rows).tolist():
+                    found = faults.setdefault(row, [])
+                    if not any(other.field in (name, "") for other in found):
+                        found.append(fault)
+        return Batch(values, faults)
+
+
+def is_required(spec: Input) -> bool:
+    return not spec.optional and spec.formula is None
+
+
+def _limits(spec: Input) -> tuple[float, float, bool]:
+    low, high = (spec.min, spec.max) if isinstance(spec, NumberInput) else (None, None)
+    largest = sys.float_info.max
+    return -largest if low is None else low, largest if high is None else high, is_required(spec)
+
+
+def _offences(spec: Input, column: Floats) -> Iterator[tuple[NDArray[np.bool_], str]]:
+    low, high, required = _limits(spec)
+    is_quantity = ~np.isin(column, spec.codes)
+    if required:
+        yield np.isnan(column), "is required"
+    yield np.isinf(column), "must be a finite number"
+    yield is_quantity & (column < low), f"is below its minimum of {spell_number(low)}"
+    yield is_quantity & (column > high), f"is above its maximum of {spell_number(high)}"
+
+
+def _compile_formulas(document: Document) -> Program:
+    compiler = Compiler(document.inputs)
+    results: dict[str, Register] = {}
+    for name, formula in document.formulas.items():
+        stack: list[Register] = []
+        for item in formula:
+            if isinstance(item, str):
+                stack.append(results.get(item) or compiler.test(item, Test.QUANTITY, (), math.nan))
+            elif isinstance(item, float):
+                stack.append(compiler.assembler.constant(item))
+            else:
+                right = stack.pop()
+                stack.append(stack.pop().apply(_OPERATIONS[item.symbol], right))
+        results[name] = stack.pop()
+        compiler.assembler.rule([results[name]])
+    return compiler.assembler.program()
+
+
+@kernel
+def _store(results: Floats, positions: NDArray[np.int64], values: Floats) -> None:
+    """A result too large for a float is as missing as one divided by zero."""
+    for index in range(len(positions)):
+        for row in range(values.shape[1]):
+            result = results[index, row]
+            values[positions[index], row] = result if abs(result) < math.inf else math.nan
+
+
+@kernel
+def _suspects(limits: Records, values: Floats) -> NDArray[np.int64]:
+    """For each input, how many values need a closer look. Nearly always there are none."""
+    counts = np.zeros(len(values), np.int64)
+    for position in range(len(values)):
+        limit = limits[position]
+        low, high, required, count = limit.low, limit.high, limit.required != 0, 0
+        for row in range(values.shape[1]):
+            x = values[position, row]
+            count += (x < low) | (x > high) | (required & (x != x))
+        counts[position] = count
+    return counts

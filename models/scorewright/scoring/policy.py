@@ -1,0 +1,103 @@
+"""From a score, the crisp rules and the doubts to a decision. Doubt never approves."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorewright.compiled import Floats, Records, inlined, kernel
+from scorewright.document import Document
+from scorewright.fuzzy.compiler import UNKNOWN, Compiler
+from scorewright.fuzzy.registers import Register
+from scorewright.scoring.doubts import input_doubts
+from scorewright.scoring.result import DECISIONS, Doubt
+
+APPROVE, REFER, DECLINE = map(DECISIONS.index, ("approve", "refer", "decline"))
+
+_GENERAL_DOUBTS = (
+    Doubt("suspended", None, "the model is suspended, and refers every application"),
+    Doubt("no_policy", None, "the model has no policy, so no score can approve"),
+    Doubt("no_score", None, "the rules give no output for this application"),
+    Doubt("low_match", None, "the rules speak too weakly to this application"),
+)
+_SUSPENDED, _NO_POLICY, _NO_SCORE, _LOW_MATCH, _FIRST_SPECIFIC = range(len(_GENERAL_DOUBTS) + 1)
+
+_CUT_OFFS = np.dtype(
+    [(name, np.float64) for name in ("approve_from", "decline_below", "min_match")]
+)
+
+
+class Decider:
+    """`doubts` lists every warning that this model can give."""
+
+    def __init__(self, document: Document) -> None:
+        compiler = Compiler(document.inputs)
+        declines: list[Register] = []
+        doubts: list[tuple[Doubt, Register]] = []
+        for name, rule in document.crisp_rules.items():
+            truth = compiler.degree(rule.condition, UNKNOWN)
+            holds, is_unknown = (truth - UNKNOWN).at_least(0), truth.at_most(1 - truth)
+            if rule.action == "DECLINE":
+                declines.append(holds)
+            else:
+                doubts.append((Doubt("refer_rule", None, f"rule `{name}` refers this"), holds))
+            message = f"rule `{name}` cannot be decided, because a value that it needs is missing"
+            doubts.append((Doubt("undecided_rule", None, message), is_unknown))
+        doubts += input_doubts(document, compiler)
+        for register in (*declines, *(register for _, register in doubts)):
+            compiler.assembler.rule([register])
+        self._program, self._declines = compiler.assembler.program(), len(declines)
+        self.doubts = (*_GENERAL_DOUBTS, *(doubt for doubt, _ in doubts))
+        self._cut_offs = np.array([_cut_offs(document)], _CUT_OFFS)
+
+    def decide(
+        self, values: Floats, score: Floats, match_index: Floats, suspended: bool
+    ) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
+        """Indices into DECISIONS, and which `doubts` are raised [rows, doubts]."""
+        signs = self._program.strengths(values)
+        return _decide(self._cut_offs, self._declines, signs, score, match_index, bool(suspended))
+
+
+def _cut_offs(document: Document) -> tuple[float, float, float]:
+    if (policy := document.policy) is None:
+        return math.inf, -math.inf, 0.0
+    floor = -math.inf if policy.decline_below is None else policy.decline_below
+    return policy.approve_from, floor, policy.min_match
+
+
+@kernel
+def _decide(
+    cut_offs: Records, declines: int, signs: Floats, score: Floats, match: Floats, suspended: bool
+) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
+    """`signs` is above 0 where a DECLINE rule holds (the first `declines`), or a doubt applies."""
+    policy, rows = cut_offs[0], len(score)
+    decisions = np.empty(rows, np.uint8)
+    raised = np.empty((rows, _FIRST_SPECIFIC + len(signs) - declines), np.bool_)
+    for row in range(rows):
+        raised[row, _SUSPENDED] = suspended
+        raised[row, _NO_POLICY] = policy.approve_from == math.inf
+        raised[row, _NO_SCORE] = not math.isfinite(score[row])
+        raised[row, _LOW_MATCH] = match[row] == 0 or match[row] < policy.min_match
+        declined = in_doubt = False
+        for sign in range(declines):
+            declined |= signs[sign, row] > 0
+        for sign in range(declines, len(signs)):
+            raised[row, _FIRST_SPECIFIC + sign - declines] = signs[sign, row] > 0
+        for doubt in range(raised.shape[1]):
+            in_doubt |= raised[row, doubt]
+        decisions[row] = _first_that_applies(policy, suspended, declined, score[row], in_doubt)
+    return decisions, raised
+
+
+@inlined
+def _first_that_applies(
+    policy: Any, suspended: bool, declined: bool, score: float, in_doubt: bool
+) -> int:
+    if suspended:
+        return REFER
+    if declined or score < policy.decline_below:
+        return DECLINE
+    if score >= policy.approve_from and not in_doubt:
+        return APPROVE
+    return REFER

@@ -1,0 +1,48 @@
+"""What scoring one application gives. The names are those of the JSON answer."""
+
+from typing import Any, Literal, TypeAlias
+
+import msgspec
+
+Decision: TypeAlias = Literal["approve", "refer", "decline"]
+DECISIONS: tuple[Decision, ...] = ("approve", "refer", "decline")
+
+
+class FiredRule(msgspec.Struct, frozen=True, gc=False):
+    id: str
+    strength: float
+
+
+class Reason(msgspec.Struct, frozen=True, gc=False):
+    """A crisp rule's id, without points, or an input's name and its (negative) contribution."""
+
+    code: str
+    text: str
+    points: float | None = None
+
+
+class Doubt(msgspec.Struct, frozen=True, gc=False):
+    """Why an application cannot be approved automatically, whatever its score."""
+
+    code: str
+    field: str | None
+    message: str
+
+
+class Result(msgspec.Struct, frozen=True, gc=False):
+    decision: Decision
+    score: float | None
+    probability_of_default: float | None
+    calibrated: bool
+    match_index: float
+    fuzzy_output: float | None
+    fuzzy_score: float | None
+    neural_score: float | None
+    fired_rules: list[FiredRule]
+    base_score: float | None
+    contributions: dict[str, float]
+    reasons: list[Reason]
+    warnings: list[Doubt]
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(msgspec.to_builtins(self))

@@ -1,0 +1,26 @@
+"""What scoring a batch gives, column by column."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorewright.compiled import Floats
+from scorewright.errors import Fault
+
+
+class Scores(NamedTuple):
+    """One entry a row, and NaN for null. A row with `faults` is all NaN, and referred."""
+
+    decision: NDArray[np.uint8]  # Indices into `result.DECISIONS`.
+    score: Floats
+    probability_of_default: Floats
+    match_index: Floats
+    fuzzy_output: Floats
+    fuzzy_score: Floats
+    neural_score: Floats
+    warnings: NDArray[np.bool_]  # [rows, `Model.warnings`]
+    faults: dict[int, list[Fault]]
+    # Without reasons, these two have no columns.
+    contributions: Floats  # [rows, `Document.scored_inputs`]
+    reasons: NDArray[np.int32]  # Indices into `Model.reasons`, then −1; four columns or more.
