@@ -1,0 +1,1 @@
+"""The example that `scorewright demo` serves: public loan data and a rule base for it."""
