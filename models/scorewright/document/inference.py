@@ -1,6 +1,7 @@
 """The output variable, and the settings that say how rules reach it."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import (
@@ -72,7 +73,7 @@ class Output(Section):
         line = ((min(low, line[0][0]), line[0][1]), *line, (max(high, line[-1][0]), line[-1][1]))
         return any(
             (y0 or y1) and max(x0, low) < min(x1, high)
-            for (x0, y0), (x1, y1) in zip(line, line[1:], strict=False)
+            for (x0, y0), (x1, y1) in pairwise(line)
         )
 
 

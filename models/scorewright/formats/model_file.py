@@ -68,7 +68,7 @@ def _unreadable(message: str, mark: Any = None) -> ModelError:
 
 
 def _parse_json(text: bytes | str) -> tuple[Any, list[Fault]]:
-    repeats = []
+    repeats: list[Fault] = []
 
     def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         counts = Counter(key for key, _ in pairs)

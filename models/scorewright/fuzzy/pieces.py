@@ -52,7 +52,8 @@ def _ends(polyline: Floats, edges: Floats) -> Floats:
     xs, ys = polyline
     at = np.searchsorted(xs, edges[:-1], side="right") - 1
     share = (np.stack([edges[:-1], edges[1:]]) - xs[at]) / (xs[at + 1] - xs[at])
-    return np.where(ys[at] == ys[at + 1], ys[at], (1 - share) * ys[at] + share * ys[at + 1])
+    sloping: Floats = (1 - share) * ys[at] + share * ys[at + 1]
+    return np.where(ys[at] == ys[at + 1], ys[at], sloping)
 
 
 def _crossings(pieces: Pieces, first: int, second: int) -> Floats:

@@ -107,7 +107,7 @@ class Assembler:
         return register
 
     def rule(self, least_of: Sequence[Register], weight: float = 1.0, group: int = 0) -> None:
-        first, second, *rest = [*least_of, *least_of[:1] * (3 - len(least_of))]
+        first, second, *rest = [*least_of] + [least_of[0]] * (3 - len(least_of))
         self._rules.append((first.index, second.index, least(rest).index, weight, group))
 
     def program(self, groups: Sequence[tuple[float, float, float]] = ()) -> Program:

@@ -33,7 +33,7 @@ class Figures(NamedTuple):
 class Blender:
     def __init__(self, document: Document) -> None:
         self.rules = RuleBase(document)
-        self.network = document.network and Perceptron(document.network, document.inputs)
+        self.network = Perceptron(document.network, document.inputs) if document.network else None
         fuzzy, blend, points = document.lines.fuzzy, document.lines.blend, document.scale.line
         lines = (fuzzy.intercept, fuzzy.slope, document.network_share, blend.intercept, blend.slope)
         self._lines = np.array([(*lines, points.intercept, points.slope)], _LINES)

@@ -43,7 +43,7 @@ class Explainer:
         self.base_score = cents(self._base) / 100
 
     def contributions(self, values: Floats, fuzzy_output: Floats, neural: Floats) -> Floats:
-        """Points [rows, scored inputs] that add up to the score less the base; NaN with no score."""
+        """Points [rows, scored inputs] that add up to score less base; NaN without a score."""
         ends = self._blender.points(fuzzy_output, neural, if_silent=math.nan)
         credits = np.empty((len(ends), len(self._players)))
         step = max(1, _CHUNK_CELLS // (len(values) * self._swapped.shape[1] + 1))
