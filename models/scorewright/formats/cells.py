@@ -70,7 +70,7 @@ class Numbers(NamedTuple):
 
     @property
     def missing(self) -> NDArray[np.bool_]:
-        return np.isnan(self.values) & (self.problems == Problem.NONE)
+        return np.where(self.problems, False, np.isnan(self.values))
 
 
 def read_numbers(column: pl.Series, marks: Marks) -> Numbers:
@@ -96,8 +96,8 @@ def read_numbers(column: pl.Series, marks: Marks) -> Numbers:
     rows = unread.arg_true()
     rows = rows.filter(~text.gather(rows).str.to_lowercase().is_in(_MISSING_NUMBER))
     if len(rows):
-        for whole, part in zip(numbers, _read_written(text.gather(rows), marks), strict=True):
-            whole[rows.to_numpy()] = part
+        at, written = rows.to_numpy(), _read_written(text.gather(rows), marks)
+        numbers.values[at], numbers.problems[at], numbers.percent[at] = written
     return numbers
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -37,7 +37,10 @@ def to_polars(frame: Frame, headers: Iterable[str] | None = None) -> pl.DataFram
 def _column(column: "pd.Series") -> pl.Series:
     missing = column.isna().to_numpy()
     if column.dtype.kind in "iufb":
-        dtype = getattr(column.dtype, "numpy_dtype", getattr(column.dtype, "subtype", column.dtype))
+        # Nullable and sparse types name the NumPy type beneath them.
+        dtype: Any = getattr(
+            column.dtype, "numpy_dtype", getattr(column.dtype, "subtype", column.dtype)
+        )
         present = column.to_numpy(dtype=dtype, na_value=np.dtype(dtype).type(0))
         return pl.Series(present).set(pl.Series(missing), None)
     cells = column.to_numpy(dtype=object, copy=True)

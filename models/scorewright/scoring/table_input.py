@@ -1,10 +1,11 @@
 """A table's cells as a model's values. The model gives the types, never the table."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from scorewright.compiled import Floats
 from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, NumberInput
@@ -13,10 +14,11 @@ from scorewright.formats.cells import Problem, as_text, read_labels, read_number
 from scorewright.formats.columns import match_columns
 from scorewright.formats.frames import Frame, headers_of, to_polars
 from scorewright.formats.marks import Marks, find_marks
+from scorewright.scoring.batch import Batch
+from scorewright.scoring.table_output import INPUT_PREFIX, RESULT_SCHEMA
 
 if TYPE_CHECKING:
     from scorewright.model import Model
-    from scorewright.scoring.batch import Batch
 
 
 def needed_columns(model: "Model") -> list[str]:
@@ -24,9 +26,16 @@ def needed_columns(model: "Model") -> list[str]:
     return [name for name, spec in model.document.inputs.items() if spec.formula is None]
 
 
-def read_batch(model: "Model", frame: Frame, *, marks: Marks | None = None) -> "Batch":
+def number_columns(model: "Model", headers: Sequence[str]) -> list[str]:
+    """The headers of the number inputs, or a DataError if any input has no column."""
+    inputs = model.document.inputs
+    matched = _input_headers(model, headers).items()
+    return [header for name, header in matched if isinstance(inputs[name], NumberInput)]
+
+
+def read_batch(model: "Model", frame: Frame, *, marks: Marks | None = None) -> Batch:
     """Type a Polars or pandas frame. A cell that cannot be read is a fault of its row alone."""
-    headers = match_columns(needed_columns(model), headers_of(frame))
+    headers = _input_headers(model, headers_of(frame))
     columns = to_polars(frame, headers.values())
     if marks is None:
         marks = find_marks(frame if isinstance(frame, pl.DataFrame) else columns)
@@ -47,7 +56,21 @@ def read_batch(model: "Model", frame: Frame, *, marks: Marks | None = None) -> "
     return model.admit(values, faults)
 
 
-def _numbers(column: pl.Series, spec: NumberInput, marks: Marks) -> tuple[Floats, np.ndarray]:
+def _input_headers(model: "Model", headers: Sequence[str]) -> dict[str, str]:
+    needed = needed_columns(model)
+    if not set(RESULT_SCHEMA).issubset(headers):
+        return match_columns(needed, headers)
+    # The table was scored before: an input called `score` is in `input_score`, not in `score`.
+    own = {header: header for header in headers if header not in RESULT_SCHEMA}
+    for name in RESULT_SCHEMA:
+        if INPUT_PREFIX + name in own and INPUT_PREFIX + name not in needed:
+            own[name] = own.pop(INPUT_PREFIX + name)
+    return {name: own[header] for name, header in match_columns(needed, list(own)).items()}
+
+
+def _numbers(
+    column: pl.Series, spec: NumberInput, marks: Marks
+) -> tuple[Floats, NDArray[np.uint8]]:
     values, problems, percent = read_numbers(column, marks)
     if not spec.percent:
         problems[percent] = Problem.PERCENTAGE
@@ -55,7 +78,7 @@ def _numbers(column: pl.Series, spec: NumberInput, marks: Marks) -> tuple[Floats
     return values, problems
 
 
-def _categories(column: pl.Series, spec: CategoryInput) -> tuple[Floats, np.ndarray]:
+def _categories(column: pl.Series, spec: CategoryInput) -> tuple[Floats, NDArray[np.uint8]]:
     text = as_text(column)
     # An Enum numbers its values as the model does; only other spellings need a closer look.
     exact = text.cast(pl.Enum(spec.values), strict=False).to_physical()
@@ -66,6 +89,8 @@ def _categories(column: pl.Series, spec: CategoryInput) -> tuple[Floats, np.ndar
         others = text.gather(rows)
         codes[rows] = others.replace_strict(_codes_of(others.unique(), spec)).to_numpy()
         problems[rows[others.str.contains("\0", literal=True).to_numpy()]] = Problem.NUL
+        is_nan = others.cast(pl.Float64, strict=False).is_nan().fill_null(False).to_numpy()
+        problems[rows[is_nan & (codes[rows] == UNKNOWN_CATEGORY)]] = Problem.NAN
     return codes, problems
 
 
@@ -84,7 +109,7 @@ def _code_of(label: str, spec: CategoryInput) -> float:
     return spec.code_of(whole) if code == UNKNOWN_CATEGORY and whole.lstrip("-").isdigit() else code
 
 
-def _faults(name: str, problems: np.ndarray) -> Iterator[tuple[int, Fault]]:
+def _faults(name: str, problems: NDArray[np.uint8]) -> Iterator[tuple[int, Fault]]:
     rows = np.flatnonzero(problems)
     kinds = problems[rows].tolist()
     faults = {kind: Fault(name, f"`{name}` {Problem(kind).cause}") for kind in set(kinds)}

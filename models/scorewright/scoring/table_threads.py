@@ -1,8 +1,8 @@
-"""Scoring a portfolio of any length on all cores, in order and in bounded memory."""
+"""Sharing a table among the cores. The kernels and Polars release the GIL, so threads do."""
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -10,7 +10,14 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 
-def in_order(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+def piece_rows(reasons: bool) -> int:
+    """A fraction of a second's work: long beside Python's share of it, short for Ctrl-C."""
+    return 8_000 if reasons else 50_000
+
+
+def in_order(
+    work: Callable[[Item], Outcome], items: Iterable[Item]
+) -> Generator[Outcome, None, None]:
     """Like `map`, on a thread for each core. It reads only a little ahead of its consumer."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     threads = cores or 1
