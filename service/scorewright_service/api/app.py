@@ -1,0 +1,55 @@
+"""The ASGI application."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from copy import deepcopy
+from functools import cache
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+
+from scorewright_service.api import decisions, health, models, openapi, problems, scoring
+from scorewright_service.api.gate import Gate
+from scorewright_service.runtime.service import Service
+
+ROUTERS = (
+    scoring.router,
+    decisions.router,
+    models.router,
+    health.router,
+)
+
+
+def create_app(service: Service) -> FastAPI:
+    """An application that runs the service for as long as it is served."""
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Service]]:
+        with service.running():
+            yield {"service": service}
+
+    app = FastAPIOffline(
+        title="Scorewright",
+        version=version("scorewright"),
+        description=openapi.DESCRIPTION,
+        lifespan=lifespan,
+        redoc_url=None,
+        redirect_slashes=False,
+        # Swagger UI would send the document's address to a validator on the internet.
+        swagger_ui_parameters={"validatorUrl": None},
+        # These hooks would hand addresses and error messages to any exporter that is installed.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        exception_handlers={
+            HTTPException: problems.handle,
+            RequestValidationError: problems.handle,
+        },
+    )
+    app.add_middleware(Gate)
+    for router in ROUTERS:
+        app.include_router(router)
+    generated = app.openapi
+    app.openapi = cache(lambda: openapi.complete(deepcopy(generated())))  # type: ignore[method-assign]
+    return app

@@ -1,0 +1,106 @@
+"""The bodies of the scoring routes, checked by hand: pydantic would cost as much as scoring."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from scorewright.errors import Fault, suggest
+from scorewright_service.api.problems import MAX_FAULTS
+from scorewright_service.api.strict_json import canonical, fault, flaws, parse, path_to
+from scorewright_service.errors import InvalidRequest, TooLarge
+from scorewright_service.runtime.submission import Item
+from scorewright_service.usecases.scoring import Idempotency
+
+# Room for any id that a loan system makes, and short enough for PostgreSQL to index.
+MAX_TEXT = 200
+
+# Laws name about a dozen protected characteristics.
+MAX_PROTECTED = 32
+
+_FIELDS = ("application", "reference", "protected")
+
+
+def read_single(body: bytearray, key: str | None) -> tuple[Item, Idempotency | None]:
+    data = parse(body)
+    return _item(data), _idempotency(key, b"single", [data])
+
+
+def read_batch(
+    body: bytearray, key: str | None, max_items: int
+) -> tuple[list[Item], Idempotency | None]:
+    data = parse(body)
+    if type(data) is not dict:
+        raise InvalidRequest([fault("body", "must be an object that holds `items`")])
+    faults = list(islice(_unknown(data, ["items"]), MAX_FAULTS))
+    rows = data.get("items")
+    if type(rows) is not list:
+        raise InvalidRequest([*faults, fault("items", "must be given once, as a list")])
+    if faults:
+        raise InvalidRequest(faults)
+    if len(rows) > max_items:
+        raise TooLarge(f"a batch may hold at most {max_items} items; this one has {len(rows)}")
+    return [_item(row) for row in rows], _idempotency(key, b"batch", rows)
+
+
+def _idempotency(key: str | None, route: bytes, rows: Iterable[Any]) -> Idempotency | None:
+    if key is None:
+        return None
+    if not 0 < len(key) <= MAX_TEXT:
+        raise InvalidRequest([fault("Idempotency-Key", f"must be 1 to {MAX_TEXT} characters")])
+    # The key, of which only a hash is stored, salts the body's hash against guessing.
+    digest = hashlib.sha256(route + canonical(key))
+    for row in rows:  # one call for a whole batch would hold the GIL too long
+        digest.update(canonical(row) + b"\n")
+    return Idempotency(key, digest.hexdigest())
+
+
+def _item(data: Any) -> Item:
+    faults: dict[str, Fault] = {}
+    for found in _faults(data):
+        if len(faults) < MAX_FAULTS:
+            faults.setdefault(found.field, found)
+    if faults:
+        return Item({}, faults=tuple(faults.values()))
+    return Item(data["application"], data.get("reference"), data.get("protected"))
+
+
+def _faults(data: Any) -> Iterator[Fault]:
+    if type(data) is not dict:
+        yield from flaws(data)
+        yield fault("application", 'must be sent in an object: {"application": {...}}')
+        return
+    for name, value in data.items():
+        # An application's fields go by their own names, as they do in the library's errors.
+        is_application = name == "application" and type(value) is dict
+        yield from flaws(value, "" if is_application else path_to("", name), 1)
+    if type(data.get("application")) is not dict:
+        yield fault("application", "is required, as an object of the model's inputs")
+    elif len(data) == 1:
+        return
+    yield from _unknown(data, _FIELDS)
+    if not _is_short_text(data.get("reference")):
+        yield fault("reference", f"must be text of 1 to {MAX_TEXT} characters")
+    if (protected := data.get("protected")) is not None:
+        yield from _protected_faults(protected)
+
+
+def _protected_faults(protected: Any) -> Iterator[Fault]:
+    if type(protected) is not dict or len(protected) > MAX_PROTECTED:
+        yield fault("protected", f"must be an object of at most {MAX_PROTECTED} attributes")
+        return
+    for name, value in protected.items():
+        field = path_to("protected", name)
+        if not _is_short_text(name):
+            yield fault(field, f"must have a name of 1 to {MAX_TEXT} characters")
+        elif not (isinstance(value, int | float) or _is_short_text(value)):
+            yield fault(field, f"must be a number, a boolean or 1 to {MAX_TEXT} characters")
+
+
+def _is_short_text(value: Any) -> bool:
+    return value is None or (type(value) is str and 0 < len(value) <= MAX_TEXT)
+
+
+def _unknown(data: dict[str, Any], known: Iterable[str]) -> Iterator[Fault]:
+    for name in islice((name for name in data if name not in known), MAX_FAULTS):
+        yield fault(path_to("", name), "is not a field of this request" + suggest(name, known))

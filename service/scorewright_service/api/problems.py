@@ -1,0 +1,114 @@
+"""Every error as an RFC 9457 problem. This is the only place that gives errors a status."""
+
+from collections.abc import Iterable, Mapping
+from http import HTTPStatus
+from itertools import islice
+from typing import Any
+
+import msgspec
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from scorewright.errors import Fault, FaultsError, ScorewrightError
+from scorewright_service import errors
+
+MEDIA_TYPE = "application/problem+json"
+
+_STATUSES: dict[type[Exception], int] = {
+    errors.Malformed: 400,
+    errors.Unauthenticated: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.Erased: 410,
+    errors.TooLarge: 413,
+    ScorewrightError: 422,
+    errors.TooFrequent: 429,
+    errors.Unavailable: 503,
+}
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    429: {"Retry-After": "1"},
+    503: {"Retry-After": "1"},
+}
+
+# More than anyone mends in one go. It keeps an answer from growing far past its request.
+MAX_FAULTS = 100
+_FAULTS_IN_DETAIL = 3
+
+
+class FieldError(BaseModel):
+    field: str
+    message: str
+
+
+class Problem(BaseModel):
+    """An RFC 9457 problem. `errors` names each field at fault, and never quotes its value."""
+
+    type: str
+    title: str
+    status: int
+    detail: str
+    errors: list[FieldError]
+
+
+def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """A route's `responses`, for the OpenAPI document."""
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    return {
+        status: {"description": HTTPStatus(status).phrase, "content": content}
+        for status in statuses
+    }
+
+
+def problem(status: int, detail: str, faults: Iterable[Fault] = ()) -> dict[str, Any]:
+    return {
+        "type": "about:blank",
+        "title": HTTPStatus(status).phrase,
+        "status": status,
+        "detail": detail,
+        "errors": [fault._asdict() for fault in faults],
+    }
+
+
+def problem_of_faults(faults: Iterable[Fault]) -> dict[str, Any]:
+    listed = list(islice(faults, MAX_FAULTS))
+    detail = "; ".join(fault.message for fault in listed[:_FAULTS_IN_DETAIL])
+    if len(listed) > _FAULTS_IN_DETAIL:
+        detail += "; and more"
+    return problem(422, detail, listed)
+
+
+def problem_of(error: Exception) -> dict[str, Any]:
+    match error:
+        case FaultsError():
+            return problem_of_faults(error.faults)
+        case RequestValidationError():
+            return problem_of_faults(map(_fault_of, error.errors()))
+        case HTTPException():
+            return problem(error.status_code, error.detail)
+        case ScorewrightError():
+            status = next(_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES)
+            return problem(status, str(error))
+    errors.log_failure("answering a request", error)
+    return problem(500, "the request failed; the service's log says where")
+
+
+def response_to(error: Exception) -> Response:
+    body = problem_of(error)
+    status = body["status"]
+    headers = error.headers if isinstance(error, HTTPException) else _HEADERS.get(status)
+    return Response(msgspec.json.encode(body), status, headers, MEDIA_TYPE)
+
+
+async def handle(_: Request, error: Exception) -> Response:
+    return response_to(error)
+
+
+def _fault_of(error: Mapping[str, Any]) -> Fault:
+    """The place and the message only: pydantic's own report echoes the input."""
+    source, *path = error["loc"]
+    field = ".".join(map(str, path)) or source
+    return Fault(field, f"`{field}`: {error['msg']}")

@@ -1,0 +1,67 @@
+"""The scoring routes."""
+
+import msgspec
+from fastapi import Request, Response
+
+from scorewright_service.api import items, scoring_schemas
+from scorewright_service.api.problems import documented, problem_of_faults
+from scorewright_service.api.routing import (
+    caller_of,
+    for_roles,
+    header,
+    json_response,
+    read_body,
+    resource,
+    service_of,
+)
+from scorewright_service.runtime.submission import Answer
+from scorewright_service.usecases import scoring
+
+router = resource("/models/{name}/score", "Scoring")
+
+_REFUSALS = documented(404, 409, 410, 413)
+
+
+@router.post(
+    "",
+    summary="Score an application",
+    responses={**scoring_schemas.answers_with("Decision"), **_REFUSALS},
+    openapi_extra=for_roles(scoring.SCORERS, **scoring_schemas.takes("Item")),
+)
+async def score(request: Request, name: str) -> Response:
+    """Score with the model's active version. The decision is committed before it is answered."""
+    service = service_of(request)
+    body = await read_body(request, service.settings.max_application_bytes)
+    item, idempotency = items.read_single(body, _idempotency_key(request))
+    return json_response(await scoring.score(service, caller_of(request), name, item, idempotency))
+
+
+@router.post(
+    "/batch",
+    summary="Score a batch",
+    responses={**scoring_schemas.answers_with("BatchResults"), **_REFUSALS},
+    openapi_extra=for_roles(scoring.SCORERS, **scoring_schemas.takes("Batch")),
+)
+async def score_batch(request: Request, name: str) -> Response:
+    """Score many applications with one version. A bad item gets an error, and the rest go on."""
+    service = service_of(request)
+    settings, batches = service.settings, service.batches
+    body = await read_body(request, settings.max_body_bytes)
+    with batches.admit(len(body)):
+        batch, idempotency = await batches.run(
+            items.read_batch, body, _idempotency_key(request), settings.max_batch_items
+        )
+        answers = await scoring.score_batch(service, caller_of(request), name, batch, idempotency)
+        return json_response(await batches.run(_results, answers))
+
+
+def _idempotency_key(request: Request) -> str | None:
+    return header(request.scope, b"idempotency-key")
+
+
+def _results(answers: list[Answer]) -> bytes:
+    results = [
+        msgspec.Raw(answer) if isinstance(answer, str) else {"error": problem_of_faults(answer)}
+        for answer in answers
+    ]
+    return msgspec.json.encode({"results": results})

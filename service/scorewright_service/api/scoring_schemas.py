@@ -1,0 +1,87 @@
+"""The OpenAPI schemas of the bodies that do not pass through pydantic."""
+
+from typing import Any
+
+import msgspec
+
+from scorewright import Result
+from scorewright_service.api.items import MAX_PROTECTED, MAX_TEXT
+
+Schema = dict[str, Any]
+
+REFERENCE = "#/components/schemas/{name}"
+
+_TEXT = {"type": "string"}
+_TIME = {"type": "string", "format": "date-time"}
+_SHORT = {"minLength": 1, "maxLength": MAX_TEXT}
+_ADDED = {"decision_id": _TEXT, "model": _TEXT, "version": {"type": "integer"}}
+_ITEM = {
+    "application": {
+        "type": "object",
+        "description": "The model's inputs; `GET /v1/models/{name}/schema` describes them.",
+        "additionalProperties": {"type": ["number", "string", "boolean", "null"]},
+    },
+    "reference": {
+        "type": ["string", "null"],
+        "description": "Your own id for the application.",
+        **_SHORT,
+    },
+    "protected": {
+        "type": ["object", "null"],
+        "description": "Attributes kept for fairness figures. They never reach the model.",
+        "maxProperties": MAX_PROTECTED,
+        "propertyNames": _SHORT,
+        "additionalProperties": {"type": ["string", "number", "boolean", "null"], **_SHORT},
+    },
+}
+_EXAMPLE = {"application": {"income": 90, "amount": 800, "home": "rent"}, "reference": "A-1042"}
+
+
+def takes(name: str) -> dict[str, Any]:
+    """The request of a scoring route."""
+    key = {
+        "name": "Idempotency-Key",
+        "in": "header",
+        "description": "The same key and body return the first answer; another body gets 409.",
+        "schema": {**_TEXT, **_SHORT},
+    }
+    return {"parameters": [key], "requestBody": {"required": True, "content": _json(_ref(name))}}
+
+
+def answers_with(*names: str) -> dict[int | str, dict[str, Any]]:
+    schema = _ref(names[0]) if len(names) == 1 else {"anyOf": [_ref(name) for name in names]}
+    return {200: {"description": "OK", "content": _json(schema)}}
+
+
+def components() -> dict[str, Schema]:
+    _, schemas = msgspec.json.schema_components([Result], ref_template=REFERENCE)
+    result = schemas["Result"]["properties"]
+    logged = {"decided_at": _TIME, "caller": _TEXT}
+    stub = {name: result[name] for name in ("decision", "score")}
+    refused = _object({"error": _ref("Problem")})
+    closed = {"additionalProperties": False}
+    return {
+        **schemas,
+        "Item": _object(_ITEM, required=["application"], examples=[_EXAMPLE], **closed),
+        "Batch": _object({"items": _list(_ref("Item"))}, **closed),
+        "Decision": _object({**_ADDED, **result}),
+        "BatchResults": _object({"results": _list({"anyOf": [_ref("Decision"), refused]})}),
+        "LoggedDecision": _object({**_ADDED, **result, **logged, **_ITEM}),
+        "ErasedDecision": _object({**_ADDED, **stub, **logged, "erased_at": _TIME}),
+    }
+
+
+def _object(properties: dict[str, Any], **more: Any) -> Schema:
+    return {"type": "object", "properties": properties, "required": list(properties), **more}
+
+
+def _list(items: Schema) -> Schema:
+    return {"type": "array", "items": items}
+
+
+def _ref(name: str) -> Schema:
+    return {"$ref": REFERENCE.format(name=name)}
+
+
+def _json(schema: Schema) -> dict[str, Any]:
+    return {"application/json": {"schema": schema}}

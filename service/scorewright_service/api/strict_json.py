@@ -1,0 +1,102 @@
+"""Reading JSON so that what is scored, stored and read back is what the caller meant.
+
+Parsers disagree about repeated keys and NaN, and PostgreSQL cannot store NUL or half of a surrogate
+pair. `parse` lets these through, so that `flaws` can refuse each by its field.
+"""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from scorewright.errors import Fault
+from scorewright_service.errors import Malformed
+
+# A model document, the deepest thing that we take, nests about ten levels.
+MAX_DEPTH = 32
+_TOO_DEEP = f"the body nests more than {MAX_DEPTH} levels deep"
+
+# Longer than any real field's name; an error need not send a megabyte of one back.
+_SHOWN_CHARACTERS = 100
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_LARGEST = sys.float_info.max
+_EXACT_INTEGERS = 2**53
+
+_REPEATED = ("repeated",)  # stands for a repeated key's value; JSON itself yields no tuples
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        members = {}
+        for key, value in pairs:
+            members[key] = _REPEATED if key in members else value
+    return members
+
+
+def _number(text: str) -> float:
+    """90.0 and 9e1 are 90, so that a retry through another JSON library is the same body."""
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) < _EXACT_INTEGERS else number
+
+
+_decode = json.JSONDecoder(object_pairs_hook=_object, parse_float=_number).decode
+_encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
+
+
+def parse(body: bytes | bytearray) -> Any:
+    try:
+        return _decode(body.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise Malformed(f"the body is not UTF-8 text (byte {error.start + 1})") from None
+    except json.JSONDecodeError as error:
+        raise Malformed(f"the body is not JSON: {error}") from None
+    except ValueError:
+        raise Malformed("the body holds a number of thousands of digits") from None
+    except RecursionError:
+        raise Malformed(_TOO_DEEP) from None
+
+
+def canonical(value: Any) -> bytes:
+    """The same bytes for the same JSON, whatever its spacing and order of keys, flawed or not."""
+    return _encode(value).encode()
+
+
+def flaws(value: Any, field: str = "", depth: int = 0) -> Iterator[Fault]:
+    """What cannot be stored faithfully in a parsed value, each under its dotted path."""
+    kind = type(value)
+    if kind is dict or kind is list:
+        if depth >= MAX_DEPTH:
+            raise Malformed(_TOO_DEEP)
+        for key, member in value.items() if kind is dict else enumerate(value):
+            if isinstance(key, str) and not key.isprintable() and _UNSTORABLE.search(key):
+                yield fault(path_to(field, key), "has NUL or a lone surrogate in its name")
+            if not _is_plain(member):
+                yield from flaws(member, path_to(field, key), depth + 1)
+    elif value is _REPEATED:
+        yield fault(field, "is given more than once")
+    elif not _is_plain(value):
+        wrong = "holds NUL or a lone surrogate" if kind is str else "must be a finite number"
+        yield fault(field or "body", wrong)
+
+
+def _is_plain(value: Any) -> bool:
+    kind = type(value)
+    if kind is int or kind is float:
+        return bool(abs(value) <= _LARGEST)
+    if kind is str:
+        return bool(value.isprintable() or not _UNSTORABLE.search(value))
+    return value is None or kind is bool
+
+
+def path_to(field: str, key: str | int) -> str:
+    shown = str(key)[:_SHOWN_CHARACTERS]
+    if not shown.isprintable():
+        shown = shown.encode("unicode_escape").decode()
+    return f"{field}.{shown}" if field else shown
+
+
+def fault(field: str, wrong: str) -> Fault:
+    return Fault(field, f"`{field}` {wrong}")

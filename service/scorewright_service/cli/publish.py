@@ -1,0 +1,26 @@
+"""`scorewright publish`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model file, YAML or JSON.")],
+    comment: Annotated[str, typer.Option(help="Why, for the version's record.")] = "",
+) -> None:
+    """Store a model file as a version and activate it, on the operator's own approval."""
+    from scorewright.formats.model_file import read_document
+    from scorewright_service.settings import read_settings
+    from scorewright_service.store.database import open_database
+    from scorewright_service.usecases.publishing import publish
+
+    document = read_document(model)
+    with open_database(read_settings().database_url) as database:
+        published = publish(database, document, comment)
+    typer.echo(f"{document.name} version {published.version} is active")
+    if not published.is_new:
+        typer.echo("That version is identical to the file, so no new one was made.", err=True)
+    if published.suspended:
+        typer.echo("The model is suspended, and still refers every application.", err=True)

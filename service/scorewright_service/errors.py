@@ -1,0 +1,54 @@
+"""Why the service refuses a request. No message quotes an applicant's data."""
+
+import logging
+import traceback
+
+from scorewright.errors import FaultsError, ScorewrightError
+
+logger = logging.getLogger("scorewright")
+
+
+class Malformed(ScorewrightError):
+    """The request cannot be read at all."""
+
+
+class InvalidRequest(FaultsError):
+    """The request can be read, but some of its fields are wrong."""
+
+
+class Unauthenticated(ScorewrightError):
+    """There is no key, or it is unknown or revoked."""
+
+
+class Forbidden(ScorewrightError):
+    """The caller may not do this."""
+
+
+class NotFound(ScorewrightError):
+    """There is no such thing."""
+
+
+class Conflict(ScorewrightError):
+    """The request contradicts what is stored."""
+
+
+class Erased(ScorewrightError):
+    """The personal data that this needs has been erased."""
+
+
+class TooLarge(ScorewrightError):
+    """The request is past a limit of size."""
+
+
+class TooFrequent(ScorewrightError):
+    """The key is past its limit of rate."""
+
+
+class Unavailable(ScorewrightError):
+    """The service cannot do this now; the same request may succeed shortly."""
+
+
+def log_failure(doing: str, error: BaseException) -> None:
+    """Log an unexpected error's type and place. Its message may quote an applicant's data."""
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    logger.error("%s while %s\n%s", type(error).__name__, doing, frames)

@@ -1,0 +1,135 @@
+"""The one thread that scores waiting requests and commits their decisions together.
+
+Requests that arrive during a commit form the next group, so groups grow with the load: a lone
+request waits for nobody, and a busy worker pays for one call to the model and one flush per group.
+"""
+
+import asyncio
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from scorewright_service.errors import Unavailable, log_failure, logger
+from scorewright_service.runtime.submission import (
+    Answer,
+    Submission,
+    score_together,
+    store_together,
+)
+from scorewright_service.store.database import Database, DatabaseUnavailable
+from scorewright_service.store.decisions import Decision
+
+# Larger groups save next to nothing more, and keep their first request waiting longer.
+_GROUP_REQUESTS = 256
+
+
+class _Waiting(NamedTuple):
+    submission: Submission
+    reply: asyncio.Future[list[Answer]]
+
+
+class DecisionLog:
+    def __init__(self, database: Database, *, capacity: int, timeout: float) -> None:
+        # Each is handed new decisions once they are committed and answered. It runs on the
+        # writer's thread, so it must do no more than queue them. What it raises is only logged.
+        self.observers: list[Callable[[Sequence[Decision]], None]] = []
+        self._database = database
+        self._capacity = capacity
+        self._timeout = timeout
+        self._singles: deque[_Waiting] = deque()
+        self._slices: deque[_Waiting] = deque()
+        self._arrived = threading.Event()
+        self._closing = False
+        self._writer = threading.Thread(target=self._write, name="decision-log", daemon=True)
+
+    def start(self) -> None:
+        self._writer.start()
+
+    def close(self) -> None:
+        """Commit what is waiting, and stop."""
+        self._closing = True
+        self._arrived.set()
+        self._writer.join(self._timeout)
+
+    async def commit(self, submission: Submission) -> list[Answer]:
+        """Return the submission's answers once they are durable."""
+        queue = self._slices if submission.in_batch else self._singles
+        if len(queue) >= self._capacity:
+            raise Unavailable("too many requests are waiting")
+        loop = asyncio.get_running_loop()
+        reply: asyncio.Future[list[Answer]] = loop.create_future()
+        queue.append(_Waiting(submission, reply))
+        if not self._arrived.is_set():
+            self._arrived.set()
+        # The caller hears in time even if the writer hangs on a database that has gone silent.
+        deadline = loop.call_later(self._timeout, _give_up, reply)
+        try:
+            return await reply
+        finally:
+            deadline.cancel()
+
+    def _write(self) -> None:
+        while not self._closing:
+            self._arrived.wait()
+            self._arrived.clear()
+            while self._singles or self._slices:
+                if group := self._next_group():
+                    self._settle(group)
+
+    def _next_group(self) -> list[_Waiting]:
+        """The single requests, and at most one slice, so that batches cannot crowd them out."""
+        group = [self._singles.popleft() for _ in range(min(len(self._singles), _GROUP_REQUESTS))]
+        if self._slices:
+            group.append(self._slices.popleft())
+        return [waiting for waiting in group if not waiting.reply.done()]
+
+    def _settle(self, group: list[_Waiting], *, last_try: bool = False) -> None:
+        submissions = [waiting.submission for waiting in group]
+        try:
+            score_together(submissions)
+            with self._database.writing() as connection:
+                stored = store_together(connection, submissions)
+        except DatabaseUnavailable as error:
+            logger.warning("%d requests refused: %s: %s", len(group), error, error.cause)
+            _reply(group, [Unavailable(str(error)) for _ in group])
+        except Exception as error:
+            # Halve the group until the request at fault stands alone. That one gets a second try,
+            # since it may only have lost a race with its duplicate on another replica.
+            if len(group) > 1:
+                self._settle(group[: len(group) // 2])
+                self._settle(group[len(group) // 2 :])
+            elif last_try:
+                _reply(group, [error])
+            else:
+                self._settle(group, last_try=True)
+        else:
+            _reply(group, stored.replies)
+            self._tell_observers(stored.decisions)
+
+    def _tell_observers(self, decisions: Sequence[Decision]) -> None:
+        for observer in self.observers if decisions else ():
+            try:
+                observer(decisions)
+            except Exception as error:
+                log_failure("handing decisions to an observer", error)
+
+
+def _reply(group: list[_Waiting], replies: Sequence[list[Answer] | Exception]) -> None:
+    """Wake the event loop once for the whole group."""
+
+    def resolve() -> None:
+        for (_, future), reply in zip(group, replies, strict=True):
+            if future.done():
+                continue
+            if isinstance(reply, Exception):
+                future.set_exception(reply)
+            else:
+                future.set_result(reply)
+
+    group[0].reply.get_loop().call_soon_threadsafe(resolve)
+
+
+def _give_up(reply: asyncio.Future[list[Answer]]) -> None:
+    if not reply.done():
+        reply.set_exception(Unavailable("the decision could not be logged in time"))

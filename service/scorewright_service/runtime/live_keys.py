@@ -1,0 +1,47 @@
+"""This worker's view of the valid keys, and each key's rate."""
+
+import asyncio
+import time
+
+from scorewright_service.access import KEY_PREFIX, Caller, Role, hash_key
+from scorewright_service.errors import TooFrequent, Unauthenticated
+from scorewright_service.runtime.follower import Follower
+from scorewright_service.store import keys
+from scorewright_service.store.database import Database
+
+
+class LiveKeys:
+    def __init__(self, database: Database, *, rate: int, timeout: float) -> None:
+        self.follower = Follower("keys", self._refresh, timeout)
+        self._database = database
+        self._rate = rate
+        self._by_hash: dict[str, Caller] = {}
+        self._allowances: dict[str, tuple[float, float]] = {}
+
+    async def authenticate(self, key: str) -> Caller:
+        """Find the key's holder, and count the request against the key's rate."""
+        key_hash = hash_key(key)
+        # A key that was made a moment ago works at once, and an outdated view vouches for nobody.
+        if key.startswith(KEY_PREFIX) and not (
+            key_hash in self._by_hash and self.follower.is_current
+        ):
+            await asyncio.to_thread(self.follower.catch_up)
+        caller = self._by_hash.get(key_hash)
+        if caller is None:
+            raise Unauthenticated("the key is unknown or revoked")
+        self._count_request(caller)
+        return caller
+
+    def _count_request(self, caller: Caller) -> None:
+        """A token bucket that holds one second's requests."""
+        moment = time.monotonic()
+        allowance, since = self._allowances.get(caller.key_id, (self._rate, moment))
+        allowance = min(self._rate, allowance + (moment - since) * self._rate)
+        if allowance < 1:
+            raise TooFrequent(f"a key may make at most {self._rate} requests a second")
+        self._allowances[caller.key_id] = allowance - 1, moment
+
+    def _refresh(self) -> None:
+        with self._database.reading() as connection:
+            valid = keys.valid(connection)
+        self._by_hash = {key.key_hash: Caller(key.name, Role(key.role), key.id) for key in valid}

@@ -1,0 +1,99 @@
+"""This worker's view of the models: their states, and their active versions compiled and warm."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from scorewright import Model
+from scorewright.document import Document
+from scorewright.errors import suggest
+from scorewright_service.errors import Conflict, NotFound, Unavailable, log_failure
+from scorewright_service.runtime.follower import Follower
+from scorewright_service.store import models, versions
+from scorewright_service.store.database import Database
+from scorewright_service.store.models import ModelState
+
+# Numba compiles the kernels when a machine loads its first model, which can take this long.
+_LOADING_TIMEOUT = 120.0
+
+# Versions kept compiled for rollback, replay and shadow scoring. Each is a few megabytes at most.
+_CACHED_VERSIONS = 16
+
+
+class ActiveModel(NamedTuple):
+    """All that a decision depends on. A request takes it once, so a switch cannot split it."""
+
+    name: str
+    version: int
+    model: Model
+    suspended: bool
+
+
+def compile_warm(document: Document) -> Model:
+    model = Model(document)
+    model.warm_up()
+    return model
+
+
+class LiveModels:
+    def __init__(self, database: Database, *, timeout: float) -> None:
+        self.states: dict[str, ModelState] = {}
+        self.version = lru_cache(_CACHED_VERSIONS)(self._load)
+        # Two followers, so that a suspension never waits for a model to load.
+        self.follower = Follower("models", self._read_states, timeout)
+        self.loader = Follower("active versions", self._load_active, _LOADING_TIMEOUT)
+        self._database = database
+        self._loaded: dict[str, tuple[int, Model | None]] = {}
+
+    def active(self, name: str) -> ActiveModel | None:
+        """The version that is serving now, if this worker has one. Never blocks."""
+        version, model = self._loaded.get(name, (0, None))
+        if model is None or not self.follower.is_current:
+            return None
+        return ActiveModel(name, version, model, self.states[name].suspended)
+
+    def await_active(self, name: str) -> ActiveModel:
+        """The database's active version, loaded if need be; or the reason why there is none."""
+        self.follower.catch_up()
+        state = self.states.get(name)
+        if state is None:
+            raise NotFound(f"there is no model `{name}`{suggest(name, self.states)}")
+        if state.active_version is None:
+            raise Conflict(f"model `{name}` has no active version")
+        self.loader.catch_up()
+        active = self.active(name)
+        if active is None:
+            raise Unavailable(f"the active version of `{name}` is not loaded")
+        return active
+
+    def catch_up(self) -> None:
+        """Call this after changing a model, so that this worker's next answer shows the change."""
+        self.follower.catch_up()
+        self.loader.catch_up()
+
+    def _read_states(self) -> None:
+        with self._database.reading() as connection:
+            self.states = {state.name: state for state in models.every(connection)}
+
+    def _load_active(self) -> None:
+        """Each old version serves until its successor is warm."""
+        for name, state in self.states.items():
+            wanted = state.active_version
+            if wanted is not None and wanted != self._loaded.get(name, (0, None))[0]:
+                self._loaded[name] = wanted, self._load_or_none(name, wanted)
+
+    def _load_or_none(self, name: str, version: int) -> Model | None:
+        """A version that cannot be loaded stops its model, rather than leave the old one on."""
+        try:
+            return self.version(name, version)
+        except Unavailable:
+            raise
+        except Exception as error:
+            log_failure(f"loading version {version} of `{name}`", error)
+            return None
+
+    def _load(self, name: str, version: int) -> Model:
+        with self._database.reading() as connection:
+            document = versions.read_document(connection, name, version)
+        if document is None:
+            raise NotFound(f"model `{name}` has no version {version}")
+        return compile_warm(document)

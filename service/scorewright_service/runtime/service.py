@@ -1,0 +1,42 @@
+"""One worker's parts, started and stopped together."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Self
+
+from scorewright_service.runtime.batches import Batches
+from scorewright_service.runtime.decision_log import DecisionLog
+from scorewright_service.runtime.live_keys import LiveKeys
+from scorewright_service.runtime.live_models import LiveModels
+from scorewright_service.settings import Settings
+from scorewright_service.store.database import Database
+
+
+class Service:
+    """What use cases work with. Its database must have been migrated, by `open_database`."""
+
+    def __init__(self, settings: Settings) -> None:
+        timeout = settings.database_timeout
+        self.settings = settings
+        self.database = Database(settings.database_url, timeout)
+        self.keys = LiveKeys(self.database, rate=settings.max_requests_per_second, timeout=timeout)
+        self.models = LiveModels(self.database, timeout=timeout)
+        self.log = DecisionLog(
+            self.database, capacity=settings.max_waiting_requests, timeout=timeout
+        )
+        self.batches = Batches(settings.max_body_bytes)
+
+    @contextmanager
+    def running(self) -> Iterator[Self]:
+        """Start every thread, with the active versions warm; stop them in reverse order."""
+        with ExitStack() as stack:
+            stack.callback(self.database.close)
+            stack.callback(self.batches.close)
+            for part in (self.keys.follower, self.models.follower, self.models.loader, self.log):
+                part.start()
+                stack.callback(part.close)
+            yield self
+
+    @property
+    def is_ready(self) -> bool:
+        return self.keys.follower.is_current and self.models.follower.is_current

@@ -1,0 +1,38 @@
+"""The operator's settings, each read from the environment as `SCOREWRIGHT_<NAME>`."""
+
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from scorewright.errors import ScorewrightError
+
+PREFIX = "SCOREWRIGHT_"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_ignore_empty=True, frozen=True, allow_inf_nan=False
+    )
+
+    # Kept out of `repr` because it may hold a password.
+    database_url: str = Field(default="sqlite:///scorewright.db", repr=False)
+    # Hundreds of times a commit, yet short enough that a waiting caller can try elsewhere.
+    database_timeout: PositiveFloat = 2.0
+    # Room for a full batch of 60-input applications, or a document with a large network.
+    max_body_bytes: PositiveInt = 16 * 2**20
+    # A hundred times a real application. This one is parsed on the event loop.
+    max_application_bytes: PositiveInt = 256 * 2**10
+    # About a second of work and 20 MB of answer. Whole books go through `scorewright score`.
+    max_batch_items: PositiveInt = 10_000
+    # What a worker clears in well under a second; a longer queue only makes callers time out.
+    max_waiting_requests: PositiveInt = 2048
+    # Several times what one worker can serve, so that it binds only when an operator lowers it.
+    max_requests_per_second: PositiveInt = 50_000
+
+
+def read_settings() -> Settings:
+    """Read the environment, naming each variable that is wrong."""
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = (f"{PREFIX}{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        raise ScorewrightError("\n".join(faults)) from None

@@ -1,0 +1,1 @@
+"""What people do with the service. Role checks live here; nothing here knows HTTP."""

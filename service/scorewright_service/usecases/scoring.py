@@ -1,0 +1,87 @@
+"""Scoring applications. No answer leaves before its decision is committed."""
+
+import asyncio
+import hashlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from scorewright.errors import ApplicationError
+from scorewright_service.access import Caller, Role, allow
+from scorewright_service.runtime.live_models import ActiveModel
+from scorewright_service.runtime.service import Service
+from scorewright_service.runtime.submission import Answer, Claim, Item, Submission, score_together
+
+SCORERS = allow(Role.SCORER)
+
+# A batch is committed in slices, and single requests get their turn in between. This many rows
+# hold the writer for a few milliseconds. Receipts are stored by slice, so it must never change.
+SLICE_ITEMS = 200
+
+
+class Idempotency(NamedTuple):
+    """The caller's idempotency key, and a hash of the canonical body that came with it."""
+
+    key: str
+    body_hash: str
+
+
+async def score(
+    service: Service, caller: Caller, name: str, item: Item, idempotency: Idempotency | None = None
+) -> str:
+    """Return the result as JSON, or raise `ApplicationError`."""
+    caller.require(SCORERS)
+    active = await _active(service, name)
+    claim = _claim(caller, name, idempotency, 0)
+    [answer] = await service.log.commit(Submission(active, caller.name, [item], claim))
+    if isinstance(answer, str):
+        return answer
+    raise ApplicationError(answer)
+
+
+async def score_batch(
+    service: Service,
+    caller: Caller,
+    name: str,
+    items: Sequence[Item],
+    idempotency: Idempotency | None = None,
+) -> list[Answer]:
+    """Return each item's result or faults, in order."""
+    caller.require(SCORERS)
+    active = await _active(service, name)
+
+    def start_scoring(number: int) -> asyncio.Future[Submission]:
+        part = items[number * SLICE_ITEMS : (number + 1) * SLICE_ITEMS]
+        claim = _claim(caller, name, idempotency, number)
+        submission = Submission(active, caller.name, part, claim, in_batch=True)
+        return service.batches.run(_scored, submission)
+
+    answers: list[Answer] = []
+    slices = -(-len(items) // SLICE_ITEMS)
+    scoring = start_scoring(0)
+    try:
+        for following in range(1, max(slices, 1) + 1):
+            submission = await scoring
+            if following < slices:
+                scoring = start_scoring(following)  # while this slice waits for the disk
+            answers += await service.log.commit(submission)
+    finally:
+        scoring.cancel()
+    return answers
+
+
+def _scored(submission: Submission) -> Submission:
+    score_together([submission])
+    return submission
+
+
+async def _active(service: Service, name: str) -> ActiveModel:
+    return service.models.active(name) or await asyncio.to_thread(service.models.await_active, name)
+
+
+def _claim(caller: Caller, model: str, idempotency: Idempotency | None, part: int) -> Claim | None:
+    if idempotency is None:
+        return None
+    scoped_key = msgspec.json.encode((caller.name, model, idempotency.key))
+    return Claim(hashlib.sha256(scoped_key).hexdigest(), part, idempotency.body_hash)

@@ -1,0 +1,118 @@
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+from sqlalchemy import event
+from sqlalchemy.exc import IntegrityError
+
+from scorewright import Model
+from scorewright_service.errors import Unavailable
+from scorewright_service.runtime.decision_log import DecisionLog
+from scorewright_service.runtime.live_models import ActiveModel
+from scorewright_service.runtime.submission import Item, Submission
+from scorewright_service.store import decisions
+from scorewright_service.usecases.publishing import publish
+from tests.service.harness import APPLICATION, BATCH, SCORE, count, eventually, item, loan
+
+
+def submissions(callers, **options):
+    active = ActiveModel("loan", 1, Model(loan()), suspended=False)
+    return [Submission(active, caller, [Item(APPLICATION)], **options) for caller in callers]
+
+
+def commit_together(database, waiting, capacity=100, observers=()):
+    """Queue all before the writer starts, so that they form one group."""
+    log = DecisionLog(database, capacity=capacity, timeout=120)
+    log.observers.extend(observers)
+
+    async def run():
+        replies = asyncio.gather(*map(log.commit, waiting), return_exceptions=True)
+        await asyncio.sleep(0)
+        log.start()
+        with closing(log):
+            return await replies
+
+    return asyncio.run(run())
+
+
+def lock_decisions(connection):
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql("LOCK TABLE decisions")
+
+
+def test_waiting_requests_share_a_commit_and_go_ahead_of_batches(database):
+    groups = []
+    waiting = submissions(["batch"] * 2, in_batch=True) + submissions(["single"] * 20)
+    commit_together(database, waiting, observers=[groups.append])
+    callers = [[decision.caller for decision in group] for group in groups]
+    assert callers == [["single"] * 20 + ["batch"], ["batch"]]
+
+
+def test_an_unstorable_request_fails_alone(database):
+    replies = commit_together(database, submissions(["a", "b", None, "c", "d"]))
+    assert isinstance(replies.pop(2), IntegrityError | database.engine.dialect.dbapi.IntegrityError)
+    assert all('"decision":"approve"' in answer for [answer] in replies)
+    assert count(database, decisions.table) == 4
+
+
+def test_overload_is_refused_not_queued(database):
+    replies = commit_together(database, submissions("abcde"), capacity=3)
+    assert [type(reply) for reply in replies] == [list] * 3 + [Unavailable] * 2
+    assert count(database, decisions.table) == 3
+
+
+def test_observers_see_committed_decisions_once_and_cannot_fail_them(database, server):
+    seen = []
+    server.service.log.observers.append(lambda _: 1 / 0)
+    server.service.log.observers.append(
+        lambda new: seen.append((new[0].id, count(database, decisions.table)))
+    )
+    client = server.client("scorer")
+    ids = []
+    for key, observed in ("a", 1), ("a", 1), ("b", 2):
+        answer = client.post(SCORE, json=item(), headers={"Idempotency-Key": key})
+        ids.append(answer.json()["decision_id"])
+        eventually(lambda observed=observed: len(seen) == observed)
+    assert seen == [(ids[0], 1), (ids[2], 2)]
+
+
+def test_a_locked_database_gives_503_and_then_recovers(database, start_server):
+    publish(database, loan())
+    client = start_server(database_timeout=0.2).client("scorer")
+    headers = {"Idempotency-Key": "k"}
+    with database.writing() as connection:
+        lock_decisions(connection)
+        refused = [
+            client.post(SCORE, json=item(), headers=headers),
+            client.post(BATCH, json={"items": [item()]}, headers={"Idempotency-Key": "b"}),
+        ]
+    assert {(each.status_code, each.headers["retry-after"]) for each in refused} == {(503, "1")}
+    eventually(lambda: client.post(SCORE, json=item(), headers=headers).status_code == 200)
+
+
+def test_no_answer_leaves_before_its_commit(server):
+    client = server.client("scorer")
+    committing, proceed = threading.Event(), threading.Event()
+
+    @event.listens_for(server.service.database.engine, "commit")
+    def hold(_):
+        committing.set()
+        proceed.wait(20)
+
+    with ThreadPoolExecutor(1) as threads:
+        response = threads.submit(client.post, SCORE, json=item())
+        assert committing.wait(20)
+        assert client.get("/health/live").status_code == 200
+        answered_early = response.done()
+        proceed.set()
+    assert not answered_early
+    assert response.result().status_code == 200
+
+
+def test_batches_past_the_room_for_them_are_refused(server):
+    client = server.client("scorer")
+    with server.service.batches.admit(server.service.settings.max_body_bytes):
+        assert client.post(BATCH, json={"items": [item()]}).status_code == 503
+        assert client.post(SCORE, json=item()).status_code == 200
+    assert client.post(BATCH, json={"items": [item()]}).status_code == 200
