@@ -18,7 +18,7 @@ import numpy as np
 
 from scorewright.compiled import Floats, Records, inlined, kernel
 from scorewright.document.shapes import Shape
-from scorewright.fuzzy.kernel import greater, lesser
+from scorewright.fuzzy.membership import greater, lesser, rewritten
 from scorewright.fuzzy.pieces import Pieces, cut_into_pieces
 
 _BLOCK_ROWS = 256
@@ -130,7 +130,7 @@ def _add_layer(
     else:
         for row in range(rows):
             before = sums[_CLIP, row]
-            sums[_CLIP, row] = clip = greater(before, heights[term, first + row])
+            sums[_CLIP, row] = clip = rewritten(greater(before, heights[term, first + row]))
             area, moment = _clipped_line(line, clip)
             area_before, moment_before = _clipped_line(line, before)
             _add(sums, row, (area - area_before, moment - moment_before), 1.0)

@@ -20,7 +20,7 @@ UNKNOWN = 0.5  # Under min, max and 1 − x, this is the third truth value of cr
 
 _MIN_MAX = Inference()
 _INFINITY = math.inf
-_NOWHERE = (math.inf,) * 4  # A trapezoid that no admitted value reaches.
+_NOWHERE = (0.0, math.inf, math.inf, math.inf)  # A trapezoid that never gets to rise.
 
 
 class Compiler:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scorewright.compiled import Floats, Records, inlined, kernel
-from scorewright.fuzzy.membership import fuzzify
+from scorewright.fuzzy.membership import fuzzify, greater, lesser, rewritten
 
 _BLOCK_ROWS = 256
 _BLOCK_CELLS = 2**19  # A huge rule base takes shorter blocks, and so 4 MB at most.
@@ -151,7 +151,7 @@ def _conclude(rules: Records, registers: Floats, first: Any, rows: Any, heights:
         a, b, c, weight, group = rule.first, rule.second, rule.third, rule.weight, rule.group
         for row in range(rows):
             strength = _strength(weight, registers[a, row], registers[b, row], registers[c, row])
-            heights[group, first + row] = greater(strength, heights[group, first + row])
+            heights[group, first + row] = rewritten(greater(strength, heights[group, first + row]))
 
 
 @inlined
@@ -174,7 +174,7 @@ def _cut(groups: Records, first: Any, rows: Any, heights: Floats, match: Floats)
         baseline, ceiling, floor = group.baseline, group.ceiling, group.floor
         for row in range(rows):
             height = heights[index, first + row]
-            match[first + row] = greater(height, match[first + row])
+            match[first + row] = rewritten(greater(height, match[first + row]))
             height = lesser(greater(height, baseline), ceiling)
             heights[index, first + row] = height if height >= floor else 0.0
 
@@ -182,14 +182,3 @@ def _cut(groups: Records, first: Any, rows: Any, heights: Floats, match: Floats)
 @kernel
 def _strength(weight: float, first: float, second: float, third: float) -> float:
     return weight * lesser(lesser(first, second), third)
-
-
-@kernel
-def lesser(a: float, b: float) -> float:
-    """One machine instruction, where the built-in `min` takes several to deal with NaN."""
-    return a if a < b else b
-
-
-@kernel
-def greater(a: float, b: float) -> float:
-    return a if a > b else b

@@ -75,14 +75,15 @@ def fuzzify(
         code = table[position]
         for row in range(rows):
             is_code = values[source, first + row] == code
-            registers[target, row] = if_missing if is_code else registers[target, row]
+            registers[target, row] = rewritten(if_missing if is_code else registers[target, row])
 
 
 @kernel
 def _trapezoid(x: float, a: float, b: float, c: float, d: float) -> float:
-    # One division serves both sides. Beyond a vertical edge it gives −∞, and so 0.
+    # One division serves both sides. Beyond a vertical edge it gives −∞. On one, and along an
+    # endless top, it gives NaN, which `lesser` passes over.
     slope = (x - a if x < b else d - x) / (b - a if x < b else d - c)
-    return 1.0 if (x >= b) & (x <= c) else (slope if slope > 0.0 else 0.0)
+    return greater(lesser(slope, 1.0), 0.0)
 
 
 @inlined
@@ -142,3 +143,20 @@ def _sigmoid(x: float, slope: float, centre: float) -> float:
 def _s_curve(x: float, foot: float, shoulder: float) -> float:
     t = _trapezoid(x, foot, shoulder, math.inf, math.inf)
     return 2.0 * t * t if t < 0.5 else 1.0 - 2.0 * (1.0 - t) ** 2
+
+
+@kernel
+def lesser(a: float, b: float) -> float:
+    """One machine instruction, where the built-in `min` takes several. A NaN gives `b`."""
+    return a if a < b else b
+
+
+@kernel
+def greater(a: float, b: float) -> float:
+    return a if a > b else b
+
+
+@kernel
+def rewritten(value: float) -> float:
+    """Store even an unchanged value: LLVM would mask the store, which AMD chips do slowly."""
+    return value + 0.0
