@@ -1,0 +1,137 @@
+"""Probing whether the whole score keeps to the directions that inputs declare.
+
+Each declared input is swept across its range for many synthetic applicants. A reversal that is
+found is real; finding none is strong evidence, and no proof.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from scorewright.compiled import Floats
+from scorewright.document import Document
+from scorewright.document.inputs import CategoryInput, NumberInput
+from scorewright.model import Model
+from scorewright.scoring.batch import Batch
+
+TOLERANCE = 0.015  # Points. Scores are rounded to 0.01, which alone can show as a step back.
+_APPLICANTS = 256  # Enough to fire a rule of three conditions a dozen times.
+_MOST_STEPS = 64  # Along one input; it bounds the work for inputs with many terms.
+
+
+class Reversal(msgspec.Struct, frozen=True):
+    """As `input` rises from `start` to `end` in `application`, the score moves the wrong way.
+
+    If `input` is a formula, it was moved on its own, apart from its operands.
+    """
+
+    input: str
+    monotone: str
+    start: float
+    end: float
+    points: float
+    application: dict[str, float | str | None]
+
+    @property
+    def message(self) -> str:
+        moves = "falls" if self.monotone == "safer" else "rises"
+        return (
+            f"a higher `{self.input}` is declared {self.monotone}, but the score {moves} by "
+            f"{self.points:.2f} points as it goes from {self.start:g} to {self.end:g}"
+        )
+
+
+class Sweep(NamedTuple):
+    """`values` [inputs, applicants × steps] has each applicant at each of the rising `steps`."""
+
+    input: str
+    monotone: str
+    steps: Floats
+    values: Floats
+
+    def setbacks(self, scores: Floats) -> Floats:
+        """How far each score [applicants, steps] has gone the wrong way. Higher is safer."""
+        rising = scores.reshape(-1, len(self.steps)) * (1 if self.monotone == "safer" else -1)
+        return np.nan_to_num(np.fmax.accumulate(rising, axis=1) - rising)
+
+
+def find_reversals(model: Model) -> list[Reversal]:
+    """The worst reversal of each declared input that has one."""
+    reversals = []
+    for sweep in sweeps(model):
+        scores = model.decide(Batch(sweep.values, {}), reasons=False).score
+        setbacks = sweep.setbacks(scores)
+        applicant, end = divmod(int(setbacks.argmax()), len(sweep.steps))
+        if (points := float(setbacks[applicant, end])) > TOLERANCE:
+            first = applicant * len(sweep.steps)
+            level = (setbacks[applicant, :end] == 0) & ~np.isnan(scores[first : first + end])
+            start = np.flatnonzero(level)[-1]
+            application = _application(model.document, sweep.values[:, first + start])
+            ends = sweep.steps[[start, end]].tolist()
+            reversal = Reversal(
+                sweep.input, sweep.monotone, ends[0], ends[1], round(points, 2), application
+            )
+            reversals.append(reversal)
+    return reversals
+
+
+def sweeps(model: Model, applicants: int = _APPLICANTS) -> Iterator[Sweep]:
+    """One for each input that declares a direction. Formulas follow their operands."""
+    document = model.document
+    declared = [
+        (position, name, spec, spec.monotone)
+        for position, (name, spec) in enumerate(document.inputs.items())
+        if isinstance(spec, NumberInput) and spec.monotone
+    ]
+    if not declared:
+        return
+    random = np.random.default_rng(0)
+    people = np.array([_draw(document, name, applicants, random) for name in document.inputs])
+    for position, name, spec, monotone in declared:
+        steps = _steps(document, name, spec)
+        values = np.repeat(people, len(steps), axis=1)
+        values[position] = np.tile(steps, applicants)
+        values = model.admit(values).values
+        values[position] = np.tile(steps, applicants)  # For a formula, which `admit` derived.
+        yield Sweep(name, monotone, steps, values)
+
+
+def _steps(document: Document, name: str, spec: NumberInput) -> Floats:
+    """The corners of an input's terms and of its training bins, and points between them."""
+    marks = [corner for shape in spec.terms.values() for corner in shape.corners]
+    if document.training and (seen := document.training.inputs.get(name)):
+        marks += [*(seen.span or ()), *(seen.bins.edges if seen.bins else ())]
+    bounds = [bound for bound in (spec.min, spec.max) if bound is not None]
+    marks = marks or [*bounds, 0.0, 1.0, 100.0, 10_000.0]
+    corners = np.unique(np.clip(marks, spec.min, spec.max) if bounds else marks)
+    places = np.linspace(0, len(corners) - 1, min(3 * len(corners) - 2, _MOST_STEPS))
+    steps = np.interp(places, np.arange(len(corners)), corners)
+    quantities = steps[~np.isin(steps, spec.codes)]
+    return quantities if len(quantities) else steps
+
+
+def _draw(document: Document, name: str, count: int, random: np.random.Generator) -> Floats:
+    spec = document.inputs[name]
+    if isinstance(spec, CategoryInput):
+        drawn, gaps = random.integers(len(spec.values), size=count).astype(float), []
+    else:
+        drawn, gaps = random.choice(_steps(document, name, spec), count), [*spec.codes]
+    gaps += [np.nan] if spec.optional else []
+    # Gaps silence rules, so most applicants should have few.
+    return (
+        np.where(random.random(count) < 0.1, random.choice(gaps, count), drawn) if gaps else drawn
+    )
+
+
+def _application(document: Document, values: Floats) -> dict[str, float | str | None]:
+    application: dict[str, float | str | None] = {}
+    for (name, spec), value in zip(document.inputs.items(), values.tolist(), strict=True):
+        if np.isnan(value) and spec.formula is None:
+            application[name] = None
+        elif spec.formula is None:
+            application[name] = (
+                spec.values[int(value)] if isinstance(spec, CategoryInput) else value
+            )
+    return application

@@ -1,0 +1,74 @@
+"""Reading which applicants defaulted. It is never guessed."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from scorewright.compiled import Floats
+from scorewright.errors import DataError
+from scorewright.formats.cells import read_labels
+
+Label: TypeAlias = str | float | bool
+Labels: TypeAlias = Label | Sequence[Label] | None
+
+_PLAIN = (("1", "0"), ("true", "false"), ("bad", "good"))  # The default comes first.
+_STRAY_SHARE = 0.01  # A third value this rare is a slip; a commoner one has a meaning to ask for.
+_MOST_LISTED = 12  # A column with more values is no outcome, and may be applicants' data.
+
+
+class Outcome(NamedTuple):
+    defaulted: Floats  # 1, 0, or NaN for a row to leave out.
+    default_is: list[str]
+    left_out: dict[str, int]  # Rows, by cause.
+
+
+def read_outcome(column: pl.Series, bad: Labels = None, good: Labels = None) -> Outcome:
+    """`bad` and `good` are the values that mean a default and a repayment."""
+    name, bad_values, good_values = column.name, _given(bad), _given(good)
+    labels = _normal(read_labels(column, [*bad_values, *good_values]))
+    tally = labels.drop_nulls().alias("label").value_counts().rows()
+    counts: dict[str, int] = dict(sorted(tally, key=lambda pair: (-pair[1], pair[0])))
+    holds = f"the outcome `{name}` holds {_listed(counts, counts)}"
+    if not bad_values:
+        bad_values = [pair[0] for pair in _PLAIN if counts.keys() <= set(pair)][:1]
+        if not bad_values or good_values:
+            raise DataError(f"{holds}; say which value means a default with --bad")
+    elif absent := [value for value in (*bad_values, *good_values) if value not in counts]:
+        raise DataError(f"{holds}, and never `{absent[0]}`")
+    if both := sorted({*bad_values} & {*good_values}):
+        raise DataError(f"`{both[0]}` is given as both --bad and --good")
+
+    others = [value for value in counts if value not in (*bad_values, *good_values)]
+    if not good_values:
+        good_values, others = others[:1], others[1:]
+        if sum(counts[value] for value in others) > _STRAY_SHARE * len(labels):
+            raise DataError(
+                f"{holds}; name each value that means a default with --bad, and each that means "
+                "a repayment with --good; rows with any other are left out"
+            )
+    defaulted = np.full(len(labels), np.nan)
+    for values, code in ((bad_values, 1), (good_values, 0)):
+        defaulted[labels.is_in(values).fill_null(False).to_numpy()] = code
+    left_out = {f"`{name}` is missing": labels.null_count()} if labels.null_count() else {}
+    if others:
+        cause = f"`{name}` holds a third value, neither good nor bad: {_listed(others, counts)}"
+        left_out[cause] = sum(counts[value] for value in others)
+    return Outcome(defaulted, bad_values, left_out)
+
+
+def _given(labels: Labels) -> list[str]:
+    several = [labels] if isinstance(labels, str) or np.isscalar(labels) else labels
+    texts = [str(label).strip() for label in np.array(several or [], dtype=object)]
+    return _normal(pl.Series(texts, dtype=pl.String)).to_list()
+
+
+def _normal(labels: pl.Series) -> pl.Series:
+    """`Bad` is `bad`, and `1.0` is `1`."""
+    return labels.str.to_lowercase().str.replace(r"^(-?\d+)[.,]0+$", "${1}")
+
+
+def _listed(values: Iterable[str], counts: dict[str, int]) -> str:
+    parts = [f"`{value[:40]}` ({counts[value]:,} of the rows)" for value in values]
+    return ", ".join(parts) if 0 < len(parts) <= _MOST_LISTED else f"{len(parts):,} values"

@@ -1,0 +1,97 @@
+"""What training, tuning and recalibration report. `msgspec.json.encode` gives any as JSON."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from scorewright.analysis.metrics import Estimate, Performance
+from scorewright.analysis.monotone import Reversal
+
+# Hears the stage under way, and the share of all the work that is done. It may raise to cancel.
+Progress: TypeAlias = Callable[[str, float], None]
+
+
+def unheard(stage: str, done: float) -> None:
+    """The progress callback for a caller who gives none."""
+
+
+class Note(Struct, frozen=True):
+    """Something that the user should know. `message` stands alone."""
+
+    code: str
+    column: str | None
+    message: str
+
+
+class Rows(Struct, frozen=True):
+    """The rows that were used, and how many were left out for each cause."""
+
+    used: int
+    defaults: int
+    default_is: list[str]
+    left_out: dict[str, int]
+
+
+class CutOffs(Struct, frozen=True):
+    """The policy, and the shares of the rows that it approves, refers and declines."""
+
+    approve_from: float
+    decline_below: float | None
+    proposed: bool
+    approved: float
+    referred: float
+    declined: float
+    default_rate_if_approved: float | None
+
+
+class Segment(Struct, frozen=True):
+    """One unit of a Kohonen map. `traits` say how its applicants differ from the rest."""
+
+    row: int
+    column: int
+    rows: int
+    default_rate: float
+    match_index: float
+    traits: list[str]
+
+
+class Fit(Struct, frozen=True):
+    """How a model does. `figures` has `rules`, and with a network `network` and `blend`."""
+
+    rows: Rows
+    figures: dict[str, Performance]
+    network_share: float
+    mean_match_index: float
+    coverage: float  # The share of rows for which a rule other than ALWAYS fires.
+    cut_offs: CutOffs | None
+    reversals: list[Reversal]
+    notes: list[Note]
+
+
+class TrainingSummary(Fit, frozen=True):
+    """Its `figures` are from held-out rows, and include the `linear` baseline."""
+
+    inputs: list[str]
+    learned_rules: dict[str, str]
+    network: str  # Its size, the size guide, and why each run stopped.
+    segments: list[Segment]
+
+
+class TuningStep(Struct, frozen=True):
+    """A step's `changes` are those made, and its figures are from held-out rows."""
+
+    name: str
+    kept: bool
+    auc: float
+    auc_gain: float
+    log_loss_gain: float
+    changes: list[str]
+
+
+class TuningSummary(Fit, frozen=True):
+    """`auc_before` and `auc_after` are the rules' on held-out rows; `figures` are on all rows."""
+
+    auc_before: Estimate
+    auc_after: Estimate
+    steps: list[TuningStep]

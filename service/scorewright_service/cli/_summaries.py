@@ -1,0 +1,110 @@
+"""The summaries of `train` and `tune`, as text."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from scorewright.analysis.metrics import Estimate
+    from scorewright.learning.summary import CutOffs, Fit, Segment, TrainingSummary, TuningSummary
+
+_SCORERS = {"rules": "Rules", "network": "Network", "blend": "Blend", "linear": "Linear baseline"}
+_FIGURES = {
+    "auc": "AUC",
+    "gini": "Gini",
+    "ks": "KS",
+    "brier": "Brier score",
+    "log_loss": "Log loss",
+    "calibration_slope": "Calibration slope",
+}
+
+
+def training_text(summary: "TrainingSummary") -> str:
+    lines = [f"{_rows(summary)}; {len(summary.inputs)} inputs"]
+    if summary.learned_rules:
+        lines += ["", "Rules", *(f"  {id}: {rule}" for id, rule in summary.learned_rules.items())]
+    lines += ["", "Network", *(f"  {line}" for line in summary.network.splitlines())]
+    lines += ["", "On held-out rows, with 95% intervals", *_figures(summary)]
+    lines += ["", "Calibration of the blend on held-out rows", *_grades(summary)]
+    if summary.segments:
+        lines += ["", "Segments, weakest match first", *_segments(summary.segments)]
+    return "\n".join([*lines, "", *_verdicts(summary)])
+
+
+def tuning_text(summary: "TuningSummary") -> str:
+    lines = [_rows(summary), "", "Steps, judged on held-out rows"]
+    for step in summary.steps:
+        gains = f"AUC {step.auc_gain:+.4f}, log loss {-step.log_loss_gain + 0:+.4f}"
+        verdict = f"{'kept' if step.kept else 'rolled back'} ({gains})"
+        lines.append(f"  {step.name}: {verdict if step.changes else 'nothing to change'}")
+        lines += [f"    {change}" for change in step.changes if step.kept]
+    before, after = _interval(summary.auc_before), _interval(summary.auc_after)
+    lines += ["", f"AUC of the rules on held-out rows: {before} before, {after} after"]
+    return "\n".join([*lines, *_verdicts(summary)])
+
+
+def _rows(fit: "Fit") -> str:
+    rows, meaning = fit.rows, " or ".join(f"`{value}`" for value in fit.rows.default_is)
+    share = rows.defaults / rows.used
+    return f"{rows.used:,} rows, of which {rows.defaults:,} ({share:.1%}) defaulted (outcome {meaning})"
+
+
+def _figures(fit: "Fit") -> Iterator[str]:
+    rows = [
+        [label, *(_interval(getattr(scorer, figure)) for scorer in fit.figures.values())]
+        for figure, label in _FIGURES.items()
+    ]
+    return _table([["", *(_SCORERS[scorer] for scorer in fit.figures)], *rows])
+
+
+def _grades(fit: "Fit") -> Iterator[str]:
+    rows = [
+        [f"{grade.rows:,}", f"{grade.predicted:.1%}", _interval(grade.observed, ".1%")]
+        for grade in fit.figures["blend"].grades
+    ]
+    return _table([["Rows", "Predicted", "Defaulted"], *rows])
+
+
+def _segments(segments: "list[Segment]") -> Iterator[str]:
+    rows = [
+        [
+            f"{segment.row + 1},{segment.column + 1}",
+            f"{segment.rows:,}",
+            f"{segment.default_rate:.1%}",
+            f"{segment.match_index:.2f}",
+            "; ".join(segment.traits),
+        ]
+        for segment in segments
+    ]
+    return _table([["Place", "Rows", "Defaulted", "Match index", "Marked by"], *rows])
+
+
+def _verdicts(fit: "Fit") -> Iterator[str]:
+    if "blend" in fit.figures:
+        yield f"The network's share of the blend: {fit.network_share:g}"
+    yield (
+        f"Mean match index: {fit.mean_match_index:.2f} (0.2 to 0.8 is healthy); "
+        f"a rule fires for {fit.coverage:.1%} of the rows"
+    )
+    if fit.cut_offs:
+        yield from _cut_offs(fit.cut_offs)
+
+
+def _cut_offs(policy: "CutOffs") -> Iterator[str]:
+    declines = "" if policy.decline_below is None else f", decline below {policy.decline_below:g}"
+    whose = "Proposed" if policy.proposed else "The model's own"
+    yield f"{whose} cut-offs: approve from {policy.approve_from:g}{declines}"
+    rate = policy.default_rate_if_approved
+    yield (
+        f"  They approve {policy.approved:.1%} of these rows"
+        + ("" if rate is None else f" (about {rate:.1%} of those default)")
+        + f", refer {policy.referred:.1%} and decline {policy.declined:.1%}"
+    )
+
+
+def _interval(estimate: "Estimate", form: str = ".3f") -> str:
+    return f"{estimate.value:{form}} ({estimate.low:{form}}-{estimate.high:{form}})"
+
+
+def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
