@@ -136,6 +136,11 @@ def test_a_declared_label_is_never_missing():
     assert read_labels(column, ["na"]).to_list() == ["NA", None, "None", None, None]
 
 
+def test_a_row_that_may_be_no_header_is_not_quoted():
+    with pytest.raises(DataError, match=r"^the table has no column `home`$"):
+        match_columns(["home"], ["Ann Lee", "rent"])
+
+
 def test_headers_match_in_any_case_and_spacing():
     assert match_columns(["loan_amount", "age"], ["AGE", "Loan Amount", "age"]) == {
         "loan_amount": "Loan Amount",

@@ -125,6 +125,13 @@ def test_json_lines_fail_alone_and_may_add_keys():
     assert (rows[1], rows[5]) == (("0.10", None), ("NaN", "true"))
 
 
+def test_a_comment_above_json_lines_fails_alone():
+    assert stream('// exported\n{"a": 1}\n') == (
+        {1: (None,), 2: ("1",)},
+        {1: "the row is not valid JSON"},
+    )
+
+
 @pytest.mark.parametrize("height", [0, 3])
 def test_parquet_keeps_its_types(tmp_path, height):
     frame = pl.DataFrame(OBJECTS).head(height)

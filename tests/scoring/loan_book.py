@@ -12,6 +12,7 @@ DOCUMENT = {
             "type": "number",
             "min": 0,
             "optional": True,
+            "special": {"withheld": -9},
             "reason": "Income too low",
             "terms": {"low": {"falling": [500, 3000]}},
         },

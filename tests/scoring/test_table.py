@@ -103,6 +103,12 @@ def test_the_model_types_a_category_whatever_it_looks_like(model, home):
     assert (result["error"], result["warnings"]) == (None, None)
 
 
+def test_a_cell_may_name_a_special_code(model):
+    result = result_of(model, net_income=" Withheld")
+    assert result == result_of(model, net_income="-9")
+    assert result["warnings"].startswith("special_code")
+
+
 def test_an_optional_input_needs_its_column_too(model):
     with pytest.raises(scorewright.DataError, match="no column `net_income`; did you mean"):
         model.score_table(pl.DataFrame([GOOD]).rename({"net_income": "net_incom"}))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 
 from scorewright.errors import DataError, suggest
 
@@ -34,7 +35,16 @@ def match_columns(wanted: Iterable[str], headers: Sequence[str]) -> dict[str, st
             absent.append(name)
     if absent:
         spare = [header for header in headers if header not in matched.values()]
-        raise DataError(
-            "\n".join(f"the table has no column `{name}`{suggest(name, spare)}" for name in absent)
-        )
+        raise DataError("\n".join(_no_column(name, spare, bool(matched)) for name in absent))
     return matched
+
+
+def _no_column(name: str, spare: list[str], is_header: bool) -> str:
+    if not is_header:
+        # What was taken for the header may be an applicant's row, so only a near miss is quoted.
+        spare = [header for header in spare if _is_near(header, name)]
+    return f"the table has no column `{name}`{suggest(name, spare)}"
+
+
+def _is_near(header: str, name: str) -> bool:
+    return SequenceMatcher(None, name_key(header[:100]), name_key(name)).ratio() >= 0.6

@@ -117,7 +117,7 @@ def _open(file: BinaryIO, expect: Collection[str], encoding: str | None) -> Sour
         raise DataError("the file is compressed; unpack it first")
     text = Text(file, encoding)
     opening = text.opening()
-    if re.match(r'\s*\{\s*["}]', opening):
+    if re.match(r'(?:(?://|#|```).*\n)*\s*\{\s*["}]', opening):
         return open_json_lines(text)
     if re.match(r"\s*\[\s*[{\]]", opening):
         return open_json_array(text)

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from scorewright.compiled import Floats
-from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, NumberInput
+from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, NumberInput, fold
 from scorewright.errors import Fault
 from scorewright.formats.cells import Problem, as_text, read_labels, read_numbers
 from scorewright.formats.columns import match_columns
@@ -75,7 +75,19 @@ def _numbers(
     if not spec.percent:
         problems[percent] = Problem.PERCENTAGE
         values[percent] = np.nan
+    if spec.special and column.dtype == pl.String:
+        rows = np.flatnonzero(np.isnan(values))
+        codes = _named_codes(column.gather(rows), spec)
+        named = ~np.isnan(codes)
+        values[rows[named]], problems[rows[named]] = codes[named], Problem.NONE
     return values, problems
+
+
+def _named_codes(cells: pl.Series, spec: NumberInput) -> Floats:
+    """The special code that each cell names, such as `withheld`, or NaN."""
+    codes = {fold(name): code for name, code in spec.special.items()}
+    spelled = {cell: codes.get(fold(cell)) for cell in cells.drop_nulls().unique()}
+    return cells.replace_strict(spelled, default=None, return_dtype=pl.Float64).to_numpy()
 
 
 def _categories(column: pl.Series, spec: CategoryInput) -> tuple[Floats, NDArray[np.uint8]]:
