@@ -1,4 +1,4 @@
-"""Times ferrifuzz for `inference.py`: FOLDER holds model.json and inputs.npz, and gets the results."""
+"""Times ferrifuzz for `inference.py`, on the model.json and inputs.npz in a folder."""
 
 import json
 import sys

@@ -11,12 +11,14 @@ from scorewright.document.shapes import Shape
 from scorewright.errors import Fault, ModelError
 from scorewright.fuzzy.compiler import degrees
 
-MAX_CELLS = 2_000_000  # Pieces times terms: 25 curved terms need about a tenth of it.
+MAX_CELLS = 4_000_000  # Pieces times terms: room for 25 narrow curves, in under 200 MB.
 
-# A curve becomes a polyline this fine. The even grid bounds the error where a tail is cut at a
-# tiny height, and halving follows the bends, so that centroids are good to 1e-4 of the range.
+# A curve becomes a polyline: an even grid, halved wherever it strays. That keeps centroids within
+# 1e-4 of the range. A tail is cut wherever a faint rule says, so its error is judged by its height.
 _CURVE_GRID = 2_049
 _CURVE_TOLERANCE = 1e-5
+_TAIL_TOLERANCE = 0.04
+_FINEST_TAIL_STEP = 2**-15
 _CURVE_HALVINGS = 20
 
 
@@ -75,9 +77,12 @@ def _polyline(shape: Shape, low: float, high: float) -> Floats:
 
 def _trace(shape: Shape, low: float, high: float) -> Floats:
     xs = np.union1d(np.linspace(low, high, _CURVE_GRID), np.clip(shape.corners, low, high))
+    finest = _FINEST_TAIL_STEP * (high - low)
     for _ in range(_CURVE_HALVINGS):
         ys, middles = degrees(shape, xs), (xs[:-1] + xs[1:]) / 2
-        bent = np.abs(degrees(shape, middles) - (ys[:-1] + ys[1:]) / 2) > _CURVE_TOLERANCE
+        true = degrees(shape, middles)
+        error, is_wide = np.abs(true - (ys[:-1] + ys[1:]) / 2), np.diff(xs) > finest
+        bent = (error > _CURVE_TOLERANCE) | ((error > _TAIL_TOLERANCE * true) & is_wide)
         if not bent.any():
             break
         xs = np.union1d(xs, middles[bent])

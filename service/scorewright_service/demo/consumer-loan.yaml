@@ -1,7 +1,7 @@
 # An example rule base for the `credit_data` applications. It is no lender's policy.
 # Sums of money are in the data set's own units. Age and marital status are not inputs.
 format: 1
-name: consumer-loan
+name: demo-loan
 description: An example model for instalment loans on consumer goods.
 
 inputs:

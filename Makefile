@@ -1,0 +1,42 @@
+# Each target sets up what it needs in .venv. Python 3.11 or later is the only requirement.
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+
+.PHONY: demo test test-slow lint format constraints
+
+demo: .venv/demo-ready
+	@$(BIN)/scorewright demo --port $(PORT)
+
+test: .venv/test-ready
+	$(BIN)/pytest -q -m "not slow"
+
+test-slow: .venv/test-ready
+	$(BIN)/pytest -q -m slow
+
+lint: .venv/lint-ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+format: .venv/lint-ready
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+# Pin the newest versions that work together. Run it with the oldest Python that we support.
+constraints:
+	folder=$$(mktemp -d) && $(PYTHON) -m venv $$folder \
+	  && $$folder/bin/pip install --quiet --editable ".[test,lint]" \
+	  && $$folder/bin/pip freeze --exclude-editable > constraints.txt; \
+	  status=$$?; rm -rf $$folder; exit $$status
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+EXTRAS_test := [test]
+EXTRAS_lint := [test,lint]
+
+.venv/%-ready: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing into .venv" >&2
+	@$(BIN)/pip install --quiet --constraint constraints.txt --editable ".$(EXTRAS_$*)"
+	@touch $@

@@ -1,0 +1,43 @@
+"""`scorewright demo`."""
+
+import json
+import shlex
+from typing import Annotated
+
+import typer
+
+
+def command(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+) -> None:
+    """Train an example model on public loan data, publish it and serve it."""
+    from scorewright.formats.model_file import read_document
+    from scorewright_service.access import Role
+    from scorewright_service.api.server import serve
+    from scorewright_service.demo import example
+    from scorewright_service.settings import read_settings
+    from scorewright_service.store import models
+    from scorewright_service.store.database import open_database
+    from scorewright_service.usecases.keys import create_key
+    from scorewright_service.usecases.publishing import publish
+
+    settings, name = read_settings(), read_document(example.RULES).name
+    with open_database(settings.database_url) as database:
+        # A second run keeps what the first one left, and with it any edits.
+        with database.reading() as connection:
+            is_new = models.find(connection, name) is None
+        if is_new:
+            typer.echo("Training the example model. A first run also compiles code.", err=True)
+            publish(database, example.train_example().document, "The example model")
+        key = create_key(database, "demo-bank", Role.SCORER)
+
+    def announce(url: str) -> None:
+        body = shlex.quote(json.dumps({"application": example.APPLICATION}))
+        typer.echo(f"Serving `{name}` until Ctrl-C. The API is described at {url}/docs")
+        typer.echo("To score an application, paste this into another terminal:\n")
+        typer.echo(
+            f"curl -sS {url}/v1/models/{name}/score -H 'Authorization: Bearer {key}' "
+            f"-H 'Content-Type: application/json' -d {body}\n"
+        )
+
+    serve(settings, port=port, on_listening=announce)
