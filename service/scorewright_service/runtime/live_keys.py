@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from scorewright_service.access import KEY_PREFIX, Caller, Role, hash_key
-from scorewright_service.errors import TooFrequent, Unauthenticated
+from scorewright_service.errors import TooFrequent, Unauthenticated, Unavailable
 from scorewright_service.runtime.follower import Follower
 from scorewright_service.store import keys
 from scorewright_service.store.database import Database
@@ -20,12 +20,11 @@ class LiveKeys:
 
     async def authenticate(self, key: str) -> Caller:
         """Find the key's holder, and count the request against the key's rate."""
+        if not self.follower.is_current:  # the key may have been revoked meanwhile
+            raise Unavailable("the database is unavailable")
         key_hash = hash_key(key)
-        # A key that was made a moment ago works at once, and an outdated view vouches for nobody.
-        if key.startswith(KEY_PREFIX) and not (
-            key_hash in self._by_hash and self.follower.is_current
-        ):
-            await asyncio.to_thread(self.follower.catch_up)
+        if key_hash not in self._by_hash and key.startswith(KEY_PREFIX):
+            await asyncio.to_thread(self.follower.catch_up)  # it may have been made a moment ago
         caller = self._by_hash.get(key_hash)
         if caller is None:
             raise Unauthenticated("the key is unknown or revoked")

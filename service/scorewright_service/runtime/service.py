@@ -32,7 +32,7 @@ class Service:
         with ExitStack() as stack:
             stack.callback(self.database.close)
             stack.callback(self.batches.close)
-            for part in (self.keys.follower, self.models.follower, self.models.loader, self.log):
+            for part in (self.models.follower, self.models.loader, self.keys.follower, self.log):
                 part.start()
                 stack.callback(part.close)
             yield self

@@ -3,7 +3,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from sqlalchemy import event
+import pytest
+from sqlalchemy import event, func, select
 from sqlalchemy.exc import IntegrityError
 
 from scorewright import Model
@@ -116,3 +117,21 @@ def test_batches_past_the_room_for_them_are_refused(server):
         assert client.post(BATCH, json={"items": [item()]}).status_code == 503
         assert client.post(SCORE, json=item()).status_code == 200
     assert client.post(BATCH, json={"items": [item()]}).status_code == 200
+
+
+def test_a_connection_lost_before_the_insert_gives_503_and_then_recovers(database, server):
+    if database.is_sqlite:
+        pytest.skip("SQLite has no connection to lose")
+    client = server.client("scorer")
+
+    def drop(connection):
+        if threading.current_thread().name == "decision-log" and not dropped:
+            dropped.append(connection.connection.driver_connection.info.backend_pid)
+            with database.reading() as other:
+                other.execute(select(func.pg_terminate_backend(dropped[0], 10_000)))
+
+    dropped = []
+    event.listen(server.service.database.engine, "begin", drop)
+    assert client.post(SCORE, json=item()).status_code == 503
+    assert client.post(SCORE, json=item()).status_code == 200
+    assert count(database, decisions.table) == 1

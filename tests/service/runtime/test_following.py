@@ -65,3 +65,16 @@ def test_a_version_that_cannot_load_stops_its_model_until_rolled_back(database, 
     eventually(lambda: client.post(SCORE, json=item()).status_code == 503)
     publish(database, loan())
     assert client.post(SCORE, json=item()).json()["version"] == 1
+
+
+def test_a_worker_that_cannot_read_the_keys_trusts_none_until_it_can(database, start_server):
+    client = start_server(database_timeout=0.2).client("scorer")
+    eventually(lambda: client.get("/v1/models").status_code == 200)
+    with database.writing() as connection:
+        connection.exec_driver_sql("ALTER TABLE api_keys RENAME TO out_of_reach")
+    eventually(lambda: client.get("/v1/models").status_code == 503)
+    assert client.get("/health/ready").status_code == 503
+    assert client.get("/health/live").status_code == 200
+    with database.writing() as connection:
+        connection.exec_driver_sql("ALTER TABLE out_of_reach RENAME TO api_keys")
+    eventually(lambda: client.get("/v1/models").status_code == 200)
