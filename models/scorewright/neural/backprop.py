@@ -21,6 +21,9 @@ from scorewright.neural.layers import (
 from scorewright.neural.ramps import Ramps, accumulate, distribute
 from scorewright.neural.schema import Singles
 
+# Rows that go through the layers together when there is no batch size to keep to.
+CHUNK = 64
+
 
 class Plan(NamedTuple):
     """The shape that all members share. Layer n has weights [widths[n] + 1, widths[n + 1]],
@@ -40,9 +43,8 @@ class Workspace(NamedTuple):
     zeros: Singles
 
 
-@fitting_kernel
 def make_workspace(plan: Plan, batch: int) -> Workspace:
-    layers, widest = len(plan.activations), plan.widths[1:].max()
+    layers, widest = len(plan.activations), int(plan.widths[1:].max())
     size = (batch + TILE) * widest
     table = aligned(plan.widths[0] + 1, plan.widths[1])
     return Workspace(table, aligned(layers, size), aligned(layers, size), aligned(1, widest)[0])
@@ -65,25 +67,34 @@ def _stacked(matrix: Singles) -> Singles:
 
 
 @fitting_kernel
+def _transposed(matrix: Singles) -> Singles:
+    result = np.empty((1, matrix.shape[1], matrix.shape[0]), np.float32)
+    for row in range(matrix.shape[0]):
+        for column in range(matrix.shape[1]):
+            result[0, column, row] = matrix[row, column]
+    return result
+
+
+@fitting_kernel
 def forward(
-    plan: Plan, weights: Singles, batch: Encoded, kept: Singles, work: Workspace
+    plan: Plan, weights: Singles, encoded: Encoded, rows: Integers, kept: Singles, work: Workspace
 ) -> Singles:
-    """The last neuron's sums, from `work.table`. Dropout multiplies signals by `kept`, if any."""
-    count = len(batch.rows)
+    """The last layer's sums, from `work.table`. Dropout multiplies signals by `kept`, if any."""
+    count = len(rows)
     signals = _rows_of(plan, work.signals, 0, count)
     biases = layer_of(plan, weights, 0)[-1]
-    for row in range(count):
-        look_up(work.table, biases, batch.rows[row], batch.fractions[row], signals[row])
+    for entry, row in enumerate(rows):
+        look_up(work.table, biases, encoded.rows[row], encoded.fractions[row], signals[entry])
     for layer in range(1, len(plan.activations)):
         activate(plan.activations[layer - 1], signals, count)
         if len(kept):
-            flat, factors = signals.ravel(), kept[layer * LANES :]
-            for at in range(flat.size):
+            flat, factors = work.signals[layer - 1], kept[layer * LANES :]
+            for at in range(count * signals.shape[1]):
                 flat[at] *= factors[at]
         matrix, sums = layer_of(plan, weights, layer), _rows_of(plan, work.signals, layer, count)
         multiply(signals, count, _stacked(matrix[:-1]), matrix[-1], sums)
         signals = sums
-    return signals[:count, 0]
+    return signals
 
 
 @fitting_kernel
@@ -128,15 +139,15 @@ def _sum_rows(errors: Singles, count: int, sums: Singles) -> None:
 
 
 @fitting_kernel
-def _scatter(batch: Encoded, errors: Singles, gradient: Singles) -> None:
+def _scatter(encoded: Encoded, applicants: Integers, errors: Singles, gradient: Singles) -> None:
     """The transpose of `layers.look_up`."""
-    rows, fractions = batch
+    rows, fractions = encoded
     gradient.fill(0)
-    for applicant in range(len(rows)):
+    for entry, applicant in enumerate(applicants):
         for index in range(rows.shape[1]):
             row, fraction = np.int64(rows[applicant, index]), spread(fractions[applicant, index])
             for unit in range(0, gradient.shape[1], LANES):
-                error = load(errors, (applicant, unit))
+                error = load(errors, (entry, unit))
                 high = fraction * error
                 store(gradient, (row, unit), load(gradient, (row, unit)) + (error - high))
                 store(gradient, (row + 1, unit), load(gradient, (row + 1, unit)) + high)
@@ -146,21 +157,20 @@ def _scatter(batch: Encoded, errors: Singles, gradient: Singles) -> None:
 def backpropagate(
     plan: Plan,
     weights: Singles,
-    batch: Encoded,
+    encoded: Encoded,
     targets: Floats,
+    rows: Integers,
     kept: Singles,
     work: Workspace,
     gradient: Singles,
-) -> float:
-    """The batch's mean loss, whose gradient goes into `gradient`."""
-    count, last = len(targets), len(plan.activations) - 1
+) -> None:
+    """Put the gradient of the rows' mean loss into `gradient`."""
+    count, last = len(rows), len(plan.activations) - 1
     accumulate(plan.ramps, layer_of(plan, weights, 0), work.table)
-    sums = forward(plan, weights, batch, kept, work)
-    errors, mean_loss = _rows_of(plan, work.errors, last, count), 0.0
-    for row in range(count):
-        loss, slope = loss_and_slope(plan, np.float64(sums[row]), targets[row])
-        mean_loss += loss / count
-        errors[row, 0] = slope / count
+    sums = forward(plan, weights, encoded, rows, kept, work)
+    errors = _rows_of(plan, work.errors, last, count)
+    for entry, row in enumerate(rows):
+        errors[entry, 0] = loss_and_slope(plan, np.float64(sums[entry, 0]), targets[row])[1] / count
     for layer in range(last, 0, -1):
         signals, slopes = (
             _rows_of(plan, work.signals, layer - 1, count),
@@ -168,9 +178,9 @@ def backpropagate(
         )
         multiply(signals.T, signals.shape[1], _stacked(errors[:count]), work.zeros, slopes)
         _sum_rows(errors, count, slopes[-1])
-        transposed = np.ascontiguousarray(layer_of(plan, weights, layer)[:-1].T)
+        transposed = _transposed(layer_of(plan, weights, layer)[:-1])
         earlier = _rows_of(plan, work.errors, layer - 1, count)
-        multiply(errors, count, _stacked(transposed), work.zeros, earlier)
+        multiply(errors, count, transposed, work.zeros, earlier)
         _through_activation(
             plan.activations[layer - 1],
             work.signals[layer - 1],
@@ -180,36 +190,47 @@ def backpropagate(
         )
         errors = earlier
     slopes = layer_of(plan, gradient, 0)
-    _scatter(batch, errors, slopes)
+    _scatter(encoded, rows, errors, slopes)
     distribute(plan.ramps, slopes)
     _sum_rows(errors, count, slopes[-1])
-    return mean_loss
 
 
-@fitting_kernel
+def gradient_of(
+    plan: Plan, weights: Singles, encoded: Encoded, targets: Floats, rows: Integers
+) -> Floats:
+    """The gradient of the mean loss over any number of rows."""
+    work, part, whole = make_workspace(plan, CHUNK), np.zeros_like(weights), np.zeros(len(weights))
+    for start in range(0, len(rows), CHUNK):
+        chunk = rows[start : start + CHUNK]
+        backpropagate(plan, weights, encoded, targets, chunk, work.zeros[:0], work, part)
+        whole += part * (len(chunk) / len(rows))
+    return whole
+
+
 def evaluate(
     plan: Plan, weights: Singles, encoded: Encoded, targets: Floats, rows: Integers
 ) -> tuple[Floats, float]:
     """The last neuron's sums for some rows, and their mean loss."""
-    size = 64
-    work = make_workspace(plan, size)
-    accumulate(plan.ramps, layer_of(plan, weights, 0), work.table)
-    sums, loss = np.empty(len(rows)), 0.0
-    for start in range(0, len(rows), size):
-        chosen = rows[start : start + size]
-        batch_sums = forward(plan, weights, take(encoded, chosen), work.zeros[:0], work)
-        for row in range(len(chosen)):
-            sums[start + row] = batch_sums[row]
-            loss += loss_and_slope(plan, sums[start + row], targets[chosen[row]])[0]
-    return sums, loss / len(rows)
+    sums = np.empty(len(rows))
+    return sums, _evaluate(plan, weights, encoded, targets, rows, make_workspace(plan, CHUNK), sums)
 
 
 @fitting_kernel
-def take(encoded: Encoded, chosen: Integers) -> Encoded:
-    shape = (len(chosen), encoded.rows.shape[1])
-    rows, fractions = np.empty(shape, np.int32), np.empty(shape, np.float32)
-    for row in range(shape[0]):
-        for index in range(shape[1]):
-            rows[row, index] = encoded.rows[chosen[row], index]
-            fractions[row, index] = encoded.fractions[chosen[row], index]
-    return Encoded(rows, fractions)
+def _evaluate(
+    plan: Plan,
+    weights: Singles,
+    encoded: Encoded,
+    targets: Floats,
+    rows: Integers,
+    work: Workspace,
+    sums: Floats,
+) -> float:
+    accumulate(plan.ramps, layer_of(plan, weights, 0), work.table)
+    loss = 0.0
+    for start in range(0, len(rows), CHUNK):
+        chunk = rows[start : start + CHUNK]
+        chunk_sums = forward(plan, weights, encoded, chunk, work.zeros[:0], work)
+        for entry, row in enumerate(chunk):
+            sums[start + entry] = chunk_sums[entry, 0]
+            loss += loss_and_slope(plan, sums[start + entry], targets[row])[0]
+    return loss / len(rows)

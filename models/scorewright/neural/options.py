@@ -25,7 +25,7 @@ def _require_one_of(name: str, known: tuple[str, ...], kind: str) -> None:
 class Stopping:
     """A run ends at the first of these that holds. None turns a rule off."""
 
-    patience: int | None = 8  # epochs without a better held-out loss; the best weights are kept
+    patience: int | None = 10  # epochs without a better held-out loss; the best weights are kept
     loss_below: float | None = None
     loss_change_below: float | None = None
     weight_change_below: float | None = None
@@ -41,13 +41,13 @@ class Stopping:
 class NetworkOptions:
     """None leaves a choice to the data, or to the learning law."""
 
-    hidden: tuple[int, ...] = (64, 32)
+    hidden: tuple[int, ...] = (128,)
     activations: tuple[Activation, ...] = ("relu",)  # one for all hidden layers, or one for each
     output: Activation = "linear"  # for a numeric target alone
     numeric_target: bool = False  # squared error in place of log loss
     ramps: int | None = None  # per number; 1 feeds it in as a straight line
     size_factor: float | None = None  # the size guide's k; if given, `hidden` shrinks to fit
-    folds: int = 5  # one member each; 1 trains on every row and holds none out
+    folds: int = 6  # one member each; 1 trains on every row and holds none out
     law: Law = "adam"
     rate: float | None = None
     batch: int | None = None

@@ -1,21 +1,33 @@
 """A training problem laid out for the kernels, and the way back to a stored network."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from scorewright.compiled import Floats
 from scorewright.document.inputs import Input, NumberInput
+from scorewright.errors import DataError
 from scorewright.neural.backprop import Plan, layer_of
 from scorewright.neural.encoding import encode, make_encoder
 from scorewright.neural.lanes import padded
-from scorewright.neural.layers import ACTIVATIONS, LOGISTIC, aligned
+from scorewright.neural.layers import ACTIVATIONS, LOGISTIC, activated, aligned
 from scorewright.neural.options import NetworkOptions
 from scorewright.neural.ramps import accumulate, choose_encodings, measure_ramps
-from scorewright.neural.schema import Layer, Network, Singles, pack
+from scorewright.neural.schema import MAX_WEIGHTS, Layer, Network, Singles, pack
 
 _DIRECTIONS = {"riskier": 1, "safer": -1, None: 0}
+
+
+def _check(inputs: Mapping[str, Input], target: Floats, options: NetworkOptions) -> None:
+    if not inputs:
+        raise DataError("a network needs at least one input")
+    if len(target) < options.folds:
+        raise DataError(f"a network of {options.folds} folds needs at least as many rows")
+    if not np.isfinite(target).all():
+        raise DataError("the target must be a finite number in every row")
+    if not options.numeric_target and np.unique(target).tolist() != [0, 1]:
+        raise DataError("the target must be 0 or 1, and hold both outcomes")
 
 
 class Problem:
@@ -24,6 +36,8 @@ class Problem:
     def __init__(
         self, inputs: Mapping[str, Input], values: Floats, target: Floats, options: NetworkOptions
     ) -> None:
+        values, target = np.ascontiguousarray(values, float), np.asarray(target, float)
+        _check(inputs, target, options)
         self.options = options
         self.encodings = choose_encodings(inputs, values, options.ramps)
         encoder = make_encoder(self.encodings, inputs)
@@ -32,6 +46,12 @@ class Problem:
         self.features = int(np.count_nonzero(ramps.scales))
         self.units = (*self._hidden(len(target)), 1)
         widths = np.array([len(ramps.means), *map(padded, self.units)])
+        size = options.folds * sum((a + 1) * b for a, b in pairwise([widths[0], *self.units]))
+        if size > MAX_WEIGHTS:
+            raise DataError(
+                f"the network would have {size:,} weights, and the limit is {MAX_WEIGHTS:,}; "
+                "use fewer inputs, ramps or neurons"
+            )
         starts = np.cumsum([0, *((rows + 1) * units for rows, units in pairwise(widths))])
         activations = np.array([ACTIVATIONS.index(name) for name in options.layer_activations])
         if not options.numeric_target:
@@ -42,6 +62,8 @@ class Problem:
         self.offset = float(target.mean()) if standardise else 0.0
         self.spread = float(target.std() or 1.0) if standardise else 1.0
         self.targets = (target - self.offset) / self.spread
+        mean = float(target.mean())
+        self.prior = 0.0 if options.numeric_target else float(np.log(mean / (1 - mean)))
         self.lowest, self.highest = self._ranges(inputs)
 
     def size_guide(self, rows: int, factor: float) -> int:
@@ -84,13 +106,17 @@ class Problem:
         for layer, fan_in in enumerate((max(1, self.features), *self.units[:-1])):
             matrix = layer_of(self.plan, weights, layer)
             matrix[:] = random.uniform(-1, 1, matrix.shape) / np.sqrt(fan_in)
-        if not self.options.numeric_target:
-            share = self.targets.mean()
-            matrix[-1, 0] = np.log(share / (1 - share))
+        matrix[-1, 0] = self.prior
         weights[(weights < self.lowest) | (weights > self.highest)] *= -1
         return np.clip(weights, self.lowest, self.highest, out=weights)
 
-    def network(self, members: list[Singles]) -> Network:
+    def outputs(self, sums: Floats) -> Floats:
+        """What the stored network makes of the last neuron's sums."""
+        if self.options.output == "linear":
+            return sums * self.spread + self.offset
+        return np.array([activated(self.plan.activations[-1], value) for value in sums])
+
+    def network(self, members: Sequence[Singles]) -> Network:
         layers = []
         fan_in = self.plan.widths[0]
         for layer, units in enumerate(self.units):

@@ -1,6 +1,6 @@
 """The fuzzy inputs that training sees: rising ramps for numbers, flags for everything else."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from scorewright.neural.schema import CategoryEncoding, Encoding, NumberEncoding
 MIN_CATEGORY_ROWS = 5
 # The commonest ones get a flag. Each flag costs a row of weights, and this keeps them few.
 MAX_CATEGORY_FLAGS = 500
+K = dict(flag=3, cat=1.5, scale=1, arc=0, div=4, rmax=24, rmin=4, tail=0.002)
 
 
 class Ramps(NamedTuple):
@@ -28,7 +29,7 @@ class Ramps(NamedTuple):
 def choose_encodings(
     inputs: Mapping[str, Input], values: Floats, ramps: int | None
 ) -> dict[str, Encoding]:
-    count = ramps or int(np.clip(np.sqrt(values.shape[1]) / 4, 4, 24))
+    count = ramps or int(np.clip(np.sqrt(values.shape[1]) / K["div"], K["rmin"], K["rmax"]))
     return {
         name: _categories(declared, column)
         if isinstance(declared, CategoryInput)
@@ -50,7 +51,10 @@ def _number(declared: NumberInput, column: Floats, ramps: int) -> NumberEncoding
     corners: tuple[float, ...] = ()
     if len(ordinary):
         # The ends stop short of the extremes, which are often errors and always one person's.
-        levels = np.linspace(0, 1, ramps + 1).clip(0.002, 0.998)
+        even = np.linspace(0, 1, ramps + 1)
+        levels = (even + K["arc"] * (np.sin(even * np.pi / 2) ** 2 - even)).clip(
+            K["tail"], 1 - K["tail"]
+        )
         corners = _rounded(np.unique(np.quantile(ordinary, levels, method="nearest")))
     return NumberEncoding(type="number", special=seen, corners=corners)
 
@@ -74,13 +78,31 @@ def measure_ramps(encodings: Mapping[str, Encoding], encoder: Encoder, encoded: 
         spans, encoded.rows.T, encoded.fractions.T, strict=True
     ):
         counts = np.bincount(rows - start, minlength=end - start)
-        scales[start:first] = counts[: first - start] > 0
+        scales[start:first] = (counts[: first - start] > 0) * K["cat"]
+        scales[start : first if end > first else start + 1] *= K["flag"] / K["cat"]
         if end - first > 1:
             partial = np.bincount(rows - start, fractions, end - start)[first - start : -1]
             reached = counts[first - start :][::-1].cumsum()[::-1]
             means[first + 1 : end] = (reached[1:] + partial) / reached[0]
-            scales[first + 1 : end] = 1
+            scales[first + 1 : end] = K["scale"]
+        if end - first == 2:  # A lone ramp is a straight line, which a long tail would flatten.
+            degrees = (rows - first + fractions)[rows >= first]
+            scales[end - 1] = 0.5 / max(degrees.std(), 0.02)
     return Ramps(spans, means, scales)
+
+
+def feature_blocks(
+    ramps: Ramps, encoded: Encoded, rows: Integers
+) -> Iterator[tuple[Integers, Floats]]:
+    """Some rows at a time, with their features [rows, features] written out."""
+    for block in np.array_split(rows, 1 + len(rows) // 1024):
+        features = np.zeros((len(block), len(ramps.means)))
+        spots = encoded.rows[block] + encoded.fractions[block]
+        for (start, first, end), spot in zip(ramps.spans, spots.T[:, :, None], strict=True):
+            features[:, start:first] = spot == np.arange(start, first)
+            degrees = np.clip(spot - np.arange(first - 1, end - 1), 0, 1)
+            features[:, first:end] = (degrees - ramps.means[first:end]) * (spot >= first)
+        yield block, features * ramps.scales
 
 
 @fitting_kernel

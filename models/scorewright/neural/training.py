@@ -1,43 +1,96 @@
-"""Fitting a network: one member per inner fold, each stopped on the rows that it never saw."""
+"""Fitting a network: one member per inner fold, all trained in step and stopped together.
+
+One stopping epoch for all is judged on every row, so it is steadier than one per member, and it
+leaves the held-out scores all but unbiased.
+"""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from scorewright.compiled import Floats
+from scorewright.compiled import Floats, Integers
 from scorewright.document.inputs import Input
-from scorewright.neural.backprop import evaluate
+from scorewright.errors import DataError
+from scorewright.neural.backprop import evaluate, gradient_of
+from scorewright.neural.classic import associate, evolve
 from scorewright.neural.descent import descend
 from scorewright.neural.options import LINEAR_BASELINE, NetworkOptions, Stopping
 from scorewright.neural.problem import Problem
 from scorewright.neural.schema import Network, Singles
+from scorewright.neural.stopping import Report, rule_that_holds
 
-__all__ = ["LINEAR_BASELINE", "NetworkFit", "NetworkOptions", "Stopping", "fit_network"]
+__all__ = ["LINEAR_BASELINE", "NetworkFit", "NetworkOptions", "Report", "Stopping", "fit_network"]
 
-
-class Run(NamedTuple):
-    stopped_by: str  # a field of Stopping
-    epochs: int
-    training_loss: float
-    held_out_loss: float | None
-
-
-class Report(NamedTuple):
-    runs: tuple[Run, ...]
-    hidden: tuple[int, ...]
-    size_guide: int
-
-    def __str__(self) -> str:
-        return "\n".join(f"{run.epochs} epochs, stopped by {run.stopped_by}" for run in self.runs)
+# For a single neuron, the delta law is plain descent.
+_LAWS = {"genetic": evolve, "hebb": associate, "hopfield": associate}
+# The size guide's k for data that is neither clean nor very noisy.
+USUAL_SIZE_FACTOR = 5.0
 
 
 class NetworkFit(NamedTuple):
     network: Network
-    held_out: Floats
+    held_out: Floats  # each row's output from the member that never saw it; NaN with one fold
     report: Report
+
+
+class _Member:
+    def __init__(self, problem: Problem, held: Integers, random: np.random.Generator) -> None:
+        self.problem, self.held = problem, held
+        self.rows = np.delete(np.arange(len(problem.targets)), held)
+        self._epochs = _LAWS.get(problem.options.law, descend)(problem, self.rows, random)
+
+    def advance(self) -> tuple[Singles, Floats, float]:
+        """The next epoch's weights, with their sums and loss on the rows that stopping watches."""
+        weights = next(self._epochs)
+        return weights, *self.evaluate(weights, self.held if len(self.held) else self.rows)
+
+    def evaluate(self, weights: Singles, rows: Integers) -> tuple[Floats, float]:
+        problem = self.problem
+        return evaluate(problem.plan, weights, problem.encoded, problem.targets, rows)
+
+    def gradient(self, weights: Singles) -> Floats:
+        problem = self.problem
+        gradient = gradient_of(problem.plan, weights, problem.encoded, problem.targets, self.rows)
+        # A weight that is pressed against the end of its range has nowhere left to go.
+        gradient[np.where(gradient > 0, weights <= problem.lowest, weights >= problem.highest)] = 0
+        return gradient
+
+
+class _Snapshot:
+    """All members after one more epoch."""
+
+    def __init__(self, members: list[_Member], pool: ThreadPoolExecutor) -> None:
+        self.members = members
+        self.weights, self.sums, losses = zip(*pool.map(_Member.advance, members), strict=True)
+        self.watched_loss = float(np.mean(losses))
+
+    @cached_property
+    def training_loss(self) -> float:
+        pairs = zip(self.members, self.weights, strict=True)
+        return float(np.mean([member.evaluate(w, member.rows)[1] for member, w in pairs]))
+
+    def gauges(self, before: "_Snapshot | None") -> dict[str, Callable[[], float]]:
+        """What each threshold of `Stopping` is compared with; a norm is the members' largest."""
+        gauges = {
+            "loss_below": lambda: self.training_loss,
+            "gradient_below": lambda: _largest_norm(
+                map(_Member.gradient, self.members, self.weights)
+            ),
+        }
+        if before is not None:
+            gauges["loss_change_below"] = lambda: abs(self.training_loss - before.training_loss)
+            gauges["weight_change_below"] = lambda: _largest_norm(
+                map(np.subtract, self.weights, before.weights)
+            )
+        return gauges
+
+
+def _largest_norm(vectors: Iterable[Floats]) -> float:
+    return max(float(np.linalg.norm(vector)) for vector in vectors)
 
 
 def fit_network(
@@ -47,38 +100,50 @@ def fit_network(
     options: NetworkOptions = NetworkOptions(),  # noqa: B008
     progress: Callable[[float], None] | None = None,
 ) -> NetworkFit:
-    """Train on values [inputs, rows]. `progress` hears the share of the work that is done."""
-    problem = Problem(inputs, np.ascontiguousarray(values), target, options)
-    seeds = np.random.default_rng(options.seed)
-    folds = np.empty(len(target), np.int64)
-    folds[np.lexsort((seeds.random(len(target)), target))] = np.arange(len(target)) % options.folds
+    """Train on values [inputs, rows]. `progress` hears an estimate of the share that is done."""
+    problem = Problem(inputs, values, target, options)
+    random = np.random.default_rng(options.seed)
+    # Dealing out the rows in order of outcome gives every fold its share of the defaults.
+    order = np.lexsort((random.random(len(target)), target))
+    folds = [np.sort(order[fold :: options.folds]) for fold in range(options.folds)]
+    members = [
+        _Member(problem, held if options.folds > 1 else held[:0], seed)
+        for held, seed in zip(folds, random.spawn(options.folds), strict=True)
+    ]
+    kept, kept_epoch, epochs, rule = _train(members, options.stopping, progress or (lambda _: None))
     held_out = np.full(len(target), np.nan)
-
-    def train(fold: int, random: np.random.Generator) -> tuple[Singles, Run]:
-        rows, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        best, best_epoch = np.inf, 0
-        for epoch, weights in enumerate(descend(problem, rows, random), 1):
-            sums, loss = evaluate(problem.plan, weights, problem.encoded, problem.targets, held)
-            if loss < best:
-                best, best_epoch, kept, held_out[held] = loss, epoch, weights, sums
-            if (
-                epoch - best_epoch >= (options.stopping.patience or 8)
-                or epoch >= options.stopping.max_epochs
-            ):
-                break
-        loss = evaluate(problem.plan, kept, problem.encoded, problem.targets, rows)[1]
-        return kept, Run(
-            "patience" if epoch < options.stopping.max_epochs else "max_epochs", epoch, loss, best
-        )
-
-    members, runs = [], []
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for weights, run in pool.map(train, range(options.folds), seeds.spawn(options.folds)):
-            members.append(weights)
-            runs.append(run)
-            if progress:
-                progress(len(runs) / options.folds)
-    guide = problem.size_guide(len(target), options.size_factor or 5)
-    return NetworkFit(
-        problem.network(members), held_out, Report(tuple(runs), problem.units[:-1], guide)
+    if options.folds > 1:
+        held_out[np.concatenate(folds)] = problem.outputs(np.concatenate(kept.sums))
+    factor = options.size_factor or USUAL_SIZE_FACTOR
+    report = Report(
+        stopped_by=rule,
+        epochs=epochs,
+        kept_epoch=kept_epoch,
+        training_loss=kept.training_loss * problem.spread**2,
+        held_out_loss=kept.watched_loss * problem.spread**2 if options.folds > 1 else None,
+        members=options.folds,
+        hidden=problem.units[:-1],
+        size_factor=factor,
+        size_guide=problem.size_guide(len(target), factor),
     )
+    return NetworkFit(problem.network(kept.weights), held_out, report)
+
+
+def _train(
+    members: list[_Member], stopping: Stopping, progress: Callable[[float], None]
+) -> tuple[_Snapshot, int, int, str]:
+    """The snapshot to keep, its epoch, the last epoch and the rule that ended the run."""
+    kept = before = None
+    epoch = kept_epoch = 0
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        while True:
+            now, epoch = _Snapshot(members, pool), epoch + 1
+            if not now.watched_loss < 1e12:
+                raise DataError("the network's training diverged; lower the learning rate")
+            if kept is None or stopping.patience is None or now.watched_loss < kept.watched_loss:
+                kept, kept_epoch = now, epoch
+            if rule := rule_that_holds(stopping, epoch, kept_epoch, now.gauges(before)):
+                progress(1.0)
+                return kept, kept_epoch, epoch, rule
+            progress(max(epoch / stopping.max_epochs, epoch / (epoch + 20)))
+            before = now

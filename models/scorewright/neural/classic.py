@@ -1,0 +1,62 @@
+"""The learning laws that need no gradient. Like `descend`, each yields weights epoch by epoch."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from scorewright.compiled import Integers
+from scorewright.neural.backprop import evaluate, layer_of
+from scorewright.neural.problem import Problem
+from scorewright.neural.ramps import feature_blocks
+from scorewright.neural.schema import Singles
+
+POPULATION = 40
+SURVIVORS = 10
+# A generation is judged on a sample of this many rows, so that its cost has a ceiling.
+FITNESS_ROWS = 1000
+
+
+def associate(problem: Problem, rows: Integers, _: np.random.Generator) -> Iterator[Singles]:
+    """Hebb's law, Δw = η·t·x, or Hopfield's, which looks at the signs of t and x alone.
+
+    Neither looks at the output, so every epoch makes the same change, and only stopping sets the
+    weights' size. The target is centred, or the commoner outcome would drown the other.
+    """
+    signal = np.sign if problem.options.law == "hopfield" else np.asarray
+    targets = np.zeros(len(problem.targets))
+    targets[rows] = signal(problem.targets[rows] - problem.targets[rows].mean())
+    targets[rows] -= targets[rows].mean()
+    change, means = np.zeros((2, problem.plan.widths[0]))
+    for block, features in feature_blocks(problem.plan.ramps, problem.encoded, rows):
+        change += np.einsum("r,rf->f", targets[block], signal(features)) / len(rows)
+        means += features.sum(axis=0) / len(rows)
+    # By default an epoch moves the weights a fiftieth of a unit length.
+    change *= problem.options.rate or 0.02 / (np.linalg.norm(change) or 1.0)
+    weights = problem.blank()
+    neuron = layer_of(problem.plan, weights, 0)[:, 0]
+    while True:
+        neuron[:-1] += change
+        np.clip(weights, problem.lowest, problem.highest, out=weights)
+        neuron[-1] = problem.prior - (neuron[:-1] * means).sum()
+        yield weights.copy()
+
+
+def evolve(problem: Problem, rows: Integers, random: np.random.Generator) -> Iterator[Singles]:
+    """A genetic search: the fittest survive, and breed by crossover and mutation."""
+    population = np.array([problem.start(random) for _ in range(POPULATION)])
+    children = population[SURVIVORS:]
+    while True:
+        sample = random.choice(rows, min(len(rows), FITNESS_ROWS), replace=False)
+        losses = [
+            evaluate(problem.plan, weights, problem.encoded, problem.targets, sample)[1]
+            for weights in population
+        ]
+        population[:SURVIVORS] = population[np.argsort(losses)[:SURVIVORS]]
+        yield population[0].copy()
+        for child in children:
+            mother, father = population[random.choice(SURVIVORS, 2, replace=False)]
+            child[:] = np.where(random.random(len(child)) < 0.5, mother, father)
+            # Bold and timid mutations side by side spare us a schedule.
+            size = (problem.options.rate or 0.5) * 10 ** random.uniform(-1.5, 0)
+            child += size * random.standard_normal(len(child), np.float32)
+        np.clip(children, problem.lowest, problem.highest, out=children)

@@ -1,0 +1,48 @@
+"""When training ends, and the report that says why."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from scorewright.neural.options import Stopping
+
+_REASONS = {
+    "patience": "the loss stopped improving",
+    "loss_below": "the loss fell under its threshold",
+    "loss_change_below": "the loss changed by less than its threshold",
+    "weight_change_below": "the weights changed by less than their threshold",
+    "gradient_below": "the gradient fell under its threshold",
+    "max_epochs": "it reached the epoch limit",
+}
+
+
+class Report(NamedTuple):
+    stopped_by: str  # a field of Stopping
+    epochs: int
+    kept_epoch: int
+    training_loss: float  # log loss, or mean squared error
+    held_out_loss: float | None
+    members: int
+    hidden: tuple[int, ...]
+    size_factor: float
+    size_guide: int
+
+    def __str__(self) -> str:
+        shape = "-".join(map(str, self.hidden)) or "no"
+        return (
+            f"Network: {self.members} × {shape} hidden neurons; the size guide "
+            f"(k = {self.size_factor:g}) allows {self.size_guide} for one without regularisation.\n"
+            f"Training ended after {self.epochs} epochs because {_REASONS[self.stopped_by]}; "
+            f"the weights of epoch {self.kept_epoch} were kept."
+        )
+
+
+def rule_that_holds(
+    stopping: Stopping, epoch: int, kept_epoch: int, gauges: dict[str, Callable[[], float]]
+) -> str | None:
+    """A gauge may cost a pass over the data, so it is read only if its rule is on."""
+    for rule, gauge in gauges.items():
+        if (limit := getattr(stopping, rule)) is not None and gauge() < limit:
+            return rule
+    if stopping.patience is not None and epoch - kept_epoch >= stopping.patience:
+        return "patience"
+    return "max_epochs" if epoch >= stopping.max_epochs else None
