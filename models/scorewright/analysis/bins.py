@@ -1,0 +1,91 @@
+"""The bins in which inputs and scores are counted. Training froze them."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from scorewright.compiled import Floats, Integers, kernel
+from scorewright.document import Document
+from scorewright.document.inputs import CategoryInput, Input, NumberInput
+from scorewright.document.training import Bins, InputStatistics
+from scorewright.fuzzy.tokens import spell_number
+
+
+class Binning(NamedTuple):
+    """A bin for each category or range, then one for each special code, then one for missing."""
+
+    labels: list[str]
+    trained: list[int] | None  # Training's count in each bin, if the model remembers it.
+    edges: tuple[float, ...] = ()
+    codes: tuple[float, ...] = ()
+    categorical: bool = False
+
+    def count(self, column: Floats) -> list[int]:
+        edges, codes = np.array(self.edges, float), np.array(self.codes, float)
+        column = np.ascontiguousarray(column)
+        return list(_count(column, edges, codes, self.categorical, len(self.labels)).tolist())
+
+
+def input_binnings(document: Document) -> dict[str, Binning]:
+    seen = document.training.inputs if document.training else {}
+    return {name: _binning(spec, seen.get(name)) for name, spec in document.inputs.items()}
+
+
+def score_binning(document: Document) -> Binning:
+    if not (document.training and (bins := document.training.score)):
+        return Binning(["any", "no score"], None)
+    unscored = max(document.training.rows - sum(bins.counts), 0)
+    return Binning([*_ranges(bins.edges), "no score"], [*bins.counts, unscored], bins.edges)
+
+
+def _binning(spec: Input, seen: InputStatistics | None) -> Binning:
+    """An input that was added, or changed its type, since training has no counts to compare."""
+    if isinstance(spec, CategoryInput):
+        return _of_categories(spec, seen if seen and seen.categories else None)
+    return _of_numbers(spec, seen if seen and not seen.categories else None)
+
+
+def _of_categories(spec: CategoryInput, seen: InputStatistics | None) -> Binning:
+    trained = None
+    if seen:
+        trained = [0] * len(spec.values) + [seen.missing]
+        for value, count in seen.categories.items():
+            trained[int(spec.code_of(value))] += count  # An unknown one is −1, the last bin.
+    return Binning([*spec.values, "missing or unknown"], trained, categorical=True)
+
+
+def _of_numbers(spec: NumberInput, seen: InputStatistics | None) -> Binning:
+    bins = (seen and seen.bins) or Bins(edges=(), counts=(0,))
+    trained = None
+    if seen:
+        trained = [*bins.counts, *(seen.special.get(name, 0) for name in spec.special)]
+        trained.append(seen.missing)
+    labels = [*_ranges(bins.edges), *spec.special, "missing"]
+    return Binning(labels, trained, bins.edges, spec.codes)
+
+
+def _ranges(edges: tuple[float, ...]) -> list[str]:
+    if not edges:
+        return ["any"]
+    marks = [spell_number(edge) for edge in edges]
+    between = [f"{low} to under {high}" for low, high in pairwise(marks)]
+    return [f"under {marks[0]}", *between, f"{marks[-1]} and over"]
+
+
+@kernel
+def _count(column: Floats, edges: Floats, codes: Floats, categorical: bool, bins: int) -> Integers:
+    counts = np.zeros(bins, np.int64)
+    missing = bins - 1
+    for x in column:
+        if categorical:
+            place = int(x) if 0 <= x < missing else missing
+        else:
+            place = 0 if x == x else missing
+            for edge in edges:
+                place += x >= edge
+            for index in range(len(codes)):
+                if x == codes[index]:
+                    place = len(edges) + 1 + index
+        counts[place] += 1
+    return counts

@@ -1,0 +1,123 @@
+"""Whether the score and the inputs still look as they did in training."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import msgspec
+import numpy as np
+from scipy.special import chdtrc, chdtri
+
+from scorewright.analysis.bins import Binning, input_binnings, score_binning
+from scorewright.analysis.significance import DRIFT_LEVEL, holm_levels
+from scorewright.analysis.tally import Tally
+from scorewright.compiled import Floats
+from scorewright.document import Document
+
+MIN_ROWS = 50  # With fewer, even deciles are pooled, and "stable" would mean little.
+_LEAST_EXPECTED = 5  # Below it, the chi-square law does not hold.
+_PLAINLY_THERE = 10  # So many rows where under five were expected must not be pooled away.
+
+
+class Bin(msgspec.Struct, frozen=True):
+    """`share` is of the rows now, and `trained` is the share that training had."""
+
+    label: str
+    rows: int
+    share: float
+    trained: float | None
+
+
+class Drift(msgspec.Struct, frozen=True):
+    """It is `drifted` when `psi` is above `threshold`, which allows for size and for many tests."""
+
+    name: str
+    status: Literal["stable", "drifted", "too_little_data", "no_reference"]
+    bins: list[Bin]
+    psi: float | None = None
+    threshold: float | None = None
+    p_value: float | None = None
+
+    @property
+    def most_moved(self) -> Bin:
+        """The bin that gained the most."""
+        return max(self.bins, key=lambda bin: bin.share - (bin.trained or 0))
+
+
+class Stability(NamedTuple):
+    """A population stability index, and what chance alone would make of it."""
+
+    psi: float
+    bins: int  # After pooling.
+    noise: float  # 1/n + 1/m
+
+    @property
+    def p_value(self) -> float:
+        return float(chdtrc(self.bins - 1, self.psi / self.noise)) if self.bins > 1 else 1.0
+
+    def threshold(self, level: float = DRIFT_LEVEL) -> float:
+        return self.noise * float(chdtri(max(self.bins - 1, 1), level))
+
+
+def stability(actual: Sequence[int], expected: Sequence[int]) -> Stability:
+    """The PSI of counts now against counts in training."""
+    counts = np.array([actual, expected], float)
+    smoothed = _pooled(counts[:, counts.any(axis=0)]) + 0.5
+    now, then = smoothed / smoothed.sum(axis=1, keepdims=True)
+    psi = float((now - then) @ np.log(now / then))
+    return Stability(psi, len(now), 1 / sum(actual) + 1 / sum(expected))
+
+
+def find_drift(document: Document, tally: Tally) -> tuple[Drift, list[Drift]]:
+    """The score's drift and each input's. They are tested as one family."""
+    columns = [("score", score_binning(document), tally.score_bins)]
+    columns += [(name, bins, tally.inputs[name]) for name, bins in input_binnings(document).items()]
+    drifts, tests = [], {}
+    for place, (name, binning, counts) in enumerate(columns):
+        known = bool(binning.trained and any(binning.trained))
+        status: Literal["too_little_data", "no_reference"]
+        status = "too_little_data" if known else "no_reference"
+        drifts.append(Drift(name, status, _bins(binning, counts)))
+        if binning.trained and min(sum(counts), sum(binning.trained)) >= MIN_ROWS:
+            tests[place] = stability(counts, binning.trained)
+    levels = holm_levels([test.p_value for test in tests.values()], DRIFT_LEVEL)
+    for (place, test), level in zip(tests.items(), levels, strict=True):
+        drifts[place] = msgspec.structs.replace(
+            drifts[place],
+            status="drifted" if test.p_value < level else "stable",
+            psi=test.psi,
+            threshold=test.threshold(level),
+            p_value=test.p_value,
+        )
+    return drifts[0], drifts[1:]
+
+
+def _bins(binning: Binning, counts: list[int]) -> list[Bin]:
+    trained = binning.trained or [0] * len(counts)
+    now, then = sum(counts), sum(trained)
+    return [
+        Bin(label, rows, rows / max(now, 1), before / then if then else None)
+        for label, rows, before in zip(binning.labels, counts, trained, strict=True)
+        if rows or before
+    ]
+
+
+def _pooled(counts: Floats) -> Floats:
+    """Join the bins [2, bins] that expect too few rows, each with the next such ones."""
+    sizes = counts.sum(axis=1)
+    # A bin is as thin as the smaller of the two samples makes it.
+    seen, expected = counts * sizes.min() / sizes[:, None]
+    thin = expected < _LEAST_EXPECTED
+    pools = [[place] for place in np.flatnonzero(~thin).tolist()]
+    rest: list[int] = []
+    gathered = 0.0
+    for place in np.flatnonzero(thin).tolist():
+        rest.append(place)
+        gathered += expected[place]
+        if gathered >= _LEAST_EXPECTED:
+            pools.append(rest)
+            rest, gathered = [], 0.0
+    if not pools or seen[rest].sum() >= _PLAINLY_THERE:
+        pools.append(rest)
+    else:
+        min(pools, key=lambda pool: expected[pool].sum()).extend(rest)
+    return np.array([counts[:, pool].sum(axis=1) for pool in pools]).T

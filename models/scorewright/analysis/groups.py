@@ -1,0 +1,71 @@
+"""Counting approvals by protected attribute, in bounded space whatever callers send."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
+
+from scorewright.document.inputs import fold
+
+MAX_ATTRIBUTES = 32  # Laws name about a dozen protected characteristics.
+MAX_GROUPS = 256  # Room for every age and every nationality.
+OVERFLOW = ""  # The group of those who came after the limit. No real group is blank.
+
+# Attribute, then group, then (decisions, approvals).
+GroupCounts: TypeAlias = dict[str, dict[str, tuple[int, int]]]
+Attributes: TypeAlias = Mapping[str, Any] | None
+
+
+def count_groups(applicants: Iterable[tuple[Attributes, bool]]) -> GroupCounts:
+    """From each applicant's attributes, and whether they were approved."""
+    seen = Counter(
+        (attribute, value if type(value) is str else _spelled(value), approved)
+        for attributes, approved in applicants
+        if attributes
+        for attribute, value in attributes.items()
+    )
+    counts: GroupCounts = {}
+    for (attribute, value, approved), rows in seen.most_common():
+        if group := fold(value):
+            _enter(counts, fold(attribute), group, rows, rows * approved)
+    return counts
+
+
+def add_groups(first: GroupCounts, second: GroupCounts) -> GroupCounts:
+    total = {attribute: dict(groups) for attribute, groups in first.items()}
+    for attribute, groups in second.items():
+        for group, (rows, approvals) in groups.items():
+            _enter(total, attribute, group, rows, approvals)
+    return total
+
+
+def subtract_groups(whole: GroupCounts, part: GroupCounts) -> GroupCounts:
+    """A group that is left empty goes, name and all, as erasure needs."""
+    rest = {}
+    for attribute, groups in whole.items():
+        left = dict(groups)
+        for group, (rows, approvals) in part.get(attribute, {}).items():
+            place = group if group in groups else OVERFLOW
+            had_rows, had_approvals = left.get(place, (0, 0))
+            left[place] = had_rows - rows, min(max(had_approvals - approvals, 0), had_rows - rows)
+        if kept := {group: pair for group, pair in left.items() if pair[0] > 0}:
+            rest[attribute] = kept
+    return rest
+
+
+def _enter(counts: GroupCounts, attribute: str, group: str, rows: int, approvals: int) -> None:
+    if attribute not in counts and len(counts) >= MAX_ATTRIBUTES:
+        return
+    groups = counts.setdefault(attribute, {})
+    if group not in groups and len(groups) >= MAX_GROUPS:
+        group = OVERFLOW
+    had_rows, had_approvals = groups.get(group, (0, 0))
+    groups[group] = had_rows + rows, had_approvals + approvals
+
+
+def _spelled(value: Any) -> str:
+    """A fraction keeps two figures, so that ages worked out to the day share their groups."""
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float):
+        return f"{value if value.is_integer() else float(f'{value:.2g}'):.15g}"
+    return str(value)

@@ -1,0 +1,184 @@
+"""Counts of what one model decided. They add up exactly, so a month is the sum of its days.
+
+The serving process may import this module, which needs nothing that scoring does not.
+"""
+
+from collections.abc import Callable, Iterable
+from itertools import compress
+from operator import add, sub
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from scorewright.analysis.bins import input_binnings, score_binning
+from scorewright.analysis.groups import (
+    Attributes,
+    GroupCounts,
+    add_groups,
+    count_groups,
+    subtract_groups,
+)
+from scorewright.compiled import Floats
+from scorewright.document import Document
+from scorewright.fuzzy.compiler import UNKNOWN, Compiler
+from scorewright.fuzzy.kernel import Program
+from scorewright.model import Model
+from scorewright.scoring.batch import Batch
+from scorewright.scoring.policy import APPROVE
+from scorewright.scoring.result import DECISIONS
+from scorewright.scoring.scores import Scores
+
+MATCH_UNITS = 10_000  # The match index is summed in whole units, so that order does not matter.
+MATCH_BINS = 10
+STEPS_PER_PDO = 4  # The score's histogram has steps of five points on the usual scale.
+_MOST_STEPS = 40 * STEPS_PER_PDO  # From the scale's anchor: odds of a million million to one.
+_STRENGTHS_AT_ONCE = 1 << 20  # 8 MB, however many rules and rows there are.
+
+
+class Tally(msgspec.Struct, frozen=True):
+    """Whole numbers only. It is stored as JSON, so a field that is added needs a default."""
+
+    model: str  # The document's content hash.
+    decisions: list[int]  # In the order of DECISIONS.
+    score_steps: dict[int, int]  # By steps of pdo / STEPS_PER_PDO from the scale's `points`.
+    score_bins: list[int]
+    inputs: dict[str, list[int]]
+    match_bins: list[int]
+    match_sum: int
+    match_squares: int
+    unmatched: int
+    fired: dict[str, int]
+    warnings: dict[str, int]
+    compared: int  # Decisions with a score from the rules and one from the network.
+    gap_cents: int  # The sum of the distances between the two, in hundredths of a point.
+    far_apart: int
+    rules_alone_approve: int
+    network_alone_approves: int
+    groups: GroupCounts
+
+    @property
+    def rows(self) -> int:
+        return sum(self.decisions)
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return self._combined(other, add, add_groups(self.groups, other.groups))
+
+    def __sub__(self, other: "Tally") -> "Tally":
+        """Without decisions that were counted in it, such as erased ones."""
+        return self._combined(other, sub, subtract_groups(self.groups, other.groups))
+
+    def _combined(self, other: "Tally", how: Callable[..., int], groups: GroupCounts) -> "Tally":
+        if self.model != other.model:
+            raise ValueError("tallies of different versions of a model cannot be combined")
+        counts = {
+            field: _combine(getattr(self, field), getattr(other, field), how)
+            for field in self.__struct_fields__
+            if field not in ("model", "groups")
+        }
+        return Tally(model=self.model, groups=groups, **counts)
+
+
+class Tallier:
+    """Makes one model's tallies. Build it once; threads can share it."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self._document = model, model.document
+        self._inputs, self._score = input_binnings(model.document), score_binning(model.document)
+        self._crisp = _crisp_program(model.document)
+        nothing = model.read([])
+        self.empty = self.count(nothing, model.decide(nothing, reasons=False))
+
+    def count(
+        self, batch: Batch, scores: Scores, protected: Iterable[Attributes] | None = None
+    ) -> Tally:
+        """`protected` has each row's attributes, or None. Rows with faults are not counted."""
+        decided = np.ones(len(scores.score), bool)
+        decided[list(batch.faults)] = False
+        values = batch.values.compress(decided, axis=1) if batch.faults else batch.values
+        score, match = scores.score[decided], scores.match_index[decided]
+        units = np.rint(match * MATCH_UNITS).astype(np.int64)
+        match_bin = np.minimum(units * MATCH_BINS // MATCH_UNITS, MATCH_BINS - 1)
+        groups = {}
+        if protected is not None:
+            applicants = zip(protected, (scores.decision == APPROVE).tolist(), strict=True)
+            groups = count_groups(compress(applicants, decided.tolist()))
+        return Tally(
+            model=self._document.content_hash,
+            decisions=np.bincount(scores.decision[decided], minlength=len(DECISIONS)).tolist(),
+            score_steps=self._score_steps(score[np.isfinite(score)]),
+            score_bins=self._score.count(score),
+            inputs={
+                name: binning.count(column)
+                for (name, binning), column in zip(self._inputs.items(), values, strict=True)
+            },
+            match_bins=np.bincount(match_bin, minlength=MATCH_BINS).tolist(),
+            match_sum=int(units.sum()),
+            match_squares=int(units @ units),
+            unmatched=int(np.count_nonzero(match == 0)),
+            fired=self._fired(values),
+            warnings=self._warnings(scores),
+            **self._disagreement(scores),
+            groups=groups,
+        )
+
+    def _score_steps(self, score: Floats) -> dict[int, int]:
+        scale = self._document.scale
+        steps = np.floor((score - scale.points) / (scale.pdo / STEPS_PER_PDO))
+        counts = np.bincount(steps.clip(-_MOST_STEPS, _MOST_STEPS).astype(np.int64) + _MOST_STEPS)
+        (used,) = counts.nonzero()
+        return dict(zip((used - _MOST_STEPS).tolist(), counts[used].tolist(), strict=True))
+
+    def _fired(self, values: Floats) -> dict[str, int]:
+        rules = (*self._document.fuzzy_rules, *self._document.crisp_rules)
+        counts, fuzzy = np.zeros(len(rules), np.int64), len(self._document.fuzzy_rules)
+        rows = _STRENGTHS_AT_ONCE // max(len(rules), 1)
+        for start in range(0, values.shape[1], rows):
+            piece = np.ascontiguousarray(values[:, start : start + rows])
+            counts[:fuzzy] += np.count_nonzero(self._model.rules.strengths(piece), axis=1)
+            counts[fuzzy:] += np.count_nonzero(self._crisp.strengths(piece) > UNKNOWN, axis=1)
+        return {rule: count for rule, count in zip(rules, counts.tolist(), strict=True) if count}
+
+    def _warnings(self, scores: Scores) -> dict[str, int]:
+        """Decisions by code; one that has a code for several inputs counts once."""
+        columns: dict[str, list[int]] = {}
+        for column in np.flatnonzero(scores.warnings.any(axis=0)).tolist():
+            columns.setdefault(self._model.warnings[column].code, []).append(column)
+        return {code: int(scores.warnings[:, at].any(axis=1).sum()) for code, at in columns.items()}
+
+    def _disagreement(self, scores: Scores) -> dict[str, int]:
+        both = np.isfinite(scores.fuzzy_score) & np.isfinite(scores.neural_score)
+        fuzzy, neural = scores.fuzzy_score[both], scores.neural_score[both]
+        policy = self._document.policy
+        cut_off, gap = policy.approve_from if policy else np.inf, np.abs(fuzzy - neural)
+        return {
+            "compared": len(gap),
+            "gap_cents": int(np.rint(gap * 100).sum()),
+            "far_apart": int(np.count_nonzero(gap >= far_apart_points(self._document))),
+            "rules_alone_approve": int(np.count_nonzero((fuzzy >= cut_off) & (neural < cut_off))),
+            "network_alone_approves": int(
+                np.count_nonzero((neural >= cut_off) & (fuzzy < cut_off))
+            ),
+        }
+
+
+def far_apart_points(document: Document) -> float:
+    """The gap at which one scorer's odds of default are four times the other's."""
+    return 2 * document.scale.pdo
+
+
+def _crisp_program(document: Document) -> Program:
+    """Gives each crisp rule's truth, which is above UNKNOWN where it holds."""
+    compiler = Compiler(document.inputs)
+    for rule in document.crisp_rules.values():
+        compiler.assembler.rule([compiler.degree(rule.condition, UNKNOWN)])
+    return compiler.assembler.program()
+
+
+def _combine(first: Any, second: Any, how: Callable[..., int]) -> Any:
+    if isinstance(first, int):
+        return how(first, second)
+    if isinstance(first, list):
+        return list(map(how, first, second))
+    pairs = ((k, _combine(first.get(k, 0), second.get(k, 0), how)) for k in first | second)
+    return {key: count for key, count in pairs if count}
