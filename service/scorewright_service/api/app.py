@@ -4,23 +4,22 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from copy import deepcopy
 from functools import cache
+from importlib import import_module
 from importlib.metadata import version
+from pkgutil import iter_modules
 
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
-from scorewright_service.api import decisions, health, models, openapi, problems, scoring
+from scorewright_service import api
+from scorewright_service.api import openapi, problems
 from scorewright_service.api.gate import Gate
 from scorewright_service.runtime.service import Service
 
-ROUTERS = (
-    scoring.router,
-    decisions.router,
-    models.router,
-    health.router,
-)
+_MODULES = (import_module(f"{api.__name__}.{found.name}") for found in iter_modules(api.__path__))
+ROUTERS = tuple(module.router for module in _MODULES if hasattr(module, "router"))
 
 
 def create_app(service: Service) -> FastAPI:
