@@ -1,0 +1,156 @@
+"""The difference between two model documents, as lines that an approver can read."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal
+
+import msgspec
+
+from scorewright.document import Document
+from scorewright.document.base import Section
+from scorewright.document.decision import Line
+from scorewright.fuzzy.tokens import spell_number
+
+_MAX_LISTED = 12  # A longer list, such as one of postal districts, is shown by what changed in it.
+
+
+class Change(msgspec.Struct, frozen=True):
+    """`section` is rule, input, term, setting or fitted. A term's `name` is `input.term`."""
+
+    section: str
+    name: str
+    kind: Literal["added", "removed", "changed"]
+    before: str | None
+    after: str | None
+    text: str
+
+
+def difference(before: Document | None, after: Document) -> list[Change]:
+    """What was added, removed or changed. Spacing, and defaults spelt out, are no change."""
+    changes = []
+    for section, describe in _SECTIONS.items():
+        old, new = describe(before) if before else {}, describe(after)
+        changes += _changes(section, old, new)
+    return changes + list(_reorderings(before, after) if before else ())
+
+
+def _changes(section: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[Change]:
+    for name in {**old, **new}:
+        was, now = old.get(name), new.get(name)
+        if was == now:
+            continue
+        if section == "input" and was and now:
+            yield from _changes(section, _within(name, was), _within(name, now))
+            continue
+        before, after = _words(was, now), _words(now, was)
+        subject = f"`{name}`" if section == "fitted" else f"{section} `{name}`"
+        if before is None:
+            yield Change(section, name, "added", None, after, f"added {subject}: {after}")
+        elif after is None:
+            yield Change(section, name, "removed", before, None, f"removed {subject}: {before}")
+        else:
+            text = f"changed {subject}: {before} → {after}"
+            yield Change(section, name, "changed", before, after, text)
+
+
+def _reorderings(before: Document, after: Document) -> Iterator[Change]:
+    """The order of inputs steers contributions, and that of crisp rules orders the reasons."""
+    for name, old, new in (
+        ("inputs", before.inputs, after.inputs),
+        ("rules", before.rules, after.rules),
+    ):
+        was, now = [key for key in old if key in new], [key for key in new if key in old]
+        if was != now:
+            text = f"changed the order of the {name}"
+            yield Change("setting", name, "changed", _words(was), _words(now), text)
+
+
+def _rules(document: Document) -> dict[str, Any]:
+    return {name: str(rule) for name, rule in document.parsed_rules.items()}
+
+
+def _inputs(document: Document) -> dict[str, Any]:
+    return {name: _data(spec, exclude={"terms"}) for name, spec in document.inputs.items()}
+
+
+def _terms(document: Document) -> dict[str, Any]:
+    owners = [*document.inputs.items(), (document.output.name, document.output)]
+    terms: dict[str, Any] = {}
+    for owner, spec in owners:
+        for name, term in spec.terms.items():
+            # The output may share its name with an input.
+            prefix = "output." if spec is document.output and owner in document.inputs else ""
+            terms[f"{prefix}{owner}.{name}"] = _data(term)
+    return terms
+
+
+def _settings(document: Document) -> dict[str, Any]:
+    settings: dict[str, Any] = {"name": document.name, "description": document.description}
+    settings["locked"] = sorted(document.locked) or None
+    for name in ("output", "inference", "scale", "policy", "blend"):
+        if (section := getattr(document, name)) is not None:
+            settings |= _within(name, section.model_dump(mode="json", exclude={"terms"}))
+    return settings
+
+
+def _fitted(document: Document) -> dict[str, Any]:
+    """Summaries of what training wrote. A digest tells apart two that read the same."""
+    fitted: dict[str, Any] = {"calibrated": document.calibrated}
+    if lines := document.calibration:
+        fitted["calibration"] = f"rules {_line(lines.fuzzy)}, blend {_line(lines.blend)}"
+    if network := document.network:
+        layers = "-".join(str(layer.units) for layer in network.layers)
+        fitted["network"] = (
+            f"{network.members} × {layers} over {len(network.reads)} inputs ({_digest(network)})"
+        )
+        fitted["network.inputs"] = sorted(network.reads)
+    if seen := document.training:
+        fitted["training"] = f"{seen.rows:,} rows, {seen.defaults:,} defaults ({_digest(seen)})"
+        fitted["training.protected"] = sorted(seen.protected) or None
+    return fitted
+
+
+_SECTIONS = {
+    "rule": _rules,
+    "input": _inputs,
+    "term": _terms,
+    "setting": _settings,
+    "fitted": _fitted,
+}
+
+
+def _data(section: Section, exclude: set[str] | None = None) -> dict[str, Any]:
+    return section.model_dump(mode="json", exclude=exclude, exclude_defaults=True)
+
+
+def _within(name: str, data: Mapping[str, Any]) -> dict[str, Any]:
+    return {f"{name}.{key}": value for key, value in data.items()}
+
+
+def _line(line: Line) -> str:
+    return f"{line.intercept!r} + {line.slope!r}x".replace("+ -", "− ")
+
+
+def _digest(section: Section) -> str:
+    return hashlib.sha256(section.model_dump_json().encode()).hexdigest()[:8]
+
+
+def _words(value: Any, other: Any = None) -> str | None:
+    """A value as a model file would have it. Of a long list, what `other` does not have."""
+    match value:
+        case None:
+            return None
+        case bool():
+            return str(value).lower()
+        case float():
+            return spell_number(value)
+        case dict():
+            return "{" + ", ".join(f"{key}: {_words(item)}" for key, item in value.items()) + "}"
+        case [str(), *_] if len(value) > _MAX_LISTED:
+            shared = set(other) if isinstance(other, list) else set()
+            own = [item for item in value if item not in shared]
+            listed = ", ".join(own[:_MAX_LISTED]) + (", …" if len(own) > _MAX_LISTED else "")
+            return f"{len(value):,} names" + (f", with {listed}" if own else "")
+        case list():
+            return "[" + ", ".join(str(_words(item)) for item in value) + "]"
+    return str(value)

@@ -1,0 +1,193 @@
+"""What would change a decision: the smallest changes to `changeable` inputs that reach approval."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from scorewright.compiled import Floats
+from scorewright.document import Document
+from scorewright.document.inputs import CategoryInput, NumberInput
+from scorewright.fuzzy.syntax import Comparison, atoms
+from scorewright.fuzzy.tokens import spell_number
+from scorewright.model import Model
+from scorewright.scoring.policy import APPROVE
+from scorewright.scoring.result import Decision, Result
+
+_MOST_VALUES = 2_000  # Of one input on its own; the nearest are kept.
+_MOST_CELLS = 4_000_000  # Inputs times trials, for all joint changes: 32 MB, and a fraction of 1 s.
+_MOST_JOINT_TRIALS = 20_000  # For one group of inputs: 140 values each for a pair.
+_MOST_GROUPS = 64  # Every pair of eleven changeable inputs.
+_REACH = 10  # A loan a tenth or ten times the size is another loan, and no change to this one.
+
+
+class InputChange(msgspec.Struct, frozen=True):
+    input: str
+    before: float | str
+    after: float | str
+
+
+class Remedy(msgspec.Struct, frozen=True):
+    """With these changes the application was scored, and approved."""
+
+    changes: list[InputChange]
+    score: float
+    text: str
+
+
+class Remedies(msgspec.Struct, frozen=True):
+    decision: Decision
+    message: str
+    remedies: list[Remedy]
+
+
+class _Lever(NamedTuple):
+    """A changeable input, with its other values from the nearest on, and how far each is."""
+
+    name: str
+    position: int
+    values: Floats
+    distances: Floats
+
+    def thinned(self, count: int) -> "_Lever":
+        """At most `count` values, closer together near the present one."""
+        if len(self.values) <= count:
+            return self
+        kept = np.unique((np.linspace(0, 1, count) ** 2 * (len(self.values) - 1)).astype(int))
+        return self._replace(values=self.values[kept], distances=self.distances[kept])
+
+
+def what_would_change(model: Model, application: Mapping[str, Any]) -> Remedies:
+    """The nearest approval for each changeable input alone, and for several together."""
+    result = model.score(application, reasons=False)
+    if result.decision == "approve":
+        return Remedies(result.decision, "The application is approved as it is.", [])
+    start = model.read([application]).values[:, 0]
+    levers = list(_levers(model.document, start))
+    singles = [found for lever in levers if (found := _nearest(model, start, [lever]))]
+    singles.sort(key=lambda moves: sum(distance for _, distance in moves.values()))
+    remedies = [
+        remedy
+        for moves in (*singles, *_joint(model, start, levers, singles))
+        if (remedy := _verified(model, application, start, moves))
+    ]
+    message = "Each of these was scored, and is approved." if remedies else _none(levers, result)
+    return Remedies(result.decision, message, remedies)
+
+
+# For each input that moves, its new value and how far that is.
+_Moves = dict[str, tuple[float, float]]
+
+
+def _joint(
+    model: Model, start: Floats, levers: list[_Lever], singles: list[_Moves]
+) -> list[_Moves]:
+    """The best change of several inputs, each of which moves less than it would have to alone."""
+    alone = {name: distance for moves in singles for name, (_, distance) in moves.items()}
+    shorter = []
+    for lever in levers:
+        nearer = lever.distances < alone.get(lever.name, math.inf)
+        if nearer.any():
+            shorter.append(_Lever(*lever[:2], lever.values[nearer], lever.distances[nearer]))
+    for size in (2, 3):
+        groups = list(combinations(shorter[:_MOST_GROUPS], size))[:_MOST_GROUPS]
+        trials = min(_MOST_JOINT_TRIALS, _MOST_CELLS // (len(start) * len(groups) + 1))
+        each = max(2, int(trials ** (1 / size)))
+        tried = (_nearest(model, start, [one.thinned(each) for one in group]) for group in groups)
+        if found := [moves for moves in tried if moves]:
+            return [min(found, key=lambda moves: math.hypot(*(far for _, far in moves.values())))]
+    return []
+
+
+def _nearest(model: Model, start: Floats, levers: Sequence[_Lever]) -> _Moves:
+    """Try every combination. The score need not be monotone, so bisection could miss."""
+    picks = np.indices([len(lever.values) for lever in levers]).reshape(len(levers), -1)
+    values = np.repeat(start[:, None], picks.shape[1], axis=1)
+    distance = np.zeros(picks.shape[1])
+    for lever, picked in zip(levers, picks, strict=True):
+        values[lever.position] = lever.values[picked]
+        distance += lever.distances[picked] ** 2
+    approved = model.decide(model.admit(values), reasons=False).decision == APPROVE
+    if not approved.any():
+        return {}
+    best = picks[:, np.where(approved, distance, np.inf).argmin()]
+    return {
+        lever.name: (float(lever.values[pick]), float(lever.distances[pick]))
+        for lever, pick in zip(levers, best, strict=True)
+    }
+
+
+def _levers(document: Document, start: Floats) -> Iterator[_Lever]:
+    for position, (name, spec) in enumerate(document.inputs.items()):
+        now = float(start[position])
+        if not spec.changeable or spec.formula or math.isnan(now) or now in spec.codes:
+            continue
+        if isinstance(spec, CategoryInput):
+            values = np.arange(len(spec.values), dtype=np.float64)
+            distances = (values != now).astype(np.float64)
+        else:
+            values = _round_values(document, name, spec, now)
+            distances = np.abs(values - now) / (abs(now) or np.abs(values).max(initial=0) or 1)
+        order = np.argsort(distances, kind="stable")
+        if len(order := order[distances[order] > 0][:_MOST_VALUES]):
+            yield _Lever(name, position, values[order], distances[order])
+
+
+def _round_values(document: Document, name: str, spec: NumberInput, now: float) -> Floats:
+    """Multiples of a round step of about 1% of the value; whole numbers stay whole."""
+    limits = [
+        atom.value
+        for rule in document.crisp_rules.values()
+        for atom in atoms(rule.condition)
+        if isinstance(atom, Comparison) and atom.input == name
+    ]
+    marks = [*(spec.span or ()), *limits]
+    size = abs(now) or max(map(abs, marks), default=0.0) / _REACH or 1.0
+    size = min(max(size, 1e-100), 1e100)  # So that powers of ten around it stay finite.
+    exponent = math.floor(math.log10(size / 100))
+    step = next(m for m in (5, 2, 1) if m * 10.0**exponent <= size / 99) * 10.0**exponent
+    if now.is_integer() and size > 1:
+        step = max(step, 1.0)
+    multiples = np.arange(math.ceil(size / _REACH / step), size * _REACH / step + 1)
+    values = (multiples * step).round(max(0, -exponent))
+    if now <= 0:
+        values = np.concatenate([-values, [0.0], values])
+    bounds = [bound for bound in (spec.min, spec.max) if bound is not None]
+    edges = [edge for edge in (*limits, *bounds) if values.min() <= edge <= values.max()]
+    values = np.union1d(values, edges)
+    return np.setdiff1d(np.clip(values, spec.min, spec.max) if bounds else values, spec.codes)
+
+
+def _verified(
+    model: Model, application: Mapping[str, Any], start: Floats, moves: _Moves
+) -> Remedy | None:
+    """Score the changed application just as a caller would send it."""
+    changes, phrases = [], []
+    for position, (name, spec) in enumerate(model.document.inputs.items()):
+        if name not in moves:
+            continue
+        was, now = float(start[position]), moves[name][0]
+        if isinstance(spec, CategoryInput):
+            change = InputChange(name, spec.values[int(was)], spec.values[int(now)])
+            phrases.append(f"change `{name}` from {change.before} to {change.after}")
+        else:
+            change, verb = InputChange(name, was, now), "raise" if now > was else "lower"
+            phrases.append(f"{verb} `{name}` from {spell_number(was)} to {spell_number(now)}")
+        changes.append(change)
+    changed = {**application, **{change.input: change.after for change in changes}}
+    result = model.score(changed, reasons=False)
+    if result.decision != "approve" or result.score is None:
+        return None
+    text = " and ".join(phrases)
+    return Remedy(changes, result.score, f"{text[0].upper()}{text[1:]}.")
+
+
+def _none(levers: list[_Lever], result: Result) -> str:
+    if not levers:
+        return "None found: no input that this application gives is marked `changeable`."
+    names = ", ".join(f"`{lever.name}`" for lever in levers)
+    doubts = "".join(f" As it stands, {doubt.message}." for doubt in result.warnings)
+    return f"None found: no change of {names} that was tried reaches approval.{doubts}"
