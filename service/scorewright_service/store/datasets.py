@@ -1,0 +1,128 @@
+"""Data sets: uploaded files, kept as they came, and stored queries of the decision log."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from sqlalchemy import (
+    JSON,
+    Column,
+    Connection,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    Row,
+    Table,
+    Text,
+    delete,
+    insert,
+    select,
+    update,
+)
+
+from scorewright_service.store.decisions import new_ids
+from scorewright_service.store.schema import UtcTime, metadata, now
+
+table = Table(
+    "datasets",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("created_by", Text, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    # Null while the file is being stored or deleted, and nobody may use it.
+    Column("contents", JSON(none_as_null=True)),
+)
+
+pieces = Table(
+    "dataset_pieces",
+    metadata,
+    Column("dataset", Text, ForeignKey("datasets.id"), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("data", LargeBinary, nullable=False),
+)
+
+
+class File(msgspec.Struct, frozen=True, tag="file", tag_field="kind"):
+    """An upload. `notes` say what the reader left out or assumed."""
+
+    rows: int
+    columns: list[str]
+    notes: list[str]
+    encoding: str | None
+    bytes: int
+    sha256: str
+
+
+class LogQuery(msgspec.Struct, frozen=True, tag="log", tag_field="kind"):
+    """A model's decisions that have an outcome. No row is copied, so an erasure reaches all."""
+
+    model: str
+    since: datetime | None
+    until: datetime | None
+
+
+class Dataset(msgspec.Struct, frozen=True):
+    id: str
+    name: str
+    created_by: str
+    created_at: datetime
+    contents: File | LogQuery
+
+
+_USABLE = select(table).where(table.c.contents.is_not(None))
+
+
+def begin(connection: Connection, name: str, creator: str) -> str:
+    """Add a data set without contents, and return its id."""
+    moment = now()
+    [id] = new_ids(moment, 1)
+    row = {"id": id, "name": name, "created_by": creator, "created_at": moment}
+    connection.execute(insert(table), row)
+    return id
+
+
+def set_contents(connection: Connection, id: str, contents: File | LogQuery | None) -> None:
+    chosen = update(table).where(table.c.id == id)
+    connection.execute(chosen.values(contents=msgspec.to_builtins(contents)))
+
+
+def find(connection: Connection, id: str) -> Dataset | None:
+    row = connection.execute(_USABLE.where(table.c.id == id)).first()
+    return _dataset(row) if row else None
+
+
+def page(connection: Connection, before: str, limit: int) -> list[Dataset]:
+    query = _USABLE.where(table.c.id < before) if before else _USABLE
+    return list(map(_dataset, connection.execute(query.order_by(table.c.id.desc()).limit(limit))))
+
+
+def abandoned(connection: Connection, before: datetime) -> list[str]:
+    """Those whose upload or deletion was cut off."""
+    query = select(table.c.id).where(table.c.contents.is_(None), table.c.created_at < before)
+    return list(connection.scalars(query))
+
+
+def add_piece(connection: Connection, id: str, number: int, data: bytes) -> None:
+    connection.execute(insert(pieces), {"dataset": id, "number": number, "data": data})
+
+
+def read_pieces(connection: Connection, id: str) -> Iterator[bytes]:
+    query = select(pieces.c.data).where(pieces.c.dataset == id).order_by(pieces.c.number)
+    return iter(connection.scalars(query.execution_options(yield_per=8)))
+
+
+def delete_some(connection: Connection, id: str) -> bool:
+    """Delete one piece, or the data set once it has none. True while there is more to delete."""
+    its_own = pieces.c.dataset == id
+    number = connection.scalar(select(pieces.c.number).where(its_own).limit(1))
+    if number is None:
+        connection.execute(delete(table).where(table.c.id == id))
+    else:
+        connection.execute(delete(pieces).where(its_own, pieces.c.number == number))
+    return number is not None
+
+
+def _dataset(row: Row[Any]) -> Dataset:
+    return msgspec.convert(row, Dataset, from_attributes=True)
