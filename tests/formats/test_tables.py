@@ -100,6 +100,7 @@ def test_cells_come_back_as_written_wherever_the_blocks_end(cells, block):
     csv.writer(buffer).writerows([["id", "a", "b"], *written])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(text, "BLOCK_CHARACTERS", block)
+        patch.setattr(delimited, "_CHUNK_CELLS", block // 3)
         patch.setattr(delimited, "MAX_ROW_LINES", 9)
         rows, faults = stream(buffer.getvalue(), expect=["id"])
     assert not faults
@@ -150,6 +151,7 @@ def test_parquet_keeps_its_types(tmp_path, height):
         (b"id;income\n1;1.200\n2;800\n", "data row 1: `income` is ambiguous"),
         (b"\x1f\x8b\x08", "compressed"),
         (b"PAR1\x15\x00", "damaged"),
+        (b"".join(b'{"%d":1}\n' % key for key in range(2_000)), "share too few keys"),
         (b"a" * 1_000_001, "line of more than"),
         (b"a," * 5_000 + b"a\n", "more than 5,000 columns"),
     ],

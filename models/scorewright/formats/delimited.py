@@ -16,6 +16,8 @@ from scorewright.formats.text import Text, refuse_long_lines
 
 # A row may hold a letter's worth of line breaks. Beyond that, its quote was never closed.
 MAX_ROW_LINES = 200
+# A block seldom has more, unless its rows are far shorter than the header and get padded.
+_CHUNK_CELLS = 2_000_000
 # CleverCSV takes a millisecond for each thousand characters.
 _SNIFFED_CHARACTERS = 8_000
 _SEPARATORS = [",", ";", "\t", "|"]
@@ -77,32 +79,28 @@ def _fit_header(header: list[str], rows: Sequence[list[str]]) -> list[str]:
 def _grids(
     blocks: Iterator[tuple[pl.Series, float]], first_row: int, separator: str, width: int
 ) -> Iterator[tuple[Chunk, bool]]:
-    """Each block's cells, and whether it is the last."""
+    """The cells of one run of rows after another, and whether it is the last."""
+    most = max(1, _CHUNK_CELLS // width)
     lines, progress = next(blocks)
-    for following, following_progress in blocks:
-        refuse_long_lines(following)
+    for following, following_progress in chain(blocks, [(None, 1.0)]):
         # The last lines wait for the next block, where a row that starts in them may end.
-        stop = len(lines) - MAX_ROW_LINES
-        if stop > 0:
-            frame, starts, faults, used = _parse(lines, stop, separator, width)
-            yield _numbered(frame, starts, faults, first_row, progress), False
-            lines, first_row = lines.slice(used), first_row + used
+        waiting = 0 if following is None else MAX_ROW_LINES
+        while following is None or len(lines) > waiting:
+            stop = min(most, len(lines) - waiting)
+            grid, used = _parse(lines.head(stop + MAX_ROW_LINES), stop, separator, width)
+            lines = lines.slice(used)
+            last = following is None and lines.is_empty()
+            faults = {first_row + start: fault for start, fault in grid.faults.items()}
+            yield Chunk(grid.frame, grid.rows + first_row, faults, progress), last
+            first_row += used
+            if last:
+                return
+        refuse_long_lines(following)
         lines, progress = pl.concat([lines, following]), following_progress
-    frame, starts, faults, _ = _parse(lines, len(lines), separator, width)
-    yield _numbered(frame, starts, faults, first_row, 1.0), True
 
 
-def _numbered(
-    frame: pl.DataFrame, starts: pl.Series, faults: dict[int, str], first_row: int, progress: float
-) -> Chunk:
-    by_row = {first_row + start: fault for start, fault in faults.items()}
-    return Chunk(frame, starts + first_row, by_row, progress)
-
-
-def _parse(
-    lines: pl.Series, stop: int, separator: str, width: int
-) -> tuple[pl.DataFrame, pl.Series, dict[int, str], int]:
-    """Read the rows that start before line `stop`: cells, first lines, faults and lines used.
+def _parse(lines: pl.Series, stop: int, separator: str, width: int) -> tuple[Chunk, int]:
+    """Read the rows that start before line `stop`, numbered from 0, and count the lines used.
 
     Polars reads the lines that are whole, well-formed rows. It would pad a short row and give up
     at a stray quote, so Python's csv module reads the others.
@@ -135,7 +133,7 @@ def _parse(
         for start, record in records.items()
         if record.fault or len(record.cells) != width
     }
-    return frame, starts, faults, max(used, stop)
+    return Chunk(frame, starts, faults), max(used, stop)
 
 
 def _are_regular(lines: pl.Series, separator: str, width: int) -> pl.Series:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import msgspec
 import polars as pl
 
 from scorewright.errors import DataError
@@ -13,6 +14,9 @@ from scorewright.formats.text import Text, refuse_long_lines
 
 # An array is parsed whole, into about ten times its size in memory.
 MAX_ARRAY_CHARACTERS = 50_000_000
+# Every key is a column of every row, so a short file of ever new keys could fill memory.
+_MAX_CELLS_PER_VALUE = 20
+_SMALL_TABLE_CELLS = 1_000_000
 
 Record = dict[str, Any]
 
@@ -31,12 +35,13 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> Record:
 _decode = json.JSONDecoder(
     object_pairs_hook=_without_repeats, parse_float=str, parse_int=str, parse_constant=str
 ).decode
+_decode_keys = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
 def open_json_lines(text: Text) -> Source:
     def chunks() -> Iterator[Chunk]:
         # A key may first appear on the last line, so the columns take a pass of their own.
-        keys = _keys_of(record for rows, _ in _blocks(text) for record in rows.values())
+        keys = _keys_of(_skim(line) for lines, _ in text.blocks() for line in lines.to_list())
         for rows, progress in _blocks(text):
             yield _chunk(rows, keys, progress)
 
@@ -71,6 +76,14 @@ def _blocks(text: Text) -> Iterator[tuple[dict[int, Record | str], float]]:
         first += len(lines)
 
 
+def _skim(line: str) -> Record | str:
+    """A line's keys. msgspec is faster than `json`, but misses repeated keys and refuses NaN."""
+    try:
+        return _decode_keys(line)
+    except (ValueError, RecursionError):
+        return _read_line(line)
+
+
 def _read_line(line: str) -> Record | str:
     try:
         return _as_record(_decode(line))
@@ -86,13 +99,18 @@ def _as_record(item: object) -> Record | str:
 
 def _keys_of(rows: Iterable[Record | str]) -> list[str]:
     keys: Record = {}
+    height = filled = 0
     for row in rows:
+        height += 1
         if isinstance(row, dict):
             keys.update(row)
+            filled += len(row)
         if len(keys) > MAX_COLUMNS:
             raise DataError(f"the table has more than {MAX_COLUMNS:,} columns")
     if not keys:
         raise DataError("the file holds no row; JSON Lines has one whole object on each line")
+    if height * len(keys) > filled * _MAX_CELLS_PER_VALUE + _SMALL_TABLE_CELLS:
+        raise DataError("the rows share too few keys to make a table")
     return list(keys)
 
 

@@ -29,8 +29,10 @@ class Layout(NamedTuple):
     beside: list[str]  # the grid's other columns
 
 
-def count_matches(row: Row, expect: Collection[str]) -> int:
-    return len({name_key(cell) for cell in _filled(row)} & {name_key(name) for name in expect})
+def count_matches(rows: Sequence[Row], expect: Collection[str]) -> list[int]:
+    """How many of the expected names each row holds."""
+    keys = set(map(name_key, expect))
+    return [len(keys.intersection(map(name_key, _filled(row)))) for row in rows]
 
 
 def find_header(rows: Sequence[Row], expect: Collection[str]) -> int:
@@ -41,7 +43,7 @@ def find_header(rows: Sequence[Row], expect: Collection[str]) -> int:
         raise DataError("the file is empty")
     wide = [2 * len(row) > widths[len(widths) * 3 // 4] for row in cells]
 
-    matches = [count_matches(row, expect) for row in rows]
+    matches = count_matches(rows, expect)
     best = max(range(len(rows)), key=lambda index: (matches[index], wide[index]))
     if matches[best]:
         return best
@@ -72,7 +74,7 @@ def find_layout(header: Row, body: pl.DataFrame, expect: Collection[str]) -> Lay
     columns = body.columns
     for index in sorted(kept):
         name = titles.get(index, f"column_{index + 1}")
-        if name in taken and count_matches([name], expect):
+        if name in taken and name_key(name) in map(name_key, expect):
             raise DataError(f"the table has two columns named `{name}`; rename or remove one")
         while name in taken:
             name += f" ({index + 1})"

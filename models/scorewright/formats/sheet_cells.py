@@ -20,7 +20,7 @@ from scorewright.errors import DataError
 # A sheet is read into memory whole. These admit half a million rows of 25 columns, which take
 # about 2 GB, and refuse a small file that unpacks to more.
 MAX_UNPACKED_BYTES = 600_000_000
-MAX_SHEET_CELLS = 20_000_000
+MAX_CELLS = 20_000_000
 
 PERCENT = "%"
 UNREADABLE = (
@@ -81,12 +81,14 @@ def _of_xlsx(archive: zipfile.ZipFile) -> dict[str, pl.DataFrame]:
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     parts = {link.get("Id"): link.attrib["Target"] for link in links}
     styles = _percent_styles(archive)
-    special = {}
+    special, room = {}, MAX_CELLS
     for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
         link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
         part = parts[link]
         with archive.open(part[1:] if part.startswith("/") else f"xl/{part}") as xml:
-            special[sheet.attrib["name"]] = _scan(xml, sheet.attrib["name"], styles)
+            name = sheet.attrib["name"]
+            special[name], spanned = _scan(xml, name, styles, room)
+            room -= spanned
     return special
 
 
@@ -101,8 +103,10 @@ def _percent_styles(archive: zipfile.ZipFile) -> list[str]:
     return [str(index) for index, style in styles if style.get("numFmtId") in percent]
 
 
-def _scan(xml: IO[bytes], name: str, percent_styles: list[str]) -> pl.DataFrame:
-    """Find the special cells, and refuse a sheet whose furthest cells span too large a grid."""
+def _scan(
+    xml: IO[bytes], name: str, percent_styles: list[str], room: int
+) -> tuple[pl.DataFrame, int]:
+    """The special cells, and the size of the grid up to the furthest cell, which must fit."""
     wanted = "|".join(['t="e"', "<f", *(f' s="{style}"' for style in percent_styles)])
     found = [pl.DataFrame(schema=_SCHEMA)]
     height = width = 0
@@ -114,10 +118,10 @@ def _scan(xml: IO[bytes], name: str, percent_styles: list[str]) -> pl.DataFrame:
         if not numbers:
             continue
         height, width = max(height, rows.top_k(1).item()), max(width, max(numbers.values()) + 1)
-        if height * width > MAX_SHEET_CELLS:
+        if height * width > room:
             raise DataError(
-                f"the sheet `{name}` reaches row {height:,} and column {width:,}, which is more "
-                f"than {MAX_SHEET_CELLS:,} cells; delete stray cells, or save it as CSV"
+                f"the sheet `{name}` reaches row {height:,} and column {width:,}, and a workbook "
+                f"may span {MAX_CELLS:,} cells; delete stray cells, or save it as CSV"
             )
         located = pl.DataFrame({"row": rows - 1, "column": letters, "cell": cells}).drop_nulls()
         found.append(
@@ -129,7 +133,7 @@ def _scan(xml: IO[bytes], name: str, percent_styles: list[str]) -> pl.DataFrame:
             )
             .drop_nulls()
         )
-    return pl.concat(found)
+    return pl.concat(found), height * width
 
 
 def _shown(cell: pl.Expr, percent_styles: list[str]) -> pl.Expr:

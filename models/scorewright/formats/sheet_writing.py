@@ -38,6 +38,8 @@ _OTHER_FORMATS = "write .csv or .parquet instead"
 class SheetWriter:
     """Text is written as text, so nothing in the sheet runs as a formula."""
 
+    most_rows = 5_000
+
     def __init__(self, schema: pl.Schema, numeric: Collection[str]) -> None:
         if len(schema) > MAX_COLUMNS:
             raise DataError(f"an Excel sheet holds {MAX_COLUMNS:,} columns; {_OTHER_FORMATS}")

@@ -17,11 +17,9 @@ import polars as pl
 from scorewright.errors import DataError
 from scorewright.formats.cells import Problem, read_numbers
 from scorewright.formats.chunks import Chunk, Source
-from scorewright.formats.delimited import open_delimited
 from scorewright.formats.json_lines import open_json_array, open_json_lines
 from scorewright.formats.marks import EVIDENCE_ROWS, Marks, find_marks
 from scorewright.formats.text import Text
-from scorewright.formats.workbooks import open_workbook
 
 # A million cells to a chunk, as in a block of text.
 _PARQUET_CHUNK_CELLS = 1_000_000
@@ -107,9 +105,12 @@ def _seekable(source: str | os.PathLike[str] | bytes) -> Iterator[BinaryIO]:
 
 
 def _open(file: BinaryIO, expect: Collection[str], encoding: str | None) -> Source:
+    """Each reader is imported when needed, since its libraries weigh on a short run."""
     start = file.read(8)
     file.seek(0)
     if start.startswith((_ZIP, _OLE)):
+        from scorewright.formats.workbooks import open_workbook
+
         return open_workbook(file.read(), expect)
     if start.startswith(_PARQUET + b"\x15"):
         return Source(_parquet_chunks(file))
@@ -121,6 +122,9 @@ def _open(file: BinaryIO, expect: Collection[str], encoding: str | None) -> Sour
         return open_json_lines(text)
     if re.match(r"\s*\[\s*[{\]]", opening):
         return open_json_array(text)
+
+    from scorewright.formats.delimited import open_delimited
+
     return open_delimited(text, expect)
 
 

@@ -68,7 +68,7 @@ def _choose_sheet(
     if not grids:
         raise DataError("the workbook is empty")
     matches = {
-        name: max(count_matches(row, expect) for row in grid.head(HEADER_SEARCH_ROWS).rows())
+        name: max(count_matches(grid.head(HEADER_SEARCH_ROWS).rows(), expect))
         for name, grid in grids.items()
     }
     best = max(grids, key=lambda name: (matches[name], sum(grids[name].count().row(0))))

@@ -17,6 +17,8 @@ _FIGURE = r"^ *[+-][0-9., ]+(?:[eE][+-]?[0-9]+| ?[A-Z]{3})? *$"
 
 
 class Writer(Protocol):
+    most_rows: int  # in one chunk, to keep an encoded chunk near ten megabytes
+
     def encode(self, frame: pl.DataFrame) -> bytes:
         """Do the costly part for one chunk. Many threads may call this at once."""
 
@@ -26,6 +28,8 @@ class Writer(Protocol):
 
 class CsvWriter:
     """UTF-8 with commas and decimal points. Every float reads back as the same double."""
+
+    most_rows = 50_000
 
     def __init__(self, schema: pl.Schema) -> None:
         self._header = pl.DataFrame([schema.names()], orient="row")
@@ -45,6 +49,8 @@ class CsvWriter:
 
 
 class ParquetWriter:
+    most_rows = 50_000
+
     def encode(self, frame: pl.DataFrame) -> bytes:
         buffer = io.BytesIO()
         frame.write_ipc(buffer, compression="lz4")

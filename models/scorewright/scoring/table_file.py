@@ -76,7 +76,8 @@ def score_file(
             total.add(piece.tally)
             on_progress(total)
 
-    with closing(in_order(score, _pieces(table.chunks, piece_rows(reasons)))) as pieces:
+    most_rows = min(piece_rows(reasons), writer.most_rows)
+    with closing(in_order(score, _pieces(table.chunks, most_rows))) as pieces:
         writer.write(counted(pieces), file)
     return total
 

@@ -12,7 +12,7 @@ Outcome = TypeVar("Outcome")
 
 def piece_rows(reasons: bool) -> int:
     """A fraction of a second's work: long beside Python's share of it, short for Ctrl-C."""
-    return 8_000 if reasons else 50_000
+    return 5_000 if reasons else 50_000
 
 
 def in_order(
