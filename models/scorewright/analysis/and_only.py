@@ -21,9 +21,9 @@ def and_only(document: Document) -> Document:
 
     Crisp rules stay whole: split, "true OR unknown" would raise a doubt that it does not now.
     """
-    if not is_min_max(document.inference):
+    if not is_min_max(document.inference) or document.inference.aggregation != "max":
         raise ScorewrightError(
-            "rules have an AND-only form only under `and: min` and `or: max`; "
+            "rules have an AND-only form only under `and: min`, `or: max` and `aggregation: max`; "
             "under this model's operators, splitting a rule would change its output"
         )
     conditions = {id: rule.condition for id, rule in document.fuzzy_rules.items() if rule.condition}

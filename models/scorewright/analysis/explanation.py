@@ -46,7 +46,7 @@ class RuleStrength(msgspec.Struct, frozen=True):
 
 
 class OutputSet(msgspec.Struct, frozen=True):
-    """`heights` are after both cuts. Singletons stand at their `positions`, with nothing between."""
+    """`heights` are after both cuts. Singletons stand alone at their `positions`."""
 
     name: str
     heights: dict[str, float]

@@ -1,0 +1,58 @@
+"""Finding what is wrong with a model before it goes live."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, cast
+
+from scorewright.analysis.checks.dead_rules import Liveness, unused_terms
+from scorewright.analysis.checks.directions import reversals
+from scorewright.analysis.checks.findings import SEVERITIES, Check, Finding, Steepness
+from scorewright.analysis.checks.gaps import NEVER_FIRES, Gaps
+from scorewright.analysis.checks.match_index import MatchIndex
+from scorewright.analysis.checks.repeats import Repeats
+from scorewright.analysis.checks.stability import stability
+from scorewright.analysis.probing.applicants import Applicants
+from scorewright.analysis.probing.conditions import Conditions
+from scorewright.model import Model
+from scorewright.scoring.batch import Batch
+
+if TYPE_CHECKING:
+    from scorewright.formats.frames import Frame
+
+__all__ = ["Check", "Finding", "Steepness", "check"]
+
+
+def check(model: Model, data: "Frame | Batch | Iterable[Batch] | None" = None) -> Check:
+    """Every finding, errors first. Data adds the verdict on the match index, and no example."""
+    document = model.document
+    match = MatchIndex(model, Applicants(document), _batches(model, data))
+    applicants = Applicants(document)  # Drawn afresh, so that no example depends on the data.
+    conditions = Conditions(document, applicants.axes)
+    liveness = Liveness(model, applicants, conditions)
+    unstable, steepness = stability(model, applicants)
+    findings = [
+        *(
+            [NEVER_FIRES]
+            if liveness.never_fires
+            else Gaps(model, applicants, conditions).findings()
+        ),
+        *Repeats(document, conditions, liveness).findings(),
+        *reversals(model, applicants),
+        *liveness.findings,
+        *unstable,
+        *(match.findings() if data is not None else ()),
+        *unused_terms(document),
+    ]
+    findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
+    return Check(findings, match.mean, match.extended_mean, match.rows, match.refused, steepness)
+
+
+def _batches(model: Model, data: Any) -> Iterable[Batch]:
+    if data is None:
+        return ()
+    if isinstance(data, Batch):
+        return (data,)
+    if not hasattr(data, "columns"):
+        return cast(Iterable[Batch], data)
+    from scorewright.scoring.table import read_batch  # Serving does without Polars.
+
+    return (read_batch(model, data),)

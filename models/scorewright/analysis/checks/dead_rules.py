@@ -1,0 +1,109 @@
+"""Rules that never fire, and terms that no rule uses."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from scorewright.analysis.checks.findings import Finding, Severity, inputs_of, listed
+from scorewright.analysis.probing.applicants import Applicants, Application, Flags
+from scorewright.analysis.probing.conditions import AT_ALL, Conditions
+from scorewright.analysis.probing.search import Search
+from scorewright.analysis.probing.witnesses import RULE_BUDGET, witnesses
+from scorewright.compiled import Floats
+from scorewright.document import Document
+from scorewright.fuzzy.compiler import Compiler
+from scorewright.fuzzy.syntax import CrispRule, FuzzyRule, Is, Rule, atoms, is_on
+from scorewright.model import Model
+
+_BOXES, _TRIES = 4, 512  # For a rule that is hard to fire, as formulas can make it.
+
+
+class Liveness:
+    """`examples` fire each living rule. The `impossible` ones are proved never to fire."""
+
+    def __init__(self, model: Model, applicants: Applicants, conditions: Conditions) -> None:
+        self._document, self._applicants, self._conditions = model.document, applicants, conditions
+        self._found = {witness.rule: witness.values for witness in witnesses(model)}
+        self.impossible: set[str] = set()
+        self.findings = [
+            finding
+            for name, rule in model.document.parsed_rules.items()
+            if (finding := self._judge(name, rule))
+        ]
+
+    @property
+    def never_fires(self) -> bool:
+        rules = self._document.fuzzy_rules.items()
+        return all(rule.condition is None or name in self.impossible for name, rule in rules)
+
+    def example(self, name: str) -> Application | None:
+        return self._applicants.application(self._found[name]) if name in self._found else None
+
+    def _judge(self, name: str, rule: Rule) -> Finding | None:
+        def dead(severity: Severity, why: str, advice: str) -> Finding:
+            return Finding("dead_rule", severity, f"Rule `{name}` {why}.", advice, [name], inputs)
+
+        inputs, inference = inputs_of(rule), self._document.inference
+        if not is_on(rule):
+            self.impossible.add(name)
+            return dead("info", "is turned off by its weight of 0", "Delete it, or give it weight.")
+        if isinstance(rule, FuzzyRule):
+            height = min(rule.weight, inference.ceiling(rule.term))
+            if height < max(inference.alpha_cut, AT_ALL):
+                self.impossible.add(name)
+                why = f"never counts: its weight and the λ-cut hold it to {height:g}"
+                why += f", under the α-cut of {inference.alpha_cut:g}" if height else ""
+                return dead(
+                    "warning", why, "Raise its weight or `lambda_cut`, or lower `alpha_cut`."
+                )
+        if name in self._found or rule.condition is None or self._find(name, rule):
+            return None
+        if name in self.impossible:
+            why = f"can never fire: no value of {listed(inputs)} that is accepted meets it"
+            return dead(
+                "warning", why, "Look for an AND that should be OR, and at `min` and `max`."
+            )
+        why = "fired for no application that was tried, though its conditions can hold one by one"
+        return dead(
+            "warning", why, "See whether formulas, operator and α-cut let them hold together."
+        )
+
+    def _find(self, name: str, rule: Rule) -> bool:
+        assert rule.condition is not None
+        document, applicants = self._document, self._applicants
+        if isinstance(rule, CrispRule):
+            compiler, least = Compiler(document.inputs), 1.0
+        else:
+            compiler = Compiler(document.inputs, document.inference)
+            least = max(document.inference.alpha_cut / rule.weight, AT_ALL)
+        compiler.rule(rule.condition, 0.0)
+        program, search = compiler.assembler.program(), Search(RULE_BUDGET)
+
+        def fires(values: Floats) -> Flags:
+            return program.strengths(values)[0] >= least
+
+        wanted = [self._conditions.can_fire(rule)]
+        boxes = list(islice(search.boxes(wanted, applicants.everything), _BOXES))
+        if not boxes and not search.gave_up:
+            self.impossible.add(name)
+        for box in boxes:
+            if (values := applicants.plainest(applicants.draw(box, _TRIES), fires)) is not None:
+                self._found[name] = values
+                return True
+        return False
+
+
+def unused_terms(document: Document) -> Iterator[Finding]:
+    rules = list(filter(is_on, document.fuzzy_rules.values()))
+    named = (atom for rule in rules for atom in atoms(rule.condition) if isinstance(atom, Is))
+    used = {(atom.input, atom.term) for atom in named}
+    advice = "Write a rule that uses it, or delete it."
+    for name, spec in document.inputs.items():
+        for term in spec.terms:
+            if (name, term) not in used:
+                message = f"No rule uses the term `{term}` of `{name}`."
+                yield Finding("unused_term", "info", message, advice, inputs=[name], terms=[term])
+    concluded = {rule.term for rule in rules}
+    for term in document.output.terms:
+        if term not in concluded:
+            message = f"No rule concludes that `{document.output.name}` is `{term}`."
+            yield Finding("unused_term", "info", message, advice, terms=[term])

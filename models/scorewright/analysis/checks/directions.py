@@ -1,0 +1,55 @@
+"""Scores that move against the direction that an input declares."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from scorewright.analysis.checks.findings import Finding
+from scorewright.analysis.checks.moves import Moves, confirmed, finding_of, moving_rules
+from scorewright.analysis.monotone import TOLERANCE, Sweep, sweeps
+from scorewright.analysis.probing.applicants import Applicants
+from scorewright.model import Model
+from scorewright.scoring.batch import Batch
+
+_SUSPECTS = 64  # The worst applicants; some may be impossible once formulas are derived.
+
+
+def reversals(model: Model, applicants: Applicants) -> Iterator[Finding]:
+    """An error needs two real applications that show it. Training probes the same sweeps."""
+    for sweep in sweeps(model):
+        suspects = _suspects(model, sweep)
+        declared = f"A higher `{sweep.input}` is declared {sweep.monotone}"
+        if move := confirmed(model, applicants, suspects, TOLERANCE):
+            start, end = move.before[move.position], move.after[move.position]
+            message = (
+                f"{declared}, but the score {'rises' if move.points > 0 else 'falls'} by "
+                f"{abs(move.points):.2f} points as it goes from {start:.6g} to {end:.6g}."
+            )
+            advice = (
+                "Make the conclusions of these rules follow the order of their terms, and let "
+                "the terms overlap fully. If the direction is not meant, remove `monotone`."
+                if moving_rules(model, move)
+                else "No rule moves here, so it is the network: train again, or remove `monotone`."
+            )
+            yield finding_of(model, applicants, move, "not_monotone", "error", message, advice)
+        elif len(suspects.points) and sweep.input in model.document.formulas:
+            message = (
+                f"{declared}, and moved on its own it takes the score the other way by up to "
+                f"{np.abs(suspects.points).max():.2f} points. No real application showed it."
+            )
+            advice = "Look at the rules on this input; its operands' own rules may be hiding it."
+            yield Finding("not_monotone", "warning", message, advice, inputs=[sweep.input])
+
+
+def _suspects(model: Model, sweep: Sweep) -> Moves:
+    position, steps = list(model.document.inputs).index(sweep.input), len(sweep.steps)
+    scores = model.decide(Batch(sweep.values, {}), reasons=False).score
+    setbacks, scores = sweep.setbacks(scores), scores.reshape(-1, steps)
+    rows = np.argsort(-setbacks.max(axis=1), kind="stable")[:_SUSPECTS]
+    rows = rows[setbacks[rows].max(axis=1) > TOLERANCE]
+    ends = setbacks[rows].argmax(axis=1)
+    level = (setbacks[rows] == 0) & ~np.isnan(scores[rows]) & (np.arange(steps) < ends[:, None])
+    starts = (level * np.arange(steps)).argmax(axis=1)
+    points = scores[rows, ends] - scores[rows, starts]
+    values = sweep.values[:, rows * steps]
+    return Moves(position, values, sweep.steps[starts], sweep.steps[ends], points)

@@ -1,0 +1,57 @@
+"""What a check reports."""
+
+from collections.abc import Iterable
+from typing import Literal, TypeAlias
+
+import msgspec
+
+from scorewright.fuzzy.syntax import Rule, atoms
+
+Severity: TypeAlias = Literal["error", "warning", "info"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
+
+
+class Finding(msgspec.Struct, frozen=True):
+    """`example` is a synthetic application. With `changed` on top, it is the second of a pair."""
+
+    code: str
+    severity: Severity
+    message: str
+    advice: str
+    rules: list[str] = []
+    inputs: list[str] = []
+    terms: list[str] = []
+    example: dict[str, float | str | None] | None = None
+    changed: dict[str, float | str | None] | None = None
+    cause: str | None = None
+
+
+class Steepness(msgspec.Struct, frozen=True):
+    """The most `points` that the score moved over one `step`, which is 1% of the input's range."""
+
+    input: str
+    step: float
+    points: float
+
+
+class Check(msgspec.Struct, frozen=True):
+    findings: list[Finding]
+    mean_match_index: float | None
+    extended_match_index: float | None
+    rows: int
+    refused_rows: int
+    stability: list[Steepness]
+
+    @property
+    def has_errors(self) -> bool:
+        return any(finding.severity == "error" for finding in self.findings)
+
+
+def inputs_of(rule: Rule) -> list[str]:
+    return list(dict.fromkeys(atom.input for atom in atoms(rule.condition)))
+
+
+def listed(names: Iterable[str]) -> str:
+    """`a`, `b` and `c`."""
+    *first, last = (f"`{name}`" for name in names)
+    return f"{', '.join(first)} and {last}" if first else last

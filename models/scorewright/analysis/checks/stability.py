@@ -1,0 +1,223 @@
+"""A small change of input must give a small change of score: jumps, and the steepest slopes.
+
+Each number is swept on its own, for random applicants and for those who fire each of its rules.
+Crisp rules never move the score, so they cannot show here.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from scorewright.analysis.checks.findings import Finding, Steepness
+from scorewright.analysis.checks.moves import Move, Moves, confirmed, finding_of, moving_rules
+from scorewright.analysis.probing.applicants import Applicants
+from scorewright.analysis.probing.axes import Axis, rounded
+from scorewright.analysis.probing.witnesses import witnesses_for
+from scorewright.compiled import Floats, Integers
+from scorewright.document.inputs import NumberInput
+from scorewright.model import Model
+from scorewright.scoring.blend import NO_NETWORK, Blender
+
+LEAST_JUMP = 0.015  # Points. Scores are rounded to 0.01, which alone shows as a step.
+_HAIR = 1e-5  # Of a step: how far to either side of a probe we look.
+_HALVINGS = 40  # They leave a trillionth of a step, over which only a jump still shows.
+_RANDOM_APPLICANTS = 48  # For each input, beside one for each rule that reads it.
+_MOST_ROWS = 1_200_000  # Over all inputs: about a second with 500 rules.
+_MOST_CELLS = 4_000_000  # Inputs times rows in one sweep: 32 MB.
+_MOST_JUMPS = 3  # Reported for one input, the largest first.
+_SUSPECTS = 32  # For the steepest slope; some may be impossible once formulas are derived.
+
+
+def stability(model: Model, applicants: Applicants) -> tuple[list[Finding], list[Steepness]]:
+    document, blender = model.document, Blender(model.document)
+    positions = [
+        position
+        for position, (name, spec) in enumerate(document.inputs.items())
+        if isinstance(spec, NumberInput)
+        and name in document.scored_inputs
+        and applicants.axes[position].present > 1
+    ]
+    findings, measures = [], []
+    for position in positions:
+        rows = min(_MOST_ROWS // len(positions), _MOST_CELLS // len(document.inputs))
+        sweep = _Sweep(model, blender, applicants, position, rows)
+        jumps = [_jump(model, applicants, move) for move in sweep.jumps()]
+        findings += jumps
+        if move := sweep.steepest():
+            axis = applicants.axes[position]
+            measures.append(Steepness(axis.name, float(rounded(axis.step)), abs(move.points)))
+            if abs(move.points) > document.scale.pdo and not jumps:
+                findings.append(_steep(model, applicants, move))
+    return findings, sorted(measures, key=lambda measure: -measure.points)
+
+
+class _Sweep:
+    def __init__(
+        self, model: Model, blender: Blender, applicants: Applicants, position: int, rows: int
+    ) -> None:
+        self._model, self._blender, self._applicants = model, blender, applicants
+        self._position, self._axis = position, applicants.axes[position]
+        cells = self._axis.cells[: self._axis.present]
+        self._step = self._axis.step or float(np.ptp(cells)) / 100
+        self._steps = _steps(self._axis, self._step)
+        people = _people(model, applicants, self._axis.name, max(4, rows // len(self._steps)))
+        self._people, count = people, people.shape[1]
+        values = self._at(np.arange(count).repeat(len(self._steps)), np.tile(self._steps, count))
+        # The network is continuous, so jumps are sought in the rules' part of the score alone.
+        output = model.rules.infer(values).fuzzy_output
+        self._rule_points = self._without_network(output).reshape(count, -1)
+        neural = blender.neural_log_odds(values)
+        self._points = blender.points(output, neural, math.nan).reshape(count, -1)
+        self._cuts = self._cut_terms(values).reshape(count, -1)
+
+    def steepest(self) -> Move | None:
+        if not self._axis.step:
+            return None
+        steps = self._steps
+        ends = np.searchsorted(steps, steps + self._step * (1 + _HAIR / 10), side="right") - 1
+        changes = np.nan_to_num(self._points[:, ends] - self._points)
+        rows = np.argsort(-np.abs(changes).max(axis=1), kind="stable")[:_SUSPECTS]
+        starts = np.abs(changes[rows]).round(2).argmax(axis=1)
+        suspects = self._moves(rows, steps[starts], steps[ends[starts]], changes[rows, starts])
+        return confirmed(self._model, self._applicants, suspects, 0.0)
+
+    def jumps(self) -> Iterator[Move]:
+        rows, places, sizes = self._narrowed(*self._stretches())
+        # Away from the probes a jump moves with the other inputs, so one example is enough.
+        nearest = self._axis.marks[np.abs(places[:, None] - self._axis.marks).argmin(axis=1)]
+        on_mark = np.abs(places - nearest) <= 2 * _HAIR * self._step
+        places, kinds = np.where(on_mark, nearest, places), np.where(on_mark, nearest, math.inf)
+        order = np.argsort(-sizes, kind="stable")
+        for kind in list(dict.fromkeys(kinds[order].tolist()))[:_MOST_JUMPS]:
+            chosen = order[kinds[order] == kind][:_SUSPECTS]
+            suspects = self._astride(rows[chosen], places[chosen])
+            if move := confirmed(self._model, self._applicants, suspects, LEAST_JUMP):
+                yield move
+
+    def _stretches(self) -> tuple[Integers, Floats, Floats]:
+        """Between each two steps, the applicants most likely to have a jump there."""
+        points, cuts, columns = self._rule_points, self._cuts, np.arange(len(self._steps) - 1)
+        # One point without a score can lie between two very different scores.
+        lefts = np.where(np.isnan(points[:, :-1]), np.maximum(columns - 1, 0), columns)
+        changes = np.nan_to_num(np.abs(points[:, 1:] - np.take_along_axis(points, lefts, axis=1)))
+        at_cuts = changes * (cuts[:, 1:] != cuts[:, :-1])
+        # A formula's jump must be shown through an operand, which not every applicant allows.
+        leaders = np.argsort(-changes, axis=0, kind="stable")[:3]
+        rows = np.concatenate([*leaders, at_cuts.argmax(axis=0)])
+        columns = np.tile(columns, len(leaders) + 1)
+        return rows, self._steps[lefts[rows, columns]], self._steps[columns + 1]
+
+    def _narrowed(
+        self, rows: Integers, low: Floats, high: Floats
+    ) -> tuple[Integers, Floats, Floats]:
+        """Halve each stretch towards its greater change, until the change fades or is a jump."""
+        left, right = self._probe(rows, low), self._probe(rows, high)
+        for _ in range(_HALVINGS):
+            kept = np.abs(right[1] - left[1]) > LEAST_JUMP
+            rows, left, right = rows[kept], left[:, kept], right[:, kept]
+            if not len(rows):
+                break
+            middle = self._probe(rows, (left[0] + right[0]) / 2)
+            lower, upper = np.abs(middle[1] - left[1]), np.abs(right[1] - middle[1])
+            is_lower = np.where(left[2] != right[2], left[2] != middle[2], lower >= upper)
+            scored = ~np.isnan(middle[1])
+            left = np.where(scored & ~is_lower, middle, left)
+            right = np.where(scored & is_lower, middle, right)
+        sizes = np.abs(right[1] - left[1])
+        kept = (sizes > LEAST_JUMP) & (right[0] - left[0] <= 3 * _HAIR * self._step)
+        return rows[kept], ((left[0] + right[0]) / 2)[kept], sizes[kept]
+
+    def _astride(self, rows: Integers, places: Floats) -> Moves:
+        """Round values just across each place, up to it, and from it."""
+        reach = 10.0 ** math.floor(math.log10(self._step * _HAIR * 100))
+        below, above = rounded(places - reach, 14), rounded(places + reach, 14)
+        starts, ends = (
+            np.concatenate([below, below, places]),
+            np.concatenate([above, places, above]),
+        )
+        rows = np.tile(rows, 3)
+        points = np.nan_to_num(self._probe(rows, ends)[1] - self._probe(rows, starts)[1])
+        codes = self._axis.cells[self._axis.present :]
+        points[np.isin(starts, codes) | np.isin(ends, codes)] = 0
+        return self._moves(rows, starts, ends, points)
+
+    def _probe(self, rows: Integers, places: Floats) -> Floats:
+        """The places, the rules' points there, and which conclusions the α-cut removes."""
+        values = self._at(rows, places)
+        points = self._without_network(self._model.rules.infer(values).fuzzy_output)
+        points[np.isin(places, self._axis.cells[self._axis.present :])] = math.nan
+        return np.array([places, points, self._cut_terms(values)])
+
+    def _without_network(self, output: Floats) -> Floats:
+        return self._blender.points(output, NO_NETWORK, math.nan)
+
+    def _cut_terms(self, values: Floats) -> Floats:
+        """A number that differs when the α-cut removes other terms."""
+        if not self._model.document.inference.alpha_cut:
+            return np.zeros(values.shape[1])
+        heights = self._model.rules.heights(values)
+        return np.array(((heights == 0).T * np.log(np.arange(len(heights)) + 2.5)).sum(axis=1))
+
+    def _at(self, rows: Integers, places: Floats) -> Floats:
+        values = self._people.take(rows, axis=1)
+        values[self._position] = places
+        return values
+
+    def _moves(self, rows: Integers, starts: Floats, ends: Floats, points: Floats) -> Moves:
+        return Moves(self._position, self._people[:, rows], starts, ends, points)
+
+
+def _steps(axis: Axis, step: float) -> Floats:
+    """Every 1% of the range, and each probe with points a hair and a step to either side."""
+    marks = axis.marks
+    grid = (
+        np.linspace(marks[0], marks[-1], 101) if np.ptp(marks) < 101 * step else _near(axis, step)
+    )
+    around = [marks + offset * step for offset in (-1, -_HAIR, _HAIR, 1)]
+    steps = np.union1d(rounded(np.concatenate([grid, *around]), 14), axis.cells[: axis.present])
+    steps = steps[(axis.low <= steps) & (steps <= axis.high)]
+    return np.setdiff1d(steps, axis.cells[axis.present :])
+
+
+def _near(axis: Axis, step: float) -> Floats:
+    """Where bounds or outliers lie far out, a grid over the stretch that holds most probes."""
+    marks = axis.marks
+    held = np.searchsorted(marks, marks + 100.5 * step) - np.arange(len(marks))
+    return np.array(marks[held.argmax()] + step * np.arange(101))
+
+
+def _people(model: Model, applicants: Applicants, name: str, most: int) -> Floats:
+    aimed = witnesses_for(model, name)
+    drawn = applicants.draw(applicants.complete, _RANDOM_APPLICANTS)
+    return np.ascontiguousarray(np.hstack([drawn[:, :2], aimed, drawn[:, 2:]])[:, :most])
+
+
+def _jump(model: Model, applicants: Applicants, move: Move) -> Finding:
+    name, inference = applicants.axes[move.position].name, model.document.inference
+    start, end = move.before[move.position], move.after[move.position]
+    message = (
+        f"The score jumps by {abs(move.points):.2f} points as `{name}` goes from "
+        f"{start:.10g} to {end:.10g}."
+    )
+    advice = "Give the term a slope in place of its vertical edge, and let neighbours overlap."
+    if inference.alpha_cut:
+        advice = "An α-cut makes the score jump wherever a rule crosses it: set `alpha_cut` to 0."
+    elif inference.defuzzifier != "centroid":
+        advice = f"The `{inference.defuzzifier}` of the output can jump: use `centroid`."
+    return finding_of(model, applicants, move, "jump", "warning", message, advice)
+
+
+def _steep(model: Model, applicants: Applicants, move: Move) -> Finding:
+    start, end = move.before[move.position], move.after[move.position]
+    message = (
+        f"The score moves by {abs(move.points):.2f} points as "
+        f"`{applicants.axes[move.position].name}` goes from {start:.6g} to {end:.6g}: "
+        "the odds more than double within 1% of its range."
+    )
+    advice = (
+        "Widen the slope of the term there. If all rules are weak there, add an ALWAYS rule."
+        if moving_rules(model, move)
+        else "No rule moves here, so it is the network: lower its share, or train on more data."
+    )
+    return finding_of(model, applicants, move, "steep", "warning", message, advice)

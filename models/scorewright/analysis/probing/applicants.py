@@ -1,0 +1,161 @@
+"""Drawing applications that a caller could really send: formulas follow from their operands."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorewright.analysis.probing.axes import axes_of, rounded
+from scorewright.analysis.probing.search import Box
+from scorewright.compiled import Floats
+from scorewright.document import Document
+from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput
+from scorewright.scoring.batch import Admission
+from scorewright.scoring.formula import operands_of
+
+Application: TypeAlias = dict[str, float | str | None]
+Flags: TypeAlias = NDArray[np.bool_]
+
+_PASSES = 3  # One solves a formula that names its operand once; the others refine the rest.
+
+
+class Applicants:
+    """Seeded, so that the same calls give the same applicants."""
+
+    def __init__(self, document: Document) -> None:
+        self.document, self.axes = document, axes_of(document)
+        self.everything: Box = [axis.everything for axis in self.axes]
+        self.complete: Box = [axis.given or axis.everything for axis in self.axes]
+        self.random = np.random.default_rng(0)
+        self._admission = Admission(document)
+        self._pools: dict[tuple[int, int], Floats] = {}
+        positions = {name: position for position, name in enumerate(document.inputs)}
+        # For each formula's position, those of the fields that it is computed from.
+        self.operands: dict[int, list[int]] = {}
+        for name, formula in document.formulas.items():
+            direct = [positions[operand] for operand in operands_of(formula)]
+            fields = {field for at in direct for field in self.operands.get(at, [at])}
+            self.operands[positions[name]] = sorted(fields)
+
+    def targets(self, box: Box, count: int) -> Floats:
+        """Values [inputs, count] from a box, missing only where they must be. Not yet `real`."""
+        shares = self.random.random((len(box), count))
+        for position, cells in enumerate(box):
+            pool = self._pool(position, cells)
+            shares[position] = pool[(shares[position] * len(pool)).astype(np.intp)]
+        return shares
+
+    def pinned(self, box: Box) -> Flags:
+        """Which inputs a box says something about."""
+        return np.array(
+            [bool(given & ~cells) for given, cells in zip(self.complete, box, strict=True)]
+        )
+
+    def real(self, targets: Floats, pinned: Flags) -> Floats:
+        """Move operands to bring formulas to their targets; `pinned` [inputs, rows] matter most.
+
+        Each row tries an operand at random, and may miss, so draw many and judge the results.
+        """
+        values = targets.copy()
+        for urgent in (False, True):
+            for formula, fields in self.operands.items():
+                # Where a formula is free, only a field that no rule grades gives way to it.
+                free = [at for at in fields if not self.document.inputs[self.axes[at].name].terms]
+                choices = fields if urgent else free
+                rows = np.flatnonzero(pinned[formula] == urgent)
+                if choices and len(rows):
+                    moved = self.random.choice(choices, len(rows))
+                    rows, moved = (x[urgent | ~pinned[moved, rows]] for x in (rows, moved))
+                    values[:, rows] = self.solve(
+                        values[:, rows], formula, targets[formula, rows], moved
+                    )
+        return self.derived(values)
+
+    def draw(self, box: Box, count: int) -> Floats:
+        pinned = np.repeat(self.pinned(box)[:, None], count, axis=1)
+        return self.real(self.targets(box, count), pinned)
+
+    def solve(
+        self, values: Floats, formula: int, goals: Floats, moved: NDArray[np.int64]
+    ) -> Floats:
+        """Set each row's `moved` operand so that the formula comes to its goal, if it can."""
+        values, place = values.copy(), (moved, np.arange(len(moved)))
+        lows, highs = np.array([(axis.low, axis.high) for axis in self.axes])[moved].T
+        start = best = values[place]
+
+        def at(operand: Floats) -> Floats:
+            values[place] = operand
+            return np.array(self.derived(values)[formula])
+
+        with np.errstate(all="ignore"):
+            for _ in range(_PASSES):
+                guess = _inverse(at, np.nan_to_num(best), goals)
+                best = np.where((lows <= guess) & (guess <= highs), guess, best)
+        # A formula is missing if an operand is, or is a divisor of 0.
+        absent = np.array([axis.cells[-1] for axis in self.axes])[moved]
+        silencing = np.where(self.random.random(len(moved)) < 0.5, absent, 0.0)
+        solved = np.where(best == start, start, np.clip(rounded(best), lows, highs))
+        values[place] = np.where(np.isnan(goals), silencing, solved)
+        return self.derived(values)
+
+    def derived(self, values: Floats) -> Floats:
+        values = np.ascontiguousarray(values)
+        self._admission.derive(values)
+        return values
+
+    def accepted(self, values: Floats) -> Flags:
+        flags = np.ones(values.shape[1], np.bool_)
+        flags[list(self._admission.admit(values).faults)] = False
+        return flags
+
+    def plainest(self, values: Floats, shows: Callable[[Floats], Flags]) -> Floats | None:
+        """An accepted applicant that `shows` something, in as few digits as will do."""
+        values = np.ascontiguousarray(values[:, self.accepted(values) & shows(values)])
+        if not values.size:
+            return None
+        for digits in (2, 3, 4, 6, 9):
+            short = self.derived(rounded(values, digits))
+            if (works := self.accepted(short) & shows(short)).any():
+                return np.array(short[:, works.argmax()])
+        return values[:, 0]
+
+    def application(self, values: Floats) -> Application:
+        """One applicant's values, as a caller would send them."""
+        fields: Application = {}
+        for (name, spec), value in zip(self.document.inputs.items(), values.tolist(), strict=True):
+            if spec.formula is not None:
+                continue
+            if np.isnan(value):
+                fields[name] = None
+            elif isinstance(spec, CategoryInput):
+                fields[name] = spec.values[int(value)] if value >= 0 else _undeclared(spec)
+            else:
+                fields[name] = int(value) if value.is_integer() and abs(value) < 1e15 else value
+        return fields
+
+    def _pool(self, position: int, cells: int) -> Floats:
+        if (position, cells) not in self._pools:
+            axis = self.axes[position]
+            pool = axis.cells[axis.chosen(cells & axis.given or cells)]
+            if len(axis.marks):  # Beyond the outermost marks lie odd values, such as age −3.
+                usual = pool[(axis.marks[0] <= pool) & (pool <= axis.marks[-1])]
+                pool = usual if len(usual) else pool
+            self._pools[position, cells] = pool
+        return self._pools[position, cells]
+
+
+def _inverse(function: Callable[[Floats], Floats], near: Floats, y: Floats) -> Floats:
+    """Solve function(x) = y, exactly if it is (ax + b) / (cx + d), which keeps cross-ratios."""
+    stride = np.where(near == 0, 1.0, near / 8)
+    x0, x1, x2 = near + stride, near + 2 * stride, near - stride / 2
+    y0, y1, y2 = function(x0), function(x1), function(x2)
+    above, below = (y - y0) * (y1 - y2) * (x1 - x0), (y - y2) * (y1 - y0) * (x1 - x2)
+    return (below * x0 - above * x2) / (below - above)
+
+
+def _undeclared(spec: CategoryInput) -> str:
+    text = "(undeclared)"
+    while spec.code_of(text) != UNKNOWN_CATEGORY:
+        text += "?"
+    return text

@@ -1,0 +1,204 @@
+"""Each input as a short list of values that stand for all of its values.
+
+Between two neighbouring corners, a straight-sided term is 0 throughout or nowhere, and likewise 1.
+So the corners and a point between each two settle exactly where a condition holds.
+"""
+
+import math
+from collections import defaultdict
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from scorewright.compiled import Floats
+from scorewright.document import Document
+from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, NumberInput
+from scorewright.document.training import InputStatistics
+from scorewright.fuzzy.compiler import compile_conditions
+from scorewright.fuzzy.syntax import Comparison, Is, atoms
+from scorewright.scoring.formula import Formula
+
+_ANY_SIZE = (1.0, 10.0, 100.0, 1_000.0)  # For a number of which the model says nothing.
+_LARGEST = 1e150  # Sums and products of marks stay finite.
+
+
+class Axis(NamedTuple):
+    """A set of `cells` is an integer, with bit k for `cells[k]`.
+
+    The first `present` cells are the rising quantities or the categories; the rest are ways of
+    being missing. `marks` are the probes, and `step` is 1% of the input's range, or 0.
+    """
+
+    name: str
+    cells: Floats
+    present: int
+    marks: Floats
+    step: float = 0.0
+    low: float = -math.inf
+    high: float = math.inf
+
+    @property
+    def everything(self) -> int:
+        return (1 << len(self.cells)) - 1
+
+    @property
+    def given(self) -> int:
+        return (1 << self.present) - 1
+
+    @property
+    def probes(self) -> int:
+        return cells_where(np.isin(self.cells, self.marks))
+
+    def holds(self, cells: int, values: Floats) -> NDArray[np.bool_]:
+        """Which values a set of cells stands for: a cell between marks stands for all between."""
+        chosen = self.cells[self.chosen(cells)]
+        is_quantity = ~np.isnan(values) & ~np.isin(values, self.cells[self.present :])
+        between = self.cells[self.chosen(cells & self.given & ~self.probes)]
+        near = np.isin(np.searchsorted(self.marks, values), np.searchsorted(self.marks, between))
+        near &= is_quantity & ~np.isin(values, self.marks)
+        return near | np.isin(values, chosen) | (np.isnan(values) & np.isnan(chosen).any())
+
+    def chosen(self, cells: int) -> list[int]:
+        return [index for index, bit in enumerate(reversed(f"{cells:b}")) if bit == "1"]
+
+
+class _Reach(NamedTuple):
+    low: float
+    high: float
+    can_be_missing: bool
+
+
+def axes_of(document: Document) -> list[Axis]:
+    """One for each input, in the document's order."""
+    limits = defaultdict(list)
+    for rule in document.crisp_rules.values():
+        for atom in atoms(rule.condition):
+            if isinstance(atom, Comparison):
+                limits[atom.input].append(atom.value)
+    reaches, seen = _reaches(document), document.training.inputs if document.training else {}
+    return [
+        _category_axis(name, spec)
+        if isinstance(spec, CategoryInput)
+        else _number_axis(name, spec, reaches[name], limits[name], seen.get(name))
+        for name, spec in document.inputs.items()
+    ]
+
+
+def cells_where(flags: NDArray[np.bool_]) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
+
+def term_degrees(name: str, spec: NumberInput, positions: Floats) -> Floats:
+    """Each term's degree [terms, positions]."""
+    program = compile_conditions({name: spec}, [Is(name, term) for term in spec.terms])
+    return program.strengths(np.ascontiguousarray(positions[None]))
+
+
+def rounded(values: ArrayLike, digits: int = 12) -> Floats:
+    """To significant digits; by default, just enough to lose the noise of arithmetic."""
+    numbers = np.asarray(values, np.float64)
+    with np.errstate(all="ignore"):
+        places = digits - 1 - np.floor(np.log10(np.abs(numbers)))
+        up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)
+        result = np.rint(numbers * up / down) * down / up
+    return np.where(np.isfinite(result), result, numbers)
+
+
+def _category_axis(name: str, spec: CategoryInput) -> Axis:
+    known = np.arange(len(spec.values), dtype=np.float64)
+    absent = math.nan if spec.optional else UNKNOWN_CATEGORY
+    return Axis(name, np.append(known, absent), len(known), known)
+
+
+def _number_axis(
+    name: str, spec: NumberInput, reach: _Reach, limits: list[float], seen: InputStatistics | None
+) -> Axis:
+    corners = [corner for shape in spec.terms.values() for corner in shape.corners]
+    bulk = list(seen.bins.edges) if seen and seen.bins else []
+    span = list(seen.span or ()) if seen else []
+    bounds = [bound for bound in (spec.min, spec.max) if bound is not None]
+    landmarks = corners + limits + span + ([] if corners else bulk)
+    if len(set(landmarks)) < 2 and len(bounds) < 2:
+        landmarks += _ANY_SIZE
+    low, high = max(reach.low, -_LARGEST), min(reach.high, _LARGEST)
+    marks = np.unique(np.clip(landmarks + bounds, low, high))
+    marks = np.union1d(marks, _crossings(name, spec, marks))
+    margin = (marks[-1] - marks[0]) / 10 or 1.0
+    beyond = np.clip(rounded([marks[0] - margin, marks[-1] + margin]), low, high)
+    edges = np.union1d(marks, beyond)
+    between = np.clip(rounded((edges[:-1] + edges[1:]) / 2, 15), low, high)
+    quantities = np.setdiff1d(np.union1d(edges, between), spec.codes)
+    absent = [math.nan] * reach.can_be_missing + list(spec.codes)
+    widths = (float(np.ptp(np.clip(ends, low, high))) for ends in (corners, bulk, span) if ends)
+    step = next(filter(None, widths), 0.0) / 100
+    marks = np.setdiff1d(marks, spec.codes)
+    return Axis(name, np.append(quantities, absent), len(quantities), marks, step, low, high)
+
+
+def _crossings(name: str, spec: NumberInput, marks: Floats) -> Floats:
+    """Where one term takes over from another as the strongest."""
+    if len(spec.terms) < 2:
+        return np.empty(0)
+    degrees = term_degrees(name, spec, marks)
+    best = degrees.argmax(axis=0)
+    at = np.flatnonzero(best[:-1] != best[1:])
+    lead = degrees[best[at], at] - degrees[best[at + 1], at]
+    lag = degrees[best[at + 1], at + 1] - degrees[best[at], at + 1]
+    crossings = rounded(marks[at] + (marks[at + 1] - marks[at]) * lead / (lead + lag))
+    return np.clip(crossings, marks[at], marks[at + 1])
+
+
+def _reaches(document: Document) -> dict[str, _Reach]:
+    """What each number can be. A formula's range may be too wide, and is never too narrow."""
+    reaches = {
+        name: _Reach(
+            -math.inf if spec.min is None else spec.min,
+            math.inf if spec.max is None else spec.max,
+            spec.optional,
+        )
+        for name, spec in document.inputs.items()
+        if isinstance(spec, NumberInput)
+    }
+    for name, formula in document.formulas.items():
+        own, derived = reaches[name], _formula_reach(document, formula, reaches)
+        low, high = max(own.low, derived.low), min(own.high, derived.high)
+        reaches[name] = _Reach(min(low, high), high, derived.can_be_missing)
+    return reaches
+
+
+def _formula_reach(document: Document, formula: Formula, reaches: dict[str, _Reach]) -> _Reach:
+    stack: list[_Reach] = []
+    for item in formula:
+        if isinstance(item, str):
+            low, high, optional = reaches[item]
+            stack.append(_Reach(low, high, optional or bool(document.inputs[item].codes)))
+        elif isinstance(item, float):
+            stack.append(_Reach(item, item, False))
+        else:
+            right = stack.pop()
+            stack.append(_combined(item.symbol, stack.pop(), right))
+    return stack.pop()
+
+
+def _combined(symbol: str, left: _Reach, right: _Reach) -> _Reach:
+    by_zero = symbol == "/" and right.low <= 0 <= right.high
+    missing = left.can_be_missing or right.can_be_missing or by_zero
+    if by_zero:
+        return _Reach(0.0 if min(left.low, right.low) >= 0 else -math.inf, math.inf, missing)
+    with np.errstate(all="ignore"):
+        ends = [_OPERATIONS[symbol](a, b) for a, b in product(left[:2], right[:2])]
+    # ∞ − ∞ and the like lie between the other ends; 0 × ∞ is 0.
+    known = [0.0 if math.isnan(end) else float(end) for end in ends]
+    return _Reach(min(known), max(known), missing)
+
+
+_OPERATIONS: dict[str, np.ufunc] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "MIN": np.minimum,
+    "MAX": np.maximum,
+}

@@ -1,0 +1,119 @@
+"""`scorewright check`: what is wrong with a model, before it goes live."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scorewright.errors import DataError, Fault
+
+if TYPE_CHECKING:
+    from scorewright.analysis.checks import Check, Finding
+    from scorewright.formats.tables import Table
+    from scorewright.model import Model
+    from scorewright.scoring.batch import Batch
+
+ERRORS_FOUND = 1
+
+
+def command(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="The model file.")],
+    data: Annotated[
+        Path | None,
+        typer.Argument(metavar="[DATA]", help="Applications, to judge the match index on."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
+    and_only: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write the model with its fuzzy rules free of OR."),
+    ] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The encoding of DATA, such as cp1250, if misread."),
+    ] = None,
+) -> None:
+    """Find gaps, conflicts, jumps and other faults in a model. Only errors fail the check."""
+    import msgspec
+
+    from scorewright.model import load
+
+    if and_only and and_only.is_file() and any(map(and_only.samefile, (model, data or model))):
+        raise DataError(f"--and-only would replace {and_only}, which is being read; name another")
+    compiled = load(model)
+    if and_only:
+        _write_and_only(compiled, and_only)
+    result = _check(compiled, data, encoding)
+    typer.echo(msgspec.json.format(msgspec.json.encode(result)) if as_json else _text(result))
+    if result.has_errors:
+        raise typer.Exit(ERRORS_FOUND)
+
+
+def _write_and_only(model: "Model", path: Path) -> None:
+    from scorewright.analysis.and_only import and_only
+    from scorewright.formats.model_file import write_document
+
+    rewritten = and_only(model.document)
+    write_document(rewritten, path)
+    counts = f"{len(model.document.rules):,} rules became {len(rewritten.rules):,}"
+    typer.echo(f"wrote {path}: {counts}", err=True)
+
+
+def _check(model: "Model", data: Path | None, encoding: str | None) -> "Check":
+    from scorewright.analysis.checks import check
+
+    if data is None:
+        return check(model)
+
+    from scorewright.formats.tables import open_table
+    from scorewright.scoring.table_input import needed_columns
+
+    with open_table(data, expect=needed_columns(model), encoding=encoding) as table:
+        result = check(model, _batches(model, table))
+    for note in table.notes:
+        typer.echo(f"note: {note}", err=True)
+    return result
+
+
+def _batches(model: "Model", table: "Table") -> Iterator["Batch"]:
+    from scorewright.scoring.table_input import read_batch
+
+    for chunk in table.chunks:
+        batch = read_batch(model, chunk.frame, marks=table.marks)
+        for place in chunk.rows.is_in(list(chunk.faults)).arg_true():
+            batch.faults[place] = [Fault("", chunk.faults[chunk.rows[place]])]
+        yield batch
+
+
+def _text(result: "Check") -> str:
+    from scorewright.analysis.checks.findings import SEVERITIES
+
+    summary = []
+    if result.mean_match_index is not None:
+        summary.append(
+            f"Mean match index: {result.mean_match_index:.3f} on {result.rows:,} rows, "
+            f"{result.extended_match_index:.3f} with the probes."
+        )
+    elif not result.refused_rows:
+        summary.append("Mean match index: not judged, as there is no data.")
+    for steepest in result.stability[:1]:
+        summary.append(
+            f"Steepest change: {steepest.points:.2f} points over 1% of the range of "
+            f"`{steepest.input}`."
+        )
+    severities = [finding.severity for finding in result.findings]
+    counts = ", ".join(f"{severities.count(severity)} {severity}" for severity in SEVERITIES)
+    summary.append(f"{'Failed' if result.has_errors else 'Passed'}. Findings: {counts}.")
+    return "\n\n".join([*map(_paragraph, result.findings), "\n".join(summary)])
+
+
+def _paragraph(finding: "Finding") -> str:
+    details = {
+        "rules": ", ".join(finding.rules),
+        "example": finding.example and json.dumps(finding.example, ensure_ascii=False),
+        "against": finding.changed and json.dumps(finding.changed, ensure_ascii=False),
+        "advice": finding.advice,
+    }
+    lines = [f"  {label + ':':9}{text}" for label, text in details.items() if text]
+    return "\n".join([f"{finding.severity} {finding.code}: {finding.message}", *lines])
