@@ -58,23 +58,21 @@ class Output(Section):
                 f"`{next(iter(spikes))}` is a singleton, which has no area and would count for "
                 "nothing beside the other terms; make all output terms singletons, or none"
             )
-        if outside := [name for name in self.terms if not self._reaches(self.terms[name])]:
+        if outside := [name for name, s in self.terms.items() if not reaches(s, *self.range)]:
             raise ValueError(
                 "\n".join(f"term `{name}` is 0 all over the range" for name in outside)
             )
         return self
 
-    def _reaches(self, shape: Shape) -> bool:
-        low, high = self.range
-        if shape.spike is not None:
-            return low <= shape.spike <= high
-        if (line := shape.polyline) is None:
-            return True
-        line = ((min(low, line[0][0]), line[0][1]), *line, (max(high, line[-1][0]), line[-1][1]))
-        return any(
-            (y0 or y1) and max(x0, low) < min(x1, high)
-            for (x0, y0), (x1, y1) in pairwise(line)
-        )
+
+def reaches(shape: Shape, low: float, high: float) -> bool:
+    """Whether an output term has any part in this range."""
+    if shape.spike is not None:
+        return low <= shape.spike <= high
+    if (line := shape.polyline) is None:
+        return True
+    line = ((min(low, line[0][0]), line[0][1]), *line, (max(high, line[-1][0]), line[-1][1]))
+    return any((y0 or y1) and max(x0, low) < min(x1, high) for (x0, y0), (x1, y1) in pairwise(line))
 
 
 class Operator(NamedTuple):
@@ -124,10 +122,19 @@ LambdaCut = Annotated[
     Discriminator(lambda cut: "<each>" if isinstance(cut, dict) else "<all>"),
 ]
 
+Implication = Literal["min", "product", "bounded", "einstein"]
+Aggregation = Literal["max", "sum", "probor", "bounded", "einstein"]
+Defuzzifier = Literal[
+    "centroid", "bisector", "mean_of_maximum", "smallest_of_maximum", "largest_of_maximum"
+]
+
 
 class Inference(Section):
     and_: And = Field(default=Operator("min"), alias="and")
     or_: Or | None = Field(default=None, alias="or")
+    implication: Implication = "min"
+    aggregation: Aggregation = "max"
+    defuzzifier: Defuzzifier = "centroid"
     lambda_cut: LambdaCut = 1.0
     alpha_cut: Degree = 0.0
     samples: Annotated[Count, Field(ge=2, le=MAX_SAMPLES)] | None = None
