@@ -27,7 +27,7 @@ class Change(msgspec.Struct, frozen=True):
 
 def difference(before: Document | None, after: Document) -> list[Change]:
     """What was added, removed or changed. Spacing, and defaults spelt out, are no change."""
-    changes = []
+    changes: list[Change] = []
     for section, describe in _SECTIONS.items():
         old, new = describe(before) if before else {}, describe(after)
         changes += _changes(section, old, new)
@@ -39,7 +39,7 @@ def _changes(section: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> It
         was, now = old.get(name), new.get(name)
         if was == now:
             continue
-        if section == "input" and was and now:
+        if section == "input" and isinstance(was, dict) and isinstance(now, dict):
             yield from _changes(section, _within(name, was), _within(name, now))
             continue
         before, after = _words(was, now), _words(now, was)

@@ -2,19 +2,25 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from types import NoneType
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from scorewright.analysis.swaps import REFUSED, Impact, Side, Swaps
-from scorewright.document.inputs import CategoryInput
+from scorewright.compiled import Floats
+from scorewright.document.inputs import CategoryInput, Input, NumberInput
+from scorewright.errors import Fault
 from scorewright.model import Model
+from scorewright.scoring.application import UnreadableError, read_value
 from scorewright.scoring.batch import Batch
 
 if TYPE_CHECKING:
     from scorewright.formats.frames import Frame
 
-__all__ = ["Comparison", "Impact", "Side", "Swaps"]
+__all__ = ["Comparison", "Impact", "Side", "Swaps", "read_asked"]
 
 _MAX_CAUSES = 3  # Of refusals, for each model; one or two fields explain nearly all.
 
@@ -25,7 +31,6 @@ class Comparison(Swaps):
     def __init__(self, before: Model, after: Model) -> None:
         super().__init__()
         self._models = before, after
-        self._read_alike = _layout(before) == _layout(after)
         self._causes: tuple[Counter[str], ...] = Counter(), Counter()
 
     def add_applications(
@@ -35,13 +40,8 @@ class Comparison(Swaps):
         ids: Sequence[str] | None = None,
     ) -> None:
         """Each model gets the fields that it asks for, and is spared the others."""
-        before, after = self._models
-        first = _read(before, applications)
-        if self._read_alike:  # Reading takes longer than scoring, so share it where we can.
-            second = after.admit(first.values.copy(), first.faults)
-        else:
-            second = _read(after, applications)
-        self._add_batches((first, second), defaulted, ids)
+        columns = _Columns(applications)
+        self._add_batches([columns.batch_for(model) for model in self._models], defaulted, ids)
 
     def add_table(
         self, frame: "Frame", defaulted: ArrayLike | None = None, ids: Sequence[str] | None = None
@@ -78,25 +78,53 @@ class Comparison(Swaps):
         return notes + super()._notes()
 
 
-def _read(model: Model, applications: Sequence[Mapping[str, Any]]) -> Batch:
-    asked = set(_fields(model))
-    return model.read(
-        [
-            fields if asked.issuperset(fields) else {name: fields.get(name) for name in asked}
-            for fields in applications
-        ]
-    )
+def read_asked(model: Model, applications: Sequence[Mapping[str, Any]]) -> Batch:
+    """Applications made for another model: fields that this one does not ask for are left out."""
+    return _Columns(applications).batch_for(model)
+
+
+class _Columns:
+    """Reads each field once for both models, as reading takes longer than scoring."""
+
+    def __init__(self, applications: Sequence[Mapping[str, Any]]) -> None:
+        self._applications = applications
+        self._read: dict[tuple[str, tuple[str, ...]], tuple[Floats, dict[int, str]]] = {}
+
+    def batch_for(self, model: Model) -> Batch:
+        inputs = model.document.inputs
+        values = np.full((len(inputs), len(self._applications)), np.nan)
+        faults: dict[int, list[Fault]] = {}
+        for position, (name, spec) in enumerate(inputs.items()):
+            if spec.formula is not None:
+                continue
+            key = name, spec.values if isinstance(spec, CategoryInput) else ()
+            if key not in self._read:
+                self._read[key] = _column(spec, [fields.get(name) for fields in self._applications])
+            values[position], causes = self._read[key]
+            for row, cause in causes.items():
+                faults.setdefault(row, []).append(Fault(name, f"`{name}` {cause}"))
+        return model.admit(values, faults)
+
+
+def _column(spec: Input, cells: list[Any]) -> tuple[Floats, dict[int, str]]:
+    """The values, and for each row that cannot be read, why."""
+    kinds = set(map(type, cells)) - {NoneType}
+    with suppress(UnreadableError, OverflowError):  # The usual cases, without a call for each cell.
+        if isinstance(spec, CategoryInput) and kinds <= {str}:
+            codes = {cell: read_value(spec, cell) for cell in set(cells)}
+            return np.array([codes[cell] for cell in cells]), {}
+        if isinstance(spec, NumberInput) and kinds <= {int, float}:
+            numbers = np.array(cells, np.float64)
+            if all(cells[row] is None for row in np.flatnonzero(np.isnan(numbers)).tolist()):
+                return numbers, {}
+    values, causes = np.full(len(cells), np.nan), {}
+    for row, cell in enumerate(cells):
+        try:
+            values[row] = read_value(spec, cell)
+        except UnreadableError as error:
+            causes[row] = str(error)
+    return values, causes
 
 
 def _fields(model: Model) -> list[str]:
     return [name for name, spec in model.document.inputs.items() if spec.formula is None]
-
-
-def _layout(model: Model) -> list[tuple[object, ...]]:
-    """All that decides how an application is read, and whether it is refused."""
-    return [
-        (name, spec.optional, spec.values)
-        if isinstance(spec, CategoryInput)
-        else (name, spec.optional, spec.formula, spec.min, spec.max, spec.codes)
-        for name, spec in model.document.inputs.items()
-    ]

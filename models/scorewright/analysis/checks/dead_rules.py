@@ -79,7 +79,7 @@ class Liveness:
         program, search = compiler.assembler.program(), Search(RULE_BUDGET)
 
         def fires(values: Floats) -> Flags:
-            return program.strengths(values)[0] >= least
+            return program.strengths(values).ravel() >= least
 
         wanted = [self._conditions.can_fire(rule)]
         boxes = list(islice(search.boxes(wanted, applicants.everything), _BOXES))

@@ -134,9 +134,9 @@ class Repeats:
         match condition:
             case And(operands) | Or(operands):
                 parts = Counter(map(self._structure, operands))
-                return type(condition), frozenset(parts.items())
+                return isinstance(condition, And), frozenset(parts.items())
             case Not(And() | Or() | Not() as operand):
-                return Not, self._structure(operand)
+                return "NOT", self._structure(operand)
         return self._conditions.profile(condition)
 
 

@@ -151,7 +151,7 @@ def _inverse(function: Callable[[Floats], Floats], near: Floats, y: Floats) -> F
     x0, x1, x2 = near + stride, near + 2 * stride, near - stride / 2
     y0, y1, y2 = function(x0), function(x1), function(x2)
     above, below = (y - y0) * (y1 - y2) * (x1 - x0), (y - y2) * (y1 - y0) * (x1 - x2)
-    return (below * x0 - above * x2) / (below - above)
+    return np.asarray((below * x0 - above * x2) / (below - above))
 
 
 def _undeclared(spec: CategoryInput) -> str:

@@ -81,7 +81,8 @@ class Search:
     def _propagate(self, wanted: list[Requirement], box: Box) -> list[Some] | None:
         """Narrow the box by all that is forced. Gives the open choices, or None at a dead end."""
         while True:
-            choices, stale = [], False
+            choices: list[Some] = []
+            stale = False
             for requirement in wanted:
                 settled = self.settle(requirement, box)
                 if settled is False:
