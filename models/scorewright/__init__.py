@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from scorewright.errors import ApplicationError, DataError, ModelError, ScorewrightError
 
 if TYPE_CHECKING:
+    from scorewright.analysis.checks import check
     from scorewright.learning import train
     from scorewright.model import Model, load
     from scorewright.scoring.result import Result
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Model": "model",
     "Result": "scoring.result",
+    "check": "analysis.checks",
     "load": "model",
     "train": "learning",
 }
@@ -25,6 +27,7 @@ __all__ = [
     "ModelError",
     "Result",
     "ScorewrightError",
+    "check",
     "load",
     "train",
 ]

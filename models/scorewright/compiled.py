@@ -19,12 +19,13 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile with IEEE arithmetic in source order, so that no result depends on its batch."""
-    return _compile(function)
+    # Said outright, or Numba would pass on the setting of whichever caller compiles it first.
+    return _compile(function, fastmath=False)
 
 
 def inlined(function: Function) -> Function:
     """A kernel that takes arrays and is called in a loop, where a call would cost too much."""
-    return _compile(function, forceinline=True)
+    return _compile(function, fastmath=False, forceinline=True)
 
 
 def fitting_kernel(function: Function) -> Function:

@@ -18,9 +18,6 @@ from scorewright_service.api import openapi, problems
 from scorewright_service.api.gate import Gate
 from scorewright_service.runtime.service import Service
 
-_MODULES = (import_module(f"{api.__name__}.{found.name}") for found in iter_modules(api.__path__))
-ROUTERS = tuple(module.router for module in _MODULES if hasattr(module, "router"))
-
 
 def create_app(service: Service) -> FastAPI:
     """An application that runs the service for as long as it is served."""
@@ -47,8 +44,9 @@ def create_app(service: Service) -> FastAPI:
         },
     )
     app.add_middleware(Gate)
-    for router in ROUTERS:
-        app.include_router(router)
+    for found in iter_modules(api.__path__):
+        if router := getattr(import_module(f"{api.__name__}.{found.name}"), "router", None):
+            app.include_router(router)
     generated = app.openapi
     app.openapi = cache(lambda: openapi.complete(deepcopy(generated())))  # type: ignore[method-assign]
     return app
