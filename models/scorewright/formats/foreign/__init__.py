@@ -1,0 +1,1 @@
+"""Rule bases from other engines: each reader gives a `System`, which `translation` makes ours."""

@@ -1,0 +1,94 @@
+"""`scorewright convert`: a rule base from another engine, or a model file, to a model file."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scorewright.errors import ScorewrightError
+
+if TYPE_CHECKING:
+    from scorewright.document import Document
+
+_OURS = (".yaml", ".yml", ".json")
+
+
+class Direction(StrEnum):
+    riskier = "riskier"
+    safer = "safer"
+
+
+def command(
+    source: Annotated[
+        Path, typer.Argument(metavar="FROM", help="A .fis, .fcl, .yaml or .json file.")
+    ],
+    target: Annotated[Path, typer.Argument(metavar="TO", help="A .yaml or .json file.")],
+    output: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The output to keep, if there are several.")
+    ] = None,
+    higher_is: Annotated[
+        Direction | None,
+        typer.Option(help="What a higher output means. For .fis and .fcl, riskier by default."),
+    ] = None,
+    samples: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Sample the output at N points, as MATLAB does at 101."),
+    ] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The encoding of a .fis or .fcl file, if misread."),
+    ] = None,
+) -> None:
+    """Convert a MATLAB, Octave or FCL rule base, or go between YAML and JSON."""
+    if target.suffix.lower() not in _OURS:
+        raise ScorewrightError(f"cannot write {target.name}: TO must end in .yaml or .json")
+    if target.is_file() and target.samefile(source):
+        raise ScorewrightError(f"{target} would replace the file being read; name another")
+    from scorewright.model import Model
+
+    is_ours = source.suffix.lower() in _OURS
+    document, notes = _model_file(source, output) if is_ours else _foreign(source, output, encoding)
+    if higher_is or not is_ours:
+        direction = {"higher_is": (higher_is or Direction.riskier).value}
+        document = document.replace(output=document.to_data()["output"] | direction)
+    if samples is not None:
+        settings = document.to_data().get("inference", {})
+        document = document.replace(inference=settings | {"samples": samples})
+    Model(document).save(target)
+    if not is_ours:
+        notes += _next_steps(document, source, stated=higher_is is not None)
+    for note in notes:
+        typer.echo(f"note: {note}", err=True)
+    counts = f"inputs: {len(document.inputs)}, rules: {len(document.rules):,}"
+    typer.echo(f"wrote {target} ({counts}, output: {document.output.name})", err=True)
+
+
+def _model_file(source: Path, output: str | None) -> tuple["Document", list[str]]:
+    from scorewright.formats.model_file import read_document
+
+    document = read_document(source)
+    if output not in (None, document.output.name):
+        raise ScorewrightError(f"no output `{output}`; this model's is `{document.output.name}`")
+    return document, []
+
+
+def _foreign(
+    source: Path, output: str | None, encoding: str | None
+) -> tuple["Document", list[str]]:
+    from scorewright.formats.foreign.files import READERS, convert_file
+
+    if source.suffix.lower() not in READERS:
+        raise ScorewrightError(
+            f"cannot read {source.name}: FROM must end in .fis, .fcl, .yaml or .json"
+        )
+    return convert_file(source, output, encoding)
+
+
+def _next_steps(document: "Document", source: Path, *, stated: bool) -> list[str]:
+    output = document.output
+    advice = "" if stated else "; if it is safer, convert with `--higher-is safer`"
+    notes = [f"a higher `{output.name}` is taken to be {output.higher_is}{advice}"]
+    if source.suffix.lower() == ".fis" and not document.inference.samples:
+        notes.append("MATLAB and Octave sample the output; `--samples 101` does as they do")
+    return [*notes, "the model has no `policy` yet, so it refers every application"]
