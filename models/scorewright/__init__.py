@@ -7,6 +7,7 @@ from scorewright.errors import ApplicationError, DataError, ModelError, Scorewri
 
 if TYPE_CHECKING:
     from scorewright.analysis.checks import check
+    from scorewright.formats.foreign.scikit_fuzzy import from_skfuzzy
     from scorewright.learning import train
     from scorewright.model import Model, load
     from scorewright.scoring.result import Result
@@ -16,6 +17,7 @@ _HOMES = {
     "Model": "model",
     "Result": "scoring.result",
     "check": "analysis.checks",
+    "from_skfuzzy": "formats.foreign.scikit_fuzzy",
     "load": "model",
     "train": "learning",
 }
@@ -28,6 +30,7 @@ __all__ = [
     "Result",
     "ScorewrightError",
     "check",
+    "from_skfuzzy",
     "load",
     "train",
 ]

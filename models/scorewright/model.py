@@ -14,8 +14,8 @@ from scorewright.document import Document, parse_document
 from scorewright.errors import ApplicationError, Fault
 from scorewright.formats.model_file import read_document, write_document
 from scorewright.fuzzy.rule_base import Inferred
-from scorewright.scoring import arrays
 from scorewright.scoring.application import ApplicationReader, application_schema
+from scorewright.scoring.arrays import ArrayInference
 from scorewright.scoring.batch import Admission, Batch
 from scorewright.scoring.blend import Blender
 from scorewright.scoring.contributions import Explainer
@@ -43,6 +43,7 @@ class Model:
         self._decider = Decider(document)
         self._explainer = Explainer(document, self._blender)
         self._reasoner = Reasoner(document)
+        self._infer_arrays = ArrayInference(document, self._admission, self._blender.rules)
         self.name, self.calibrated = document.name, document.calibrated
         self.rules, self.base_score = self._blender.rules, self._explainer.base_score
         self.reasons, self.warnings = self._reasoner.reasons, self._decider.doubts
@@ -90,7 +91,7 @@ class Model:
 
     def infer(self, columns: Mapping[str, Any]) -> Inferred:
         """Run the rules alone on an array for each input. NaN is missing; a bad value raises."""
-        return arrays.infer(self.document, self._admission, self.rules, columns)
+        return self._infer_arrays(columns)
 
     def read(self, applications: Sequence[Any]) -> Batch:
         """Validate applications, each a mapping, into a batch."""

@@ -16,56 +16,68 @@ from scorewright.scoring.batch import Admission
 _CHUNK_ROWS = 8_192
 
 
-def infer(
-    document: Document, admission: Admission, rules: RuleBase, arrays: Mapping[str, Any]
-) -> Inferred:
-    columns = _columns(document, arrays)
-    rows = len(next(iter(columns.values()), ()))
-    inferred = Inferred(np.empty(rows), np.empty(rows))
-    for start in range(0, rows, _CHUNK_ROWS):
-        chunk = slice(start, min(start + _CHUNK_ROWS, rows))
-        values = np.empty((len(document.inputs), chunk.stop - start))
+class ArrayInference:
+    def __init__(self, document: Document, admission: Admission, rules: RuleBase) -> None:
+        self._admission, self._rules, self._width = admission, rules, len(document.inputs)
+        self._asked = [
+            (position, name, spec, isinstance(spec, CategoryInput))
+            for position, (name, spec) in enumerate(document.inputs.items())
+            if spec.formula is None
+        ]
+
+    def __call__(self, arrays: Mapping[str, Any]) -> Inferred:
+        columns, rows = self._columns(arrays)
+        if rows <= _CHUNK_ROWS:
+            return self._infer(columns, 0, rows)
+        whole = Inferred(np.empty(rows), np.empty(rows))
+        for start in range(0, rows, _CHUNK_ROWS):
+            chunk = slice(start, min(start + _CHUNK_ROWS, rows))
+            parts = {position: column[chunk] for position, column in columns.items()}
+            inferred = self._infer(parts, start, chunk.stop - start)
+            whole.fuzzy_output[chunk], whole.match_index[chunk] = inferred
+        return whole
+
+    def _infer(self, columns: dict[int, Any], start: int, rows: int) -> Inferred:
+        values = np.empty((self._width, rows))
         for position, column in columns.items():
-            values[position] = column[chunk]
-        if faults := admission.admit(values).faults:
+            values[position] = column
+        if faults := self._admission.admit(values).faults:
             row = min(faults)
             raise ApplicationError(
                 Fault(field, f"at index {start + row}: {message}") for field, message in faults[row]
             )
-        inferred.fuzzy_output[chunk], inferred.match_index[chunk] = rules.infer(values)
-    return inferred
+        return self._rules.infer(values)
+
+    def _columns(self, arrays: Mapping[str, Any]) -> tuple[dict[int, Any], int]:
+        """As in a table, every input needs its column, and other columns are ignored."""
+        columns: dict[int, Any] = {}
+        faults, rows = [], None
+        for position, name, spec, is_category in self._asked:
+            try:
+                if name not in arrays:
+                    raise UnreadableError("needs an array")
+                column, length = arrays[name], 1
+                if is_category or type(column) is not float:
+                    column = _column(spec, np.asarray(column, object if is_category else None))
+                    length = len(column)
+                rows = length if rows is None else rows
+                if length != rows:
+                    raise UnreadableError(f"has {length} values, and the first array has {rows}")
+                columns[position] = column
+            except UnreadableError as error:
+                faults.append(Fault(name, f"`{name}` {error}"))
+        if faults:
+            raise ApplicationError(faults)
+        return columns, rows or 0
 
 
-def _columns(document: Document, arrays: Mapping[str, Any]) -> dict[int, Floats]:
-    """As in a table, every input needs its column, and other columns are ignored."""
-    columns: dict[int, Floats] = {}
-    faults, rows = [], None
-    for position, (name, spec) in enumerate(document.inputs.items()):
-        if spec.formula is not None:
-            continue
-        try:
-            if name not in arrays:
-                raise UnreadableError("needs an array")
-            columns[position] = column = _column(spec, arrays[name])
-            rows = len(column) if rows is None else rows
-            if len(column) != rows:
-                raise UnreadableError(f"has {len(column)} values, and the first array has {rows}")
-        except UnreadableError as error:
-            faults.append(Fault(name, f"`{name}` {error}"))
-    if faults:
-        raise ApplicationError(faults)
-    return columns
-
-
-def _column(spec: Input, given: Any) -> Floats:
-    is_category = isinstance(spec, CategoryInput)
-    array = np.asarray(given, object if is_category else None)
+def _column(spec: Input, array: Any) -> Floats:
     if array.ndim > 1:
         raise UnreadableError("must be an array of one dimension")
-    array = array if array.ndim else array[None]
-    if array.dtype.kind in "fiu":
-        return array
+    column: Floats = array if array.ndim else array[None]
+    if column.dtype.kind in "fiu":
+        return column
     # In an array, NaN marks a missing value.
-    cells = [None if isinstance(cell, float) and cell != cell else cell for cell in array.tolist()]
+    cells = [None if isinstance(cell, float) and cell != cell else cell for cell in column.tolist()]
     codes = {text: read_value(spec, text) for text in {c for c in cells if isinstance(c, str)}}
     return np.array([codes[c] if isinstance(c, str) else read_value(spec, c) for c in cells])

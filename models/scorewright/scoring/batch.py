@@ -61,7 +61,7 @@ class Admission:
             raise ValueError("values must have one row for each of the model's inputs")
         faults = {row: list(found) for row, found in earlier.items()} if earlier else {}
         self.derive(values)
-        for position in _suspects(self._limits, values).nonzero()[0]:
+        for position in _suspects(self._limits, values).tolist():
             name, spec = self._inputs[position]
             for rows, cause in _offences(spec, values[position]):
                 fault = Fault(name, f"`{name}` {cause}")
@@ -121,13 +121,14 @@ def _store(results: Floats, positions: NDArray[np.int64], values: Floats) -> Non
 
 @kernel
 def _suspects(limits: Records, values: Floats) -> NDArray[np.int64]:
-    """For each input, how many values need a closer look. Nearly always there are none."""
-    counts = np.zeros(len(values), np.int64)
+    """The inputs with values that need a closer look. Nearly always there are none."""
+    suspects, found = np.empty(len(values), np.int64), 0
     for position in range(len(values)):
         limit = limits[position]
         low, high, required, count = limit.low, limit.high, limit.required != 0, 0
         for row in range(values.shape[1]):
             x = values[position, row]
             count += (x < low) | (x > high) | (required & (x != x))
-        counts[position] = count
-    return counts
+        suspects[found] = position
+        found += count > 0
+    return suspects[:found]
