@@ -2,8 +2,9 @@
 
 import logging
 import traceback
+from collections.abc import Sequence
 
-from scorewright.errors import FaultsError, ScorewrightError
+from scorewright.errors import Fault, FaultsError, ScorewrightError
 
 logger = logging.getLogger("scorewright")
 
@@ -30,6 +31,22 @@ class NotFound(ScorewrightError):
 
 class Conflict(ScorewrightError):
     """The request contradicts what is stored."""
+
+
+class FailedCheck(Conflict):
+    """A model has error findings. Each fault's field is a finding's code."""
+
+    def __init__(self, refused: str, faults: Sequence[Fault]) -> None:
+        super().__init__("\n".join([refused, *(f"{code}: {text}" for code, text in faults)]))
+        self.faults = faults
+
+
+class Unconditional(ScorewrightError):
+    """A change to a draft does not say which state of the draft it was made against."""
+
+
+class Stale(ScorewrightError):
+    """The draft has changed since the caller read it."""
 
 
 class Erased(ScorewrightError):

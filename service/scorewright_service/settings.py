@@ -27,6 +27,10 @@ class Settings(BaseSettings):
     max_waiting_requests: PositiveInt = 2048
     # Several times what one worker can serve, so that it binds only when an operator lowers it.
     max_requests_per_second: PositiveInt = 50_000
+    # A million rows of fifty columns as CSV. Larger books train through `scorewright train`.
+    max_upload_bytes: PositiveInt = 256 * 2**20
+    # Off only for a bank with one modeller. No route can change it.
+    second_person: bool = True
 
 
 def read_settings() -> Settings:

@@ -74,7 +74,7 @@ def _create_datasets() -> None:
         "dataset_pieces",
         sa.Column("dataset", sa.Text, nullable=False),
         sa.Column("number", sa.Integer, nullable=False, autoincrement=False),
-        sa.Column("data", sa.LargeBinary, nullable=False),
+        sa.Column("data", sa.LargeBinary),
         sa.PrimaryKeyConstraint("dataset", "number", name="pk_dataset_pieces"),
         sa.ForeignKeyConstraint(["dataset"], ["datasets.id"], name="fk_dataset_pieces_dataset"),
     )

@@ -23,8 +23,10 @@ _STATUSES: dict[type[Exception], int] = {
     errors.NotFound: 404,
     errors.Conflict: 409,
     errors.Erased: 410,
+    errors.Stale: 412,
     errors.TooLarge: 413,
     ScorewrightError: 422,
+    errors.Unconditional: 428,
     errors.TooFrequent: 429,
     errors.Unavailable: 503,
 }
@@ -87,6 +89,8 @@ def problem_of(error: Exception) -> dict[str, Any]:
             return problem_of_faults(error.faults)
         case RequestValidationError():
             return problem_of_faults(map(_fault_of, error.errors()))
+        case errors.FailedCheck():
+            return problem(409, str(error).partition("\n")[0], error.faults[:MAX_FAULTS])
         case HTTPException():
             return problem(error.status_code, error.detail)
         case ScorewrightError():

@@ -8,7 +8,7 @@ from scorewright.document import Document
 from scorewright.errors import suggest
 from scorewright_service.errors import Conflict, NotFound, Unavailable, log_failure
 from scorewright_service.runtime.follower import Follower
-from scorewright_service.store import models, versions
+from scorewright_service.store import drafts, models, versions
 from scorewright_service.store.database import Database
 from scorewright_service.store.models import ModelState
 
@@ -17,6 +17,9 @@ _LOADING_TIMEOUT = 120.0
 
 # Versions kept compiled for rollback, replay and shadow scoring. Each is a few megabytes at most.
 _CACHED_VERSIONS = 16
+
+# One for each model that people are likely to be trying out at the same time.
+_CACHED_DRAFTS = 4
 
 
 class ActiveModel(NamedTuple):
@@ -38,6 +41,7 @@ class LiveModels:
     def __init__(self, database: Database, *, timeout: float) -> None:
         self.states: dict[str, ModelState] = {}
         self.version = lru_cache(_CACHED_VERSIONS)(self._load)
+        self.draft = lru_cache(_CACHED_DRAFTS)(self._load_draft)
         # Two followers, so that a suspension never waits for a model to load.
         self.follower = Follower("models", self._read_states, timeout)
         self.loader = Follower("active versions", self._load_active, _LOADING_TIMEOUT)
@@ -97,3 +101,11 @@ class LiveModels:
         if document is None:
             raise NotFound(f"model `{name}` has no version {version}")
         return compile_warm(document)
+
+    def _load_draft(self, name: str, etag: str) -> Model:
+        """The draft as it is now. The ETag, which never comes back, is the cache's key."""
+        with self._database.reading() as connection:
+            found = drafts.read(connection, name)
+        if found is None:
+            raise NotFound(f"there is no model `{name}`")
+        return Model(found[1])

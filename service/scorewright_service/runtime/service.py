@@ -8,6 +8,7 @@ from scorewright_service.runtime.batches import Batches
 from scorewright_service.runtime.decision_log import DecisionLog
 from scorewright_service.runtime.live_keys import LiveKeys
 from scorewright_service.runtime.live_models import LiveModels
+from scorewright_service.runtime.workshop import Workshop
 from scorewright_service.settings import Settings
 from scorewright_service.store.database import Database
 
@@ -25,6 +26,7 @@ class Service:
             self.database, capacity=settings.max_waiting_requests, timeout=timeout
         )
         self.batches = Batches(settings.max_body_bytes)
+        self.workshop = Workshop(settings.database_url)
 
     @contextmanager
     def running(self) -> Iterator[Self]:
@@ -32,6 +34,7 @@ class Service:
         with ExitStack() as stack:
             stack.callback(self.database.close)
             stack.callback(self.batches.close)
+            stack.callback(self.workshop.close)
             for part in (self.models.follower, self.models.loader, self.keys.follower, self.log):
                 part.start()
                 stack.callback(part.close)

@@ -13,6 +13,7 @@ from sqlalchemy import (
     Integer,
     LargeBinary,
     Row,
+    Select,
     Table,
     Text,
     delete,
@@ -31,7 +32,7 @@ table = Table(
     Column("name", Text, nullable=False),
     Column("created_by", Text, nullable=False),
     Column("created_at", UtcTime, nullable=False),
-    # Null while the file is being stored or deleted, and nobody may use it.
+    # Null while the file is being stored, and once it is deleted.
     Column("contents", JSON(none_as_null=True)),
 )
 
@@ -40,7 +41,8 @@ pieces = Table(
     metadata,
     Column("dataset", Text, ForeignKey("datasets.id"), primary_key=True),
     Column("number", Integer, primary_key=True, autoincrement=False),
-    Column("data", LargeBinary, nullable=False),
+    # Set to null and never deleted, for the reason that `decisions` gives.
+    Column("data", LargeBinary),
 )
 
 
@@ -100,28 +102,30 @@ def page(connection: Connection, before: str, limit: int) -> list[Dataset]:
 
 def abandoned(connection: Connection, before: datetime) -> list[str]:
     """Those whose upload or deletion was cut off."""
-    query = select(table.c.id).where(table.c.contents.is_(None), table.c.created_at < before)
-    return list(connection.scalars(query))
+    unusable = select(table.c.id).where(table.c.contents.is_(None), table.c.created_at < before)
+    return list(connection.scalars(unusable.where(_held(table.c.id).exists())))
 
 
 def add_piece(connection: Connection, id: str, number: int, data: bytes) -> None:
     connection.execute(insert(pieces), {"dataset": id, "number": number, "data": data})
 
 
-def read_pieces(connection: Connection, id: str) -> Iterator[bytes]:
-    query = select(pieces.c.data).where(pieces.c.dataset == id).order_by(pieces.c.number)
-    return iter(connection.scalars(query.execution_options(yield_per=8)))
+def read_piece(connection: Connection, id: str, number: int) -> bytes | None:
+    query = select(pieces.c.data).where(pieces.c.dataset == id, pieces.c.number == number)
+    return connection.scalar(query)
 
 
-def delete_some(connection: Connection, id: str) -> bool:
-    """Delete one piece, or the data set once it has none. True while there is more to delete."""
-    its_own = pieces.c.dataset == id
-    number = connection.scalar(select(pieces.c.number).where(its_own).limit(1))
-    if number is None:
-        connection.execute(delete(table).where(table.c.id == id))
-    else:
-        connection.execute(delete(pieces).where(its_own, pieces.c.number == number))
-    return number is not None
+def held_pieces(connection: Connection, id: str) -> list[int]:
+    return list(connection.scalars(_held(id)))
+
+
+def erase_piece(connection: Connection, id: str, number: int) -> None:
+    chosen = update(pieces).where(pieces.c.dataset == id, pieces.c.number == number)
+    connection.execute(chosen.values(data=None))
+
+
+def _held(id: str | Column[str]) -> Select[int]:
+    return select(pieces.c.number).where(pieces.c.dataset == id, pieces.c.data.is_not(None))
 
 
 def _dataset(row: Row[Any]) -> Dataset:

@@ -1,6 +1,10 @@
 """Who changed what, and when. Triggers refuse updates and deletions: put no applicant data here."""
 
-from sqlalchemy import JSON, Column, Connection, Index, Integer, Table, Text, insert
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from sqlalchemy import JSON, Column, Connection, Index, Integer, Table, Text, insert, select
 
 from scorewright_service.store.schema import UtcTime, metadata, now
 
@@ -15,6 +19,25 @@ table = Table(
     Column("details", JSON, nullable=False),
     Index(None, "model", "id"),
 )
+
+
+class Entry(msgspec.Struct, frozen=True):
+    id: int
+    at: datetime
+    actor: str
+    action: str
+    model: str | None
+    details: dict[str, Any]
+
+
+def page(connection: Connection, model: str | None, before: int | None, limit: int) -> list[Entry]:
+    """Newest first: one model's entries, or all."""
+    query = select(table).order_by(table.c.id.desc()).limit(limit)
+    if model is not None:
+        query = query.where(table.c.model == model)
+    if before is not None:
+        query = query.where(table.c.id < before)
+    return [Entry(*row) for row in connection.execute(query)]
 
 
 def record(

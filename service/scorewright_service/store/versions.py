@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable
 from datetime import datetime
-from typing import NamedTuple
 
+import msgspec
 from sqlalchemy import (
     JSON,
     Column,
@@ -39,7 +39,7 @@ table = Table(
 )
 
 
-class Version(NamedTuple):
+class Version(msgspec.Struct, frozen=True):
     """All of a version but its document, which can run to megabytes."""
 
     model: str
@@ -52,21 +52,32 @@ class Version(NamedTuple):
     approved_at: datetime | None = None
 
 
-_VERSIONS = select(*(table.c[name] for name in Version._fields))
+_VERSIONS = select(*(table.c[name] for name in Version.__struct_fields__))
 
 
 def add(
     connection: Connection, document: Document, authors: Iterable[str], comment: str
 ) -> Version:
     """Store the next version. The caller holds the model's lock."""
-    last = connection.scalar(
-        select(func.max(table.c.version)).where(table.c.model == document.name)
-    )
+    number = newest(connection, document.name) + 1
     version = Version(
-        document.name, (last or 0) + 1, document.content_hash, sorted(authors), comment, now()
+        document.name, number, document.content_hash, sorted(set(authors)), comment, now()
     )
-    connection.execute(insert(table), {**version._asdict(), "document": document.canonical_json()})
+    row = {**msgspec.structs.asdict(version), "document": document.canonical_json()}
+    connection.execute(insert(table), row)
     return version
+
+
+def newest(connection: Connection, model: str) -> int:
+    """The highest number so far, or 0."""
+    return connection.scalar(select(func.max(table.c.version)).where(table.c.model == model)) or 0
+
+
+def page(connection: Connection, model: str, before: int | None, limit: int) -> list[Version]:
+    query = _VERSIONS.where(table.c.model == model).order_by(table.c.version.desc()).limit(limit)
+    if before is not None:
+        query = query.where(table.c.version < before)
+    return [Version(*row) for row in connection.execute(query)]
 
 
 def approve(connection: Connection, model: str, version: int, approver: str) -> None:

@@ -4,11 +4,13 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from scorewright.document import Document
 from scorewright_service.access import EVERYONE, Caller
 from scorewright_service.errors import NotFound
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import models
+from scorewright_service.store import models, versions
 from scorewright_service.store.models import ModelState
+from scorewright_service.store.versions import Version
 from scorewright_service.usecases.paging import Page, page_of
 
 READERS = EVERYONE
@@ -37,3 +39,22 @@ def existing_model(connection: Connection, name: str, *, lock: bool = False) -> 
     if state is None:
         raise NotFound(f"there is no model `{name}`")
     return state
+
+
+def existing_version(connection: Connection, name: str, number: int) -> Version:
+    version = versions.find(connection, name, number)
+    if version is None:
+        raise _no_version(connection, name, number)
+    return version
+
+
+def existing_document(connection: Connection, name: str, number: int) -> Document:
+    document = versions.read_document(connection, name, number)
+    if document is None:
+        raise _no_version(connection, name, number)
+    return document
+
+
+def _no_version(connection: Connection, name: str, number: int) -> NotFound:
+    existing_model(connection, name)
+    return NotFound(f"model `{name}` has no version {number}")
