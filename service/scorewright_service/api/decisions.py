@@ -1,10 +1,20 @@
 """The decision log's routes."""
 
-import msgspec
-from fastapi import Response
+from typing import Annotated, Literal
 
+from fastapi import Query, Response
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+
+from scorewright.analysis.explanation import Explanation
+from scorewright.analysis.remedies import Remedies
+from scorewright.scoring.result import Decision
+from scorewright_service.api import records
+from scorewright_service.api.fields import Period, ShortText
 from scorewright_service.api.problems import documented
 from scorewright_service.api.routing import (
+    Cursor,
+    Limit,
     TheCaller,
     TheService,
     for_roles,
@@ -12,10 +22,78 @@ from scorewright_service.api.routing import (
     resource,
 )
 from scorewright_service.api.scoring_schemas import answers_with
-from scorewright_service.store.decisions import Decision
+from scorewright_service.api.structs import answer, returns
+from scorewright_service.store.lanes import Filter
 from scorewright_service.usecases import decisions
 
 router = resource("/decisions", "Decisions")
+
+_EXPORTS = {
+    "jsonl": ("application/x-ndjson", records.json_lines),
+    "csv": ("text/csv", records.csv_lines),
+}
+_PAGE = {**answers_with("DecisionPage"), **documented(404)}
+
+
+class Wanted(Period):
+    model: str | None = None
+    decision: Decision | None = None
+    reference: ShortText | None = Field(
+        None, description="Proxies may log addresses; `POST /v1/decisions/search` keeps it out."
+    )
+
+    def filter(self) -> Filter:
+        return Filter(*(getattr(self, name) for name in Filter._fields))
+
+
+class Search(Wanted):
+    cursor: Cursor = ""
+    limit: Limit = 100
+
+
+class Export(Wanted):
+    format: Literal["jsonl", "csv"] = "jsonl"
+
+
+@router.get(
+    "", summary="Find decisions", responses=_PAGE, openapi_extra=for_roles(decisions.SEARCHERS)
+)
+def find_decisions(
+    service: TheService, caller: TheCaller, search: Annotated[Search, Query()]
+) -> Response:
+    """Newest first."""
+    return search_decisions(service, caller, search)
+
+
+@router.post(
+    "/search",
+    summary="Find decisions, with the filter in the body",
+    responses=_PAGE,
+    openapi_extra=for_roles(decisions.SEARCHERS),
+)
+def search_decisions(service: TheService, caller: TheCaller, search: Search) -> Response:
+    """As `GET /v1/decisions`, but no reference appears in an address."""
+    page = decisions.search(service, caller, search.filter(), search.cursor, search.limit)
+    return json_response(records.page_json(page))
+
+
+@router.get(
+    "/export",
+    summary="Export decisions",
+    response_class=StreamingResponse,
+    responses={200: {"content": {kind: {} for kind, _ in _EXPORTS.values()}}, **documented(404)},
+    openapi_extra=for_roles(decisions.AUDITORS),
+)
+def export_decisions(
+    service: TheService, caller: TheCaller, export: Annotated[Export, Query()]
+) -> Response:
+    """Every match as a stream, newest first, with its review and outcome."""
+    media_type, lines = _EXPORTS[export.format]
+    return StreamingResponse(
+        lines(decisions.export(service, caller, export.filter())),
+        media_type=media_type,
+        headers={"Content-Disposition": f'attachment; filename="decisions.{export.format}"'},
+    )
 
 
 @router.get(
@@ -26,26 +104,37 @@ router = resource("/decisions", "Decisions")
 )
 def read_decision(service: TheService, caller: TheCaller, id: str) -> Response:
     """The result as it was sent, with its application. A scorer may read only its own."""
-    return json_response(decision_json(decisions.read_decision(service, caller, id)))
+    return json_response(records.decision_json(decisions.read_decision(service, caller, id)))
 
 
-def decision_json(decision: Decision) -> bytes:
-    """The stored answer, untouched, with what the log knows besides; or an erased one's stub."""
-    logged = {"decided_at": decision.decided_at, "caller": decision.caller}
-    if decision.answer is None or decision.application is None:
-        stub = {
-            "decision_id": decision.id,
-            "model": decision.model,
-            "version": decision.version,
-            "decision": decision.decision,
-            "score": decision.score,
-            "erased_at": decision.erased_at,
-        }
-        return msgspec.json.encode(stub | logged)
-    sent = {
-        "application": msgspec.Raw(decision.application),
-        "reference": decision.reference,
-        "protected": msgspec.Raw(decision.protected or "null"),
-    }
-    answer = msgspec.json.decode(decision.answer, type=dict[str, msgspec.Raw])
-    return msgspec.json.encode({**answer, **logged, **sent})
+@router.post(
+    "/{id}/replay",
+    summary="Replay a decision",
+    responses=returns(decisions.Replay, 404, 410),
+    openapi_extra=for_roles(decisions.AUDITORS),
+)
+def replay(service: TheService, caller: TheCaller, id: str) -> Response:
+    """Score the stored application with the stored version, and compare. Nothing is logged."""
+    return answer(decisions.replay(service, caller, id))
+
+
+@router.get(
+    "/{id}/explanation",
+    summary="Explain a decision",
+    responses=returns(Explanation, 404, 410),
+    openapi_extra=for_roles(decisions.READERS),
+)
+def explain(service: TheService, caller: TheCaller, id: str) -> Response:
+    """Each input's degrees, each rule's strength, the output set and the contributions."""
+    return answer(decisions.explain_decision(service, caller, id))
+
+
+@router.get(
+    "/{id}/remedies",
+    summary="Find what would change a decision",
+    responses=returns(Remedies, 404, 410),
+    openapi_extra=for_roles(decisions.READERS),
+)
+def find_remedies(service: TheService, caller: TheCaller, id: str) -> Response:
+    """The smallest changes to `changeable` inputs that reach approval, each verified."""
+    return answer(decisions.find_remedies(service, caller, id))

@@ -6,6 +6,8 @@ import msgspec
 
 from scorewright import Result
 from scorewright_service.api.items import MAX_PROTECTED, MAX_TEXT
+from scorewright_service.store.outcomes import Outcome
+from scorewright_service.store.reviews import Review
 
 Schema = dict[str, Any]
 
@@ -54,25 +56,31 @@ def answers_with(*names: str) -> dict[int | str, dict[str, Any]]:
 
 
 def components() -> dict[str, Schema]:
-    _, schemas = msgspec.json.schema_components([Result], ref_template=REFERENCE)
+    _, schemas = msgspec.json.schema_components([Result, Review, Outcome], ref_template=REFERENCE)
     result = schemas["Result"]["properties"]
     logged = {"decided_at": _TIME, "caller": _TEXT}
     stub = {name: result[name] for name in ("decision", "score")}
     refused = _object({"error": _ref("Problem")})
-    closed = {"additionalProperties": False}
+    later = {"review": _ref("Review"), "outcome": _ref("Outcome")}
+    any_logged = {"anyOf": [_ref("LoggedDecision"), _ref("ErasedDecision")]}
+    closed: Schema = {"additionalProperties": False}
     return {
         **schemas,
         "Item": _object(_ITEM, required=["application"], examples=[_EXAMPLE], **closed),
         "Batch": _object({"items": _list(_ref("Item"))}, **closed),
         "Decision": _object({**_ADDED, **result}),
         "BatchResults": _object({"results": _list({"anyOf": [_ref("Decision"), refused]})}),
-        "LoggedDecision": _object({**_ADDED, **result, **logged, **_ITEM}),
-        "ErasedDecision": _object({**_ADDED, **stub, **logged, "erased_at": _TIME}),
+        "LoggedDecision": _object({**_ADDED, **result, **logged, **_ITEM}, later),
+        "ErasedDecision": _object({**_ADDED, **stub, **logged, "erased_at": _TIME}, later),
+        "DecisionPage": _object(
+            {"items": _list(any_logged), "next_cursor": {"type": ["string", "null"]}}
+        ),
     }
 
 
-def _object(properties: dict[str, Any], **more: Any) -> Schema:
-    return {"type": "object", "properties": properties, "required": list(properties), **more}
+def _object(properties: dict[str, Any], optional: Schema | None = None, **more: Any) -> Schema:
+    every = properties | (optional or {})
+    return {"type": "object", "properties": every, "required": list(properties), **more}
 
 
 def _list(items: Schema) -> Schema:

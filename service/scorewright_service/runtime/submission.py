@@ -59,8 +59,8 @@ class Stored(NamedTuple):
     decisions: list[Decision]  # the new ones: a retry adds none
 
 
-def score_together(submissions: Iterable[Submission]) -> None:
-    """Score those that are not scored yet, with one call to each model."""
+def score_together(submissions: Iterable[Submission], at: datetime | None = None) -> None:
+    """Score those that are not scored yet, with one call to each model, as of now or `at`."""
     by_model: defaultdict[ActiveModel, list[Submission]] = defaultdict(list)
     for submission in submissions:
         if submission.outcomes is None:
@@ -68,7 +68,7 @@ def score_together(submissions: Iterable[Submission]) -> None:
     for active, group in by_model.items():
         sound = [item.application for each in group for item in each.items if not item.faults]
         results = active.model.score_many(sound, suspended=active.suspended) if sound else []
-        moment = now()
+        moment = at or now()
         scored = zip(decisions.new_ids(moment, len(results)), results, strict=True)
         for submission in group:
             submission.outcomes = [
@@ -104,6 +104,7 @@ def _outcome(
         _encode_sorted(item.protected).decode() if item.protected else None,
         _encode_sorted(item.application).decode(),
         answer_text(decision_id, active.name, active.version, result),
+        None if item.reference is None else decisions.bucket_of(item.reference),
     )
 
 

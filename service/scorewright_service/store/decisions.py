@@ -1,13 +1,21 @@
-"""The decision log."""
+"""The decision log.
+
+When SQLite moves rows between pages it can leave copies behind, out of reach of `secure_delete`.
+So personal text is kept only in rows that never move: they are appended, no update makes them
+longer, none is deleted, and no index holds their text. Erasure sets it to null. Every table that
+holds such text keeps to this.
+"""
 
 import os
+import zlib
 from collections.abc import Collection, Sequence
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from sqlalchemy import (
     Boolean,
     Column,
+    ColumnElement,
     Connection,
     Double,
     Index,
@@ -16,12 +24,18 @@ from sqlalchemy import (
     Text,
     select,
     text,
+    update,
 )
 
 from scorewright_service.store.bulk import insert_rows
+from scorewright_service.store.fetching import fetch_all, fetch_ids
 from scorewright_service.store.schema import UtcTime, metadata
 
-_HAS_REFERENCE = text("reference IS NOT NULL")
+_HAS_REFERENCE = text("reference_bucket IS NOT NULL")
+# Literal, so that both planners can see that a query matches the partial index.
+AWAITS_REVIEW = text("decision = 'refer' AND NOT reviewed AND erased_at IS NULL")
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 # No foreign key to `versions`: they are never deleted, and PostgreSQL would lock one for each row.
 table = Table(
@@ -45,8 +59,18 @@ table = Table(
     Column("protected", Text),
     Column("application", Text),
     Column("answer", Text),
-    Index(None, "model", "decided_at"),
-    Index(None, "reference", sqlite_where=_HAS_REFERENCE, postgresql_where=_HAS_REFERENCE),
+    Column("reference_bucket", Integer),
+    # SQLite stores false and true in no bytes at all, so setting this does not lengthen the row.
+    Column("reviewed", Boolean, nullable=False),
+    Index("ix_decisions_lane", "model", "version", "decision", "id", "erased_at"),
+    Index(
+        "ix_decisions_queue",
+        "model",
+        "id",
+        sqlite_where=AWAITS_REVIEW,
+        postgresql_where=AWAITS_REVIEW,
+    ),
+    Index(None, "reference_bucket", sqlite_where=_HAS_REFERENCE, postgresql_where=_HAS_REFERENCE),
 )
 
 
@@ -69,6 +93,8 @@ class Decision(NamedTuple):
     protected: str | None
     application: str | None
     answer: str | None
+    reference_bucket: int | None = None
+    reviewed: bool = False
 
 
 def new_ids(moment: datetime, count: int) -> list[str]:
@@ -76,9 +102,27 @@ def new_ids(moment: datetime, count: int) -> list[str]:
 
     Ids in order of time keep inserts at the end of the index, and serve as cursors.
     """
-    microseconds = round(moment.timestamp() * 1e6)
-    noise = os.urandom(9 * count).hex()
-    return [f"{microseconds + n:014x}{noise[18 * n : 18 * n + 18]}" for n in range(count)]
+    start, noise = id_from(moment), os.urandom(9 * count).hex()
+    return sorted([start + noise[at : at + 18] for at in range(0, len(noise), 18)])
+
+
+def id_from(moment: datetime) -> str:
+    """Sorts after the id of every earlier decision, and before all the others."""
+    return f"{min(max((moment - _EPOCH) // timedelta(microseconds=1), 0), 16**14 - 1):014x}"
+
+
+def bucket_of(reference: str) -> int:
+    """What the index holds in place of a reference: 24 bits, too few to tell which it was.
+
+    Without their last two characters, consecutive references share a bucket, so that a batch of
+    them writes a page of the index rather than a page each. Stored, so it must never change.
+    """
+    return zlib.crc32(reference[:-2].encode()) >> 8
+
+
+def has_reference(references: Collection[str]) -> ColumnElement[bool]:
+    buckets = sorted(set(map(bucket_of, references)))
+    return table.c.reference_bucket.in_(buckets) & table.c.reference.in_(references)
 
 
 def add_all(connection: Connection, decisions: Sequence[Decision]) -> None:
@@ -88,6 +132,31 @@ def add_all(connection: Connection, decisions: Sequence[Decision]) -> None:
 def find(connection: Connection, decision_id: str) -> Decision | None:
     row = connection.execute(select(table).where(table.c.id == decision_id)).first()
     return Decision(*row) if row else None
+
+
+def find_all(connection: Connection, ids: Sequence[str]) -> list[Decision]:
+    """The decisions of these ids, in the same order."""
+    rows = fetch_all(connection, select(table).where(table.c.id.in_(ids)))
+    by_id = {row[0]: Decision(*row) for row in rows}
+    return [by_id[decision_id] for decision_id in ids]
+
+
+def lock_unerased(connection: Connection, ids: Collection[str]) -> set[str]:
+    """Those that are not erased. Other changes to them wait until the transaction ends."""
+    query = select(table.c.id).where(table.c.id.in_(ids), table.c.erased_at.is_(None))
+    return set(fetch_ids(connection, query.order_by(table.c.id).with_for_update()))
+
+
+def mark_reviewed(connection: Connection, decision_id: str) -> None:
+    connection.execute(update(table).where(table.c.id == decision_id).values(reviewed=True))
+
+
+def erase(connection: Connection, ids: Collection[str], moment: datetime) -> set[str]:
+    """Leave stubs, and return the hashes of the idempotency keys that made them."""
+    personal = ("reference", "reference_bucket", "protected", "application", "answer")
+    stubs = update(table).where(table.c.id.in_(ids)).returning(table.c.idempotency_key_hash)
+    hashes = connection.scalars(stubs.values(erased_at=moment, **dict.fromkeys(personal)))
+    return set(filter(None, hashes))
 
 
 def answers(connection: Connection, ids: Collection[str]) -> dict[str, str]:

@@ -8,7 +8,7 @@ hash covers the whole body. The key alone remains, and marks a retry as one of e
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from sqlalchemy import Column, Connection, Integer, Table, Text, bindparam, select
+from sqlalchemy import Column, Connection, Integer, Table, Text, bindparam, select, update
 
 from scorewright_service.store.bulk import insert_rows
 from scorewright_service.store.schema import metadata
@@ -21,7 +21,6 @@ table = Table(
     Column("body_hash", Text),
     # JSON, an entry for each item: its decision's id, or its faults as [field, message] pairs.
     Column("outcomes", Text),
-    sqlite_with_rowid=False,
 )
 
 
@@ -38,6 +37,11 @@ _OF_KEYS = select(table).where(table.c.key_hash.in_(bindparam("hashes", expandin
 def add_all(connection: Connection, receipts: Iterable[Receipt]) -> None:
     # Replicas that take keys in the same order cannot deadlock.
     insert_rows(connection, table, sorted(receipts))
+
+
+def erase(connection: Connection, key_hashes: Collection[str]) -> None:
+    theirs = update(table).where(table.c.key_hash.in_(key_hashes), table.c.body_hash.is_not(None))
+    connection.execute(theirs.values(body_hash=None, outcomes=None))
 
 
 def of_keys(connection: Connection, key_hashes: Collection[str]) -> dict[tuple[str, int], Receipt]:

@@ -1,20 +1,105 @@
-"""Reading logged decisions back."""
+"""Finding logged decisions, and accounting for them."""
 
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
 from sqlalchemy import Connection
 
+from scorewright import Model
+from scorewright.analysis.explanation import Explanation, explain
+from scorewright.analysis.remedies import Remedies, what_would_change
+from scorewright.errors import Fault
 from scorewright_service.access import Caller, Role, allow
-from scorewright_service.errors import Forbidden, NotFound
+from scorewright_service.errors import Erased, Forbidden, InvalidRequest, NotFound
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import decisions
+from scorewright_service.runtime.submission import answer_text
+from scorewright_service.store import decisions, lanes, outcomes, reviews
 from scorewright_service.store.decisions import Decision
+from scorewright_service.store.lanes import Filter
+from scorewright_service.store.outcomes import Outcome
+from scorewright_service.store.reviews import Review
+from scorewright_service.usecases.models import existing_model
+from scorewright_service.usecases.paging import Page, page_of
 
 READERS = allow(Role.AUDITOR, Role.UNDERWRITER, Role.SCORER)
+SEARCHERS = allow(Role.AUDITOR, Role.UNDERWRITER)
+AUDITORS = allow(Role.AUDITOR)
+
+# About a megabyte, which holds the GIL for a millisecond at a time.
+_EXPORT_ROWS = 500
 
 
-def read_decision(service: Service, caller: Caller, decision_id: str) -> Decision:
+class Record(NamedTuple):
+    """A decision, and what has become of it."""
+
+    decision: Decision
+    review: Review | None
+    outcome: Outcome | None
+
+
+class Replay(msgspec.Struct, frozen=True):
+    """`differences` names the fields of the first answer that came out otherwise."""
+
+    identical: bool
+    differences: list[str]
+    result: dict[str, Any]
+
+
+def read_decision(service: Service, caller: Caller, decision_id: str) -> Record:
     caller.require(READERS)
     with service.database.reading() as connection:
-        return decision_for(connection, caller, decision_id)
+        [record] = _records(connection, [decision_for(connection, caller, decision_id)])
+    return record
+
+
+def search(
+    service: Service, caller: Caller, wanted: Filter, cursor: str, limit: int
+) -> Page[Record]:
+    """Newest first."""
+    caller.require(SEARCHERS)
+    with service.database.reading() as connection:
+        check_filter(connection, wanted)
+        ids = lanes.find_ids(connection, wanted, cursor, limit + 1)
+        return page_of_records(connection, caller, ids, limit)
+
+
+def export(service: Service, caller: Caller, wanted: Filter) -> Iterator[list[Record]]:
+    """Every match, newest first, in pieces. A refusal comes at once, before any piece."""
+    caller.require(AUDITORS)
+    with service.database.reading() as connection:
+        check_filter(connection, wanted)
+
+    def read(ids: list[str]) -> list[Record]:
+        with service.database.reading() as connection:
+            return _records(connection, decisions.find_all(connection, ids))
+
+    return map(read, lanes.pages(service.database, wanted, _EXPORT_ROWS))
+
+
+def replay(service: Service, caller: Caller, decision_id: str) -> Replay:
+    """Score the stored application with the stored version. Nothing is logged."""
+    caller.require(AUDITORS)
+    decision, model, application = _restored(service, caller, decision_id)
+    result = model.score(application, suspended=decision.suspended)
+    again = msgspec.json.decode(answer_text(decision.id, decision.model, decision.version, result))
+    first = msgspec.json.decode(decision.answer or "")
+    # A field that a later release adds to results is no difference.
+    differences = [field for field, value in first.items() if again.get(field) != value]
+    return Replay(not differences, differences, again)
+
+
+def explain_decision(service: Service, caller: Caller, decision_id: str) -> Explanation:
+    caller.require(READERS)
+    decision, model, application = _restored(service, caller, decision_id)
+    return explain(model, application, suspended=decision.suspended)
+
+
+def find_remedies(service: Service, caller: Caller, decision_id: str) -> Remedies:
+    """What would have won approval from the version that decided, were it not suspended."""
+    caller.require(READERS)
+    _, model, application = _restored(service, caller, decision_id)
+    return what_would_change(model, application)
 
 
 def decision_for(connection: Connection, caller: Caller, decision_id: str) -> Decision:
@@ -24,7 +109,48 @@ def decision_for(connection: Connection, caller: Caller, decision_id: str) -> De
         raise NotFound("there is no decision with that id")
     if caller.role is Role.SCORER and decision.caller != caller.name:
         raise Forbidden("a scorer may reach only its own decisions")
-    if caller.role is Role.UNDERWRITER:
-        # Underwriters decide, so protected attributes are kept from them as from the model.
-        return decision._replace(protected=None)
-    return decision
+    return _as_seen_by(caller, decision)
+
+
+def erased() -> Erased:
+    return Erased("the personal data of this decision has been erased")
+
+
+def page_of_records(
+    connection: Connection, caller: Caller, ids: list[str], limit: int
+) -> Page[Record]:
+    page = page_of(ids, limit, str)
+    found = [_as_seen_by(caller, each) for each in decisions.find_all(connection, page.items)]
+    return Page(_records(connection, found), page.next_cursor)
+
+
+def check_filter(connection: Connection, wanted: Filter) -> None:
+    """A slip must not pass for an empty log."""
+    if wanted.model is not None:
+        existing_model(connection, wanted.model)
+    if wanted.since and wanted.until and wanted.since >= wanted.until:
+        message = "`until` must be later than `since`; the period stops just before it"
+        raise InvalidRequest([Fault("until", message)])
+
+
+def _as_seen_by(caller: Caller, decision: Decision) -> Decision:
+    # Underwriters decide, so protected attributes are kept from them as from the model.
+    return decision._replace(protected=None) if caller.role is Role.UNDERWRITER else decision
+
+
+def _records(connection: Connection, found: Sequence[Decision]) -> list[Record]:
+    reviewed = [decision.id for decision in found if decision.reviewed]
+    their_reviews = reviews.of_decisions(connection, reviewed) if reviewed else {}
+    their_outcomes = outcomes.current(connection, [decision.id for decision in found])
+    return [Record(each, their_reviews.get(each.id), their_outcomes.get(each.id)) for each in found]
+
+
+def _restored(
+    service: Service, caller: Caller, decision_id: str
+) -> tuple[Decision, Model, dict[str, Any]]:
+    with service.database.reading() as connection:
+        decision = decision_for(connection, caller, decision_id)
+    if decision.application is None:
+        raise erased()
+    model = service.models.version(decision.model, decision.version)
+    return decision, model, msgspec.json.decode(decision.application)

@@ -107,7 +107,7 @@ def test_errors_hide_bound_values(database):
         connection.execute(insert(keys.table), {"id": "1", "name": "MARKER"})
 
 
-@pytest.mark.parametrize("condition", ["reference = 'r'", "model = 'm' AND decided_at > '2026'"])
+@pytest.mark.parametrize("condition", ["reference_bucket = 7", "model = 'm' AND version = 1"])
 def test_look_ups_use_an_index(tmp_path, condition):
     with open_database(f"sqlite:///{tmp_path}/s.db") as database, database.reading() as connection:
         query = f"EXPLAIN QUERY PLAN SELECT * FROM decisions WHERE {condition}"

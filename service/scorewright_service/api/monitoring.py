@@ -1,0 +1,86 @@
+"""The routes of monitoring and the validation report."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+from fastapi.responses import HTMLResponse
+from pydantic import Field
+
+from scorewright_service.api.fields import TAKES_FILE, Closed, Period, VersionNumber
+from scorewright_service.api.problems import documented
+from scorewright_service.api.routing import (
+    TheCaller,
+    TheService,
+    for_roles,
+    read_body,
+    resource,
+)
+from scorewright_service.api.structs import answer, returns
+from scorewright_service.usecases import monitoring
+
+router = resource("/models/{name}", "Monitoring")
+
+REPORT_HEADERS = {
+    "Content-Disposition": 'attachment; filename="validation-report.html"',
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:",
+}
+
+
+class Columns(Closed):
+    version: VersionNumber | None = None
+    target: str = Field(description="The column that holds the outcome.")
+    bad: list[str] = Field([], description="The values that mean a default.")
+    good: list[str] = Field([], description="The values that mean a repayment.")
+    protected: list[str] = Field([], description="Columns by which to compare approval rates.")
+    encoding: str | None = None
+
+
+@router.get(
+    "/monitoring",
+    summary="Monitor a version over a period",
+    responses=returns(monitoring.Monitored, 404, 409),
+    openapi_extra=for_roles(monitoring.MONITORS),
+)
+def monitor(
+    service: TheService, caller: TheCaller, name: str, period: Annotated[Period, Query()]
+) -> Response:
+    """By default the active version, over its whole life."""
+    return answer(monitoring.monitor_version(service, caller, name, **dict(period)))
+
+
+@router.get(
+    "/report",
+    summary="Write the validation report from the log",
+    response_class=HTMLResponse,
+    responses=documented(404, 409),
+    openapi_extra=for_roles(monitoring.MONITORS),
+)
+def report_on_log(
+    service: TheService, caller: TheCaller, name: str, period: Annotated[Period, Query()]
+) -> Response:
+    """On the version's logged decisions, and the outcomes that are known."""
+    html = monitoring.report_on_log(service, caller, name, **dict(period))
+    return HTMLResponse(html, headers=REPORT_HEADERS)
+
+
+@router.post(
+    "/report",
+    summary="Write the validation report from a file",
+    response_class=HTMLResponse,
+    responses=documented(404, 409, 413),
+    openapi_extra=for_roles(monitoring.MONITORS, **TAKES_FILE),
+)
+async def report_on_file(
+    request: Request,
+    service: TheService,
+    caller: TheCaller,
+    name: str,
+    columns: Annotated[Columns, Query()],
+) -> Response:
+    """As `scorewright report`, with the table as the body. The file is not kept."""
+    file = bytes(await read_body(request, service.settings.max_body_bytes))
+    html = await asyncio.to_thread(
+        monitoring.report_on_file, service, caller, name, file=file, **dict(columns)
+    )
+    return HTMLResponse(html, headers=REPORT_HEADERS)

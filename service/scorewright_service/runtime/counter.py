@@ -1,0 +1,140 @@
+"""Counting logged decisions for monitoring, well behind the scoring path."""
+
+import threading
+from collections.abc import Iterator
+from datetime import timedelta
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from scorewright.analysis.tally import Tallier, Tally
+from scorewright_service.errors import Unavailable, log_failure
+from scorewright_service.runtime.live_models import LiveModels
+from scorewright_service.store import decisions, lanes, tallies
+from scorewright_service.store.database import Database
+from scorewright_service.store.lanes import Filter, Ids, Lane
+from scorewright_service.store.schema import now
+
+# A span takes some 20 ms to count, and a million decisions make only 500 of them to add up.
+SPAN_DECISIONS = 2_000
+
+# A few megabytes of tallies at most.
+_SPANS_AT_ONCE = 200
+
+# Younger decisions may have neighbours that are not yet committed, which would spoil their span.
+_SETTLED = timedelta(seconds=2)
+_INTERVAL = 2.0
+
+_CACHED_VERSIONS = 8
+
+_LOG = decisions.table.c
+_decode_application = msgspec.json.Decoder(dict[str, Any]).decode
+_decode_tally = msgspec.json.Decoder(Tally).decode
+
+
+class Counter:
+    def __init__(self, database: Database, models: LiveModels) -> None:
+        self._database = database
+        self._models = models
+        self._tallier = lru_cache(_CACHED_VERSIONS)(Tallier)
+        self._looked_at: dict[Lane, str] = {}  # a quiet lane's newest id
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._follow, name="counter", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def close(self) -> None:
+        self._stop.set()
+        self._thread.join(_INTERVAL)
+
+    def tally(self, lane: Lane, ids: Ids) -> Tally:
+        """Every unerased decision among `ids`, once: from stored spans, and the rest as it is."""
+        total, reached = self._empty(lane), ids.start
+        for span in self._spans(lane, ids):
+            if reached < span.ids.start:
+                total += self._count(lane, Ids(reached, span.ids.start))[1]
+            total += _decode_tally(span.counts) if span.counts else self._renew(lane, span.ids)
+            reached = span.ids.stop
+        return total + self._count(lane, Ids(reached, ids.stop))[1]
+
+    def catch_up(self) -> None:
+        """Store a tally for each full span that has none."""
+        with self._database.reading() as connection:
+            discarded = tallies.without_tally(connection)
+            in_use = lanes.in_use(connection, Filter(), Ids())
+        for lane, ids in discarded:
+            if not self._stop.is_set():
+                self._renew(lane, ids)
+        for newest, lane in in_use:
+            if self._looked_at.get(lane) != newest:
+                self._extend(lane, newest)
+
+    def _extend(self, lane: Lane, newest: str) -> None:
+        settled = decisions.id_from(now() - _SETTLED)
+        while not self._stop.is_set():
+            with self._database.reading() as connection:
+                start = tallies.end(connection, lane)
+                stop = lanes.id_at(connection, lane, Ids(start, settled), SPAN_DECISIONS)
+            if stop is None:
+                if newest < settled:
+                    self._looked_at[lane] = newest
+                return
+            if not self._store(lane, Ids(start, stop), *self._count(lane, Ids(start, stop))):
+                return  # another worker is at it
+
+    def _spans(self, lane: Lane, ids: Ids) -> Iterator[tallies.Span]:
+        while True:
+            with self._database.reading() as connection:
+                spans = tallies.within(connection, lane, ids, _SPANS_AT_ONCE)
+            yield from spans
+            if len(spans) < _SPANS_AT_ONCE:
+                return
+            ids = ids._replace(start=spans[-1].ids.stop)
+
+    def _renew(self, lane: Lane, ids: Ids) -> Tally:
+        counted, tally = self._count(lane, ids)
+        self._store(lane, ids, counted, tally)
+        return tally
+
+    def _store(self, lane: Lane, ids: Ids, counted: int, tally: Tally) -> bool:
+        counts = msgspec.json.encode(tally).decode()
+        with self._database.writing() as connection:
+            return tallies.put(connection, lane, ids, counted, counts)
+
+    def _count(self, lane: Lane, ids: Ids) -> tuple[int, Tally]:
+        """Score the applications again, without reasons: far cheaper than reading the answers."""
+        model = self._models.version(lane.model, lane.version)
+        counted, total = 0, self._empty(lane)
+        columns = _LOG.suspended, _LOG.application, _LOG.protected
+        while True:
+            with self._database.reading() as connection:
+                rows = lanes.unerased(connection, lane, ids, SPAN_DECISIONS, *columns)
+            for suspended in {row[1] for row in rows}:
+                alike = [row for row in rows if row[1] == suspended]
+                batch = model.read([_decode_application(row[2]) for row in alike])
+                scores = model.decide(batch, reasons=False, suspended=suspended)
+                protected = [row[3] and _decode_application(row[3]) for row in alike]
+                total += self._tallier(model).count(batch, scores, protected)
+            counted += len(rows)
+            if len(rows) < SPAN_DECISIONS:
+                return counted, total
+            ids = ids._replace(start=lanes.after(rows[-1][0]))
+
+    def _empty(self, lane: Lane) -> Tally:
+        return self._tallier(self._models.version(lane.model, lane.version)).empty
+
+    def _follow(self) -> None:
+        failing = False  # a fault is logged once, not every other second
+        while not self._stop.wait(_INTERVAL):
+            try:
+                self.catch_up()
+            except Unavailable:
+                continue  # the followers report an outage
+            except Exception as error:
+                if not failing:
+                    log_failure("counting decisions", error)
+                failing = True
+            else:
+                failing = False

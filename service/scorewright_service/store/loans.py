@@ -1,0 +1,91 @@
+"""Telling which decision an outcome is meant for."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from scorewright.errors import ScorewrightError
+from scorewright_service.access import Caller, Role
+from scorewright_service.errors import Conflict, Erased, Forbidden, NotFound
+from scorewright_service.store import decisions, reviews
+from scorewright_service.store.fetching import fetch_all
+from scorewright_service.store.outcomes import Loan
+
+_log = decisions.table.c
+
+
+class Name(NamedTuple):
+    """How a caller names a decision: by its id, or by its reference. All that is given must fit."""
+
+    decision_id: str | None = None
+    reference: str | None = None
+    model: str | None = None
+
+
+class _Candidate(NamedTuple):
+    loan: Loan
+    reference: str | None
+    caller: str
+    approved: bool
+    erased: bool
+
+
+def identify(
+    connection: Connection, caller: Caller, names: Sequence[Name]
+) -> list[Loan | ScorewrightError]:
+    """The decision that each name means, or why there is none."""
+    ids = {name.decision_id for name in names if name.decision_id}
+    references = {name.reference for name in names if name.reference and not name.decision_id}
+    by_id = {each.loan.decision_id: each for each in _candidates(connection, _log.id.in_(ids))}
+    by_reference = defaultdict(list)
+    for each in _candidates(connection, decisions.has_reference(references)) if references else ():
+        if _may_reach(caller, each):
+            by_reference[each.reference].append(each)
+    return [
+        _by_id(caller, name, by_id.get(name.decision_id))
+        if name.decision_id
+        else _by_reference(name, by_reference[name.reference])
+        for name in names
+    ]
+
+
+def _candidates(connection: Connection, chosen: ColumnElement[bool]) -> list[_Candidate]:
+    columns = _log["id", "model", "version", "score", "reference", "caller", "decision"]
+    review = select(reviews.table.c.decision).where(reviews.table.c.decision_id == _log.id)
+    query = select(*columns, review.scalar_subquery(), _log.erased_at.is_not(None)).where(chosen)
+    return [
+        _Candidate(Loan(*loan), reference, caller, (reviewed or decision) == "approve", erased)
+        for *loan, reference, caller, decision, reviewed, erased in fetch_all(connection, query)
+    ]
+
+
+def _may_reach(caller: Caller, candidate: _Candidate) -> bool:
+    return caller.role is not Role.SCORER or candidate.caller == caller.name
+
+
+def _by_id(caller: Caller, name: Name, found: _Candidate | None) -> Loan | ScorewrightError:
+    if found is None:
+        return NotFound("there is no decision with that id")
+    if not _may_reach(caller, found):
+        return Forbidden("a scorer may reach only its own decisions")
+    if found.erased:
+        return Erased("the personal data of this decision has been erased")
+    if name.reference not in (None, found.reference) or name.model not in (None, found.loan.model):
+        return Conflict("the decision with that id has another reference or model")
+    return found.loan
+
+
+def _by_reference(name: Name, found: list[_Candidate]) -> Loan | ScorewrightError:
+    """Of several tries under one reference, the loan came from the one that was approved."""
+    found = [each for each in found if name.model in (None, each.loan.model)]
+    if not found:
+        return NotFound("no decision that this key may reach has that reference")
+    meant = found if len(found) == 1 else [each for each in found if each.approved]
+    if len(meant) != 1:
+        return Conflict(
+            f"{len(found)} decisions have that reference, of which {len(meant)} were approved; "
+            "give the `decision_id`"
+        )
+    return meant[0].loan

@@ -1,0 +1,45 @@
+"""What an erasure needs of each database, beyond setting columns to null."""
+
+import time
+
+from sqlalchemy import Connection, func, select
+
+from scorewright_service.store.database import Database
+
+_ADVISORY_LOCK = int.from_bytes(b"swerases")  # any number that other programs will not pick
+
+# Scoring waits while a truncating checkpoint waits for readers, so each try is short, and the
+# pause after it lets the waiting decisions through.
+_TRY_MILLISECONDS = 50
+_PAUSE_SECONDS = 0.15
+
+
+def exclude_erasures(connection: Connection) -> None:
+    """Take turns with erasures until the transaction ends. On SQLite all writers do."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
+
+
+def flush_old_pages(database: Database, patience: float) -> bool:
+    """Overwrite SQLite's pages with their latest state, and empty the write-ahead log.
+
+    False if a reader still held on to an older state after `patience` seconds.
+    """
+    if not database.is_sqlite:
+        return True
+    deadline = time.monotonic() + patience
+    with database.reading() as connection:
+        connection.detach()  # so that nobody inherits its short timeout
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {_TRY_MILLISECONDS}").close()
+        while not _truncate_log(connection):
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(_PAUSE_SECONDS)
+    return True
+
+
+def _truncate_log(connection: Connection) -> bool:
+    # The first does most of the copying, and blocks nobody.
+    connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").close()
+    busy, *_ = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()
+    return not busy

@@ -1,0 +1,176 @@
+"""Erasing applicants' personal data, on request or by age, except under a legal hold."""
+
+import time
+from collections.abc import Collection, Iterator
+from datetime import datetime
+
+import msgspec
+from sqlalchemy import Connection
+
+from scorewright.errors import Fault
+from scorewright_service.access import OPERATOR, Caller, Role, allow
+from scorewright_service.errors import Conflict, InvalidRequest, NotFound, Unavailable
+from scorewright_service.runtime.service import Service
+from scorewright_service.store import (
+    decisions,
+    history,
+    holds,
+    lanes,
+    outcomes,
+    receipts,
+    reviews,
+    shadow,
+    tallies,
+)
+from scorewright_service.store.database import Database
+from scorewright_service.store.holds import Hold
+from scorewright_service.store.lanes import Filter, Ids
+from scorewright_service.store.schema import now
+from scorewright_service.store.traces import exclude_erasures, flush_old_pages
+from scorewright_service.usecases.decisions import decision_for, erased
+from scorewright_service.usecases.paging import Page, page_of
+from scorewright_service.usecases.reviews import written_reason
+
+ERASERS = allow()
+HOLD_READERS = allow(Role.AUDITOR)
+
+# Erased in one transaction, this many decisions keep scoring waiting for some 20 ms.
+_SLICE = 200
+
+# Far longer than any of our own reads, and within the minute after which proxies give up.
+PATIENCE_SECONDS = 30.0
+
+
+class Erasure(msgspec.Struct, frozen=True):
+    """`decisions` are the ids of the stubs that this erasure left."""
+
+    erased: int
+    decisions: list[str]
+
+
+class Retention(msgspec.Struct, frozen=True):
+    erased: int
+    held: int
+
+
+def erase_applicant(service: Service, caller: Caller, reference: str) -> Erasure:
+    """Erase every decision of the reference. If it is cut off, asking again finishes the job."""
+    caller.require(ERASERS)
+    database, wanted = service.database, Filter(reference=reference)
+    slices = list(lanes.pages(database, wanted, _SLICE))
+    with database.reading() as connection:
+        for ids in slices:
+            _refuse_if_held(connection, ids)
+    done: list[str] = []
+    for ids in slices:
+        with database.writing() as connection:
+            exclude_erasures(connection)
+            _refuse_if_held(connection, ids)  # a hold may have come meanwhile
+            if gone := _erase(connection, ids):
+                history.record(connection, caller.name, "applicant_erased", decisions=gone)
+        done += gone
+    _finish(database)
+    return Erasure(len(done), done)
+
+
+def erase_older(database: Database, cut_off: datetime, *, dry_run: bool = False) -> Retention:
+    """Erase what was decided before `cut_off`, as the operator. It can run beside the service."""
+    count, held = 0, 0
+    for ids in _older(database, cut_off):
+        started = time.monotonic()
+        with database.reading() if dry_run else database.writing() as connection:
+            if not dry_run:
+                exclude_erasures(connection)
+            kept = holds.on_decisions(connection, ids)
+            due = [id for id in ids if id not in kept]
+            if due and not dry_run:
+                if not count:
+                    history.record(
+                        connection, OPERATOR, "retention_run", before=cut_off.isoformat()
+                    )
+                due = _erase(connection, due)
+        count, held = count + len(due), held + len(kept)
+        if not dry_run:
+            # Another process's writer polls for SQLite's lock, and needs a gap to find it free.
+            time.sleep(time.monotonic() - started)
+    if not dry_run:
+        _finish(database)
+    return Retention(count, held)
+
+
+def place_hold(
+    service: Service,
+    caller: Caller,
+    reason: str,
+    *,
+    reference: str | None = None,
+    decision_id: str | None = None,
+) -> Hold:
+    caller.require(ERASERS)
+    if (reference is None) == (decision_id is None):
+        raise InvalidRequest([Fault("reference", "give either a `reference` or a `decision_id`")])
+    moment = now()
+    [id] = decisions.new_ids(moment, 1)
+    hold = Hold(id, caller.name, moment, decision_id, reference, written_reason(reason))
+    with service.database.writing() as connection:
+        exclude_erasures(connection)
+        if decision_id is None:
+            # A misspelt reference would protect nobody.
+            if not lanes.find_ids(connection, Filter(reference=reference), "", 1):
+                raise NotFound("no decision has that reference")
+        elif decision_for(connection, caller, decision_id).erased_at:
+            raise erased()
+        holds.add(connection, hold)
+        history.record(connection, caller.name, "hold_placed", id=id)
+    return hold
+
+
+def list_holds(service: Service, caller: Caller, cursor: str, limit: int) -> Page[Hold]:
+    caller.require(HOLD_READERS)
+    with service.database.reading() as connection:
+        return page_of(holds.page(connection, cursor, limit + 1), limit, lambda hold: hold.id)
+
+
+def release_hold(service: Service, caller: Caller, hold_id: str) -> None:
+    """The hold's reference and reason go with it. The history keeps who, when and its id."""
+    caller.require(ERASERS)
+    with service.database.writing() as connection:
+        if not holds.release(connection, hold_id):
+            raise NotFound("no hold with that id is in force")
+        history.record(connection, caller.name, "hold_released", id=hold_id)
+
+
+def _older(database: Database, cut_off: datetime) -> Iterator[list[str]]:
+    old = Ids.between(None, cut_off)
+    with database.reading() as connection:
+        in_use = lanes.in_use(connection, Filter(), old)
+    for _, lane in in_use:
+        rest = old
+        while True:
+            with database.reading() as connection:
+                ids = [row[0] for row in lanes.unerased(connection, lane, rest, _SLICE)]
+            if not ids:
+                break
+            yield ids
+            rest = rest._replace(start=lanes.after(ids[-1]))
+
+
+def _refuse_if_held(connection: Connection, ids: Collection[str]) -> None:
+    if held := holds.on_decisions(connection, ids):
+        raise Conflict(f"this applicant is under the legal hold {min(held.values())}")
+
+
+def _erase(connection: Connection, wanted: Collection[str]) -> list[str]:
+    ids = sorted(decisions.lock_unerased(connection, wanted))
+    receipts.erase(connection, decisions.erase(connection, ids, now()))
+    for derived in (reviews, outcomes, shadow, tallies):
+        derived.erase(connection, ids)
+    return ids
+
+
+def _finish(database: Database) -> None:
+    if not flush_old_pages(database, PATIENCE_SECONDS):
+        raise Unavailable(
+            "the erasure is not finished: the data has left the tables, but a long read, such as "
+            "a backup, keeps it in the database's files; repeat this when that read has ended"
+        )

@@ -1,0 +1,121 @@
+"""How a version has behaved over a period, and its validation report."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import msgspec
+from sqlalchemy import Connection
+
+from scorewright.analysis.backtest import Outcomes
+from scorewright.analysis.monitoring import Monitoring, Reviews, monitor
+from scorewright.scoring.result import DECISIONS
+from scorewright_service.access import Caller, Role, allow
+from scorewright_service.errors import Conflict, NotFound
+from scorewright_service.runtime.service import Service
+from scorewright_service.store import lanes, outcomes, reviews, versions
+from scorewright_service.store.lanes import Filter, Ids, Lane
+from scorewright_service.usecases.decisions import check_filter
+from scorewright_service.usecases.models import existing_model
+
+MONITORS = allow(Role.AUDITOR, Role.EDITOR, Role.APPROVER)
+
+_REPORTS = "scorewright_service.workshop.reports"
+
+
+class Monitored(Monitoring, frozen=True):
+    """The findings, which leave out the `erased`. `versions` are all that decided in the period."""
+
+    model: str
+    version: int
+    since: datetime | None
+    until: datetime | None
+    erased: int
+    versions: list[int]
+
+
+def monitor_version(
+    service: Service,
+    caller: Caller,
+    name: str,
+    version: int | None = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
+) -> Monitored:
+    """By default the active version, over its whole life."""
+    caller.require(MONITORS)
+    ids = Ids.between(since, until)
+    with service.database.reading() as connection:
+        version = _version(connection, Filter(name, version, since=since, until=until), name)
+        own = [Lane(name, version, decision) for decision in DECISIONS]
+        erased = sum(lanes.count(connection, lane, ids)[1] for lane in own)
+        in_use = {lane.version for _, lane in lanes.in_use(connection, Filter(name), ids)}
+        reviewed = reviews.counts(connection, name, version, ids)
+        by_score = outcomes.by_score(connection, name, version, ids)
+    first, *others = (service.counter.tally(lane, ids) for lane in own)
+    findings = monitor(
+        service.models.version(name, version).document,
+        sum(others, first),
+        reviews=Reviews(
+            referrals_approved=reviewed.get(("refer", "approve"), 0),
+            referrals_declined=reviewed.get(("refer", "decline"), 0),
+            approvals_overridden=reviewed.get(("approve", "decline"), 0),
+            declines_overridden=reviewed.get(("decline", "approve"), 0),
+        ),
+        outcomes=Outcomes.of(*zip(*by_score, strict=True)) if by_score else None,
+    )
+    return Monitored(
+        **msgspec.structs.asdict(findings),
+        model=name,
+        version=version,
+        since=since,
+        until=until,
+        erased=erased,
+        versions=sorted(in_use),
+    )
+
+
+def report_on_log(
+    service: Service,
+    caller: Caller,
+    name: str,
+    version: int | None = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
+) -> str:
+    """The validation report as HTML, on the version's logged decisions and outcomes."""
+    caller.require(MONITORS)
+    wanted = Filter(name, version, since=since, until=until)
+    with service.database.reading() as connection:
+        version = _version(connection, wanted, name)
+    return str(service.workshop.run(f"{_REPORTS}:on_log", name, version, since, until))
+
+
+def report_on_file(
+    service: Service,
+    caller: Caller,
+    name: str,
+    version: int | None,
+    file: bytes,
+    target: str,
+    *,
+    bad: Sequence[str] = (),
+    good: Sequence[str] = (),
+    protected: Sequence[str] = (),
+    encoding: str | None = None,
+) -> str:
+    """What `scorewright report` writes for this version and table. The file is not kept."""
+    caller.require(MONITORS)
+    with service.database.reading() as connection:
+        version = _version(connection, Filter(name, version), name)
+    arguments = name, version, file, encoding, target, bad, good, protected
+    return str(service.workshop.run(f"{_REPORTS}:on_file", *arguments))
+
+
+def _version(connection: Connection, wanted: Filter, name: str) -> int:
+    check_filter(connection, wanted)
+    version = wanted.version or existing_model(connection, name).active_version
+    if version is None:
+        raise Conflict(f"model `{name}` has no active version; name a `version`")
+    if versions.find(connection, name, version) is None:
+        raise NotFound(f"model `{name}` has no version {version}")
+    return version
