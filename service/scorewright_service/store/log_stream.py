@@ -1,0 +1,59 @@
+"""Logged applications in bulk, each with its outcome where that is known."""
+
+import sys
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import msgspec
+from sqlalchemy import bindparam, select
+
+from scorewright_service.store import decisions, lanes, outcomes
+from scorewright_service.store.database import Database
+from scorewright_service.store.lanes import Filter
+
+# A megabyte or two, and enough to keep the kernels at full speed.
+_PIECE_ROWS = 2_000
+
+_log, _outcome = decisions.table.c, outcomes.table.c
+_decode = msgspec.json.Decoder(dict[str, Any]).decode
+
+
+class Logged(NamedTuple):
+    id: str
+    application: dict[str, Any]
+    protected: dict[str, Any] | None
+    defaulted: bool | None
+
+
+def logged_applications(
+    database: Database,
+    model: str,
+    *,
+    version: int | None = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
+    limit: int | None = None,
+    with_outcome: bool = False,
+) -> Iterator[list[Logged]]:
+    """Pieces of the decisions that are not erased, newest first."""
+    query = (
+        select(_log.id, _log.application, _log.protected, _outcome.defaulted)
+        .join(outcomes.table, _outcome.decision_id == _log.id, isouter=not with_outcome)
+        .where(_log.id.in_(bindparam("ids", expanding=True)))
+        .order_by(_log.id.desc())
+    )
+    left = sys.maxsize if limit is None else limit
+    for ids in lanes.pages(database, Filter(model, version, None, since, until), _PIECE_ROWS):
+        with database.reading() as connection:
+            rows = connection.execute(query, {"ids": ids}).all()
+        piece = [
+            Logged(id, _decode(application), protected and _decode(protected), defaulted)
+            for id, application, protected, defaulted in rows
+            if application is not None
+        ][:left]
+        if piece:
+            yield piece
+        left -= len(piece)
+        if not left:
+            return
