@@ -5,9 +5,12 @@ from contextlib import ExitStack, contextmanager
 from typing import Self
 
 from scorewright_service.runtime.batches import Batches
+from scorewright_service.runtime.counter import Counter
 from scorewright_service.runtime.decision_log import DecisionLog
+from scorewright_service.runtime.job_runner import JobRunner
 from scorewright_service.runtime.live_keys import LiveKeys
 from scorewright_service.runtime.live_models import LiveModels
+from scorewright_service.runtime.shadow import Shadow
 from scorewright_service.runtime.workshop import Workshop
 from scorewright_service.settings import Settings
 from scorewright_service.store.database import Database
@@ -26,7 +29,11 @@ class Service:
             self.database, capacity=settings.max_waiting_requests, timeout=timeout
         )
         self.batches = Batches(settings.max_body_bytes)
+        self.counter = Counter(self.database, self.models)
         self.workshop = Workshop(settings.database_url)
+        self.jobs = JobRunner(self.database, settings.database_url, timeout=timeout)
+        self.shadow = Shadow(self.database, self.models)
+        self.log.observers.append(self.shadow.observe)
 
     @contextmanager
     def running(self) -> Iterator[Self]:
@@ -35,7 +42,8 @@ class Service:
             stack.callback(self.database.close)
             stack.callback(self.batches.close)
             stack.callback(self.workshop.close)
-            for part in (self.models.follower, self.models.loader, self.keys.follower, self.log):
+            followers = self.models.follower, self.models.loader, self.keys.follower
+            for part in (*followers, self.jobs, self.shadow, self.counter, self.log):
                 part.start()
                 stack.callback(part.close)
             yield self

@@ -20,4 +20,5 @@ def add(connection: Connection, model: str, version: int, assessment: str) -> No
 
 def find(connection: Connection, model: str, version: int) -> str | None:
     query = select(table.c.assessment).where(table.c.model == model, table.c.version == version)
-    return connection.scalar(query)
+    found: str | None = connection.scalar(query)
+    return found

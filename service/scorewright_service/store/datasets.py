@@ -1,6 +1,5 @@
 """Data sets: uploaded files, kept as they came, and stored queries of the decision log."""
 
-from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
@@ -16,7 +15,6 @@ from sqlalchemy import (
     Select,
     Table,
     Text,
-    delete,
     insert,
     select,
     update,
@@ -112,7 +110,8 @@ def add_piece(connection: Connection, id: str, number: int, data: bytes) -> None
 
 def read_piece(connection: Connection, id: str, number: int) -> bytes | None:
     query = select(pieces.c.data).where(pieces.c.dataset == id, pieces.c.number == number)
-    return connection.scalar(query)
+    found: bytes | None = connection.scalar(query)
+    return found
 
 
 def held_pieces(connection: Connection, id: str) -> list[int]:

@@ -77,6 +77,6 @@ def write(connection: Connection, document: Document, **columns: int | None) -> 
         connection.execute(insert(table), {"model": document.name, "authors": {}, **values})
 
 
-def change(connection: Connection, model: str, **columns: int | dict[str, int]) -> None:
+def change(connection: Connection, model: str, **columns: int | dict[str, int] | None) -> None:
     """Change what is known about the draft. Its document and ETag stay."""
     connection.execute(update(table).where(table.c.model == model).values(**columns))

@@ -110,4 +110,5 @@ def add_document(connection: Connection, id: str, role: DocumentRole, document: 
 
 def document_text(connection: Connection, id: str, role: DocumentRole) -> str | None:
     query = select(documents.c.document).where(documents.c.job == id, documents.c.role == role)
-    return connection.scalar(query)
+    found: str | None = connection.scalar(query)
+    return found

@@ -1,0 +1,129 @@
+"""The data sets' routes."""
+
+import asyncio
+from collections.abc import Iterator
+from typing import Annotated
+
+from anyio import from_thread
+from fastapi import Query, Request, Response
+from pydantic import Field
+from starlette.types import Message
+
+from scorewright_service.api.problems import documented
+from scorewright_service.api.routing import (
+    Cursor,
+    Limit,
+    TheCaller,
+    TheService,
+    for_roles,
+    resource,
+)
+from scorewright_service.api.structs import answer, returns
+from scorewright_service.errors import Malformed
+from scorewright_service.releasing.requests import Period
+from scorewright_service.store.datasets import Dataset
+from scorewright_service.usecases import datasets
+from scorewright_service.usecases.drafts import EDITORS
+from scorewright_service.usecases.paging import Page
+from scorewright_service.usecases.versions import READERS
+
+router = resource("/datasets", "Training")
+
+_MAX_NAME = 200  # as for every other name
+
+# A sender that is silent for this long has gone, and must not keep its place.
+_SILENCE_SECONDS = 60
+
+_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+
+
+class FromLog(Period):
+    model: str
+    name: str = Field("logged outcomes", max_length=_MAX_NAME)
+
+
+@router.post(
+    "",
+    summary="Upload a data set",
+    status_code=201,
+    responses=returns(Dataset, 413, status=201),
+    openapi_extra=for_roles(EDITORS, requestBody={"required": True, "content": _FILE}),
+)
+def upload(
+    service: TheService,
+    caller: TheCaller,
+    request: Request,
+    name: Annotated[str, Query(max_length=_MAX_NAME)] = "upload",
+    encoding: Annotated[str | None, Query(description="Such as cp1250, if misread.")] = None,
+) -> Response:
+    """The body is the file itself: CSV, TSV, Excel, Parquet or JSON Lines."""
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise Malformed("send the file itself as the body, as `curl --data-binary @FILE` does")
+    datasets.require_uploadable(service, int(request.headers.get("content-length", 0)))
+    return _created(datasets.upload(service, caller, name, _blocks(request), encoding))
+
+
+@router.post(
+    "/from-log",
+    summary="Make a data set of logged decisions with outcomes",
+    status_code=201,
+    responses=returns(Dataset, 404, status=201),
+    openapi_extra=for_roles(EDITORS),
+)
+def from_log(service: TheService, caller: TheCaller, body: FromLog) -> Response:
+    return _created(datasets.from_log(service, caller, body.name, body.model, body))
+
+
+@router.get(
+    "",
+    summary="List the data sets, newest first",
+    responses=returns(Page[Dataset]),
+    openapi_extra=for_roles(READERS),
+)
+def list_datasets(
+    service: TheService, caller: TheCaller, cursor: Cursor = "", limit: Limit = 100
+) -> Response:
+    return answer(datasets.list_datasets(service, caller, cursor, limit))
+
+
+@router.get(
+    "/{id}",
+    summary="Read what a data set holds",
+    responses=returns(Dataset, 404),
+    openapi_extra=for_roles(READERS),
+)
+def read_dataset(service: TheService, caller: TheCaller, id: str) -> Response:
+    return answer(datasets.read_dataset(service, caller, id))
+
+
+@router.delete(
+    "/{id}",
+    summary="Delete a data set",
+    status_code=204,
+    responses=documented(404),
+    openapi_extra=for_roles(EDITORS),
+)
+def delete_dataset(service: TheService, caller: TheCaller, id: str) -> None:
+    datasets.delete_dataset(service, caller, id)
+
+
+def _created(dataset: Dataset) -> Response:
+    return answer(dataset, 201, {"Location": f"/v1/datasets/{dataset.id}"})
+
+
+def _blocks(request: Request) -> Iterator[bytes]:
+    """The body as it arrives, for a thread off the event loop."""
+    more = True
+    while more:
+        message = from_thread.run(_next_message, request)
+        if message["type"] == "http.disconnect":
+            raise Malformed("the body was cut short")
+        more = message.get("more_body", False)
+        yield message.get("body", b"")
+
+
+async def _next_message(request: Request) -> Message:
+    try:
+        return await asyncio.wait_for(request.receive(), _SILENCE_SECONDS)
+    except TimeoutError:
+        raise Malformed(f"no more of the body came for {_SILENCE_SECONDS} seconds") from None

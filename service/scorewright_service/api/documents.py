@@ -1,0 +1,70 @@
+"""What the routes of a release share: documents as JSON or YAML, ETags and version numbers."""
+
+from typing import Annotated, Any
+
+from fastapi import Depends, Header, Path, Query, Request, Response
+from pydantic import Field
+
+from scorewright.document import Document
+from scorewright.errors import ModelError
+from scorewright.formats.model_file import parse_data, to_yaml
+from scorewright_service.api.problems import documented
+from scorewright_service.api.routing import json_response, read_body, service_of
+
+_LARGEST = 2**31 - 1  # of PostgreSQL's integers
+_YAML = "application/yaml"
+_CONTENT = {kind: {"schema": {"type": "object"}} for kind in ("application/json", _YAML)}
+
+TAKES_TEXT: dict[str, Any] = {"requestBody": {"required": True, "content": _CONTENT}}
+
+
+async def _text(request: Request) -> bytes:
+    return bytes(await read_body(request, service_of(request).settings.max_body_bytes))
+
+
+async def _etag(
+    if_match: Annotated[str | None, Header(description="The draft's `ETag`. Required.")] = None,
+) -> str | None:
+    """A proxy that compresses marks the ETag as weak. `*` names no state, so it counts as none."""
+    etag = (if_match or "").strip().removeprefix("W/").strip('"')
+    return None if etag == "*" else etag
+
+
+async def _wants_yaml(request: Request) -> bool:
+    return "yaml" in request.headers.get("accept", "")
+
+
+Text = Annotated[bytes, Depends(_text)]
+IfMatch = Annotated[str | None, Depends(_etag)]
+WantsYaml = Annotated[bool, Depends(_wants_yaml)]
+Number = Annotated[int, Path(ge=0, le=_LARGEST, description="The version's number.")]
+Before = Annotated[
+    int | None, Query(ge=0, le=_LARGEST, description="The `next_cursor` of the page before.")
+]
+VersionNumber = Annotated[int, Field(strict=True, ge=0, le=_LARGEST)]
+# Some paragraphs: the history keeps it for good.
+Comment = Annotated[str, Field(max_length=10_000)]
+
+
+def data_of(text: bytes) -> Any:
+    """A part of a document, read as a model file is."""
+    data, repeats = parse_data(text)
+    if repeats:
+        raise ModelError(repeats)
+    return data
+
+
+def with_etag(response: Response, etag: str) -> Response:
+    response.headers["ETag"] = f'"{etag}"'
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+def document_response(document: Document, as_yaml: bool) -> Response:
+    if as_yaml:
+        return Response(to_yaml(document.to_data()), media_type=_YAML)
+    return json_response(document.canonical_json())
+
+
+def returns_document(*problems: int, status: int = 200) -> dict[int | str, dict[str, Any]]:
+    return {status: {"description": "The document", "content": _CONTENT}, **documented(*problems)}

@@ -1,0 +1,76 @@
+"""The routes that choose what a model serves. Each answers with the model's state."""
+
+from scorewright_service.api.documents import Comment, VersionNumber
+from scorewright_service.api.models import ModelState
+from scorewright_service.api.problems import documented
+from scorewright_service.api.routing import TheCaller, TheService, for_roles, resource
+from scorewright_service.releasing.requests import Request
+from scorewright_service.usecases import serving
+from scorewright_service.usecases.versions import APPROVERS
+
+router = resource("/models/{name}", "Versions")
+
+
+class Choice(Request):
+    version: VersionNumber
+
+
+class Suspension(Request):
+    comment: Comment = ""
+
+
+@router.put(
+    "/active",
+    summary="Activate a version, or roll back",
+    responses=documented(404, 409),
+    openapi_extra=for_roles(APPROVERS),
+)
+def activate(service: TheService, caller: TheCaller, name: str, body: Choice) -> ModelState:
+    """409 if the version is not approved."""
+    return _state(serving.activate(service, caller, name, body.version))
+
+
+@router.put(
+    "/challenger",
+    summary="Have a version score live traffic beside the active one",
+    responses=documented(404, 409),
+    openapi_extra=for_roles(APPROVERS),
+)
+def set_challenger(service: TheService, caller: TheCaller, name: str, body: Choice) -> ModelState:
+    return _state(serving.set_challenger(service, caller, name, body.version))
+
+
+@router.delete(
+    "/challenger",
+    summary="Stop shadow scoring",
+    responses=documented(404),
+    openapi_extra=for_roles(APPROVERS),
+)
+def remove_challenger(service: TheService, caller: TheCaller, name: str) -> ModelState:
+    return _state(serving.set_challenger(service, caller, name, None))
+
+
+@router.put(
+    "/suspension",
+    summary="Suspend a model, so that it refers everything",
+    responses=documented(404),
+    openapi_extra=for_roles(APPROVERS),
+)
+def suspend(
+    service: TheService, caller: TheCaller, name: str, body: Suspension | None = None
+) -> ModelState:
+    return _state(serving.set_suspended(service, caller, name, True, body.comment if body else ""))
+
+
+@router.delete(
+    "/suspension",
+    summary="End a suspension",
+    responses=documented(404),
+    openapi_extra=for_roles(APPROVERS),
+)
+def resume(service: TheService, caller: TheCaller, name: str) -> ModelState:
+    return _state(serving.set_suspended(service, caller, name, False))
+
+
+def _state(state: object) -> ModelState:
+    return ModelState.model_validate(state, from_attributes=True)

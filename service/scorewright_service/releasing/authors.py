@@ -1,0 +1,51 @@
+"""Who may not approve: everyone with a hand in the draft since its last approved version.
+
+Every function here needs the model's lock.
+"""
+
+from collections.abc import Iterable
+
+from sqlalchemy import Connection
+
+from scorewright.document import Document
+from scorewright_service.access import OPERATOR
+from scorewright_service.store import drafts, versions
+from scorewright_service.store.versions import Version
+
+
+def add_authors(connection: Connection, model: str, names: Iterable[str]) -> None:
+    """They are authors of every version frozen from now on, until one of those is approved."""
+    newest = versions.newest(connection, model)
+    authors = _authors(connection, model) | dict.fromkeys(names, newest)
+    drafts.change(connection, model, authors=authors)
+
+
+def authors_of_next(connection: Connection, model: str) -> list[str]:
+    return sorted(_authors(connection, model))
+
+
+def authors_of_copy(connection: Connection, document: Document) -> list[str]:
+    """Work that nobody has approved keeps its authors, whoever brings it back."""
+    identical = versions.identical_to(connection, document)
+    if any(version.approved_by for version in identical):
+        return []
+    return [name for version in identical for name in version.authors]
+
+
+def release_authors(connection: Connection, approved: Version) -> None:
+    """Release those whose latest change is in this version. Later changes still await approval."""
+    if was_published(approved):
+        return
+    authors = _authors(connection, approved.model)
+    later = {name: newest for name, newest in authors.items() if newest >= approved.version}
+    drafts.change(connection, approved.model, authors=later)
+
+
+def was_published(version: Version) -> bool:
+    """It came from the operator's file, and not from the draft."""
+    return OPERATOR in version.authors
+
+
+def _authors(connection: Connection, model: str) -> dict[str, int]:
+    draft = drafts.find(connection, model)
+    return draft.authors if draft else {}

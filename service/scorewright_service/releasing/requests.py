@@ -1,0 +1,100 @@
+"""What a caller asks of a check, a comparison or a job. Child processes read these too."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from scorewright.learning.options import TrainingOptions
+
+# A few seconds of work, and enough to measure a change in the approval rate to a tenth of a point.
+DEFAULT_DECISIONS = 100_000
+# Keeps a comparison inside the time that the workshop allows a task.
+MAX_DECISIONS = 2_000_000
+
+
+def _in_utc(moment: datetime) -> datetime:
+    try:
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except OverflowError:
+        raise ValueError("the time is out of range") from None
+
+
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Labels = list[str | bool | int | float] | str | bool | int | float | None
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Period(Request):
+    since: Moment | None = Field(
+        default=None, description="Decisions from this time on; UTC by default."
+    )
+    until: Moment | None = Field(default=None, description="Decisions before this time.")
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.since and self.until and self.until <= self.since:
+            raise ValueError("`until` must be later than `since`")
+        return self
+
+
+class OutcomeColumn(Request):
+    target: str | None = Field(default=None, description="An uploaded file's column of outcomes.")
+    bad: Labels = Field(default=None, description="What means a default, unless 1, true or bad.")
+    good: Labels = Field(
+        default=None, description="What means repaid; other rows are then left out."
+    )
+
+
+class Selection(Period, OutcomeColumn):
+    """The applications to go by: a data set, or else the model's newest logged decisions."""
+
+    dataset: str | None = None
+    limit: int = Field(default=DEFAULT_DECISIONS, ge=1, le=MAX_DECISIONS)
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if self.dataset is not None and (self.since or self.until):
+            raise ValueError("give a `dataset`, or a period of the log, and not both")
+        if self.dataset is None and self.target is not None:
+            raise ValueError("`target` names a column, so it needs a `dataset`")
+        return self
+
+
+class Options(Request):
+    """Those of `scorewright train`. Tuning takes only `seed`, and recalibration none."""
+
+    exclude: list[str] = []
+    keep: list[str] = []
+    protected: list[str] = []
+    categories: list[str] = []
+    monotone: dict[str, Literal["safer", "riskier"]] = {}
+    special: dict[str, dict[str, float]] = {}
+    approval_rate: float | None = None
+    network_share: float | None = None
+    seed: int = Field(default=0, ge=0, lt=2**32)
+
+    def for_training(self, name: str) -> TrainingOptions:
+        return TrainingOptions(name=name, **self.model_dump())
+
+
+class JobRequest(OutcomeColumn):
+    kind: Literal["train", "tune", "recalibrate"]
+    dataset: str
+    learn_rules: bool = Field(
+        default=False,
+        description="Train new inputs and rules too, as always for a model that is new.",
+    )
+    options: Options = Options()
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        given = set(self.options.model_dump(exclude_defaults=True))
+        given |= {"learn_rules"} if self.learn_rules else set()
+        taken = {"train": given, "tune": {"seed"}, "recalibrate": set()}[self.kind]
+        if idle := sorted(given - taken):
+            raise ValueError(f"`{idle[0]}` does not apply to a `{self.kind}` job")
+        return self

@@ -1,0 +1,129 @@
+"""Taking jobs from the shared queue, and running each in a child process of its own."""
+
+import threading
+import time
+from contextlib import closing
+
+from scorewright.errors import ScorewrightError
+from scorewright_service.errors import log_failure
+from scorewright_service.releasing.landing import finish_job, land
+from scorewright_service.runtime.child import Child
+from scorewright_service.runtime.follower import Follower
+from scorewright_service.store import jobs
+from scorewright_service.store.database import Database
+
+# How often a job's progress is stored, and so how soon a cancellation takes effect.
+_BEAT_SECONDS = 0.5
+
+# A job without a heartbeat for twenty beats has lost its worker.
+LOST_AFTER_SECONDS = 10.0
+
+_LOST = "the worker that ran this job stopped; start the job again"
+
+
+class JobRunner:
+    """Runs one job at a time, since training takes every core that it is given."""
+
+    def __init__(self, database: Database, database_url: str, *, timeout: float) -> None:
+        self._database = database
+        self._database_url = database_url
+        self._follower = Follower("jobs", self._tick, timeout)
+        self._due = 0.0
+        self._run: _Run | None = None
+        self._seen: dict[tuple[str, int], float] = {}
+
+    def start(self) -> None:
+        self._follower.start()
+
+    def close(self) -> None:
+        """Put a job that is under way back in the queue, for the next worker."""
+        self._follower.close()
+        if self._run and self._run.is_alive():
+            self._run.stop()
+            try:
+                with self._database.writing() as connection:
+                    queued = {"state": "queued", "stage": "Waiting", "progress": 0.0}
+                    jobs.advance(connection, self._run.job, ["running"], **queued)
+            except ScorewrightError as error:
+                log_failure("putting a job back in the queue", error)
+
+    def _tick(self) -> None:
+        if time.monotonic() < self._due:
+            return
+        self._due = time.monotonic() + _BEAT_SECONDS
+        # An outage silences every worker's beats, so the count of silent seconds starts again.
+        seen, self._seen = self._seen, {}
+        if self._run and self._run.is_alive():
+            self._beat(self._run)
+        else:
+            self._take_next()
+        self._fail_lost(seen)
+
+    def _beat(self, run: "_Run") -> None:
+        stage, done = run.step
+        with self._database.writing() as connection:
+            wanted = jobs.advance(connection, run.job, ["running"], stage=stage, progress=done)
+        if not wanted:
+            run.stop()
+
+    def _take_next(self) -> None:
+        with self._database.reading() as connection:
+            job = next(iter(jobs.beats_of(connection, "queued")), None)
+        if job is None:
+            return
+        with self._database.writing() as connection:
+            taken = jobs.advance(connection, job, ["queued"], state="running", stage="Starting")
+        if taken:
+            self._run = _Run(self._database, Child(self._database_url), job)
+            self._run.start()
+
+    def _fail_lost(self, seen: dict[tuple[str, int], float]) -> None:
+        with self._database.reading() as connection:
+            running = jobs.beats_of(connection, "running")
+        moment = time.monotonic()
+        self._seen = {beat: seen.get(beat, moment) for beat in running.items()}
+        for (job, _), since in self._seen.items():
+            if moment - since > LOST_AFTER_SECONDS:
+                with self._database.writing() as connection:
+                    finish_job(connection, job, "failed", message=_LOST)
+
+
+class _Run(threading.Thread):
+    """If it cannot store how the job ended, the beats stop and the job fails as lost."""
+
+    def __init__(self, database: Database, child: Child, job: str) -> None:
+        super().__init__(name="job", daemon=True)
+        self.job = job
+        self.step = "Starting", 0.0
+        self._database = database
+        self._child = child
+        self._unwanted = False
+
+    def stop(self) -> None:
+        self._unwanted = True
+        self._child.kill()
+        self.join()
+
+    def run(self) -> None:
+        try:
+            if failure := self._learn_and_land():
+                with self._database.writing() as connection:
+                    finish_job(connection, self.job, "failed", message=failure)
+        except Exception as error:
+            log_failure("ending a job", error)
+
+    def _learn_and_land(self) -> str | None:
+        task = "scorewright_service.workshop.learning:run_job"
+        try:
+            with closing(self._child) as child:
+                document, summary = child.call(task, self.job, progress=self._hear)
+            land(self._database, self.job, document, summary)
+        except ScorewrightError as error:
+            return None if self._unwanted else str(error).replace("\0", "")
+        except Exception as error:
+            log_failure("running a job", error)
+            return "the job failed; the service's log says where"
+        return None
+
+    def _hear(self, stage: str, done: float) -> None:
+        self.step = stage, float(done)

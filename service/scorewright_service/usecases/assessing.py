@@ -1,0 +1,88 @@
+"""Finding out what is wrong with a draft or a version, and what it would do to applicants.
+
+Where a `version` is None, the draft is meant.
+"""
+
+from scorewright.analysis.checks import Check
+from scorewright.analysis.impact import Impact
+from scorewright.document import Document
+from scorewright.errors import Fault
+from scorewright_service.access import Caller
+from scorewright_service.errors import Conflict, InvalidRequest
+from scorewright_service.releasing.requests import Selection
+from scorewright_service.releasing.steps import Assessment
+from scorewright_service.runtime.service import Service
+from scorewright_service.usecases.drafts import REVIEWERS, existing_draft
+from scorewright_service.usecases.models import existing_document, existing_model, existing_version
+
+_TASKS = "scorewright_service.workshop.assessing"
+
+LOGGED = Selection()
+
+# Plenty for a mean match index, which is what a check wants of the data.
+_CHECKED_DECISIONS = 10_000
+
+
+def check(
+    service: Service, caller: Caller, name: str, version: int | None, selection: Selection = LOGGED
+) -> Check:
+    caller.require(REVIEWERS)
+    return _check(service, _document(service, name, version), selection)
+
+
+def impact(
+    service: Service, caller: Caller, name: str, version: int | None, selection: Selection = LOGGED
+) -> Impact:
+    """Score the same applications with the active version and with this one."""
+    caller.require(REVIEWERS)
+    document = _document(service, name, version)
+    active = _active_version(service, name)
+    if active is None:
+        raise Conflict(f"model `{name}` has no active version to compare with")
+    return _impact(service, active, document, selection)
+
+
+def shadow_impact(
+    service: Service, caller: Caller, name: str, version: int, selection: Selection = LOGGED
+) -> Impact:
+    """Compare what was decided with what this version said while it was the challenger."""
+    caller.require(REVIEWERS)
+    if selection.dataset is not None:
+        raise InvalidRequest([Fault("dataset", "shadow results come from the log alone")])
+    with service.database.reading() as connection:
+        existing_version(connection, name, version)
+    compared: Impact = service.workshop.run(f"{_TASKS}:shadow_impact", name, version, selection)
+    return compared
+
+
+def assess(service: Service, document: Document) -> Assessment:
+    """The findings, and the impact on the newest logged decisions, as they stand now."""
+    checked = _check(service, document, LOGGED)
+    active = _active_version(service, document.name)
+    compared = _impact(service, active, document, LOGGED) if active else None
+    return Assessment(checked, active, compared)
+
+
+def _check(service: Service, document: Document, selection: Selection) -> Check:
+    if "limit" not in selection.model_fields_set:
+        selection = selection.model_copy(update={"limit": _CHECKED_DECISIONS})
+    found: Check = service.workshop.run(f"{_TASKS}:findings", document.canonical_json(), selection)
+    return found
+
+
+def _impact(service: Service, active: int, document: Document, selection: Selection) -> Impact:
+    texts = _document(service, document.name, active).canonical_json(), document.canonical_json()
+    compared: Impact = service.workshop.run(f"{_TASKS}:impact", *texts, selection)
+    return compared
+
+
+def _active_version(service: Service, name: str) -> int | None:
+    with service.database.reading() as connection:
+        return existing_model(connection, name).active_version
+
+
+def _document(service: Service, name: str, version: int | None) -> Document:
+    if version is None:
+        return existing_draft(service, name)[1]
+    with service.database.reading() as connection:
+        return existing_document(connection, name, version)

@@ -1,0 +1,230 @@
+"""Creating a model, and reading, editing and trying out its draft."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import msgspec
+from sqlalchemy import Connection
+
+from scorewright import Model, Result
+from scorewright.analysis.difference import Change, difference
+from scorewright.document import Document, parse_document
+from scorewright.errors import Fault, ModelError, suggest
+from scorewright_service.access import Caller, Role, allow
+from scorewright_service.errors import Conflict, NotFound, Stale, Unconditional
+from scorewright_service.releasing import steps
+from scorewright_service.releasing.authors import add_authors, authors_of_copy
+from scorewright_service.runtime.service import Service
+from scorewright_service.store import drafts
+from scorewright_service.store.drafts import DraftState
+from scorewright_service.usecases.models import (
+    existing_document,
+    existing_model,
+)
+
+EDITORS = allow(Role.EDITOR)
+REVIEWERS = allow(Role.EDITOR, Role.APPROVER)
+
+Path = Sequence[str]  # keys into a document, such as ("inputs", "income", "terms", "low")
+
+
+class Draft(NamedTuple):
+    """Every change takes the `etag` of the draft that it was made against."""
+
+    document: Document
+    etag: str
+
+
+class Edited(NamedTuple):
+    draft: Draft
+    is_new: bool  # the part was not there before
+
+
+class DraftStatus(msgspec.Struct, frozen=True):
+    """`changes` are against the active version.
+
+    `behind` says that a rollback or a publication came after these edits began, so that releasing
+    the draft would undo it.
+    """
+
+    etag: str
+    content_hash: str
+    changed_at: datetime
+    authors: list[str]
+    calibrated: bool
+    active_version: int | None
+    behind: bool
+    changes: list[Change]
+
+
+def create_model(service: Service, caller: Caller, document: Document) -> Draft:
+    caller.require(EDITORS)
+    with service.database.writing() as connection:
+        if not steps.create_model(connection, caller.name, document.name):
+            raise Conflict(f"there is a model `{document.name}` already; change its draft")
+        steps.change_draft(connection, caller.name, document, [])
+        return Draft(document, draft_state(connection, document.name).etag)
+
+
+def read_draft(service: Service, caller: Caller, name: str) -> Draft:
+    caller.require(EDITORS)
+    state, document = existing_draft(service, name)
+    return Draft(document, state.etag)
+
+
+def draft_status(service: Service, caller: Caller, name: str) -> DraftStatus:
+    caller.require(REVIEWERS)
+    state, document = existing_draft(service, name)
+    with service.database.reading() as connection:
+        number = existing_model(connection, name).active_version
+        active = existing_document(connection, name, number) if number else None
+    return DraftStatus(
+        etag=state.etag,
+        content_hash=state.content_hash,
+        changed_at=state.changed_at,
+        authors=sorted(state.authors),
+        calibrated=document.calibrated,
+        active_version=number,
+        behind=state.based_on != number,
+        changes=difference(active, document),
+    )
+
+
+def replace_draft(
+    service: Service, caller: Caller, name: str, document: Document, etag: str | None
+) -> Draft:
+    caller.require(EDITORS)
+    return _save(service, caller, draft_at(service, name, etag), document)
+
+
+def restore_draft(
+    service: Service, caller: Caller, name: str, version: int | None, etag: str | None
+) -> Draft:
+    """Make the draft a copy of a version, or with None, of the active one."""
+    caller.require(EDITORS)
+    before = draft_at(service, name, etag)
+    with service.database.reading() as connection:
+        number = existing_model(connection, name).active_version if version is None else version
+        if number is None:
+            raise Conflict(f"model `{name}` has no active version to go back to")
+        document = existing_document(connection, name, number)
+    return _save(service, caller, before, document, restored=number)
+
+
+def put_part(
+    service: Service, caller: Caller, name: str, path: Path, value: Any, etag: str | None
+) -> Edited:
+    """Set one rule, input, term or setting. The whole document is validated again."""
+    caller.require(EDITORS)
+    before = draft_at(service, name, etag)
+    data = before.document.to_data()
+    holder = _holder(data, path)
+    is_new = len(path) > 1 and path[-1] not in holder
+    holder[path[-1]] = value
+    return Edited(_save(service, caller, before, parse_document(data)), is_new)
+
+
+def delete_part(service: Service, caller: Caller, name: str, path: Path, etag: str | None) -> Draft:
+    """Remove one rule, input or term, or put a setting back to its default."""
+    caller.require(EDITORS)
+    before = draft_at(service, name, etag)
+    part_of(before.document, path)
+    data = before.document.to_data()
+    _holder(data, path).pop(path[-1], None)
+    return _save(service, caller, before, parse_document(data))
+
+
+def part_of(document: Document, path: Path) -> Any:
+    """A part as plain data. A setting shows its defaults too, and is None if it is absent."""
+    if len(path) == 1:
+        return document.model_dump(mode="json", include={path[0]}, exclude_none=True).get(path[0])
+    return _member(_holder(document.to_data(), path), path)
+
+
+def draft_model(service: Service, caller: Caller, name: str) -> Model:
+    """The draft, compiled. It is kept, so that trial after trial costs no compilation."""
+    caller.require(REVIEWERS)
+    with service.database.reading() as connection:
+        etag = draft_state(connection, name).etag
+    return service.models.draft(name, etag)
+
+
+def try_application(
+    service: Service, caller: Caller, name: str, application: Mapping[str, Any]
+) -> Result:
+    """Score with the draft. Nothing is logged."""
+    return draft_model(service, caller, name).score(application)
+
+
+def draft_state(connection: Connection, name: str) -> DraftState:
+    state = drafts.find(connection, name)
+    if state is None:
+        raise NotFound(f"there is no model `{name}`")
+    return state
+
+
+def existing_draft(service: Service, name: str) -> tuple[DraftState, Document]:
+    with service.database.reading() as connection:
+        found = drafts.read(connection, name)
+    if found is None:
+        raise NotFound(f"there is no model `{name}`")
+    return found
+
+
+def draft_at(service: Service, name: str, etag: str | None) -> Draft:
+    """The draft, if it is still as the caller read it. `hold_draft` has the last word on that."""
+    state, document = existing_draft(service, name)
+    if not etag:
+        raise Unconditional("read the draft, and send its ETag in the header `If-Match`")
+    _require_same(state, etag)
+    return Draft(document, etag)
+
+
+def hold_draft(connection: Connection, draft: Draft) -> None:
+    """Lock the model for the rest of the transaction, unless the draft has changed."""
+    existing_model(connection, draft.document.name, lock=True)
+    _require_same(draft_state(connection, draft.document.name), draft.etag)
+
+
+def _require_same(state: DraftState, etag: str) -> None:
+    if state.etag != etag:
+        raise Stale("the draft has changed since you read it; read it again, and redo your change")
+
+
+def _save(
+    service: Service,
+    caller: Caller,
+    before: Draft,
+    document: Document,
+    restored: int | None = None,
+) -> Draft:
+    name = before.document.name
+    if document.name != name:
+        message = f"name: must stay `{name}`; for another name, create another model"
+        raise ModelError([Fault("name", message)])
+    changes = steps.changes_between(before.document, document)
+    details = {"restored": restored} if restored else {}
+    with service.database.writing() as connection:
+        hold_draft(connection, before)
+        steps.change_draft(connection, caller.name, document, changes, **details)
+        add_authors(connection, name, authors_of_copy(connection, document))
+        if restored:
+            active = existing_model(connection, name).active_version
+            drafts.change(connection, name, based_on=active)
+        return Draft(document, draft_state(connection, name).etag)
+
+
+def _holder(data: dict[str, Any], path: Path) -> dict[str, Any]:
+    """The mapping that holds the part, or would."""
+    for depth, key in enumerate(path[:-1], 1):
+        if key == "terms" and depth == len(path) - 1:
+            data.setdefault(key, {})  # an input's first term
+        data = _member(data, path[:depth])
+    return data
+
+
+def _member(holder: dict[str, Any], path: Path) -> Any:
+    if path[-1] not in holder:
+        raise NotFound(f"the draft has no `{'.'.join(path)}`{suggest(path[-1], holder)}")
+    return holder[path[-1]]

@@ -1,0 +1,65 @@
+"""Choosing what a model serves: its active version, its challenger, and whether it is suspended."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from sqlalchemy import Connection
+
+from scorewright_service.access import Caller
+from scorewright_service.errors import Conflict, Unavailable
+from scorewright_service.releasing import steps
+from scorewright_service.runtime.service import Service
+from scorewright_service.store import history, models
+from scorewright_service.store.models import ModelState
+from scorewright_service.usecases.models import existing_model, existing_version, read_model
+from scorewright_service.usecases.versions import APPROVERS
+
+
+def activate(service: Service, caller: Caller, name: str, number: int) -> ModelState:
+    """Activate an approved version, newer or older. This worker serves it on return."""
+    caller.require(APPROVERS)
+    with service.database.reading() as connection:
+        version = existing_version(connection, name, number)
+    if version.approved_by is None:
+        raise Conflict(f"version {number} of `{name}` is not approved")
+    model = service.models.version(name, number)  # what cannot score never becomes active
+    with _changing(service, name) as (connection, state):
+        if state.active_version != number:
+            steps.activate(connection, caller.name, state, version, model.document)
+    with suppress(Unavailable):
+        service.models.loader.catch_up()
+    return read_model(service, caller, name)
+
+
+def set_suspended(
+    service: Service, caller: Caller, name: str, suspended: bool, comment: str = ""
+) -> ModelState:
+    """A suspended model still scores and logs every application, and refers it."""
+    caller.require(APPROVERS)
+    with _changing(service, name) as (connection, state):
+        if state.suspended != suspended:
+            models.change(connection, name, suspended=suspended)
+            action = "model_suspended" if suspended else "model_resumed"
+            history.record(connection, caller.name, action, name, comment=comment)
+    return read_model(service, caller, name)
+
+
+def set_challenger(service: Service, caller: Caller, name: str, number: int | None) -> ModelState:
+    """A challenger decides nothing, so it needs no approval: it is how one is earned."""
+    caller.require(APPROVERS)
+    if number is not None:
+        service.models.version(name, number)
+    with _changing(service, name) as (connection, state):
+        if number is not None and number == state.active_version:
+            raise Conflict(f"version {number} is the active one; a challenger must be another")
+        if state.challenger_version != number:
+            steps.set_challenger(connection, caller.name, name, number)
+    return read_model(service, caller, name)
+
+
+@contextmanager
+def _changing(service: Service, name: str) -> Iterator[tuple[Connection, ModelState]]:
+    with service.database.writing() as connection:
+        yield connection, existing_model(connection, name, lock=True)
+    with suppress(Unavailable):  # the change is committed, and the follower will get there
+        service.models.follower.catch_up()

@@ -1,0 +1,125 @@
+"""Freezing the draft into a version, reading versions, and approving them."""
+
+import msgspec
+from sqlalchemy import Connection
+
+from scorewright.analysis.checks import Check
+from scorewright.analysis.difference import Change, difference
+from scorewright.analysis.impact import Impact
+from scorewright.document import Document
+from scorewright_service.access import Caller, Role, allow
+from scorewright_service.errors import Forbidden
+from scorewright_service.releasing import steps
+from scorewright_service.releasing.authors import add_authors, authors_of_next
+from scorewright_service.releasing.steps import Assessment
+from scorewright_service.runtime.service import Service
+from scorewright_service.store import assessments, versions
+from scorewright_service.store.versions import Version
+from scorewright_service.usecases.assessing import assess
+from scorewright_service.usecases.drafts import EDITORS, draft_at, hold_draft
+from scorewright_service.usecases.models import (
+    existing_document,
+    existing_model,
+    existing_version,
+)
+from scorewright_service.usecases.paging import Page, page_of
+
+APPROVERS = allow(Role.APPROVER)
+READERS = allow(Role.EDITOR, Role.APPROVER, Role.AUDITOR)
+
+
+class Review(Version, frozen=True, kw_only=True):
+    """A version with all that its approver goes by.
+
+    `changes` are from the version before; `changes_from_active` and `impact` are against version
+    `compared_with`. That is the active one until the approval, which fixes all of it for good.
+    """
+
+    active: bool
+    calibrated: bool
+    changes: list[Change]
+    check: Check
+    compared_with: int | None
+    changes_from_active: list[Change] | None
+    impact: Impact | None
+
+
+def freeze(service: Service, caller: Caller, name: str, comment: str, etag: str | None) -> Version:
+    """Make the draft the next version. The draft and its ETag stay as they are."""
+    caller.require(EDITORS)
+    draft = draft_at(service, name, etag)
+    with service.database.writing() as connection:
+        hold_draft(connection, draft)
+        add_authors(connection, name, [caller.name])
+        authors = authors_of_next(connection, name)
+        return steps.add_version(connection, caller.name, draft.document, authors, comment)
+
+
+def list_versions(
+    service: Service, caller: Caller, name: str, before: int | None, limit: int
+) -> Page[Version]:
+    """Newest first. A page's cursor is the next one's `before`."""
+    caller.require(READERS)
+    with service.database.reading() as connection:
+        existing_model(connection, name)
+        found = versions.page(connection, name, before, limit + 1)
+    return page_of(found, limit, lambda version: str(version.version))
+
+
+def version_document(service: Service, caller: Caller, name: str, number: int) -> Document:
+    caller.require(READERS)
+    with service.database.reading() as connection:
+        return existing_document(connection, name, number)
+
+
+def review(service: Service, caller: Caller, name: str, number: int) -> Review:
+    """For a version that awaits approval, this runs the check and the comparison."""
+    caller.require(READERS)
+    with service.database.reading() as connection:
+        version = existing_version(connection, name, number)
+        document = existing_document(connection, name, number)
+        stored = assessments.find(connection, name, number)
+    found = msgspec.json.decode(stored, type=Assessment) if stored else assess(service, document)
+    with service.database.reading() as connection:
+        return Review(
+            **msgspec.structs.asdict(version),
+            active=existing_model(connection, name).active_version == number,
+            calibrated=document.calibrated,
+            changes=difference(versions.read_document(connection, name, number - 1), document),
+            check=found.check,
+            compared_with=found.compared_with,
+            changes_from_active=_changes_from(connection, found.compared_with, document),
+            impact=found.impact,
+        )
+
+
+def approve(service: Service, caller: Caller, name: str, number: int) -> Version:
+    """Approving a version that is approved already changes nothing."""
+    caller.require(APPROVERS)
+    with service.database.reading() as connection:
+        version = existing_version(connection, name, number)
+        document = existing_document(connection, name, number)
+    is_own = caller.name in version.authors
+    if is_own and service.settings.second_person:
+        raise Forbidden(
+            f"you are an author of version {number}, so someone else must approve it; "
+            f"its authors are {', '.join(version.authors)}"
+        )
+    if version.approved_by:
+        return version
+    assessment = assess(service, document)
+    steps.refuse_errors(assessment.check, f"version {number} has error findings")
+    details = {"own_approval": is_own, "second_person": service.settings.second_person}
+    with service.database.writing() as connection:
+        existing_model(connection, name, lock=True)
+        if existing_version(connection, name, number).approved_by is None:
+            steps.approve(connection, caller.name, version, assessment, **details)
+        return existing_version(connection, name, number)
+
+
+def _changes_from(
+    connection: Connection, number: int | None, document: Document
+) -> list[Change] | None:
+    if number is None:
+        return None
+    return difference(existing_document(connection, document.name, number), document)

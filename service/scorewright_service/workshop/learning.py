@@ -1,0 +1,90 @@
+"""The task behind a job: training, tuning or recalibration."""
+
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from scorewright import Model
+from scorewright.errors import DataError
+from scorewright.formats.model_file import parse_text
+from scorewright.formats.tables import read_table
+from scorewright.learning.recalibration import run_recalibration
+from scorewright.learning.summary import Fit, Note, Progress
+from scorewright.learning.training import run_training
+from scorewright.scoring.table import needed_columns
+from scorewright_service.errors import NotFound
+from scorewright_service.releasing.requests import JobRequest
+from scorewright_service.store import jobs
+from scorewright_service.store.database import Database
+from scorewright_service.store.datasets import LogQuery
+from scorewright_service.workshop.sources import find_dataset, from_file, from_log
+
+_LOGGED_OUTCOME = "logged outcome"
+
+_APPROVED_ONLY = Note(
+    "approved_only",
+    None,
+    "these outcomes cover approved applicants only: nobody knows how the declined would have "
+    "done, so the figures, and the model, say little about applicants like them",
+)
+
+
+def run_job(database: Database, id: str, *, progress: Progress) -> tuple[str, dict[str, Any]]:
+    """The new document as JSON, and the summary."""
+    with database.reading() as connection:
+        job, base_json = jobs.find(connection, id), jobs.document_text(connection, id, "base")
+    if job is None:
+        raise NotFound("there is no job with that id")
+    request = JobRequest.model_validate(job.request)
+    base = Model(parse_text(base_json)) if base_json and not request.learn_rules else None
+    progress("Reading the data set", 0.0)
+    frame, target, notes = _table(database, request, needed_columns(base) if base else [])
+    model, fit = _learn(job.model, request, base, frame, target, progress)
+    fit = msgspec.structs.replace(fit, notes=notes + fit.notes)
+    # By way of JSON text, in which NaN becomes null: PostgreSQL refuses it.
+    return model.document.canonical_json(), msgspec.json.decode(msgspec.json.encode(fit))
+
+
+def _learn(
+    name: str,
+    request: JobRequest,
+    base: Model | None,
+    frame: pl.DataFrame,
+    target: str,
+    progress: Progress,
+) -> tuple[Model, Fit]:
+    common: dict[str, Any] = {"bad": request.bad, "good": request.good, "progress": progress}
+    if request.kind == "train" or base is None:
+        options = request.options.for_training(name)
+        return run_training(frame, target, base=base, options=options, **common)
+    if request.kind == "tune":
+        from scorewright.learning.tuning import run_tuning
+
+        return run_tuning(base, frame, target, seed=request.options.seed, **common)
+    return run_recalibration(base, frame, target, **common)
+
+
+def _table(
+    database: Database, request: JobRequest, inputs: list[str]
+) -> tuple[pl.DataFrame, str, list[Note]]:
+    contents = find_dataset(database, request.dataset).contents
+    if isinstance(contents, LogQuery):
+        return _logged_table(database, contents, inputs), _LOGGED_OUTCOME, [_APPROVED_ONLY]
+    target = request.target or ""
+    notes: list[str] = []
+    frame = from_file(database, request.dataset, contents, [target, *inputs], notes.append)
+    return frame, target, [Note("reading", None, note) for note in notes]
+
+
+def _logged_table(database: Database, query: LogQuery, inputs: list[str]) -> pl.DataFrame:
+    """Through the one reader of tables, so that columns are typed as those of a file would be."""
+    blank = dict.fromkeys(inputs)  # an optional input that nobody gave still needs its column
+    lines = [
+        msgspec.json.encode(blank | row.application | {_LOGGED_OUTCOME: row.defaulted})
+        for piece in from_log(database, query.model, query, None)
+        for row in piece
+    ]
+    if not lines:
+        raise DataError(f"no decision of `{query.model}` in that period has an outcome yet")
+    return read_table(b"[" + b",\n".join(lines) + b"]")

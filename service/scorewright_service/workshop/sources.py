@@ -1,0 +1,81 @@
+"""Reading the applications that a task works on, from the log or from an uploaded file."""
+
+from collections.abc import Callable, Collection, Iterator
+from itertools import count, takewhile
+from typing import TYPE_CHECKING
+
+from scorewright.errors import DataError
+from scorewright_service.errors import NotFound, TooLarge
+from scorewright_service.releasing.requests import Period
+from scorewright_service.store import datasets
+from scorewright_service.store.database import Database
+from scorewright_service.store.datasets import Dataset, File, LogQuery
+from scorewright_service.store.log_stream import Logged, logged_applications
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# Two million rows of fifty columns, and a few gigabytes in training. Parquet can pack far more
+# into a small upload.
+MAX_CELLS = 100_000_000
+
+
+def from_log(
+    database: Database, model: str, period: Period | LogQuery, limit: int | None
+) -> Iterator[list[Logged]]:
+    """The newest decisions of the period. A data set takes only those with an outcome."""
+    return logged_applications(
+        database,
+        model,
+        since=period.since,
+        until=period.until,
+        limit=limit,
+        with_outcome=isinstance(period, LogQuery),
+    )
+
+
+def find_dataset(database: Database, id: str) -> Dataset:
+    with database.reading() as connection:
+        dataset = datasets.find(connection, id)
+    if dataset is None:
+        raise NotFound("there is no data set with that id; it may have been deleted")
+    return dataset
+
+
+def from_file(
+    database: Database,
+    id: str,
+    file: File,
+    expect: Collection[str],
+    on_note: Callable[[str], object] | None = None,
+) -> "pl.DataFrame":
+    from scorewright.formats.tables import read_table  # Work on the log does without Polars.
+
+    content = _content(database, id)
+    if len(content) != file.bytes:
+        raise NotFound("the data set has been deleted")
+    return read_table(content, expect=expect, encoding=file.encoding, on_note=on_note)
+
+
+def survey(database: Database, id: str, encoding: str | None) -> tuple[int, list[str], list[str]]:
+    """Read an upload through, and return its count of rows, its columns and the reader's notes."""
+    from scorewright.formats.tables import open_table
+
+    rows = 0
+    with open_table(_content(database, id), encoding=encoding) as table:
+        for chunk in table.chunks:
+            for row, fault in chunk.faults.items():
+                raise DataError(f"row {row}: {fault}")
+            rows += chunk.frame.height
+            if rows * len(table.schema) > MAX_CELLS:
+                raise TooLarge(f"a data set may hold at most {MAX_CELLS:,} cells")
+    if not rows:
+        raise DataError("the file has a header but no rows")
+    return rows, table.schema.names(), table.notes
+
+
+def _content(database: Database, id: str) -> bytes:
+    """A query for each piece: a long read would hold up an erasure's checkpoint."""
+    with database.reading() as connection:
+        pieces = (datasets.read_piece(connection, id, number) for number in count())
+        return b"".join(filter(None, takewhile(bool, pieces)))

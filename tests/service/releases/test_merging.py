@@ -1,0 +1,39 @@
+import pytest
+
+from scorewright_service.errors import Conflict
+from scorewright_service.releasing.merging import merge
+from tests.service.harness import loan
+from tests.service.releases.desk import STRICTER
+
+BASE = loan()
+
+
+def with_rules(**changes):
+    rules = {id: text for id, text in (BASE.rules | changes).items() if text}
+    return BASE.replace(rules=rules)
+
+
+def test_changes_to_different_parts_are_both_kept():
+    edited = with_rules(comfortable=STRICTER, stretched=None).replace(policy=None)
+    result = with_rules(ordinary=BASE.rules["ordinary"] + " WITH 0.5")
+    merged = merge(BASE, edited, result)
+    assert merged.rules == edited.rules | {"ordinary": result.rules["ordinary"]}
+    assert merged.policy is None
+
+
+@pytest.mark.parametrize(
+    ("edited", "result", "said"),
+    [
+        (with_rules(comfortable=None), with_rules(comfortable=STRICTER), "`rules.comfortable`"),
+        (loan(700), BASE.replace(policy={"approve_from": 570}), "`scale`"),
+        (BASE.replace(locked=["comfortable"]), with_rules(comfortable=STRICTER), "`locked`"),
+        (
+            with_rules(stretched=None).replace(inputs=dict(list(BASE.inputs.items())[:2])),
+            with_rules(learned="IF home IS rent THEN risk IS high"),
+            "does not fit",
+        ),
+    ],
+)
+def test_a_clash_is_named(edited, result, said):
+    with pytest.raises(Conflict, match=said):
+        merge(BASE, edited, result)
