@@ -13,6 +13,8 @@ from scorewright_service.store import drafts, history, jobs, models
 from scorewright_service.store.database import Database
 from scorewright_service.store.schema import now
 
+_CREATED = "someone created this model while the job ran"
+
 
 def finish_job(
     connection: Connection, id: str, state: jobs.State, *, actor: str | None = None, **columns: Any
@@ -61,8 +63,7 @@ def _land_unless_edited(
         if not finish_job(connection, job.id, "conflicted" if clash else "succeeded", **done):
             return True
         if not current and not create_model(connection, job.started_by, job.model):
-            connection.rollback()
-            return False
+            raise Conflict(_CREATED)
         jobs.add_document(connection, job.id, "result", result)
         if merged:
             change_draft(connection, job.started_by, merged, changes, job=job.id)
@@ -75,7 +76,7 @@ def _combined(
     if draft is None:
         return result, None
     if base is None:
-        return None, "someone created this model while the job ran"
+        return None, _CREATED
     try:
         return merge(base, draft, result), None
     except Conflict as clash:

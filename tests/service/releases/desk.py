@@ -6,8 +6,8 @@ from scorewright_service.store.schema import now
 from scorewright_service.usecases.publishing import publish
 from tests.service.harness import APPLICATION, eventually, loan
 
-STRICTER = "IF income IS high THEN risk IS medium"
-CONFLICTING = "IF income IS high THEN risk IS high"
+STRICTER = "IF income IS high THEN risk IS high"
+CONFLICTING = "IF income IS high THEN risk IS medium"
 
 
 class People:
