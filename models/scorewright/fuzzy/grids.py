@@ -6,14 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from scorewright.compiled import Floats
+from scorewright.document.inference import Implication
 from scorewright.document.shapes import Shape
 from scorewright.errors import Fault, ModelError
 from scorewright.fuzzy.pieces import cut_into_pieces
 
 MAX_DEGREES = 10_000_000  # Samples times terms: 80 MB, what the most `samples` can need.
 
-# Both keep the output within 1e-4 of the range.
+# These keep the output within 1e-4 of the range.
 _CELLS_PER_SLOPE = 192
+_CELLS_PER_LOWERED_SLOPE = 2_048  # `bounded` implication can leave a mere tip of a term.
 _PEAK_SAMPLES = 20_001
 
 
@@ -36,14 +38,15 @@ def peak_grid(shapes: Sequence[Shape], low: float, high: float) -> Grid:
     return point_grid(np.union1d(np.linspace(low, high, _PEAK_SAMPLES), corners))
 
 
-def area_grid(shapes: Sequence[Shape], low: float, high: float) -> Grid:
+def area_grid(shapes: Sequence[Shape], low: float, high: float, implication: Implication) -> Grid:
     """Cells that end at every corner, and are finest at a term's feet, where faint rules cut it."""
     edges, left, right = cut_into_pieces(shapes, low, high)
     tops = np.maximum(left, right).max(axis=1, keepdims=True).clip(min=1e-300)
     climbs = np.abs(np.sqrt(right / tops) - np.sqrt(left / tops)).max(axis=0)
     spans = np.diff(edges)
     needs = np.where(climbs > 0, np.maximum(climbs, spans / (high - low)), 0)
-    counts = np.ceil(_CELLS_PER_SLOPE * needs - 1e-6).clip(min=1).astype(np.int64)
+    cells = _CELLS_PER_LOWERED_SLOPE if implication == "bounded" else _CELLS_PER_SLOPE
+    counts = np.ceil(cells * needs - 1e-6).clip(min=1).astype(np.int64)
     if counts.sum() * len(shapes) > MAX_DEGREES:
         message = "output.terms: too many slopes for these settings; use fewer, or set `samples`"
         raise ModelError([Fault("output.terms", message)])

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scorewright.compiled import Floats, inlined, kernel
+from scorewright.compiled import Floats, Integers, inlined, kernel
 from scorewright.document.shapes import Shape
 from scorewright.fuzzy.pieces import cut_into_pieces
 from scorewright.fuzzy.sampled import TIE, Method
@@ -17,9 +17,13 @@ from scorewright.fuzzy.sampled import TIE, Method
 _MEASURES = ("mean_of_maximum", "smallest_of_maximum", "largest_of_maximum")
 
 
-class Plateau:
-    """For `min` and `product` implication."""
+def has_plateau(shapes: Sequence[Shape], method: Method) -> bool:
+    """Whether `Plateau` applies. A sigmoid peaks at no corner, and so has to be sampled."""
+    operators_fit = method.aggregation == "max" and method.implication in ("min", "product")
+    return operators_fit and not any(shape.kind.startswith("sigmoid") for shape in shapes)
 
+
+class Plateau:
     def __init__(self, shapes: Sequence[Shape], low: float, high: float, method: Method) -> None:
         edges, left, right = cut_into_pieces(shapes, low, high)
         self._pieces = edges, np.ascontiguousarray(left), np.ascontiguousarray(right)
@@ -43,7 +47,7 @@ def _outputs(
     heights: Floats,
 ) -> Floats:
     output = np.full(heights.shape[1], math.nan)
-    peaks, cuts, terms = np.empty(len(tops)), np.empty(len(tops)), np.empty(len(tops), np.uint64)
+    peaks, cuts, terms = np.empty(len(tops)), np.empty(len(tops)), np.empty(len(tops), np.int64)
     for row in range(len(output)):
         peak = 0.0
         for term in range(len(tops)):
@@ -61,7 +65,7 @@ def _outputs(
 
 @inlined
 def _measures(
-    edges: Floats, left: Floats, right: Floats, terms: Floats, cuts: Floats, count: int
+    edges: Floats, left: Floats, right: Floats, terms: Integers, cuts: Floats, count: int
 ) -> tuple[float, float, float]:
     """The mean, first and last position at which one of these terms reaches its cut."""
     first, last = math.inf, -math.inf

@@ -14,7 +14,7 @@ from scorewright.fuzzy.centroid import ExactCentroid
 from scorewright.fuzzy.compiler import Compiler
 from scorewright.fuzzy.grids import area_grid, peak_grid, point_grid
 from scorewright.fuzzy.kernel import GROUP, Program
-from scorewright.fuzzy.plateau import Plateau
+from scorewright.fuzzy.plateau import Plateau, has_plateau
 from scorewright.fuzzy.sampled import Method, SampledSet
 from scorewright.fuzzy.scaled import ScaledCentroid
 
@@ -115,8 +115,10 @@ def _defuzzifier(
         return ExactCentroid(shapes, *ends)
     elif method == ("product", "max", "centroid") and all(shape.polyline for shape in shapes):
         return ScaledCentroid(shapes, *ends)
-    elif of_maximum and method.aggregation == "max" and method.implication in ("min", "product"):
+    elif of_maximum and has_plateau(shapes, method):
         return Plateau(shapes, *ends, method)
+    elif of_maximum:
+        grid = peak_grid(shapes, *ends)
     else:
-        grid = peak_grid(shapes, *ends) if of_maximum else area_grid(shapes, *ends)
+        grid = area_grid(shapes, *ends, method.implication)
     return SampledSet(shapes, terms, grid, method)

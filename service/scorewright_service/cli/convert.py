@@ -43,7 +43,7 @@ def command(
     """Convert a MATLAB, Octave or FCL rule base, or go between YAML and JSON."""
     if target.suffix.lower() not in _OURS:
         raise ScorewrightError(f"cannot write {target.name}: TO must end in .yaml or .json")
-    if target.is_file() and target.samefile(source):
+    if target.is_file() and source.is_file() and target.samefile(source):
         raise ScorewrightError(f"{target} would replace the file being read; name another")
     from scorewright.model import Model
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-
 from scorewright.errors import suggest
 from scorewright.formats.foreign.system import Statement, System, Variable, cited, parts, refusal
 
@@ -38,5 +37,6 @@ def find(name: str, known: Mapping[str, object]) -> str | None:
 
 def _is_chained(system: System) -> bool:
     outputs = {output.name for output in system.outputs}
-    read = (part for rule in system.rules for part in parts(rule.premise))
+    premises = {id(rule.premise): rule.premise for rule in system.rules}  # Conclusions share them.
+    read = (part for premise in premises.values() for part in parts(premise))
     return any(isinstance(part, Statement) and part.variable in outputs for part in read)

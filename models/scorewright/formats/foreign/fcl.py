@@ -1,7 +1,9 @@
 """Fuzzy Control Language (IEC 61131-7), with what jFuzzyLogic, fuzzylite and FFLL add to it."""
 
 from scorewright.document.inference import DUALS
+from scorewright.document.inputs import MAX_TERMS
 from scorewright.document.shapes import Shape
+from scorewright.document.whole import MAX_INPUTS
 from scorewright.formats.foreign import shapes
 from scorewright.formats.foreign.fcl_rules import read_rule
 from scorewright.formats.foreign.fcl_words import Words
@@ -63,6 +65,16 @@ def read_fcl(text: str) -> list[System]:
     return systems
 
 
+def _refuse_tsukamoto(output: Variable) -> None:
+    """Under `COGS`, fuzzylite reads a term with an area backwards, from degree to position."""
+    method = output.methods.get("defuzzifier")
+    if method and method.spelling.upper() == "COGS":
+        why = "`COGS` is for singletons; on other terms it is Tsukamoto's method, which we lack"
+        for name, (place, shape) in output.terms.items():
+            if isinstance(shape, Shape) and shape.spike is None:
+                output.terms[name] = Term(place, why)
+
+
 class _Block:
     def __init__(self, words: Words) -> None:
         self._words = words
@@ -99,7 +111,7 @@ class _Block:
 
     def _title(self, items: tuple[str, ...]) -> str:
         """A block's name, which may be left out or be several words."""
-        words, title = self._words, []
+        words, title = self._words, list[str]()
         line = words.peek(-1).line
         while words.at_name() and (words.peek().line == line or not title):
             on_its_line = words.peek().line == line and words.peek(1).line > line
@@ -132,6 +144,8 @@ class _Block:
         place, name = self._words.place, self._words.name("a variable's name or `END_VAR`")
         if name in self._variables:
             raise refusal(place, f"{cited(name)} is declared twice")
+        if len(self._variables) == MAX_INPUTS:
+            raise refusal(place, f"a function block may have at most {MAX_INPUTS:,} variables")
         variable = self._variables[name] = self._spellings[name.casefold()] = Variable(name, place)
         if section == "VAR_INPUT":
             self._system.inputs.append(variable)
@@ -162,6 +176,7 @@ class _Block:
                 words.rest_of_statement()
             else:
                 self._setting(item, variable.methods, variable.notes)
+        _refuse_tsukamoto(variable)
 
     def _range(self) -> tuple[float, float]:
         words = self._words
@@ -175,6 +190,8 @@ class _Block:
 
     def _term(self, variable: Variable) -> None:
         place, name = self._words.place, self._words.name("the term's name")
+        if len(variable.terms) == MAX_TERMS:
+            raise refusal(place, f"a variable may have at most {MAX_TERMS} terms")
         self._words.assignment()
         term = Term(place, self._shape())
         if variable.terms.setdefault(name, term).shape != term.shape:

@@ -92,11 +92,14 @@ class _Section:
         quoted = _QUOTED.fullmatch(text)
         return _Line(place, (quoted[2] if quoted else _bare(text)).strip())
 
-    def check_count(self, key: str, found: int) -> None:
+    def check_count(self, key: str, found: int, notes: list[str]) -> None:
         place, text = self.text(key)
-        if text and number_at(place, text) != found:
-            remedy = "if nothing is lost, correct the count"
-            raise refusal(place, f"{key} is {cited(text)}, but the file has {found}; {remedy}")
+        declared = number_at(place, text) if text else found
+        message = f"{key} is {cited(text)}, but the file has {found}"
+        if found < declared:
+            raise refusal(place, f"{message}; if nothing is lost, correct the count")
+        if found > declared:
+            notes.append(f"{place}: {message}, and all are read")
 
     def leftovers(self) -> Iterator[str]:
         for key, (place, text) in self.entries.items():
@@ -123,9 +126,9 @@ def read_fis(text: str) -> list[System]:
     system.outputs = _variables(sections, "output", system.notes, names)
     for name, section in sections.items():
         raise refusal(section.place, f"`[{name}]` does not follow on from those before it")
-    head.check_count("NumInputs", len(system.inputs))
-    head.check_count("NumOutputs", len(system.outputs))
-    head.check_count("NumRules", len(rules))
+    head.check_count("NumInputs", len(system.inputs), system.notes)
+    head.check_count("NumOutputs", len(system.outputs), system.notes)
+    head.check_count("NumRules", len(rules), system.notes)
     for number, line in enumerate(rules, 1):
         system.rules += _rules(system, f"rule-{number}", line, methods)
     system.notes += head.leftovers()
@@ -202,7 +205,7 @@ def _read_terms(section: _Section, variable: Variable) -> None:
     for key, line in section.entries.items():
         if key.startswith("mf"):
             raise refusal(line.place, f"expected `MF{len(taken) + 1}`, found {cited(key.upper())}")
-    section.check_count("NumMFs", len(taken))
+    section.check_count("NumMFs", len(taken), variable.notes)
 
 
 def _named(given: _Line, otherwise: str, taken: set[str], notes: list[str]) -> str:
@@ -234,8 +237,6 @@ def _rules(system: System, label: str, line: _Line, methods: dict[str, Method]) 
         example = f"{' '.join('1' * inputs)}, {' '.join('1' * outputs)} (1) : 1"
         raise refusal(place, f"expected a rule of the form {cited(example)}, ending in 1 or 2")
     conditions: list[Premise] = list(_statements(place, system.inputs, codes[:inputs]))
-    if not conditions and codes[-1] == 2:
-        raise refusal(place, "this OR rule has no condition")
     premise = joined("and" if codes[-1] == 1 else "or", conditions) if conditions else None
     conclusions = list(_statements(place, system.outputs, codes[inputs:-2]))
     if not conclusions:

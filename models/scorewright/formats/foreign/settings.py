@@ -47,8 +47,8 @@ def inference_of(
 
 
 def _uses(rule: Rule, setting: str) -> bool:
-    kinds = (part.kind for part in parts(rule.premise) if isinstance(part, Junction))
-    return setting not in _LABELS or setting in kinds
+    junctions = (part for part in parts(rule.premise) if isinstance(part, Junction))
+    return setting not in _LABELS or any(junction.kind == setting for junction in junctions)
 
 
 def _methods(setting: str, output: Variable, rules: Sequence[Rule]) -> list[Method]:

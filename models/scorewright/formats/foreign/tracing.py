@@ -54,7 +54,7 @@ def traced(positions: Floats, mu: Floats, enough: float) -> Shape | str:
 
 
 def _trial_positions(shape: Shape, bounds: tuple[float, float]) -> Floats:
-    """Dense near each corner, on both sides of a vertical edge, and far out into a curve's tails."""
+    """Dense near corners, on both sides of a vertical edge, and far out into a curve's tails."""
     corners = np.unique(shape.corners)
     tails = (np.ptp(corners) or 1.0) * np.array([1, 30, 1000])
     marks = np.unique(

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from scorewright.document import Document, parse_document
+from scorewright.document.base import printable
 from scorewright.document.inference import reaches
 from scorewright.document.inputs import MAX_TERMS
-from scorewright.document.sentences import MAX_FAULTS
+from scorewright.document.sentences import MAX_CONDITIONS, MAX_FAULTS
 from scorewright.document.shapes import Shape
 from scorewright.document.whole import FORMAT, MAX_RULES
 from scorewright.errors import Fault, ModelError, suggest
@@ -22,6 +23,7 @@ from scorewright.formats.foreign.system import (
     Variable,
     cited,
     fault_at,
+    parts,
     refusal,
     unused_name,
 )
@@ -61,10 +63,10 @@ class _Translator:
             for variable in (*system.inputs, output)
         }
         self._derived: dict[Statement, str] = {}
-        self._places = {f"inputs.{name}": each.place for name, each in self._inputs.items()}
+        self._places = {f"inputs.{printable(each.name)}": each.place for each in system.inputs}
         self._places["output"] = output.place
         self._faults: list[Fault] = []
-        self._notes = [note for each in (system, *system.inputs, output) for note in each.notes]
+        self._notes = system.notes + [n for each in (*system.inputs, output) for n in each.notes]
 
     def convert(self, fallback_name: str) -> Conversion:
         system, output = self._system, self._output
@@ -100,25 +102,30 @@ class _Translator:
         return fault_at(place, fault.message)
 
     def _own_rules(self) -> list[Rule]:
-        rules = []
+        rules, conditions = [], 0
         for rule in self._system.rules:
             name = rule.conclusion.variable
             if (found := find(name, self._outputs)) == self._output.name:
                 rules.append(rule)
+                conditions += sum(isinstance(part, Statement) for part in parts(rule.premise))
+                if len(rules) > MAX_RULES or conditions > MAX_CONDITIONS:
+                    limits = f"{MAX_RULES:,} rules and {MAX_CONDITIONS:,} conditions"
+                    raise refusal(rule.place, f"a model may have at most {limits}")
             elif found is None:
                 message = f"no output {cited(name)}{suggest(name, self._outputs)}"
                 raise refusal(rule.place, f"{message} (rules chained by a local are not supported)")
         if not rules:
             raise refusal(self._output.place, f"no rule concludes {cited(self._output.name)}")
-        if len(rules) > MAX_RULES:
-            raise refusal(rules[MAX_RULES].place, f"a model may have at most {MAX_RULES:,} rules")
         return rules
 
     def _sentences(self, rules: list[Rule]) -> dict[str, FuzzyRule]:
         sentences: dict[str, FuzzyRule] = {}
         for rule in rules:
             try:
-                condition = rule.premise and self._condition(rule.premise, rule.place)
+                if rule.premise is None:
+                    why = "fuzzylite writes chained outputs so, and they are not supported"
+                    raise refusal(rule.place, f"the rule has no condition; {why}")
+                condition = self._condition(rule.premise, rule.place)
                 term = self._concluded(rule)
             except ModelError as error:
                 self._faults += error.faults

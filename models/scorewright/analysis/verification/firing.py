@@ -1,0 +1,109 @@
+"""Firing a document's rules as scikit-fuzzy's own terms and rules, for all rows at once."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from skfuzzy import control
+from skfuzzy.control.term import Term, TermAggregate
+
+from scorewright.analysis.verification import formulas
+from scorewright.analysis.verification.membership import membership
+from scorewright.compiled import Floats
+from scorewright.document import Document
+from scorewright.document.inputs import CategoryInput
+from scorewright.fuzzy.syntax import And, Condition, Is, IsMissing, Not, Or
+
+_POWERS = {"VERY": 2.0, "SOMEWHAT": 0.5}
+
+
+class Fired(NamedTuple):
+    """`levels` [levels, rows] are after both cuts, and each acts on its own one of `terms`."""
+
+    strengths: Floats
+    match_index: Floats
+    levels: Floats
+    terms: list[str]
+
+
+def fire(document: Document, values: Floats) -> Fired:
+    inference, rules, rows = document.inference, document.fuzzy_rules.values(), values.shape[1]
+    # The rules are computed one by one: building their graph takes minutes for a few hundred.
+    simulation = control.ControlSystemSimulation(control.ControlSystem(), cache=False)
+    antecedents = _Antecedents(document, values, simulation)
+    output = control.Consequent(np.arange(2), "output")
+    for name in document.output.terms:
+        output[name] = np.zeros(2)
+        output[name].membership_value[simulation] = np.zeros(rows)
+    strengths = np.zeros((len(rules), rows))
+    for index, rule in enumerate(rules):
+        theirs = control.Rule(antecedents.of(rule.condition, 0.0), output[rule.term] % rule.weight)
+        simulation.compute_rule(theirs)
+        strengths[index] = theirs.consequent[0].activation[simulation]
+    match = strengths[[rule.condition is not None for rule in rules]].max(axis=0, initial=0)
+    if inference.aggregation == "max":
+        terms = list(document.output.terms)
+        levels = np.array([output[name].membership_value[simulation] for name in terms])
+    else:
+        terms, levels = [rule.term for rule in rules], strengths
+    levels = np.fmin(levels, np.array([inference.ceiling(term) for term in terms])[:, None])
+    return Fired(strengths, match, np.where(levels < inference.alpha_cut, 0, levels), terms)
+
+
+class _Antecedents:
+    def __init__(self, document: Document, values: Floats, simulation: Any) -> None:
+        self._inputs, self._inference = document.inputs, document.inference
+        self._columns = dict(zip(document.inputs, values, strict=True))
+        self._rows, self._simulation = values.shape[1], simulation
+
+    def of(self, condition: Condition | None, if_missing: float) -> Any:
+        """`if_missing` is the degree, 0 or 1, that makes the rule weakest at this place in it."""
+        match condition:
+            case Not(operand):
+                return ~self.of(operand, 1 - if_missing)
+            case And(operands) | Or(operands):
+                parts = [self.of(operand, if_missing) for operand in operands]
+                return self._joined(isinstance(condition, And), parts)
+            case IsMissing(name):
+                return self._term(self._missing(name).astype(np.float64))
+            case Is(name, term, hedges):
+                power = np.prod([_POWERS[hedge] for hedge in hedges])
+                return self._term(self._degrees(name, term, if_missing) ** power)
+        return self._term(np.ones(self._rows))
+
+    def _joined(self, is_and: bool, parts: Sequence[Any]) -> Any:
+        name, parameter = self._inference.and_ if is_and else self._inference.disjunction
+        if name in ("min", "max"):
+            return _tree("and" if is_and else "or", parts)
+        mu = np.array([part.membership_value[self._simulation] for part in parts])
+        if is_and:
+            return self._term(formulas.ANDS[name](mu, parameter).clip(0, 1))
+        return self._term(formulas.disjunction(name, parameter, mu).clip(0, 1))
+
+    def _missing(self, name: str) -> Any:
+        column = self._columns[name]
+        return np.isnan(column) | np.isin(column, self._inputs[name].codes)
+
+    def _degrees(self, name: str, term: str, if_missing: float) -> Floats:
+        spec, column, missing = self._inputs[name], self._columns[name], self._missing(name)
+        known = np.where(missing, 0, column)
+        if isinstance(spec, CategoryInput):
+            mu = np.array(spec.degrees_of(term))[known.astype(np.int64)]
+        elif term in spec.special:
+            mu, missing = column == spec.special[term], np.isnan(column)
+        else:
+            mu = membership(spec.terms[term], known)
+        return np.where(missing, if_missing, mu)
+
+    def _term(self, degrees: Floats) -> Any:
+        term = Term("condition", None)
+        term.membership_value[self._simulation] = degrees
+        return term
+
+
+def _tree(kind: str, parts: Sequence[Any]) -> Any:
+    """Balanced, because scikit-fuzzy joins two at a time and evaluates by recursion."""
+    if len(parts) == 1:
+        return parts[0]
+    half = len(parts) // 2
+    return TermAggregate(_tree(kind, parts[:half]), _tree(kind, parts[half:]), kind)

@@ -1,0 +1,112 @@
+"""`scorewright verify`: a model's rules rescored by a second engine."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scorewright.errors import DataError
+
+if TYPE_CHECKING:
+    from scorewright.analysis.verification.comparison import Verification
+    from scorewright.compiled import Integers
+    from scorewright.model import Model
+    from scorewright.scoring.batch import Batch
+
+CHECK_FAILED = 1
+DEFAULT_ROWS = 1_000  # scikit-fuzzy takes milliseconds a row.
+MAX_ROWS = 1_000_000  # About an hour.
+
+
+def command(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="The model file.")],
+    data: Annotated[
+        Path | None,
+        typer.Argument(metavar="[DATA]", help="A table; without it, applications are made up."),
+    ] = None,
+    rows: Annotated[
+        int, typer.Option(metavar="N", min=1, max=MAX_ROWS, help="The most rows to rescore.")
+    ] = DEFAULT_ROWS,
+    encoding: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The encoding of DATA, such as cp1250, if misread."),
+    ] = None,
+) -> None:
+    """Rescore a model's rules with scikit-fuzzy, and report the largest difference."""
+    import numpy as np
+
+    from scorewright.analysis.verification.comparison import verify
+    from scorewright.analysis.verification.trials import trial_values
+    from scorewright.model import load
+    from scorewright.scoring.batch import Batch
+
+    compiled = load(model)
+    made_up = data is None
+    batch = (
+        _read(compiled, data, encoding)
+        if data
+        else Batch(trial_values(compiled.document, rows), {})
+    )
+    good = np.setdiff1d(np.arange(batch.values.shape[1]), list(batch.faults))
+    chosen = good[np.linspace(0, len(good) - 1, min(rows, len(good))).round().astype(np.int64)]
+    result = verify(compiled, batch.values[:, chosen])
+    unchecked = list(result.unchecked)
+    if len(chosen) < len(good):
+        unchecked.append(f"{len(good) - len(chosen):,} more rows; `--rows {len(good)}` takes all")
+    if batch.faults:
+        unchecked.append(
+            f"{len(batch.faults):,} rows that cannot be scored ({_first_fault(batch)})"
+        )
+    typer.echo("\n".join(_report(result, chosen, unchecked, made_up=made_up)))
+    if batch.faults or not result.agrees:
+        raise typer.Exit(CHECK_FAILED)
+
+
+def _read(model: "Model", data: Path, encoding: str | None) -> "Batch":
+    from scorewright.formats.tables import read_table
+    from scorewright.scoring.table_input import needed_columns, read_batch
+
+    frame = read_table(
+        data,
+        expect=needed_columns(model),
+        encoding=encoding,
+        on_note=lambda note: typer.echo(f"note: {note}", err=True),
+    )
+    batch = read_batch(model, frame)
+    if len(batch.faults) == len(frame):
+        cause = f" ({_first_fault(batch)})" if batch.faults else ""
+        raise DataError(f"{data.name} has no row that can be scored{cause}")
+    return batch
+
+
+def _first_fault(batch: "Batch") -> str:
+    row = min(batch.faults)
+    return f"data row {row + 1}: {batch.faults[row][0].message}"
+
+
+def _report(
+    result: "Verification", rows: "Integers", unchecked: list[str], *, made_up: bool
+) -> Iterator[str]:
+    from importlib.metadata import version
+
+    from scorewright.analysis.verification.comparison import DEGREE_TOLERANCE, OUTPUT_TOLERANCE
+
+    source = "synthetic applications" if made_up else "rows"
+    yield f"Rescored {len(rows):,} {source} with scikit-fuzzy {version('scikit-fuzzy')}."
+    largest = float(result.differences.max())
+    place = "" if made_up or not largest else f", data row {rows[result.differences.argmax()] + 1}"
+    figure = f"{largest:.2g} ({largest / result.output_range:.2g} of the range{place})"
+    if largest == float("inf"):
+        figure = f"only one engine gives an output{place}"
+    limit = f"limit {OUTPUT_TOLERANCE:g} of the range"
+    yield f"Largest difference in the fuzzy output: {figure}; {limit}"
+    limit = f"limit {DEGREE_TOLERANCE:g}"
+    yield f"Largest difference in a rule's strength: {result.strength_difference:.2g}; {limit}"
+    yield f"Largest difference in the match index: {result.match_difference:.2g}; {limit}"
+    if result.by_formula:
+        yield "Not in scikit-fuzzy, so checked only by plain formulas of our own:"
+        yield from (f"  - {feature}" for feature in result.by_formula)
+    yield "Not checked:"
+    yield from (f"  - {feature}" for feature in unchecked)
+    yield "The engines agree." if result.agrees else "The engines DISAGREE."
