@@ -1,7 +1,8 @@
 """Learning from outcomes.
 
-`train`, `tune` and `recalibrate` give a model. `training.run_training`, `tuning.run_tuning` and
-`recalibration.run_recalibration` also give a summary, and take a progress callback.
+`train`, `tune` and `recalibrate` give a model. `training.run_training`,
+`tuning.loop.run_tuning` and `recalibration.run_recalibration` also give a summary, and take a
+progress callback.
 """
 
 from typing import TYPE_CHECKING, Any
@@ -32,6 +33,21 @@ def train(
 
     chosen = TrainingOptions(**options)
     return run_training(frame, target, bad=bad, good=good, base=base, options=chosen)[0]
+
+
+def tune(
+    model: "Model",
+    frame: "Frame",
+    target: str,
+    *,
+    bad: "Labels" = None,
+    good: "Labels" = None,
+    seed: int = 0,
+) -> "Model":
+    """Adjust and simplify a model's rules, as far as that holds on held-out rows."""
+    from scorewright.learning.tuning.loop import run_tuning
+
+    return run_tuning(model, frame, target, bad=bad, good=good, seed=seed)[0]
 
 
 def recalibrate(

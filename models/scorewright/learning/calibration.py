@@ -7,10 +7,10 @@ from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.decision import Blend, Calibration, Line
 from scorewright.errors import DataError
-from scorewright.learning.sample import MIN_CASES
+from scorewright.learning.sample import FOLDS, MIN_CASES, deal_folds
 
 MAX_NETWORK_SHARE = 0.8  # So that the rules always keep a say.
-_LEAST_SLOPE = 0.01  # A scorer no better than chance gets a line that is all but flat.
+_LEAST_SLOPE = 0.001  # A scorer no better than chance gets a line that is all but flat.
 
 
 def along(line: Line, positions: Floats) -> Floats:
@@ -50,6 +50,16 @@ def fit_rising_line(scores: Floats, defaulted: Floats, steepest: float = np.inf)
             step = (defaulted - predicted).sum() / (predicted @ (1 - predicted) + 1e-9)
             intercept += np.clip(step, -1, 1)
     return _line(intercept, slope)
+
+
+def cross_fitted(scores: Floats, defaulted: Floats, seed: int) -> Floats:
+    """Each row's log-odds by a line that was fitted without it. NaN stays NaN."""
+    spoken = np.flatnonzero(~np.isnan(scores))
+    folds, log_odds = deal_folds(defaulted[spoken], seed), scores.copy()
+    for fold in range(FOLDS):
+        fitted, held = spoken[folds != fold], spoken[folds == fold]
+        log_odds[held] = along(fit_rising_line(scores[fitted], defaulted[fitted]), scores[held])
+    return log_odds
 
 
 def chained(first: Line, second: Line) -> Line:

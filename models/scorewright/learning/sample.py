@@ -15,7 +15,8 @@ from scorewright.model import Model
 from scorewright.scoring.batch import Batch
 from scorewright.scoring.table import read_batch
 
-MIN_CASES = 10  # Of each outcome: two for each of five folds.
+FOLDS = 5
+MIN_CASES = 2 * FOLDS  # Of each outcome, so that every fold has two.
 
 
 class Sample(NamedTuple):
@@ -62,9 +63,9 @@ def require_cases(defaulted: Floats, left_out: dict[str, int]) -> None:
         )
 
 
-def deal_folds(defaulted: Floats, count: int, seed: int) -> Integers:
+def deal_folds(defaulted: Floats, seed: int) -> Integers:
     """Each row's fold, with the defaults spread evenly."""
     order = np.lexsort((np.random.default_rng(seed).random(len(defaulted)), defaulted))
     folds = np.empty(len(defaulted), np.int64)
-    folds[order] = np.arange(len(defaulted)) % count
+    folds[order] = np.arange(len(defaulted)) % FOLDS
     return folds

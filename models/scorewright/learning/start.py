@@ -1,19 +1,28 @@
 """Where training starts: a rule base, the rows, and what the rules say of each."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from scorewright.compiled import Floats
-from scorewright.document import Document
-from scorewright.document.decision import Line
+from scorewright.document import Document, parse_document
+from scorewright.document.decision import Line, Scale
 from scorewright.document.inputs import NumberInput
+from scorewright.document.whole import FORMAT
 from scorewright.errors import DataError, suggest
 from scorewright.formats.columns import match_columns, name_key
-from scorewright.formats.frames import Frame, headers_of
-from scorewright.learning.calibration import along, fit_fuzzy_line
+from scorewright.formats.frames import Frame, headers_of, to_polars
+from scorewright.fuzzy.rule_base import RuleBase
+from scorewright.learning.calibration import chained, cross_fitted, fit_fuzzy_line, fit_rising_line
+from scorewright.learning.inputs import work_out_inputs
 from scorewright.learning.options import TrainingOptions
-from scorewright.learning.outcome import Labels
-from scorewright.learning.sample import Sample, read_sample
+from scorewright.learning.outcome import Labels, read_outcome
+from scorewright.learning.rules.search import learn_rules
+from scorewright.learning.rules.wording import OUTPUT
+from scorewright.learning.sample import Sample, read_sample, require_cases, target_column
 from scorewright.learning.summary import Note
+from scorewright.learning.terms import plain_terms
 from scorewright.model import Model
 
 
@@ -56,7 +65,48 @@ def start_from(
     output = model.rules.infer(sample.values).fuzzy_output
     line = fit_fuzzy_line(document, output, sample.defaulted)
     earlier = base.document.training.protected if base.document.training else ()
-    return Start(document, sample, line, along(line, output), excluded, protected or earlier, notes)
+    held_out = cross_fitted(output * line.slope, sample.defaulted, options.seed)
+    return Start(document, sample, line, held_out, excluded, protected or earlier, notes)
+
+
+def start_afresh(
+    frame: Frame,
+    target: str,
+    bad: Labels,
+    good: Labels,
+    options: TrainingOptions,
+    progress: Callable[[float], None],
+) -> Start:
+    """Work out the inputs, and learn the rules."""
+    table = to_polars(frame)
+    column = target_column(table, target)
+    outcome = read_outcome(column, bad, good)
+    require_cases(outcome.defaulted, outcome.left_out)
+    inputs = work_out_inputs(table, column.name, outcome.defaulted, options)
+    defaulted = outcome.defaulted[~np.isnan(outcome.defaulted)]
+    sample = Sample(inputs.values, defaulted, outcome.default_is, outcome.left_out)
+
+    progress(0.0)
+    learned = learn_rules(inputs.specs, inputs.values, defaulted, options.seed, progress)
+    sections = {}
+    for (name, spec), values in zip(inputs.specs.items(), inputs.values, strict=True):
+        terms = learned.terms.get(name) or plain_terms(spec, values)
+        sections[name] = spec.model_dump(exclude_unset=True) | ({"terms": terms} if terms else {})
+    document = parse_document(
+        {
+            "format": FORMAT,
+            "name": options.name or "model",
+            "inputs": sections,
+            "output": OUTPUT,
+            "rules": learned.rules,
+            "scale": Scale().model_dump(),
+        }
+    )
+    # On their own rows the rules look surer than they are; the held-out rows say by how much.
+    output = RuleBase(document).infer(inputs.values).fuzzy_output
+    doubt = fit_rising_line(learned.held_out, defaulted, steepest=1.0)
+    line = chained(fit_rising_line(output, defaulted), doubt)
+    return Start(document, sample, line, learned.held_out, [], inputs.protected, inputs.notes)
 
 
 def _input_named(document: Document, column: str) -> str | None:

@@ -1,20 +1,25 @@
 """Terms with round corners and plain names, drawn from a column's distribution."""
 
 import math
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scorewright.compiled import Floats
 from scorewright.document.inputs import Input
+
+Flags: TypeAlias = NDArray[np.bool_]
 
 # Corners are offered at these quantiles; risk often sits in a thin tail.
 _QUANTILES = (0.005, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.98, 0.995)
 
 # A term is named by the share of applicants that it covers.
-_ADVERBS = ((0.04, "extremely_"), (0.15, "very_"), (0.35, ""), (math.inf, "fairly_"))
+BROAD = 0.35
+_ADVERBS = ((0.04, "extremely_"), (0.15, "very_"), (BROAD, ""), (math.inf, "fairly_"))
 
 
-def is_known(spec: Input, column: Floats) -> "np.typing.NDArray[np.bool_]":
+def is_known(spec: Input, column: Floats) -> Flags:
     """Where a column holds a quantity or a declared category."""
     known = ~np.isnan(column)
     for code in spec.codes:
@@ -46,9 +51,11 @@ def term_name(share: float, *, rising: bool) -> str:
     return adverb + ("high" if rising else "low")
 
 
-def plain_terms(quantities: Floats) -> dict[str, dict[str, list[float]]]:
+def plain_terms(spec: Input, column: Floats) -> dict[str, dict[str, list[float]]]:
     """`low` and `high`, for an editor to write rules with."""
-    corners = corners_of(quantities).tolist()
+    if spec.type == "category" or spec.special.keys() & {"low", "high"}:
+        return {}
+    corners = corners_of(column[is_known(spec, column)]).tolist()
     if len(corners) < 2:
         return {}
     first, last = len(corners) // 4, len(corners) - 1 - len(corners) // 4

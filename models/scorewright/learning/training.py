@@ -13,8 +13,8 @@ from scorewright.errors import DataError
 from scorewright.formats.frames import Frame
 from scorewright.learning.calibration import (
     MAX_NETWORK_SHARE,
-    along,
     best_share,
+    cross_fitted,
     fit_rising_line,
     mixed,
     with_lines,
@@ -24,7 +24,8 @@ from scorewright.learning.network_inputs import network_inputs
 from scorewright.learning.options import TrainingOptions
 from scorewright.learning.outcome import Labels
 from scorewright.learning.review import fields_of, review
-from scorewright.learning.start import Start, start_from
+from scorewright.learning.segments import describe_segments
+from scorewright.learning.start import Start, start_afresh, start_from
 from scorewright.learning.statistics import with_statistics
 from scorewright.learning.summary import Note, Progress, TrainingSummary, unheard
 from scorewright.model import Model
@@ -51,13 +52,14 @@ def run_training(
     options = options or TrainingOptions()
     progress("Reading the columns", 0.0)
     if base is None:
-        raise NotImplementedError
+        heard = _stage(progress, "Learning the rules", 0.05, 0.3)
+        start = start_afresh(frame, target, bad, good, options, heard)
     else:
         start = start_from(base, frame, target, bad, good, options)
     networks = _fit_networks(start, options, progress)
 
     progress("Calibrating", 0.95)
-    document, blend = _blended(start, networks.full, _chosen_share(base, options))
+    document, blend = _blended(start, networks.full, _chosen_share(base, options), options.seed)
     document = with_statistics(document, start.sample, start.protected)
     proposed = document.policy is None or options.approval_rate is not None
     if proposed:
@@ -76,14 +78,13 @@ def run_training(
         inputs=list(document.inputs),
         learned_rules={} if base else document.rules,
         network=str(networks.full.report),
-        segments=[],
+        segments=describe_segments(model, start.sample, options.seed) if options.segments else [],
     )
     progress("Done", 1.0)
     return model, summary
 
 
 def _stage(progress: Progress, name: str, first: float, last: float) -> Callable[[float], None]:
-    progress(name, first)
     return lambda done: progress(name, first + done * (last - first))
 
 
@@ -96,6 +97,7 @@ def _fit_networks(start: Start, options: TrainingOptions, progress: Progress) ->
         values = values[[name in inputs for name in start.document.inputs]]
     settings = replace(options.network, seed=options.seed or options.network.seed)
     heard = _stage(progress, "Training the network", 0.3, 0.85)
+    heard(0.0)
     full = fit_network(inputs, values, defaulted, settings, heard)
     heard = _stage(progress, "Fitting the linear baseline", 0.85, 0.95)
     linear = fit_network(
@@ -112,7 +114,9 @@ def _chosen_share(base: Model | None, options: TrainingOptions) -> float | None:
     return options.network_share
 
 
-def _blended(start: Start, network: NetworkFit, share: float | None) -> tuple[Document, Floats]:
+def _blended(
+    start: Start, network: NetworkFit, share: float | None, seed: int
+) -> tuple[Document, Floats]:
     """The calibrated document, and the blend's held-out log-odds."""
     spoken = ~np.isnan(start.held_out)
     fuzzy, neural = start.held_out[spoken], network.held_out[spoken]
@@ -122,4 +126,5 @@ def _blended(start: Start, network: NetworkFit, share: float | None) -> tuple[Do
     line = fit_rising_line(mixed(fuzzy, neural, share), defaulted)
     document = start.document.replace(network=network.network)
     document = with_lines(document, Calibration(fuzzy=start.line, blend=line), share)
-    return document, along(line, mixed(start.held_out, network.held_out, share))
+    held_out = mixed(start.held_out, network.held_out, share)
+    return document, cross_fitted(held_out, start.sample.defaulted, seed)

@@ -1,0 +1,192 @@
+"""Working out what one column of a table is: a number, a category, or nothing to score on."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from scorewright.compiled import Floats
+from scorewright.document.base import MAX_NAME_LENGTH
+from scorewright.document.inputs import MAX_CATEGORIES, fold
+from scorewright.errors import DataError
+from scorewright.formats.cells import Numbers, Problem, read_labels, read_numbers
+from scorewright.formats.marks import Marks
+
+# A column is numbers with some words among them if most of its cells are numbers, and they
+# are too varied to be labels.
+_FEW_NUMBERS = 20
+_LEAST_WORD_SHARE = 0.001  # A rarer word among numbers is a slip; a commoner one is a code.
+_MOST_WORDS = 10
+
+# Good and Turing: the share of values seen once is the share of new applicants who would bring
+# an unknown one, and be referred for it.
+_MOST_NOVEL = 0.1
+
+_ID_WORDS = {"id", "uuid", "guid", "key", "ssn", "iban", "unnamed"}
+_SERIAL_WORDS = {"no", "nr", "num", "number", "ref", "reference", "index", "phone", "account"}
+_CODE_WORDS = {"id", "code", "zip", "zipcode", "postcode", "naics", "sic", "mcc"}
+_DATE_WORDS = {"date", "datetime", "timestamp", "dt"}
+_SPAN_WORDS = {"to", "since", "from", "until", "days", "months", "years"}  # `paid_to_date`
+
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = (
+    r"(?i)^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|(?:19|20)\d\d[-/]\d\d"
+    rf"|\d\d?/(?:19|20)\d\d|(?:\d\d?[-/. ]*)?{_MONTH}[-/. ]*(?:\d\d?,? +)?\d{{2,4}})"
+    r"(?:[ T:]+\d\d?:\d\d.*)?$"
+)
+_ILLEGIBLE = r"[\x00-\x1f\x7f]"
+
+
+class Unusable(NamedTuple):
+    """`what` ends the sentence "it ..."."""
+
+    code: str
+    what: str
+
+
+_IDENTIFIER = Unusable("identifier", "looks like an identifier")
+_A_DATE = Unusable("date", "looks like a date")
+_FREE_TEXT = Unusable("free_text", "looks like free text")
+
+
+class Reading(NamedTuple):
+    """A column as an input. `unreadable` counts the cells that are taken as missing."""
+
+    spec: dict[str, Any]
+    values: Floats
+    words: tuple[str, ...] = ()
+    unreadable: int = 0
+
+
+def read_column(
+    column: pl.Series, marks: Marks, special: Mapping[str, float], *, keep: bool, category: bool
+) -> Reading | Unusable:
+    """`keep` overrules a guess that it is unusable, and `category` one that it is a number."""
+    if column.dtype.is_temporal() and column.dtype != pl.Duration and not keep:
+        return _A_DATE
+    numbers = read_numbers(column, marks)
+    words = numbers.problems == Problem.NOT_A_NUMBER
+    quantities = numbers.values[~np.isnan(numbers.values)]
+    distinct = np.unique(quantities)
+    varied = len(distinct) > _FEW_NUMBERS and words.sum() < len(quantities)
+    if not category and (varied or words.sum() <= _LEAST_WORD_SHARE * len(quantities)):
+        if not keep and (guess := _not_a_quantity(column.name, quantities, distinct)):
+            return guess
+        if special or not _is_code_list(column.name, distinct):
+            return _number(column, numbers, distinct, special)
+    return _category(column, keep=keep or category)
+
+
+def words_of(name: str) -> set[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return set(re.findall(r"[^\W\d_]+", spaced.lower()))
+
+
+def _is_code_list(name: str, distinct: Floats) -> bool:
+    return bool(words_of(name) & _CODE_WORDS) and len(distinct) > 2 and not (distinct % 1).any()
+
+
+def _not_a_quantity(name: str, quantities: Floats, distinct: Floats) -> Unusable | None:
+    if len(distinct) <= _FEW_NUMBERS:
+        return None
+    words = words_of(name)
+    if words & _DATE_WORDS and not words & _SPAN_WORDS:
+        return _A_DATE
+    if (distinct % 1).any():
+        return None
+    low, high = distinct[0], distinct[-1]
+    if low > 1900_00_00 and high < 2100_00_00 and (distinct // 100 % 100 <= 12).all():
+        return _A_DATE if (distinct % 100 >= 1).all() else None
+    unique = len(distinct) / len(quantities)
+    if unique > 0.99:
+        counted = high - low < 3 * len(distinct) or (np.diff(quantities) > 0).all()
+        long_and_even = low >= 1e6 and high < 10 * low and len(distinct) == len(quantities)
+        if counted or long_and_even or words & _SERIAL_WORDS:
+            return _IDENTIFIER
+    return _IDENTIFIER if words & _ID_WORDS and unique > 0.2 else None
+
+
+def _number(
+    column: pl.Series, numbers: Numbers, distinct: Floats, declared: Mapping[str, float]
+) -> Reading | Unusable:
+    values, problems = numbers.values, numbers.problems
+    doubtful = np.isin(problems, (Problem.AMBIGUOUS_COMMA, Problem.AMBIGUOUS_POINT))
+    for row in np.flatnonzero(doubtful)[:1]:
+        raise DataError(f"data row {row + 1}: `{column.name}` {Problem(problems[row]).cause}")
+    special, words = dict(declared), []
+    if len(rows := np.flatnonzero(problems == Problem.NOT_A_NUMBER)):
+        texts = read_labels(column.gather(rows)).str.to_lowercase()
+        for word in _common_words(texts, len(values)):
+            words += [] if word in special else [word]
+            code = special.setdefault(word, _spare_code([*distinct[:1], *special.values()]))
+            values[rows[(texts == word).fill_null(False).to_numpy()]] = code
+    gaps = np.isnan(values)
+    if len(np.unique(values)) < 2:
+        return Unusable("constant", "is empty" if gaps.all() else "never varies")
+
+    spec: dict[str, Any] = {"type": "number"}
+    if (distinct[~np.isin(distinct, list(special.values()))] >= 0).all():
+        spec["min"] = 0
+    extras = {
+        "optional": bool(gaps.any()),
+        "percent": bool(numbers.percent.any()),
+        "special": special,
+    }
+    spec |= {key: value for key, value in extras.items() if value}
+    return Reading(spec, values, tuple(words), int(np.count_nonzero(gaps & (problems > 0))))
+
+
+def _common_words(texts: pl.Series, rows: int) -> list[str]:
+    tally = sorted(
+        texts.drop_nulls().alias("word").value_counts().rows(), key=lambda p: (-p[1], p[0])
+    )
+    return [
+        word
+        for word, count in tally[:_MOST_WORDS]
+        if count >= max(2, _LEAST_WORD_SHARE * rows) and _is_legible(word)
+    ]
+
+
+def _spare_code(taken: list[float]) -> float:
+    """A number far below any real one, to stand for a word."""
+    return float(min(-999_999_999, *(np.floor(code) - 1 for code in taken), 0))
+
+
+def _is_legible(label: str) -> bool:
+    return (
+        bool(label.strip()) and len(label) <= MAX_NAME_LENGTH and not re.search(_ILLEGIBLE, label)
+    )
+
+
+def _category(column: pl.Series, *, keep: bool) -> Reading | Unusable:
+    labels = read_labels(column).alias("label")
+    tally = labels.drop_nulls().value_counts().sort("count", "label", descending=[True, False])
+    spellings, counts = tally["label"], tally["count"]
+    if not keep and counts.filter(spellings.str.contains(_DATE)).sum() > 0.9 * counts.sum():
+        return _A_DATE
+    once = int((counts == 1).sum())
+    novel = len(spellings) > _FEW_NUMBERS and once > _MOST_NOVEL * counts.sum()
+    if len(spellings) > 2 * MAX_CATEGORIES or (novel and not keep):
+        if spellings.str.contains(r"\s").sum() > len(spellings) / 2:
+            return _FREE_TEXT
+        return (
+            _IDENTIFIER
+            if once > int(counts.sum()) / 2
+            else Unusable("rare_values", "has too many rare values")
+        )
+
+    commonest: dict[str, str] = {}  # The commonest spelling of each value speaks for the rest.
+    for spelling in filter(_is_legible, spellings):
+        commonest.setdefault(fold(spelling), spelling)
+    if len(commonest) > MAX_CATEGORIES:
+        return Unusable("rare_values", f"has more than {MAX_CATEGORIES:,} values")
+    codes = {folded: float(code) for code, folded in enumerate(sorted(commonest))}
+    coded = [codes.get(fold(spelling)) for spelling in spellings]
+    values = labels.replace_strict(spellings, coded, default=None, return_dtype=pl.Float64)
+    if values.n_unique() < 2:
+        return Unusable("constant", "never varies" if commonest else "is empty")
+    spec: dict[str, Any] = {"type": "category", "values": [commonest[folded] for folded in codes]}
+    spec |= {"optional": True} if values.null_count() else {}
+    return Reading(spec, values.to_numpy(), (), values.null_count() - labels.null_count())

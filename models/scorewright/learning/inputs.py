@@ -1,0 +1,150 @@
+"""Working out a model's inputs from a table."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from pydantic import TypeAdapter, ValidationError
+
+from scorewright.compiled import Floats
+from scorewright.document.base import Name
+from scorewright.document.inputs import Input
+from scorewright.document.whole import MAX_INPUTS
+from scorewright.errors import DataError
+from scorewright.formats.columns import match_columns
+from scorewright.formats.marks import find_marks
+from scorewright.fuzzy.tokens import spell_number
+from scorewright.learning.columns import Reading, Unusable, read_column, words_of
+from scorewright.learning.options import ANY_COLUMN, TrainingOptions
+from scorewright.learning.summary import Note
+from scorewright.learning.suspicions import LEAK_AUC, auc_alone, likely_codes
+from scorewright.learning.terms import is_known
+
+_PERSONAL_WORDS = {"sex", "gender", "race", "ethnicity", "religion", "nationality", "foreign"}
+_PERSONAL_WORDS |= {"marital", "marriage", "married", "age", "disability", "disabled"}
+
+_INPUT: TypeAdapter[Input] = TypeAdapter(Input)
+_NAME: TypeAdapter[str] = TypeAdapter(Name)
+
+
+class Inputs(NamedTuple):
+    specs: dict[str, Input]
+    values: Floats  # For the rows that have an outcome.
+    protected: tuple[str, ...]
+    notes: list[Note]
+
+
+def work_out_inputs(
+    frame: pl.DataFrame, target: str, defaulted: Floats, options: TrainingOptions
+) -> Inputs:
+    """`defaulted` is NaN for a row without an outcome, which has no say in the inputs."""
+    marks, usable = find_marks(frame), ~np.isnan(defaulted)
+    if not usable.all():
+        frame, defaulted = frame.filter(usable), defaulted[usable]
+    headers = frame.columns
+    protected, keep = _headers(options.protected, headers), _headers(options.keep, headers)
+    barred = {target, *protected, *_headers(options.exclude, headers)}
+    categories = _headers(options.categories, headers)
+    monotone = {_header(name, headers): way for name, way in options.monotone.items()}
+    special = {_header(n, headers): c for n, c in options.special.items() if n != ANY_COLUMN}
+    if both := barred & {*keep, *categories, *monotone, *special}:
+        raise DataError(f"`{min(both)}` is the outcome, protected or excluded, so it is no input")
+    if len(headers) - len(barred) > MAX_INPUTS:
+        raise DataError(f"a model has at most {MAX_INPUTS:,} inputs; exclude some columns")
+
+    specs: dict[str, Input] = {}
+    values = np.empty((len(headers) - len(barred), len(frame)))
+    notes = [
+        Note("protected", name, f"`{name}` is protected, and is no input") for name in protected
+    ]
+    for name in (header for header in headers if header not in barred):
+        own = special.get(name, {})
+        shared = {
+            k: v for k, v in options.special.get(ANY_COLUMN, {}).items() if v not in own.values()
+        }
+        wanted = name in keep or name in monotone or name in special
+        reading = read_column(
+            frame[name], marks, {**shared, **own}, keep=wanted, category=name in categories
+        )
+        if isinstance(reading, Unusable):
+            notes.append(Note(reading.code, name, f"left out `{name}`, which {reading.what}"))
+            continue
+        if reading.spec["type"] != "number" and (name in monotone or name in special):
+            raise DataError(f"`{name}` is a category; --monotone and --special are for numbers")
+        specs[name] = _input(name, reading, monotone.get(name))
+        values[len(specs) - 1] = reading.values
+        notes += _remarks(name, specs[name], reading)
+    if not specs:
+        raise DataError(_with_notes("no column can be an input", notes))
+    values = values[: len(specs)]
+    _stop_at_leaks(specs, values, defaulted, keep, notes)
+    return Inputs(specs, values, protected, notes)
+
+
+def _header(name: str, headers: Sequence[str]) -> str:
+    return match_columns([name], headers)[name]
+
+
+def _headers(names: Iterable[str], headers: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_header(name, headers) for name in names))
+
+
+def _input(name: str, reading: Reading, monotone: str | None) -> Input:
+    try:
+        _NAME.validate_python(name)
+        return _INPUT.validate_python(reading.spec | ({"monotone": monotone} if monotone else {}))
+    except ValidationError as error:
+        cause = error.errors()[0]["msg"].removeprefix("Value error, ")
+        raise DataError(f"the column {name[:60]!r} cannot be an input: {cause}") from None
+
+
+def _remarks(name: str, spec: Input, reading: Reading) -> Iterator[Note]:
+    if words_of(name) & _PERSONAL_WORDS:
+        message = f"`{name}` is an input; if lending may not depend on it, say --protected '{name}'"
+        yield Note("likely_protected", name, message)
+    if reading.words:
+        words = ", ".join(f"`{word}`" for word in reading.words)
+        yield Note(
+            "words", name, f"`{name}` holds words among its numbers, now special codes: {words}"
+        )
+    if reading.unreadable:
+        message = (
+            f"`{name}` cannot be read in {reading.unreadable:,} of the rows; training takes those "
+            "cells as missing, but scoring will not approve such a row"
+        )
+        yield Note("unreadable", name, message)
+    if spec.type == "number" and (
+        codes := likely_codes(reading.values[is_known(spec, reading.values)])
+    ):
+        figures = [spell_number(code) for code in codes]
+        remedy = " ".join(f"--special '{name}:{figure}'" for figure in figures)
+        message = (
+            f"`{name}` holds {', '.join(figures)}: if that is a special code and no quantity, "
+            f"say {remedy}"
+        )
+        yield Note("likely_special_code", name, message)
+
+
+def _stop_at_leaks(
+    specs: dict[str, Input],
+    values: Floats,
+    defaulted: Floats,
+    keep: Sequence[str],
+    notes: list[Note],
+) -> None:
+    leaks = [
+        f"`{name}` alone all but gives away the outcome (AUC {area:.3f})"
+        for (name, spec), column in zip(specs.items(), values, strict=True)
+        if name not in keep and (area := auc_alone(spec, column, defaulted)) >= LEAK_AUC
+    ]
+    if leaks:
+        remedy = (
+            "Leave out with --exclude whatever is not known when someone applies, or say --keep "
+            "if it is"
+        )
+        raise DataError(_with_notes("\n".join([*leaks, remedy]), notes))
+
+
+def _with_notes(message: str, notes: list[Note]) -> str:
+    return "\n".join([message, *(f"note: {note.message}" for note in notes)])

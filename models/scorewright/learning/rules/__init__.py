@@ -1,0 +1,1 @@
+"""Learning a MIN-MAX rule base from outcomes."""

@@ -1,0 +1,93 @@
+"""Learning the rules on all rows, with their number chosen on held-out ones."""
+
+import os
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from scorewright.compiled import Floats, Integers
+from scorewright.document.inputs import CategoryInput, Input
+from scorewright.errors import DataError
+from scorewright.learning.rules.candidates import Candidates
+from scorewright.learning.rules.draft import Draft, Plan
+from scorewright.learning.rules.growth import finish, grow
+from scorewright.learning.rules.offers import category_offer, number_offers
+from scorewright.learning.rules.wording import rules_of, terms_of
+from scorewright.learning.sample import FOLDS, deal_folds
+
+_MAX_THREADS = 4  # Each holds a copy of the rows, and Python's own work does not spread further.
+_NEGLIGIBLE = 1e-4  # Of the held-out loss: not worth another rule to read.
+
+
+class LearnedRules(NamedTuple):
+    terms: dict[str, dict[str, Any]]
+    rules: dict[str, str]
+    held_out: Floats  # Each row's log-odds, from rules that were learned without it.
+
+
+class _Path(NamedTuple):
+    """Ever larger plans learned on `rows`, and their losses on the rest."""
+
+    candidates: Candidates
+    rows: Integers
+    held: Integers
+    plans: list[Plan]
+    losses: list[float]
+
+
+def learn_rules(
+    inputs: Mapping[str, Input],
+    values: Floats,
+    defaulted: Floats,
+    seed: int,
+    progress: Callable[[float], None],
+) -> LearnedRules:
+    folds, numbers = deal_folds(defaulted, seed), number_offers(inputs, values)
+
+    def explore(fold: int) -> _Path:
+        rows, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        offers = [
+            category_offer(name, spec, column, defaulted, rows)
+            if isinstance(spec, CategoryInput)
+            else numbers[name]
+            for (name, spec), column in zip(inputs.items(), values, strict=True)
+        ]
+        if not any(offer.candidates for offer in offers):
+            raise DataError("no column varies enough to make a rule of")
+        candidates = Candidates(inputs, offers)
+        plans = list(grow(candidates.on(rows), defaulted[rows]))
+        unseen = candidates.on(held)
+        losses = [plan.at_work(unseen, defaulted[held]).log_loss for plan in plans if len(held)]
+        return _Path(candidates, rows, held, plans, losses)
+
+    def settle(path: _Path) -> Draft:
+        seen = path.candidates.on(path.rows)
+        plan = path.plans[min(size, len(path.plans) - 1)]
+        return finish(seen, plan.at_work(seen, defaulted[path.rows]))
+
+    paths: list[_Path] = []
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
+    try:
+        for path in pool.map(explore, range(FOLDS + 1)):  # The last holds no rows out.
+            paths.append(path)
+            progress(len(paths) / (FOLDS + 1))
+        size = _best_size([path.losses for path in paths[:-1]])
+        plans = list(pool.map(lambda path: settle(path).plan, paths))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+    held_out = np.empty(len(defaulted))
+    for path, plan in zip(paths[:-1], plans, strict=False):
+        unseen = path.candidates.on(path.held)
+        held_out[path.held] = plan.at_work(unseen, defaulted[path.held]).log_odds
+    final, offered = plans[-1], paths[-1].candidates.all
+    return LearnedRules(terms_of(final, offered), rules_of(final, offered, inputs), held_out)
+
+
+def _best_size(losses: list[list[float]]) -> int:
+    """The fewest steps whose held-out loss is as good as the best."""
+    longest = max(map(len, losses))
+    total = np.sum([fold + fold[-1:] * (longest - len(fold)) for fold in losses], axis=0)
+    return int(np.argmax(total <= total.min() * (1 + _NEGLIGIBLE)))
