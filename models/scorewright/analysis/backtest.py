@@ -105,7 +105,7 @@ def _grades(scale: Scale, outcomes: Outcomes) -> list[GradeTest]:
     for step in np.unique(grade[outcomes.loans > 0])[::-1].tolist():
         low = None if step == riskiest else scale.points + step * scale.pdo
         high = None if step == safest else scale.points + (step + 1) * scale.pdo
-        within = Outcomes(*(column[grade == step] for column in outcomes))  # type: ignore[arg-type]
+        within = Outcomes(*(column[grade == step] for column in outcomes))
         tests.append(_test(scale, within, low, high))
     return tests
 

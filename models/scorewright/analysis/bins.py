@@ -21,7 +21,7 @@ class Binning(NamedTuple):
     codes: tuple[float, ...] = ()
     categorical: bool = False
 
-    def count(self, column: Floats) -> list[int]:
+    def histogram(self, column: Floats) -> list[int]:
         edges, codes = np.array(self.edges, float), np.array(self.codes, float)
         column = np.ascontiguousarray(column)
         return list(_count(column, edges, codes, self.categorical, len(self.labels)).tolist())

@@ -21,8 +21,7 @@ from scorewright.analysis.groups import (
 )
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.fuzzy.compiler import UNKNOWN, Compiler
-from scorewright.fuzzy.kernel import Program
+from scorewright.fuzzy.compiler import UNKNOWN, compile_conditions
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
 from scorewright.scoring.policy import APPROVE
@@ -85,7 +84,8 @@ class Tallier:
     def __init__(self, model: Model) -> None:
         self._model, self._document = model, model.document
         self._inputs, self._score = input_binnings(model.document), score_binning(model.document)
-        self._crisp = _crisp_program(model.document)
+        crisp = [rule.condition for rule in model.document.crisp_rules.values()]
+        self._crisp = compile_conditions(model.document.inputs, crisp, UNKNOWN)
         nothing = model.read([])
         self.empty = self.count(nothing, model.decide(nothing, reasons=False))
 
@@ -107,9 +107,9 @@ class Tallier:
             model=self._document.content_hash,
             decisions=np.bincount(scores.decision[decided], minlength=len(DECISIONS)).tolist(),
             score_steps=self._score_steps(score[np.isfinite(score)]),
-            score_bins=self._score.count(score),
+            score_bins=self._score.histogram(score),
             inputs={
-                name: binning.count(column)
+                name: binning.histogram(column)
                 for (name, binning), column in zip(self._inputs.items(), values, strict=True)
             },
             match_bins=np.bincount(match_bin, minlength=MATCH_BINS).tolist(),
@@ -165,14 +165,6 @@ class Tallier:
 def far_apart_points(document: Document) -> float:
     """The gap at which one scorer's odds of default are four times the other's."""
     return 2 * document.scale.pdo
-
-
-def _crisp_program(document: Document) -> Program:
-    """Gives each crisp rule's truth, which is above UNKNOWN where it holds."""
-    compiler = Compiler(document.inputs)
-    for rule in document.crisp_rules.values():
-        compiler.assembler.rule([compiler.degree(rule.condition, UNKNOWN)])
-    return compiler.assembler.program()
 
 
 def _combine(first: Any, second: Any, how: Callable[..., int]) -> Any:

@@ -1,0 +1,66 @@
+"""The score beside each of its scorers alone, and beside a linear model."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from scorewright.analysis.backtest import MIN_CASES, log_odds_of
+from scorewright.analysis.metrics import Z_95, Estimate, Performance, performance, roc_curve
+from scorewright.compiled import Floats
+from scorewright.document import Document
+from scorewright.neural.training import LINEAR_BASELINE, fit_network
+from scorewright.scoring.scores import Scores
+
+
+class Comparison(NamedTuple):
+    """By scorer: `score`, with a network `rules` and `network`, and `linear`."""
+
+    figures: dict[str, Performance]
+    curves: dict[str, tuple[Floats, Floats]]
+    gain: Estimate  # In AUC, over the linear baseline.
+
+
+def compare(
+    document: Document, values: Floats, scores: Scores, defaulted: Floats
+) -> Comparison | None:
+    """On the rows that have a score and an outcome; None if they are too few."""
+    usable = np.isfinite(scores.score) & ~np.isnan(defaulted)
+    defaulted = defaulted[usable]
+    if min(defaulted.sum(), (1 - defaulted).sum()) < MIN_CASES:
+        return None
+    points = {"score": scores.score}
+    if document.network:
+        points |= {"rules": scores.fuzzy_score, "network": scores.neural_score}
+    risks = {name: log_odds_of(document.scale, score[usable]) for name, score in points.items()}
+    risks["linear"] = _linear_baseline(document, values.compress(usable, axis=1), defaulted)
+    return Comparison(
+        figures={name: performance(risk, defaulted) for name, risk in risks.items()},
+        curves={name: roc_curve(risk, defaulted) for name, risk in risks.items()},
+        gain=auc_gain(risks["score"], risks["linear"], defaulted),
+    )
+
+
+def auc_gain(risk: Floats, rival: Floats, defaulted: Floats) -> Estimate:
+    """The difference of two AUCs on the same rows, with DeLong's paired interval."""
+    bad = defaulted == 1
+    above = _share_below(risk[bad], risk[~bad]) - _share_below(rival[bad], rival[~bad])
+    below = _share_below(risk[~bad], risk[bad]) - _share_below(rival[~bad], rival[bad])
+    reach = Z_95 * math.sqrt(above.var(ddof=1) / len(above) + below.var(ddof=1) / len(below))
+    gain = float(above.mean())
+    return Estimate(gain, gain - reach, gain + reach)
+
+
+def _share_below(risks: Floats, others: Floats) -> Floats:
+    """For each risk, the share of `others` that are lower. A tie counts half."""
+    ordered = np.sort(others)
+    ranks = np.searchsorted(ordered, risks, "left") + np.searchsorted(ordered, risks, "right")
+    return np.divide(ranks, 2 * len(others))
+
+
+def _linear_baseline(document: Document, values: Floats, defaulted: Floats) -> Floats:
+    """Each row's log-odds from a logistic regression that was fitted on the other rows."""
+    names = document.scored_inputs or tuple(document.inputs)
+    inputs = {name: document.inputs[name] for name in names}
+    read = values[[name in inputs for name in document.inputs]]
+    return fit_network(inputs, read, defaulted, LINEAR_BASELINE).held_out

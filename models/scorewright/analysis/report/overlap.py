@@ -1,0 +1,39 @@
+"""Whether some rows are the ones that a model was trained on.
+
+A model keeps counts and no rows. Fresh rows differ from those counts by chance, at the least.
+Rows that differ by far less than chance are, in good part, the same rows.
+"""
+
+from typing import Literal, TypeAlias
+
+from scipy.special import chdtr
+
+from scorewright.analysis.bins import input_binnings
+from scorewright.analysis.drift import stability
+from scorewright.analysis.tally import Tally
+from scorewright.document import Document
+
+Overlap: TypeAlias = Literal["same", "shared", "not_found", "untrained"]
+
+# Inputs are correlated, which widens the chi-square law; so both of these must hold.
+_UNLIKELY = 0.001
+_MOST_OF_CHANCE = 0.5  # What is left of chance when two equal samples share half their rows.
+
+
+def find_overlap(document: Document, tally: Tally) -> Overlap:
+    pairs = [
+        (tally.inputs[name], binning.trained)
+        for name, binning in input_binnings(document).items()
+        if binning.trained and any(binning.trained)
+    ]
+    if not pairs:
+        return "untrained"
+    if not tally.rows:
+        return "not_found"
+    if all(now == trained for now, trained in pairs):
+        return "same"
+    tests = [stability(*pair) for pair in pairs]
+    distance = sum(test.psi / test.noise for test in tests)
+    freedom = sum(test.bins - 1 for test in tests)
+    too_close = distance < _MOST_OF_CHANCE * freedom and chdtr(freedom, distance) < _UNLIKELY
+    return "shared" if too_close else "not_found"

@@ -1,0 +1,151 @@
+"""The report's first page: one verdict and one sentence for each thing that was tested."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from scorewright.analysis.backtest import MIN_CASES
+from scorewright.analysis.drift import MIN_ROWS
+from scorewright.analysis.fairness import MIN_GROUP
+from scorewright.analysis.report.validation import Validation
+
+_MOST_NAMED = 6  # In one sentence. The section lists them all.
+
+
+class Verdict(NamedTuple):
+    status: Literal["pass", "attention", "untested"]
+    text: str
+
+
+def summarise(validation: Validation) -> dict[str, Verdict]:
+    """By topic."""
+    return {
+        "Data": _data(validation),
+        "Ranking": _ranking(validation),
+        "Linear baseline": _baseline(validation),
+        "Calibration": _calibration(validation),
+        "Match index": _match_index(validation),
+        "Stability": _stability(validation),
+        "Drift": _drift(validation),
+        "Fairness": _fairness(validation),
+    }
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _data(validation: Validation) -> Verdict:
+    if validation.overlap in ("same", "shared"):
+        return Verdict("attention", "The model seems to have been trained on these rows.")
+    rows = validation.rows
+    if refused := sum(rows.refused.values()):
+        return Verdict("attention", f"The model refused {refused:,} of the {rows.read:,} rows.")
+    if validation.overlap == "untrained":
+        return Verdict("pass", "Every row was accepted. The model has no record of training.")
+    return Verdict("pass", "Every row was accepted, with no sign that these are the training rows.")
+
+
+def _ranking(validation: Validation) -> Verdict:
+    if validation.comparison is None:
+        return Verdict("untested", f"It takes {MIN_CASES} defaults and {MIN_CASES} repayments.")
+    auc = validation.comparison.figures["score"].auc
+    figures = f"AUC {auc.value:.3f} ({auc.low:.3f} to {auc.high:.3f})"
+    if auc.low > 0.5:
+        return Verdict("pass", f"{figures}: better than chance.")
+    if auc.high < 0.5:
+        return Verdict("attention", f"{figures}: backwards. Check which outcome means a default.")
+    return Verdict("attention", f"{figures}: not clearly better than chance.")
+
+
+def _baseline(validation: Validation) -> Verdict:
+    if validation.comparison is None:
+        return Verdict("untested", "There are too few outcomes to fit one.")
+    gain = validation.comparison.gain
+    figures = f"AUC {gain.value:+.3f} ({gain.low:+.3f} to {gain.high:+.3f})".replace("-", "−")
+    if gain.high < 0:
+        return Verdict("attention", f"The score ranks worse than a linear model: {figures}.")
+    how = "better than" if gain.low > 0 else "neither clearly better nor worse than"
+    return Verdict("pass", f"The score ranks {how} a linear model: {figures}.")
+
+
+def _calibration(validation: Validation) -> Verdict:
+    tested = validation.monitoring.outcomes
+    if (overall := tested.overall) is None:
+        return Verdict("untested", "No scored row has an outcome.")
+    text = f"{overall.observed.value:.1%} defaulted, and {overall.predicted:.1%} was predicted."
+    faults = ""
+    for status in ("underestimated", "overestimated"):
+        places = ["overall"] if overall.status == status else []
+        if grades := sum(grade.status == status for grade in tested.grades):
+            places.append(f"in {counted(grades, 'grade')}")
+        faults += f" Risk is {status} {' and '.join(places)}." if places else ""
+    if not validation.document.calibrated:
+        faults += " The model, as it stands, was not calibrated on outcomes."
+    if faults:
+        return Verdict("attention", text + faults)
+    if overall.status == "too_little_data":
+        return Verdict("untested", f"{text} The loans are too few to test that.")
+    return Verdict("pass", f"{text} No grade is off by more than chance.")
+
+
+def _match_index(validation: Validation) -> Verdict:
+    match = validation.monitoring.match_index
+    if match.mean is None or match.status == "too_little_data":
+        return Verdict("untested", f"It takes {MIN_ROWS} rows.")
+    side = {"healthy": "inside", "low": "below", "high": "above"}[match.status]
+    low, high = match.band
+    text = f"The mean is {match.mean.value:.2f}, {side} the healthy band of {low} to {high}."
+    return Verdict("pass" if match.status == "healthy" else "attention", text)
+
+
+def _stability(validation: Validation) -> Verdict:
+    severities = [finding.severity for finding in validation.check.findings]
+    found = [counted(n, kind) for kind in ("error", "warning") if (n := severities.count(kind))]
+    text = f"The checks found {' and '.join(found) or 'no error or warning'}."
+    if steepest := max(validation.check.stability, key=lambda step: step.points, default=None):
+        text += (
+            f" A 1% step of `{steepest.input}` moves the score most: {steepest.points:.1f} points."
+        )
+    return Verdict("attention" if found else "pass", text)
+
+
+def _drift(validation: Validation) -> Verdict:
+    score, inputs = validation.monitoring.score_drift, validation.monitoring.input_drift
+    statuses = {drift.status for drift in (score, *inputs)}
+    if "drifted" in statuses:
+        worst_first = sorted(inputs, key=lambda drift: -(drift.psi or 0))
+        moved = ["the score"] if score.status == "drifted" else []
+        moved += [f"`{drift.name}`" for drift in worst_first if drift.status == "drifted"]
+        return Verdict("attention", f"Moved since training: {_named(moved)}.")
+    if validation.overlap in ("same", "shared"):
+        return Verdict("untested", "The training rows cannot show drift from themselves.")
+    if "stable" in statuses:
+        return Verdict("pass", "Neither the score nor any input has moved by more than chance.")
+    if "too_little_data" in statuses:
+        return Verdict("untested", f"It takes {MIN_ROWS} rows.")
+    return Verdict("untested", "The model has no training data to compare with.")
+
+
+def _fairness(validation: Validation) -> Verdict:
+    attributes = validation.monitoring.fairness
+    if not attributes:
+        return Verdict("untested", "The data has no column that was named as protected.")
+    compared = [fairness for fairness in attributes if fairness.reference is not None]
+    if not compared:
+        return Verdict("untested", f"It takes two groups of {MIN_GROUP} rows, and some approvals.")
+    flagged = [
+        f"`{fairness.attribute}`"
+        for fairness in compared
+        if any(group.status in ("flagged", "adverse") for group in fairness.groups)
+    ]
+    if flagged:
+        return Verdict(
+            "attention", f"An adverse impact ratio is under 0.8 for a group by {_named(flagged)}."
+        )
+    names = _named([f"`{fairness.attribute}`" for fairness in compared])
+    return Verdict("pass", f"No adverse impact ratio is under 0.8 by {names}.")
+
+
+def _named(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,90 @@
+"""Rules and terms as a reader would say them. Users' names are escaped on the way in."""
+
+from markupsafe import Markup
+
+from scorewright.document import Document
+from scorewright.document.shapes import Shape
+from scorewright.fuzzy.syntax import (
+    And,
+    Comparison,
+    Condition,
+    CrispRule,
+    Is,
+    IsMissing,
+    Not,
+    Or,
+    Rule,
+)
+
+_COMPARISONS = {
+    "<": "is under",
+    "<=": "is at most",
+    ">": "is over",
+    ">=": "is at least",
+    "=": "equals",
+    "!=": "does not equal",
+}
+_SHAPES = {
+    "falling": "full up to {}, gone from {}",
+    "rising": "starts at {}, full from {}",
+    "triangle": "from {0} to {2}, full at {1}",
+    "trapezoid": "from {0} to {3}, full from {1} to {2}",
+    "singleton": "exactly {}",
+    "gaussian": "Gaussian, mean {}, sigma {}",
+}
+_MOST_PARAMETERS = 12  # Of a traced curve. Its plot tells the rest.
+
+
+def rule_in_words(document: Document, rule: Rule) -> Markup:
+    if isinstance(rule, CrispRule):
+        because = f": “{rule.because}”" if rule.because else "."
+        end = Markup("<b>{}</b>{}").format(rule.action.lower(), because)
+    else:
+        end = Markup("{} is <b>{}</b>.").format(rule.output, _spaced(rule.term))
+    if rule.condition is None:
+        return Markup("As a baseline for everyone, {}").format(end)
+    return Markup("If {}, then {}").format(_condition(document, rule.condition), end)
+
+
+def shape_in_words(shape: Shape) -> str:
+    figures = [figure(parameter) for parameter in shape.parameters]
+    if shape.kind in _SHAPES:
+        return _SHAPES[shape.kind].format(*figures)
+    more = "; …" if len(figures) > _MOST_PARAMETERS else ""
+    return f"{_spaced(shape.kind)}: {'; '.join(figures[:_MOST_PARAMETERS])}{more}"
+
+
+def figure(number: float) -> str:
+    return f"{number:,.10g}".replace("-", "−")
+
+
+def _condition(document: Document, condition: Condition, *, nested: bool = False) -> Markup:
+    def said(name: str, predicate: str) -> Markup:
+        return Markup("<i>{}</i> {}").format(document.inputs[name].label or name, predicate)
+
+    match condition:
+        case And(operands) | Or(operands):
+            word = Markup(" and " if isinstance(condition, And) else " or ")
+            joined = word.join(_condition(document, part, nested=True) for part in operands)
+            return Markup("({})").format(joined) if nested else joined
+        case Not(Is(name, term, hedges)):
+            return said(name, f"is not {_term(term, hedges)}")
+        case Not(IsMissing(name)):
+            return said(name, "is not missing")
+        case Not(operand):
+            return Markup("not ({})").format(_condition(document, operand))
+        case Is(name, term, hedges):
+            return said(name, f"is {_term(term, hedges)}")
+        case IsMissing(name):
+            return said(name, "is missing")
+        case Comparison(name, operator, value):
+            return said(name, f"{_COMPARISONS[operator]} {figure(value)}")
+
+
+def _term(term: str, hedges: tuple[str, ...]) -> str:
+    """In quotes, which tell the hedge VERY from a term that is called `very_low`."""
+    return " ".join((*map(str.lower, hedges), f"“{_spaced(term)}”"))
+
+
+def _spaced(name: str) -> str:
+    return name.replace("_", " ")

@@ -1,0 +1,76 @@
+"""`scorewright report`: validate a model on a table with outcomes."""
+
+import hashlib
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scorewright.errors import DataError
+from scorewright_service.cli._learning import (
+    CHECK_FAILED,
+    Bad,
+    Data,
+    Encoding,
+    Good,
+    Target,
+    read_data,
+)
+
+_MARKS = {"pass": "no finding", "attention": "ATTENTION", "untested": "not tested"}
+
+
+def command(
+    model_file: Annotated[Path, typer.Argument(metavar="MODEL", help="A model file.")],
+    data: Data,
+    target: Target,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE.html", help="The report to write.")
+    ],
+    bad: Bad = None,
+    good: Good = None,
+    protected: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COL", help="Compare approval rates by this column's groups."),
+    ] = None,
+    encoding: Encoding = None,
+) -> None:
+    """Write a validation report: one HTML file that prints well."""
+    from scorewright.analysis.report import render, validate
+    from scorewright.analysis.report.summary import summarise
+    from scorewright.formats.atomic import replacing
+    from scorewright.model import load
+    from scorewright.scoring.table import needed_columns
+
+    _check_destination(output, model_file, data)
+    model = load(model_file)
+    frame = read_data(data, [target, *needed_columns(model)], encoding)
+    validation = validate(model, frame, target, bad=bad, good=good, protected=protected or ())
+    with replacing(output) as draft:
+        draft.write_text(render(validation, _described(data)), encoding="utf-8")
+
+    for topic, verdict in summarise(validation).items():
+        typer.echo(f"{topic:<16} {_MARKS[verdict.status]:<11} {verdict.text}")
+    for cause, rows in validation.rows.refused.items():
+        typer.echo(f"refused {rows:,} of the rows: {cause}", err=True)
+    typer.echo(f"Wrote {output}", err=True)
+    if validation.rows.refused:
+        raise typer.Exit(CHECK_FAILED)
+
+
+def _check_destination(output: Path, *sources: Path) -> None:
+    if output.is_dir() or not output.parent.is_dir():
+        raise DataError(f"cannot write {output}: name a file in a folder that exists")
+    if output.is_file() and any(map(output.samefile, sources)):
+        raise DataError(f"the report would replace {output}, which is being read; name another")
+    if output.suffix.lower() not in ("", ".html", ".htm"):
+        raise DataError("the report is HTML, so name it .html; a browser prints it to PDF")
+
+
+def _described(data: Path) -> str:
+    """The digest ties a signature to one file. A pipe cannot be read again for it."""
+    name = typer.format_filename(data, shorten=True)
+    if not data.is_file():
+        return name
+    with data.open("rb") as file:
+        return f"{name}, SHA-256 {hashlib.file_digest(file, 'sha256').hexdigest()}"
