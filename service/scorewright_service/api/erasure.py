@@ -2,7 +2,7 @@
 
 from fastapi import Response
 
-from scorewright_service.api.fields import Closed, ShortText
+from scorewright_service.api.fields import ShortText
 from scorewright_service.api.problems import documented
 from scorewright_service.api.routing import (
     Cursor,
@@ -13,6 +13,7 @@ from scorewright_service.api.routing import (
     resource,
 )
 from scorewright_service.api.structs import answer, returns
+from scorewright_service.fields import Closed
 from scorewright_service.store.holds import Hold
 from scorewright_service.usecases import erasure
 from scorewright_service.usecases.paging import Page

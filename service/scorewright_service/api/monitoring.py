@@ -7,7 +7,7 @@ from fastapi import Query, Request, Response
 from fastapi.responses import HTMLResponse
 from pydantic import Field
 
-from scorewright_service.api.fields import TAKES_FILE, Closed, Period, VersionNumber
+from scorewright_service.api.fields import TAKES_FILE, Period
 from scorewright_service.api.problems import documented
 from scorewright_service.api.routing import (
     TheCaller,
@@ -17,6 +17,7 @@ from scorewright_service.api.routing import (
     resource,
 )
 from scorewright_service.api.structs import answer, returns
+from scorewright_service.fields import Closed, VersionNumber
 from scorewright_service.usecases import monitoring
 
 router = resource("/models/{name}", "Monitoring")

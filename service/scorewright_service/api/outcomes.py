@@ -5,7 +5,7 @@ import asyncio
 from fastapi import Request, Response
 from pydantic import StrictBool
 
-from scorewright_service.api.fields import TAKES_FILE, Closed, Day, ShortText
+from scorewright_service.api.fields import TAKES_FILE, ShortText
 from scorewright_service.api.routing import (
     TheCaller,
     TheService,
@@ -14,6 +14,7 @@ from scorewright_service.api.routing import (
     resource,
 )
 from scorewright_service.api.structs import answer, returns
+from scorewright_service.fields import Closed, Day
 from scorewright_service.store.loans import Name
 from scorewright_service.store.outcomes import Outcome
 from scorewright_service.usecases import decisions, outcomes

@@ -1,0 +1,186 @@
+import random
+import re
+import sqlite3
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import MetaData, select
+
+from scorewright_service.errors import Unavailable
+from scorewright_service.runtime.submission import Claim, Item
+from scorewright_service.store import lanes, models, outcomes, shadow, tallies
+from scorewright_service.store.lanes import Filter, Ids, Lane
+from scorewright_service.store.schema import now
+from scorewright_service.usecases import erasure
+from scorewright_service.usecases.decisions import search
+from scorewright_service.usecases.publishing import publish
+from scorewright_service.usecases.reviews import review_decision
+from tests.service.harness import BATCH, COMMAND, SCORE, count, environment, eventually, loan
+from tests.service.records.logbook import ADMIN, APPROVED, REFERRED, START, applicants, log
+
+on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+
+MARKED = Item(REFERRED | {"home": "marker-home"}, "marker-reference", {"faith": "marker-faith"})
+
+
+def everything(database, folder):
+    """Every table's rows, and the bytes of SQLite's files."""
+    tables = MetaData()
+    with database.reading() as connection:
+        tables.reflect(connection)
+        rows = [connection.execute(select(table)).all() for table in tables.sorted_tables]
+    text = "".join(str(tuple(row)) for table in rows for row in table)
+    return text + "".join(map(bytes_of, folder.glob("scorewright.db*")))
+
+
+def bytes_of(file):
+    """Closing one of its files in this process would drop SQLite's locks on it."""
+    return subprocess.run(["cat", file], capture_output=True).stdout.decode("latin-1")
+
+
+@pytest.mark.usefixtures("short_spans")
+def test_an_erasure_leaves_no_trace(database, server, tmp_path, caplog):
+    publish(database, loan(610))
+    with database.writing() as connection:
+        models.change(connection, "loan", active_version=1, challenger_version=2)
+    server.service.models.catch_up()
+    admin, key = server.client("admin"), {"Idempotency-Key": "marker-key"}
+    sent = {"application": MARKED[0], "reference": MARKED[1], "protected": MARKED[2]}
+    batch = {"items": [sent, {"application": {"marker-field": 1}}, {"application": APPROVED}]}
+    marked, _, other = admin.post(BATCH, json=batch, headers=key).json()["results"]
+    log(server.service, [MARKED] + [Item(REFERRED)] * 30, START)
+    server.service.counter.catch_up()
+    eventually(lambda: count(database, shadow.table) == 2)
+    path = f"/v1/decisions/{marked['decision_id']}"
+    verdict = {"decision": "approve", "reason": "marker-note"}
+    admin.post(f"{path}/review", json=verdict)
+    for defaulted in (True, False):
+        outcome = {"defaulted": defaulted, "observed_on": "2026-09-30"}
+        admin.put(f"{path}/outcome", json=outcome)
+    named = {"reference": MARKED.reference}
+    hold = admin.post("/v1/holds", json=named | {"reason": "marker-suit"}).json()
+    assert admin.post("/v1/erasures", json=named).status_code == 409
+    assert admin.get("/v1/holds").json()["items"] == [hold]
+    stored = everything(database, tmp_path)
+    kinds = {"home", "reference", "faith", "field", "note", "suit"}
+    assert all(f"marker-{kind}" in stored for kind in kinds)
+    [body_hash] = set(re.findall(r"'[0-9a-f]{64}', 0, '([0-9a-f]{64})'", stored))
+
+    assert admin.delete(f"/v1/holds/{hold['id']}").status_code == 204
+    done = admin.post("/v1/erasures", json=named)
+    assert (done.status_code, done.json()["erased"]) == (201, 2)
+
+    stored = everything(database, tmp_path) + caplog.text
+    assert "marker" not in stored
+    assert body_hash not in stored
+    assert "applicant_erased" in stored
+    left = [count(database, table) for table in (shadow.table, outcomes.table, outcomes.corrected)]
+    assert left == [1, 0, 0]
+    stub = admin.get(path).json()
+    assert (stub["decision"], stub["review"]["decision"]) == ("refer", "approve")
+    refusals = [
+        admin.post(BATCH, json=batch, headers=key),
+        admin.post(f"{path}/replay"),
+        admin.get(f"{path}/explanation"),
+        admin.post(f"{path}/review", json=verdict),
+        admin.put(f"{path}/outcome", json=outcome),
+    ]
+    assert {refusal.status_code for refusal in refusals} == {410}
+    assert admin.post(f"/v1/decisions/{other['decision_id']}/replay").json()["identical"]
+    assert admin.post("/v1/erasures", json=named).json() == {"erased": 0, "decisions": []}
+
+
+@on_sqlite
+def test_no_copy_survives_in_pages_that_have_split_and_shrunk(service, database, tmp_path):
+    draw, made = random.Random(1), []
+
+    def text():
+        return f"marker{draw.getrandbits(64):x}" * draw.choice([1, 1, 2, 8])
+
+    for _ in range(150):
+        items = [Item(REFERRED | {"home": text()}, text(), {"a": text()}) for _ in range(20)]
+        made += log(service, items, START, claim=Claim(f"{draw.getrandbits(256):x}", 0, text()))
+    for decision in draw.sample(made, 150):
+        review_decision(service, ADMIN, decision.id, "approve", text() * draw.choice([1, 20]))
+    service.counter.catch_up()
+    for decision in draw.sample(made, 30):
+        erasure.erase_applicant(service, ADMIN, decision.reference)
+    assert erasure.erase_older(database, now()).erased == len(made) - 30
+    assert everything(database, tmp_path).count("marker") == 0
+
+
+@on_sqlite
+def test_a_reader_delays_the_erasure_but_not_scoring(service, database, tmp_path, monkeypatch):
+    log(service, [MARKED])
+    monkeypatch.setattr(erasure, "PATIENCE_SECONDS", 0.1)
+    with closing(sqlite3.connect(tmp_path / "scorewright.db")) as backup:
+        backup.execute("BEGIN")
+        backup.execute("SELECT * FROM decisions").fetchall()
+        with pytest.raises(Unavailable, match="not finished"):
+            erasure.erase_applicant(service, ADMIN, MARKED.reference)
+        assert "marker" in everything(database, tmp_path)
+        monkeypatch.setattr(erasure, "PATIENCE_SECONDS", 60)
+        with ThreadPoolExecutor(1) as thread:
+            again = thread.submit(erasure.erase_applicant, service, ADMIN, MARKED.reference)
+            log(service, applicants(5))
+            assert not again.done()
+            backup.rollback()
+            again.result()
+    assert "marker" not in everything(database, tmp_path)
+
+
+@on_sqlite
+def test_an_erasure_finishes_amid_scoring_and_searching(database, server, tmp_path):
+    log(server.service, [MARKED])
+    stop, scorer, auditor = threading.Event(), server.client("scorer"), server.client("auditor")
+
+    def keep(request):
+        while not stop.is_set():
+            request().raise_for_status()
+
+    with ThreadPoolExecutor(2) as threads:
+        scoring = threads.submit(keep, lambda: scorer.post(SCORE, json={"application": APPROVED}))
+        reading = threads.submit(keep, lambda: auditor.get("/v1/decisions/export"))
+        try:
+            eventually(lambda: len(search(server.service, ADMIN, Filter(), "", 20).items) == 20)
+            erasure.erase_applicant(server.service, ADMIN, MARKED.reference)
+            assert "marker" not in everything(database, tmp_path)
+        finally:
+            stop.set()
+        scoring.result(), reading.result()
+
+
+def test_a_tally_counted_before_an_erasure_is_not_stored_after_it(service, database):
+    log(service, [MARKED], START)
+    lane = Lane("loan", 1, "refer")
+    erasure.erase_applicant(service, ADMIN, MARKED.reference)
+    with database.writing() as connection:
+        assert lanes.count(connection, lane, Ids()) == (0, 1)
+        assert not tallies.put(connection, lane, Ids(), 1, "marker-faith")
+
+
+def test_retention_erases_the_old_except_under_a_hold(service, database_url):
+    old = log(service, applicants(250), now() - timedelta(days=800))
+    young = log(service, applicants(3, 1), now() - timedelta(days=730))
+    erasure.place_hold(service, ADMIN, "A complaint", reference=old[0].reference)
+    erasure.place_hold(service, ADMIN, "An inquiry", decision_id=old[1].id)
+
+    def run(*arguments):
+        command = [COMMAND, "retention", *arguments]
+        return subprocess.run(
+            command, env=environment(database_url), capture_output=True, text=True
+        )
+
+    def kept():
+        records = search(service, ADMIN, Filter(), "", 1000).items
+        return {record.decision.id for record in records if record.decision.application}
+
+    assert run().returncode == run("--older-than", "7").returncode == 2
+    assert erasure.erase_older(service.database, now(), dry_run=True) == erasure.Retention(251, 2)
+    assert len(kept()) == 253
+    assert run("--older-than", "2y").stdout.startswith("Erased 248 ")
+    assert kept() == {each.id for each in old[:2] + young}

@@ -1,0 +1,123 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from scorewright.analysis.monitoring import Reviews, monitor
+from scorewright.analysis.tally import Tallier
+from scorewright_service.runtime.counter import Counter
+from scorewright_service.store import outcomes, tallies
+from scorewright_service.store.outcomes import Loan, Outcome
+from scorewright_service.usecases.erasure import erase_applicant
+from scorewright_service.usecases.monitoring import monitor_version
+from scorewright_service.usecases.publishing import publish
+from scorewright_service.usecases.reviews import review_decision
+from tests.service.harness import count, loan
+from tests.service.records.logbook import ADMIN, DAY, START, applicants, log, on_day
+
+pytestmark = pytest.mark.usefixtures("short_spans")
+
+
+def assert_counts(service, made, since=None, until=None):
+    """Monitoring agrees with one count of exactly these decisions."""
+    model = service.models.version("loan", 1)
+    batch = model.read([json.loads(each.application) for each in made])
+    protected = [json.loads(each.protected) for each in made]
+    expected = monitor(model.document, Tallier(model).count(batch, model.decide(batch), protected))
+    found = monitor_version(service, ADMIN, "loan", 1, since, until)
+    for field in expected.__struct_fields__:
+        assert getattr(found, field) == getattr(expected, field), field
+    return found
+
+
+def add_outcomes(service, made):
+    """Low scores default more often."""
+    known = [each for each in made if each.score is not None]
+    defaulted = [n % (2 if each.score < 580 else 5) == 0 for n, each in enumerate(known)]
+    loans = [Loan(each.id, each.model, each.version, each.score) for each in known]
+    with service.database.writing() as connection:
+        seen = (Outcome(flag, DAY, "scorer", START) for flag in defaulted)
+        outcomes.add_all(connection, list(zip(loans, seen, strict=True)))
+    return known, defaulted
+
+
+def test_counts_are_exact_whatever_happens_to_the_log(service, database):
+    publish(database, loan(610))
+    made = [each for day in range(4) for each in log(service, applicants(90, day), on_day(day))]
+    log(service, applicants(50, 9), on_day(1), version=2)
+    assert assert_counts(service, made).versions == [1, 2]
+
+    replicas = [Counter(service.database, service.models) for _ in range(3)]
+    with ThreadPoolExecutor(3) as threads:
+        list(threads.map(Counter.catch_up, replicas))
+    assert count(database, tallies.spans) >= 14
+    assert_counts(service, made)
+    assert_counts(service, made[90:270], on_day(1), on_day(3))
+    assert assert_counts(service, [], on_day(7)).status == "too_little_data"
+
+    made += log(service, applicants(30, 5), on_day(1.5))  # committed long after its neighbours
+    assert_counts(service, made)
+    erase_applicant(service, ADMIN, made.pop(100).reference)
+    assert assert_counts(service, made).erased == 1
+
+
+def test_stored_tallies_spare_the_reading_of_applications(service, monkeypatch):
+    made = log(service, applicants(400), START)
+    service.counter.catch_up()
+    erase_applicant(service, ADMIN, made[0].reference)
+    service.counter.catch_up()
+    model, read = service.models.version("loan", 1), []
+    monkeypatch.setattr(
+        model, "read", lambda rows, real=model.read: read.extend(rows) or real(rows)
+    )
+    assert monitor_version(service, ADMIN, "loan").volumes.decisions == 399
+    assert 0 < len(read) <= 3 * 20
+
+
+def test_reviews_outcomes_and_suspensions_are_counted(service):
+    made = log(service, applicants(300), START)
+    log(service, applicants(10, 1), on_day(1), suspended=True)
+    known, defaulted = add_outcomes(service, made)
+    for original, verdict in [("refer", "approve"), ("decline", "approve"), ("approve", "decline")]:
+        reviewed = next(each for each in made if each.decision == original)
+        review_decision(service, ADMIN, reviewed.id, verdict, "Seen")
+    found = monitor_version(service, ADMIN, "loan")
+    assert found.volumes.reviews == Reviews(1, 0, 1, 1)
+    assert found.volumes.approved == sum(each.decision == "approve" for each in made)
+    assert (found.outcomes.loans, found.outcomes.defaults) == (len(known), sum(defaulted))
+    auc = roc_auc_score(defaulted, [-each.score for each in known])
+    assert found.outcomes.auc.value == pytest.approx(auc, abs=1e-4)
+
+    erase_applicant(service, ADMIN, reviewed.reference)
+    found = monitor_version(service, ADMIN, "loan")
+    assert (found.volumes.reviews, found.outcomes.loans) == (Reviews(1, 0, 0, 1), len(known) - 1)
+    later = monitor_version(service, ADMIN, "loan", since=on_day(1))
+    assert (later.volumes.reviews, later.outcomes.loans) == (Reviews(), 0)
+
+
+def test_the_route_says_what_is_wrong(shared_server):
+    client = shared_server.client("editor")
+    found = client.get("/v1/models/loan/monitoring?until=2020-01-01").json()
+    assert (found["status"], found["version"]) == ("too_little_data", 1)
+    assert client.get("/v1/models/loan/monitoring?version=9").status_code == 404
+    assert client.get("/v1/models/loan/monitoring?from=2020-01-01").status_code == 422
+
+
+@pytest.mark.slow
+def test_the_report_from_the_log_and_from_a_file(server):
+    client, path = server.client("auditor"), "/v1/models/loan/report"
+    items = [each._replace(protected={"Income": 1, "sex": "f"}) for each in applicants(200)]
+    made = log(server.service, items + applicants(100, 1))
+    assert "has an outcome yet" in client.get(path).json()["detail"]
+    known, defaulted = add_outcomes(server.service, made)
+    rows = [
+        "{income},{amount},{home},".format_map(json.loads(each.application)) + str(flag)
+        for each, flag in zip(known, defaulted, strict=True)
+    ]
+    file = "\n".join(["income,amount,home,bad", *rows])
+    auc = roc_auc_score(defaulted, [-each.score for each in known])
+    for report in (client.get(path), client.post(f"{path}?target=bad", content=file)):
+        assert report.headers["content-type"].startswith("text/html"), report.text
+        assert loan().content_hash in report.text
+        assert f"{auc:.3f}" in report.text

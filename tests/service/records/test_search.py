@@ -1,0 +1,124 @@
+import csv
+import io
+import json
+from itertools import product
+
+import pytest
+from sqlalchemy import update
+
+from scorewright_service.runtime.submission import Item
+from scorewright_service.store import decisions
+from scorewright_service.store.lanes import Filter
+from scorewright_service.usecases import decisions as usecases
+from scorewright_service.usecases.publishing import publish
+from tests.service.harness import BATCH, SCORE, count, loan
+from tests.service.records.logbook import ADMIN, APPROVED, REFERRED, applicants, log, on_day
+
+
+def test_every_filter_pages_through_exactly_its_matches(service, database):
+    publish(database, loan(610))
+    made = []
+    for day, version in enumerate([1, 2, 1, 2]):  # a rollback interleaves the versions
+        made += log(service, applicants(15), on_day(day), version=version)
+    made.sort(reverse=True)
+    periods = [(None, None), (on_day(1), on_day(3))]
+    choices = [None, 1], [None, "refer"], periods, [None, made[20].reference]
+    for version, decision, (since, until), reference in product(*choices):
+        wanted = Filter(version and "loan", version, decision, since, until, reference)
+        found, cursor = [], ""
+        while cursor is not None:
+            page = usecases.search(service, ADMIN, wanted, cursor, 7)
+            found += [record.decision for record in page.items]
+            cursor = page.next_cursor
+        assert found == [
+            each
+            for each in made
+            if version in (None, each.version)
+            and decision in (None, each.decision)
+            and reference in (None, each.reference)
+            and (not since or since <= each.decided_at < until)
+        ]
+
+
+@pytest.mark.parametrize("reference", ["7", "a/b?c=d&e #%2F+", "Ä'\"\\"])
+def test_any_reference_is_found_by_address_or_by_body(shared_server, scorer, reference):
+    sent = {"application": APPROVED, "reference": reference, "protected": {"sex": "f"}}
+    id = scorer.post(SCORE, json=sent).json()["decision_id"]
+    scorer.post(SCORE, json=sent | {"reference": reference[:-1] + "x"})  # in the same bucket
+    client = shared_server.client("underwriter")
+    page = client.get("/v1/decisions", params={"reference": reference}).json()
+    assert page == client.post("/v1/decisions/search", json={"reference": reference}).json()
+    assert page["items"] == [client.get(f"/v1/decisions/{id}").json()]
+    assert page["items"][0]["protected"] is None
+
+
+def test_a_mistaken_filter_is_refused_and_not_ignored(shared_server):
+    client = shared_server.client("auditor")
+    mistakes = ["refrence=a", "since=2026", "decision=approved", "version=99999999999"]
+    for path, query in product(["", "/export"], [*mistakes, "since=2026-02-01&until=2026-02-01"]):
+        assert client.get(f"/v1/decisions{path}?{query}").status_code == 422, query
+    assert client.get("/v1/decisions/export?model=lone").status_code == 404
+    assert client.get("/v1/decisions?since=0001-01-01&until=9999-12-31").status_code == 200
+
+
+def test_an_export_holds_every_match_and_runs_no_formula(server):
+    made = log(server.service, [Item(REFERRED, "=1+1"), *applicants(600)])
+    client, path = server.client("admin"), f"/v1/decisions/{made[0].id}"
+    client.post(f"{path}/review", json={"decision": "approve", "reason": '@a, "b"\nc'})
+    client.put(f"{path}/outcome", json={"defaulted": True, "observed_on": "2026-09-30"})
+    lines = [json.loads(line) for line in client.get("/v1/decisions/export").text.splitlines()]
+    assert [line["decision_id"] for line in lines] == [each.id for each in reversed(made)]
+    assert lines[-1] == client.get(path).json()
+    text = client.get("/v1/decisions/export?format=csv&decision=refer").text
+    *others, row = csv.DictReader(io.StringIO(text, newline=""))
+    assert len(others) + 1 == sum(each.decision == "refer" for each in made)
+    assert (row["reference"], row["review_reason"]) == ("'=1+1", '\'@a, "b"\nc')
+    assert (row["decision"], row["review"], row["defaulted"]) == ("refer", "approve", "true")
+    assert (float(row["score"]), json.loads(row["application"])) == (made[0].score, REFERRED)
+
+
+def test_a_replay_sees_a_changed_record_and_logs_nothing(database, server):
+    [suspended] = log(server.service, [Item(APPROVED)], suspended=True)
+    client, path = server.client("auditor"), f"/v1/decisions/{suspended.id}"
+    same = {"identical": True, "differences": [], "result": json.loads(suspended.answer)}
+    assert client.post(f"{path}/replay").json() == same
+    assert client.get(f"{path}/explanation").json()["result"]["decision"] == "refer"
+    with database.writing() as connection:
+        changed = json.dumps(APPROVED | {"income": 130})
+        connection.execute(update(decisions.table).values(application=changed))
+    replay = client.post(f"{path}/replay").json()
+    assert not replay["identical"]
+    assert "score" in replay["differences"]
+    assert count(database, decisions.table) == 1
+
+
+def test_a_remedy_is_for_the_version_that_decided(database, server):
+    data = loan().to_data()
+    data["inputs"]["amount"]["changeable"] = True
+    publish(database, loan().replace(inputs=data["inputs"]))
+    server.service.models.catch_up()
+    client, application = server.client("scorer"), APPROVED | {"amount": 20_000}
+    [before] = log(server.service, [Item(application)])
+    assert client.get(f"/v1/decisions/{before.id}/remedies").json()["remedies"] == []
+    id = client.post(SCORE, json={"application": application}).json()["decision_id"]
+    [change] = client.get(f"/v1/decisions/{id}/remedies").json()["remedies"][0]["changes"]
+    changed = {"application": application | {change["input"]: change["after"]}}
+    assert client.post(SCORE, json=changed).json()["decision"] == "approve"
+
+
+@pytest.mark.parametrize("total", [90, pytest.param(10_002, marks=pytest.mark.slow)])
+def test_decisions_of_three_versions_replay_identically_after_a_restart(
+    database, start_server, total
+):
+    first, answers = start_server(), []
+    for points in (600, 610, 620):
+        publish(database, loan(points))
+        first.service.models.catch_up()
+        items = [{"application": each.application} for each in applicants(total // 3, points)]
+        answers += first.client("scorer").post(BATCH, json={"items": items}).json()["results"]
+    first.stop()
+    assert (len(answers), {answer["version"] for answer in answers}) == (total, {1, 2, 3})
+    auditor = start_server().client("auditor")
+    for answer in answers:
+        replay = auditor.post(f"/v1/decisions/{answer['decision_id']}/replay").json()
+        assert (replay["identical"], replay["result"]) == (True, answer)
