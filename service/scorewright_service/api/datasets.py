@@ -6,9 +6,9 @@ from typing import Annotated
 
 from anyio import from_thread
 from fastapi import Query, Request, Response
-from pydantic import Field
 from starlette.types import Message
 
+from scorewright_service.api.fields import TAKES_FILE, ShortText
 from scorewright_service.api.problems import documented
 from scorewright_service.api.routing import (
     Cursor,
@@ -29,17 +29,13 @@ from scorewright_service.usecases.versions import READERS
 
 router = resource("/datasets", "Training")
 
-_MAX_NAME = 200  # as for every other name
-
 # A sender that is silent for this long has gone, and must not keep its place.
 _SILENCE_SECONDS = 60
-
-_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
 
 class FromLog(Period):
     model: str
-    name: str = Field("logged outcomes", max_length=_MAX_NAME)
+    name: ShortText = "logged outcomes"
 
 
 @router.post(
@@ -47,13 +43,13 @@ class FromLog(Period):
     summary="Upload a data set",
     status_code=201,
     responses=returns(Dataset, 413, status=201),
-    openapi_extra=for_roles(EDITORS, requestBody={"required": True, "content": _FILE}),
+    openapi_extra=for_roles(EDITORS, **TAKES_FILE),
 )
 def upload(
     service: TheService,
     caller: TheCaller,
     request: Request,
-    name: Annotated[str, Query(max_length=_MAX_NAME)] = "upload",
+    name: ShortText = "upload",
     encoding: Annotated[str | None, Query(description="Such as cp1250, if misread.")] = None,
 ) -> Response:
     """The body is the file itself: CSV, TSV, Excel, Parquet or JSON Lines."""

@@ -3,13 +3,14 @@
 from typing import Annotated, Any
 
 from fastapi import Depends, Header, Path, Query, Request, Response
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from scorewright.document import Document
 from scorewright.errors import ModelError
 from scorewright.formats.model_file import parse_data, to_yaml
 from scorewright_service.api.problems import documented
 from scorewright_service.api.routing import json_response, read_body, service_of
+from scorewright_service.fields import VersionNumber
 
 _LARGEST = 2**31 - 1  # of PostgreSQL's integers
 _YAML = "application/yaml"
@@ -39,9 +40,11 @@ IfMatch = Annotated[str | None, Depends(_etag)]
 WantsYaml = Annotated[bool, Depends(_wants_yaml)]
 Number = Annotated[int, Path(ge=0, le=_LARGEST, description="The version's number.")]
 Before = Annotated[
-    int | None, Query(ge=0, le=_LARGEST, description="The `next_cursor` of the page before.")
+    Annotated[int, Field(ge=0, le=_LARGEST)] | None,
+    BeforeValidator(lambda text: text or None),
+    Query(description="The `next_cursor` of the page before."),
 ]
-VersionNumber = Annotated[int, Field(strict=True, ge=0, le=_LARGEST)]
+ChosenVersion = Annotated[VersionNumber, Field(strict=True)]  # `true` is not version 1
 # Some paragraphs: the history keeps it for good.
 Comment = Annotated[str, Field(max_length=10_000)]
 

@@ -11,9 +11,9 @@ from scorewright.analysis.impact import Impact
 from scorewright.formats.model_file import parse_text
 from scorewright_service.api.documents import (
     TAKES_TEXT,
+    ChosenVersion,
     IfMatch,
     Text,
-    VersionNumber,
     WantsYaml,
     document_response,
     returns_document,
@@ -21,7 +21,8 @@ from scorewright_service.api.documents import (
 )
 from scorewright_service.api.routing import TheCaller, TheService, for_roles, resource
 from scorewright_service.api.structs import answer, returns
-from scorewright_service.releasing.requests import Request, Selection
+from scorewright_service.fields import Closed
+from scorewright_service.releasing.requests import Selection
 from scorewright_service.usecases import assessing, drafts
 from scorewright_service.usecases.assessing import LOGGED
 from scorewright_service.usecases.drafts import EDITORS, REVIEWERS, Draft, DraftStatus
@@ -29,11 +30,11 @@ from scorewright_service.usecases.drafts import EDITORS, REVIEWERS, Draft, Draft
 router = resource("/models", "Drafts")
 
 
-class Restoration(Request):
-    version: VersionNumber | None = None
+class Restoration(Closed):
+    version: ChosenVersion | None = None
 
 
-class Trial(Request):
+class Trial(Closed):
     application: dict[str, Any]
     # Taken, so that the body of a scoring request can be tried as it is; and then ignored.
     reference: Any = None

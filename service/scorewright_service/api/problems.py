@@ -1,11 +1,11 @@
 """Every error as an RFC 9457 problem. This is the only place that gives errors a status."""
 
+import json
 from collections.abc import Iterable, Mapping
 from http import HTTPStatus
 from itertools import islice
 from typing import Any
 
-import msgspec
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
@@ -104,7 +104,9 @@ def response_to(error: Exception) -> Response:
     body = problem_of(error)
     status = body["status"]
     headers = error.headers if isinstance(error, HTTPException) else _HEADERS.get(status)
-    return Response(msgspec.json.encode(body), status, headers, MEDIA_TYPE)
+    # A message may quote half a surrogate pair from a document, which only an escape can carry.
+    text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
+    return Response(text.encode(errors="backslashreplace"), status, headers, MEDIA_TYPE)
 
 
 async def handle(_: Request, error: Exception) -> Response:

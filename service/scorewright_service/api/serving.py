@@ -1,21 +1,21 @@
 """The routes that choose what a model serves. Each answers with the model's state."""
 
-from scorewright_service.api.documents import Comment, VersionNumber
+from scorewright_service.api.documents import ChosenVersion, Comment
 from scorewright_service.api.models import ModelState
 from scorewright_service.api.problems import documented
 from scorewright_service.api.routing import TheCaller, TheService, for_roles, resource
-from scorewright_service.releasing.requests import Request
+from scorewright_service.fields import Closed
 from scorewright_service.usecases import serving
 from scorewright_service.usecases.versions import APPROVERS
 
 router = resource("/models/{name}", "Versions")
 
 
-class Choice(Request):
-    version: VersionNumber
+class Choice(Closed):
+    version: ChosenVersion
 
 
-class Suspension(Request):
+class Suspension(Closed):
     comment: Comment = ""
 
 

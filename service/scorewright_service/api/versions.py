@@ -17,7 +17,8 @@ from scorewright_service.api.documents import (
 )
 from scorewright_service.api.routing import Limit, TheCaller, TheService, for_roles, resource
 from scorewright_service.api.structs import answer, returns
-from scorewright_service.releasing.requests import Request, Selection
+from scorewright_service.fields import Closed
+from scorewright_service.releasing.requests import Selection
 from scorewright_service.store.versions import Version
 from scorewright_service.usecases import assessing, versions
 from scorewright_service.usecases.assessing import LOGGED
@@ -28,7 +29,7 @@ from scorewright_service.usecases.versions import APPROVERS, READERS, Review
 router = resource("/models/{name}/versions", "Versions")
 
 
-class Freezing(Request):
+class Freezing(Closed):
     comment: Comment = ""
 
 

@@ -1,34 +1,21 @@
 """What a caller asks of a check, a comparison or a job. Child processes read these too."""
 
-from datetime import UTC, datetime
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from scorewright.learning.options import TrainingOptions
+from scorewright_service.fields import Closed, Moment
 
 # A few seconds of work, and enough to measure a change in the approval rate to a tenth of a point.
 DEFAULT_DECISIONS = 100_000
 # Keeps a comparison inside the time that the workshop allows a task.
 MAX_DECISIONS = 2_000_000
 
-
-def _in_utc(moment: datetime) -> datetime:
-    try:
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except OverflowError:
-        raise ValueError("the time is out of range") from None
-
-
-Moment = Annotated[datetime, AfterValidator(_in_utc)]
 Labels = list[str | bool | int | float] | str | bool | int | float | None
 
 
-class Request(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Period(Request):
+class Period(Closed):
     since: Moment | None = Field(
         default=None, description="Decisions from this time on; UTC by default."
     )
@@ -41,7 +28,7 @@ class Period(Request):
         return self
 
 
-class OutcomeColumn(Request):
+class OutcomeColumn(Closed):
     target: str | None = Field(default=None, description="An uploaded file's column of outcomes.")
     bad: Labels = Field(default=None, description="What means a default, unless 1, true or bad.")
     good: Labels = Field(
@@ -64,7 +51,7 @@ class Selection(Period, OutcomeColumn):
         return self
 
 
-class Options(Request):
+class Options(Closed):
     """Those of `scorewright train`. Tuning takes only `seed`, and recalibration none."""
 
     exclude: list[str] = []

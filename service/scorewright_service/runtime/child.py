@@ -13,8 +13,8 @@ from scorewright_service.errors import Unavailable
 class Child:
     """A fresh interpreter, since a fork would copy the locks of the parent's threads."""
 
-    def __init__(self, database_url: str) -> None:
-        command = [sys.executable, "-P", "-m", "scorewright_service.workshop"]
+    def __init__(self, database_url: str, niceness: int = 0) -> None:
+        command = [sys.executable, "-P", "-m", "scorewright_service.workshop", str(niceness)]
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._requests = cast(IO[bytes], self._process.stdin)
         self._replies = cast(IO[bytes], self._process.stdout)

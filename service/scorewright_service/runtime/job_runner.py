@@ -18,6 +18,9 @@ _BEAT_SECONDS = 0.5
 # A job without a heartbeat for twenty beats has lost its worker.
 LOST_AFTER_SECONDS = 10.0
 
+# Scoring gets about nine tenths of a core that both want.
+_NICENESS = 10
+
 _LOST = "the worker that ran this job stopped; start the job again"
 
 
@@ -74,7 +77,7 @@ class JobRunner:
         with self._database.writing() as connection:
             taken = jobs.advance(connection, job, ["queued"], state="running", stage="Starting")
         if taken:
-            self._run = _Run(self._database, Child(self._database_url), job)
+            self._run = _Run(self._database, Child(self._database_url, _NICENESS), job)
             self._run.start()
 
     def _fail_lost(self, seen: dict[tuple[str, int], float]) -> None:

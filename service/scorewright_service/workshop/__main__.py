@@ -13,14 +13,11 @@ from scorewright.errors import ScorewrightError
 from scorewright_service.errors import log_failure
 from scorewright_service.store.database import OPERATOR_TIMEOUT, Database
 
-# Scoring gets about nine tenths of a core that both want.
-_NICENESS = 10
-
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
     if sys.platform != "win32":
-        os.nice(_NICENESS)
+        os.nice(int(sys.argv[1]))
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print must not pass for one
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()

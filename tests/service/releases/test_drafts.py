@@ -111,6 +111,11 @@ def test_an_invalid_edit_is_explained_and_changes_nothing(desk, method, path, bo
     assert desk.current() == before
 
 
+def test_a_broken_character_is_refused_like_any_other_fault(desk):
+    body = r'{"rule": "\ud800"}'
+    ok(desk.ann.put(f"{desk.url}/draft/rules/x", content=body, headers=desk.current()), 422)
+
+
 def test_edits_to_a_trained_model(desk, demo_model):
     desk.name, desk.url = f"{desk.name}-trained", f"{desk.url}-trained"
     publish(desk.database, demo_model.document.replace(name=desk.name))

@@ -134,7 +134,7 @@ def test_a_suspended_model_refers_everything(desk):
 def test_versions_and_the_history_are_paged(desk):
     desk.freeze()
     desk.freeze()
-    first = desk.get("/versions?limit=2")
+    first = desk.get("/versions?limit=2&cursor=")
     second = desk.get(f"/versions?limit=2&cursor={first['next_cursor']}")
     assert [each["version"] for each in first["items"] + second["items"]] == [3, 2, 1]
     assert second["next_cursor"] is None
