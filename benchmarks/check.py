@@ -62,6 +62,7 @@ def rule_bases(random):
     yield "half of a full grid", rule_base(grid, random)
     yield "every input monotone", rule_base(drawn(3), random, monotone=True)
     yield "an α-cut", rule_base(drawn(3), random, inference={"alpha_cut": 0.2})
+    yield "summed rules", rule_base(drawn(3), random, inference={"aggregation": "sum"})
     yield "Werners' AND", rule_base(drawn(3), random, inference={"and": {"werners": 0.5}})
 
 

@@ -189,5 +189,6 @@ def _none(levers: list[_Lever], result: Result) -> str:
     if not levers:
         return "None found: no input that this application gives is marked `changeable`."
     names = ", ".join(f"`{lever.name}`" for lever in levers)
-    doubts = "".join(f" As it stands, {doubt.message}." for doubt in result.warnings)
-    return f"None found: no change of {names} that was tried reaches approval.{doubts}"
+    doubts = "; ".join(doubt.message for doubt in result.warnings)
+    why = f" As it stands, {doubts}." if doubts else ""
+    return f"None found: no change of {names} that was tried reaches approval.{why}"

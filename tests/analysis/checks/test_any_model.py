@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scorewright.analysis.checks import check
-from scorewright.analysis.monotone import find_reversals
 from tests.analysis.checks.planted import SOUND_RULES, move, number, planted
 
 
@@ -69,8 +68,6 @@ def test_every_example_reproduces_its_finding(model):
             assert f"{abs(move(model, finding)):.2f} points" in finding.message
         else:
             assert finding.rules[0] in {rule.id for rule in scored.fired_rules}
-        if finding.code == "not_monotone":
-            assert finding.inputs[0] in {reversal.input for reversal in find_reversals(model)}
 
 
 @settings(max_examples=40)

@@ -1,14 +1,15 @@
 import pytest
 
 from scorewright.analysis.checks import check
-from scorewright.analysis.monotone import find_reversals
 from tests.analysis.checks.planted import THREE_TERMS, found, move, number, planted, ratio
 
-SPOTS = dict.fromkeys("abcd", number({"spot": {"triangle": [37, 37.5, 38]}}))
+# With many other corners, not even drawing among the corners hits all five spots by chance.
+BANDS = {f"from_{start}": {"rising": [start, start + 5]} for start in range(0, 100, 10)}
+SPOTS = dict.fromkeys("abcde", number(BANDS | {"spot": {"triangle": [37, 37.5, 38]}}))
 AT_SPOTS = " AND ".join(f"{name} IS spot" for name in SPOTS)
 
 
-def test_a_small_jump_behind_four_narrow_terms():
+def test_a_small_jump_behind_five_narrow_terms():
     inputs = SPOTS | {"y": number({"over": {"rising": [61.3, 61.3]}})}
     model = planted({"step": f"IF y IS over AND {AT_SPOTS} THEN risk IS high WITH 0.005"}, inputs)
     (jump,) = found(model, "jump")
@@ -85,13 +86,12 @@ def test_a_declared_direction():
     assert move(model, reversal) > 50
 
 
-def test_a_reversal_behind_four_narrow_terms_is_seen_by_training_too():
+def test_a_reversal_behind_five_narrow_terms():
     rule = f"IF x IS high AND {AT_SPOTS} THEN risk IS high"
     model = planted({"odd": rule}, SPOTS | {"x": number(monotone="safer")})
     (reversal,) = found(model, "not_monotone")
     assert "odd" in reversal.rules
     assert move(model, reversal) < 0
-    assert find_reversals(model)
 
 
 def test_a_reversal_of_a_formula_is_shown_through_an_operand():

@@ -8,6 +8,7 @@ from scorewright.analysis.checks.findings import Finding
 from scorewright.analysis.checks.moves import Moves, confirmed, finding_of, moving_rules
 from scorewright.analysis.monotone import TOLERANCE, Sweep, sweeps
 from scorewright.analysis.probing.applicants import Applicants
+from scorewright.analysis.probing.witnesses import witnesses_for
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
 
@@ -15,15 +16,14 @@ _SUSPECTS = 64  # The worst applicants; some may be impossible once formulas are
 
 
 def reversals(model: Model, applicants: Applicants) -> Iterator[Finding]:
-    """An error needs two real applications that show it. Training probes the same sweeps."""
+    """An error needs two real applications that show it."""
     for sweep in sweeps(model):
-        suspects = _suspects(model, sweep)
+        suspects = _suspects(model, _with_witnesses(model, applicants, sweep))
         declared = f"A higher `{sweep.input}` is declared {sweep.monotone}"
         if move := confirmed(model, applicants, suspects, TOLERANCE):
-            start, end = move.before[move.position], move.after[move.position]
             message = (
                 f"{declared}, but the score {'rises' if move.points > 0 else 'falls'} by "
-                f"{abs(move.points):.2f} points as it goes from {start:.6g} to {end:.6g}."
+                f"{abs(move.points):.2f} points as it goes {move.way}."
             )
             advice = (
                 "Make the conclusions of these rules follow the order of their terms, and let "
@@ -39,6 +39,19 @@ def reversals(model: Model, applicants: Applicants) -> Iterator[Finding]:
             )
             advice = "Look at the rules on this input; its operands' own rules may be hiding it."
             yield Finding("not_monotone", "warning", message, advice, inputs=[sweep.input])
+
+
+def _with_witnesses(model: Model, applicants: Applicants, sweep: Sweep) -> Sweep:
+    """Random applicants miss a narrow rule, so add one who fires each rule on the input."""
+    position, people = (
+        list(model.document.inputs).index(sweep.input),
+        witnesses_for(model, sweep.input),
+    )
+    values = np.repeat(people, len(sweep.steps), axis=1)
+    values[position] = steps = np.tile(sweep.steps, people.shape[1])
+    values = applicants.derived(values)
+    values[position] = steps  # A formula moves on its own here.
+    return sweep._replace(values=np.hstack([sweep.values, values]))
 
 
 def _suspects(model: Model, sweep: Sweep) -> Moves:

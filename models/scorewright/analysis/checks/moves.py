@@ -6,7 +6,9 @@ import numpy as np
 
 from scorewright.analysis.checks.findings import Finding, Severity
 from scorewright.analysis.probing.applicants import Applicants
+from scorewright.analysis.probing.axes import rounded
 from scorewright.compiled import Floats
+from scorewright.fuzzy.tokens import spell_number
 from scorewright.model import Model
 
 _MOST_RULES = 5  # Named in one finding: those whose strength moved most.
@@ -30,6 +32,13 @@ class Move(NamedTuple):
     before: Floats
     after: Floats
     points: float
+
+    @property
+    def way(self) -> str:
+        """From where to where the input goes, in enough digits to tell the two apart."""
+        start, end = self.before[self.position], self.after[self.position]
+        digits = next((n for n in range(6, 17) if f"{start:.{n - 1}g}" != f"{end:.{n - 1}g}"), 17)
+        return "from {} to {}".format(*map(spell_number, rounded([start, end], digits).tolist()))
 
 
 def confirmed(model: Model, applicants: Applicants, moves: Moves, least: float) -> Move | None:

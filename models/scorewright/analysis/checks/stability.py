@@ -15,6 +15,7 @@ from scorewright.analysis.probing.applicants import Applicants
 from scorewright.analysis.probing.axes import Axis, rounded
 from scorewright.analysis.probing.witnesses import witnesses_for
 from scorewright.compiled import Floats, Integers
+from scorewright.document.inference import Inference
 from scorewright.document.inputs import NumberInput
 from scorewright.model import Model
 from scorewright.scoring.blend import NO_NETWORK, Blender
@@ -38,9 +39,10 @@ def stability(model: Model, applicants: Applicants) -> tuple[list[Finding], list
         and name in document.scored_inputs
         and applicants.axes[position].present > 1
     ]
+    most_rows = _MOST_ROWS // _effort(document.inference)
     findings, measures = [], []
     for position in positions:
-        rows = min(_MOST_ROWS // len(positions), _MOST_CELLS // len(document.inputs))
+        rows = min(most_rows // len(positions), _MOST_CELLS // len(document.inputs))
         sweep = _Sweep(model, blender, applicants, position, rows)
         jumps = [_jump(model, applicants, move) for move in sweep.jumps()]
         findings += jumps
@@ -50,6 +52,13 @@ def stability(model: Model, applicants: Applicants) -> tuple[list[Finding], list
             if abs(move.points) > document.scale.pdo and not jumps:
                 findings.append(_steep(model, applicants, move))
     return findings, sorted(measures, key=lambda measure: -measure.points)
+
+
+def _effort(inference: Inference) -> int:
+    """Roughly how many times longer a row takes where the output set must be sampled."""
+    if inference.samples:
+        return 1 + inference.samples // 500
+    return 1 if inference.aggregation == "max" and inference.defuzzifier != "bisector" else 5
 
 
 class _Sweep:
@@ -195,11 +204,7 @@ def _people(model: Model, applicants: Applicants, name: str, most: int) -> Float
 
 def _jump(model: Model, applicants: Applicants, move: Move) -> Finding:
     name, inference = applicants.axes[move.position].name, model.document.inference
-    start, end = move.before[move.position], move.after[move.position]
-    message = (
-        f"The score jumps by {abs(move.points):.2f} points as `{name}` goes from "
-        f"{start:.10g} to {end:.10g}."
-    )
+    message = f"The score jumps by {abs(move.points):.2f} points as `{name}` goes {move.way}."
     advice = "Give the term a slope in place of its vertical edge, and let neighbours overlap."
     if inference.alpha_cut:
         advice = "An α-cut makes the score jump wherever a rule crosses it: set `alpha_cut` to 0."
@@ -209,10 +214,9 @@ def _jump(model: Model, applicants: Applicants, move: Move) -> Finding:
 
 
 def _steep(model: Model, applicants: Applicants, move: Move) -> Finding:
-    start, end = move.before[move.position], move.after[move.position]
     message = (
         f"The score moves by {abs(move.points):.2f} points as "
-        f"`{applicants.axes[move.position].name}` goes from {start:.6g} to {end:.6g}: "
+        f"`{applicants.axes[move.position].name}` goes {move.way}: "
         "the odds more than double within 1% of its range."
     )
     advice = (
