@@ -22,6 +22,7 @@ from scorewright.document.shapes import Shape
 from scorewright.errors import suggest
 
 MAX_SAMPLES = 100_001  # Twice the finest resolution that other engines are run at.
+_NARROWEST = 1e-120  # For an output range, so that its square and its inverse stay finite.
 
 # Each AND, and the name of the OR that is its De Morgan dual.
 DUALS = {
@@ -48,6 +49,8 @@ class Output(Section):
     def _has_width(cls, ends: tuple[float, float]) -> tuple[float, float]:
         if not 0 < ends[1] - ends[0] < float("inf"):
             raise ValueError("the range must run from a lower number to a higher one")
+        if not _NARROWEST <= ends[1] - ends[0] <= 1 / _NARROWEST:
+            raise ValueError("the range is too narrow or too wide to compute with")
         return ends
 
     @model_validator(mode="after")

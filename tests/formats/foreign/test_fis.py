@@ -139,6 +139,7 @@ def test_nothing_is_left_out_silently(changes, note, rules):
         ({"[0 20 50]": "[20 20 20]"}, 30, "singleton"),
         ({"[0 200]": "[200 0]"}, 13, "low to high"),
         ({THIRD: "0 0, 2 (1) : 1"}, 36, "no condition"),
+        ({"[0 100]": "[0 1e-320]"}, 26, "too narrow"),
         ({THIRD: ""}, 6, "NumRules"),
         ({THIRD: "0 2, 2 (1) : 1"}, 36, "none numbered 2"),
         ({THIRD: "1, 2 (1) : 1"}, 36, "expected a rule"),

@@ -57,6 +57,12 @@ def test_files_as_they_are_saved(run, encoding, line_end):
     assert list(inputs) == ["ежемесячный_доход", "задолженность"]
 
 
+def test_an_accent_is_the_same_however_it_is_stored(run):
+    text = FCL.replace("debt", "de\u0301pot", 1).replace("debt", "d\xe9pot")
+    Path("loan.fcl").write_text(text, "utf-8")
+    assert run("convert", "loan.fcl", "out.yaml")[0] == 0
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from scorewright.errors import ModelError
 from scorewright.formats.foreign.system import cited, number_at, refusal
+
+MAX_WORDS = 600_000  # Twice what the most conditions that a model may have would take.
 
 # Anything but spaces and ASCII punctuation, so that names may be in any script.
 _LETTER = r"[^\s!-/:-@\[-^`{-~]"
@@ -30,7 +33,10 @@ class Words:
     """Keywords are in any case and none is reserved, as real files call a term `max` or `none`."""
 
     def __init__(self, text: str) -> None:
-        self._words = list(_split(text))
+        self._words = list(islice(_split(text), MAX_WORDS))
+        if self._words[-1].kind != "end":
+            place = f"line {self._words[-1].line}"
+            raise refusal(place, f"a file may have at most {MAX_WORDS:,} words and signs")
         self._position = 0
 
     def peek(self, ahead: int = 0) -> Word:
@@ -56,7 +62,8 @@ class Words:
     def expect(self, *choices: str) -> str:
         if found := self.take(*choices):
             return found
-        raise self.unexpected(" or ".join(f"`{choice}`" for choice in choices))
+        listed = ", ".join(f"`{choice}`" for choice in choices)
+        raise self.unexpected(f"one of {listed}" if len(choices) > 1 else listed)
 
     def assignment(self) -> None:
         """Engines differ over `:` and `:=`, which never changes the meaning."""

@@ -1,6 +1,7 @@
 """Reading a model from any of the files that `scorewright convert` takes."""
 
 import io
+import unicodedata
 from pathlib import Path
 
 from scorewright.errors import DataError, ModelError, ScorewrightError
@@ -32,7 +33,7 @@ def _decoded(name: str, content: bytes, encoding: str | None) -> tuple[str, list
         text = io.TextIOWrapper(io.BytesIO(content), source.encoding).read()
     except (DataError, UnicodeError, LookupError):
         raise _not_text(name, encoding) from None
-    return text.removeprefix("\ufeff"), source.notes
+    return unicodedata.normalize("NFC", text.removeprefix("\ufeff")), source.notes
 
 
 def _not_text(name: str, encoding: str | None) -> ModelError:
