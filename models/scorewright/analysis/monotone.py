@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from scorewright.analysis.probing.witnesses import witnesses_for
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput, NumberInput
@@ -18,7 +19,7 @@ from scorewright.scoring.batch import Batch
 
 TOLERANCE = 0.015  # Points. Scores are rounded to 0.01, which alone can show as a step back.
 _APPLICANTS = 256  # Enough to fire a rule of three conditions a dozen times.
-_MOST_STEPS = 64  # Along one input; it bounds the work for inputs with many terms.
+_MOST_STEPS = 64  # Between an input's corners; it bounds the work for many terms.
 
 
 class Reversal(msgspec.Struct, frozen=True):
@@ -91,10 +92,11 @@ def sweeps(model: Model, applicants: int = _APPLICANTS) -> Iterator[Sweep]:
     people = np.array([_draw(document, name, applicants, random) for name in document.inputs])
     for position, name, spec, monotone in declared:
         steps = _steps(document, name, spec)
-        values = np.repeat(people, len(steps), axis=1)
-        values[position] = np.tile(steps, applicants)
+        crowd = np.hstack([people, witnesses_for(model, name)])  # Chance misses narrow rules.
+        values, swept = np.repeat(crowd, len(steps), axis=1), np.tile(steps, crowd.shape[1])
+        values[position] = swept
         values = model.admit(values).values
-        values[position] = np.tile(steps, applicants)  # For a formula, which `admit` derived.
+        values[position] = swept  # For a formula, which `admit` derived.
         yield Sweep(name, monotone, steps, values)
 
 
@@ -107,7 +109,7 @@ def _steps(document: Document, name: str, spec: NumberInput) -> Floats:
     marks = marks or [*bounds, 0.0, 1.0, 100.0, 10_000.0]
     corners = np.unique(np.clip(marks, spec.min, spec.max) if bounds else marks)
     places = np.linspace(0, len(corners) - 1, min(3 * len(corners) - 2, _MOST_STEPS))
-    steps = np.interp(places, np.arange(len(corners)), corners)
+    steps = np.union1d(corners, np.interp(places, np.arange(len(corners)), corners))
     quantities = steps[~np.isin(steps, spec.codes)]
     return quantities if len(quantities) else steps
 

@@ -1,7 +1,7 @@
 """Learning from outcomes.
 
 `train`, `tune` and `recalibrate` give a model. `training.run_training`,
-`tuning.loop.run_tuning` and `recalibration.run_recalibration` also give a summary, and take a
+`tuning.run_tuning` and `recalibration.run_recalibration` also give a summary, and take a
 progress callback.
 """
 
@@ -45,7 +45,7 @@ def tune(
     seed: int = 0,
 ) -> "Model":
     """Adjust and simplify a model's rules, as far as that holds on held-out rows."""
-    from scorewright.learning.tuning.loop import run_tuning
+    from scorewright.learning.tuning import run_tuning
 
     return run_tuning(model, frame, target, bad=bad, good=good, seed=seed)[0]
 

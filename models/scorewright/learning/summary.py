@@ -79,11 +79,11 @@ class TrainingSummary(Fit, frozen=True):
 
 
 class TuningStep(Struct, frozen=True):
-    """A step's `changes` are those made, and its figures are from held-out rows."""
+    """Gains are on held-out rows. A step neither kept nor with `why_not` had nothing to do."""
 
     name: str
     kept: bool
-    auc: float
+    why_not: str | None
     auc_gain: float
     log_loss_gain: float
     changes: list[str]

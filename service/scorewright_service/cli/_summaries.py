@@ -34,9 +34,12 @@ def tuning_text(summary: "TuningSummary") -> str:
     lines = [_rows(summary), "", "Steps, judged on held-out rows"]
     for step in summary.steps:
         gains = f"AUC {step.auc_gain:+.4f}, log loss {-step.log_loss_gain + 0:+.4f}"
-        verdict = f"{'kept' if step.kept else 'rolled back'} ({gains})"
-        lines.append(f"  {step.name}: {verdict if step.changes else 'nothing to change'}")
-        lines += [f"    {change}" for change in step.changes if step.kept]
+        if step.kept:
+            lines += [f"  {step.name}: kept ({gains})", *(f"    {line}" for line in step.changes)]
+        elif step.why_not is None:
+            lines.append(f"  {step.name}: nothing to change")
+        else:
+            lines.append(f"  {step.name}: rolled back, as {step.why_not} ({gains})")
     before, after = _interval(summary.auc_before), _interval(summary.auc_after)
     lines += ["", f"AUC of the rules on held-out rows: {before} before, {after} after"]
     return "\n".join([*lines, *_verdicts(summary)])

@@ -1,0 +1,67 @@
+"""The λ-cuts and the operator, by a genetic search: the loss is flat or jumps along them."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy.optimize import differential_evolution
+
+from scorewright.compiled import Floats
+from scorewright.document.inference import Operator
+from scorewright.fuzzy.syntax import is_on
+from scorewright.learning.tuning.variant import Cases, Variant
+
+_LOWEST_CUT = 0.2  # A lower ceiling would all but turn a conclusion off.
+_COMPENSATORY = ("werners", "gamma")
+_POPULATION = 12
+_WORTH_A_SETTING = 1.0  # In log-likelihood; a setting that gains less is put back.
+
+
+def tune_lambda_cuts(variant: Variant, cases: Cases, seed: int) -> Variant:
+    concluded = {rule.term for rule in variant.fuzzy_rules.values() if is_on(rule)}
+    start = {term: variant.inference.ceiling(term) for term in variant.output.terms}
+    free = [term for term in start if term in concluded and start[term] >= _LOWEST_CUT]
+
+    def with_cuts(cuts: Sequence[float] | Floats) -> Variant:
+        ceilings = start | {
+            term: round(float(cut), 2) for term, cut in zip(free, cuts, strict=True)
+        }
+        if ceilings == start:
+            return variant
+        return variant.with_settings(lambda_cut={t: cut for t, cut in ceilings.items() if cut < 1})
+
+    if not free:
+        return variant
+    first = np.array([start[term] for term in free])
+    best = _evolve(lambda cuts: cases.loss(with_cuts(cuts)), first, _LOWEST_CUT, 12, seed)
+    for index in range(len(free)):
+        put_back = np.where(np.arange(len(free)) == index, first, best)
+        if cases.loss(with_cuts(put_back)) < cases.loss(with_cuts(best)) + _WORTH_A_SETTING:
+            best = put_back
+    return with_cuts(best)
+
+
+def tune_operator(variant: Variant, cases: Cases, seed: int) -> Variant:
+    def with_operator(genes: Floats) -> Variant:
+        name = _COMPENSATORY[int(genes[0] > 0.5)]
+        return variant.with_settings(and_=Operator(name, round(float(genes[1]), 2)))
+
+    as_min = np.array([0.0, 1.0])
+    best = with_operator(_evolve(lambda g: cases.loss(with_operator(g)), as_min, 0.0, 3, seed))
+    return best if cases.loss(best) < cases.loss(variant) - _WORTH_A_SETTING else variant
+
+
+def _evolve(
+    loss: Callable[[Floats], float], first: Floats, least: float, generations: int, seed: int
+) -> Floats:
+    """Differential evolution, with crossover, of genes from `least` to 1."""
+    random = np.random.default_rng(seed)
+    population = random.uniform(least, 1, (_POPULATION, len(first)))
+    # Half start as mutants of the present setting, which is seldom far from the best.
+    keeps = random.random(population.shape) < 0.7
+    population[::2] = np.where(keeps, first, population)[::2]
+    population[0] = first
+    bounds = [(least, 1.0)] * len(first)
+    found = differential_evolution(
+        loss, bounds, init=population, maxiter=generations, tol=0, polish=False, rng=random
+    )
+    return np.array(found.x)

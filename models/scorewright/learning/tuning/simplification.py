@@ -1,0 +1,119 @@
+"""Dropping rules and conditions, and merging terms, where the fit does not feel it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+
+from scorewright.document.inputs import NumberInput
+from scorewright.fuzzy.compiler import degrees
+from scorewright.fuzzy.syntax import And, Condition, Is, Not, Or, atoms, is_on
+from scorewright.learning.terms import is_known
+from scorewright.learning.tuning.variant import Cases, Variant
+
+_UNFELT = 0.1  # In log-likelihood, over all the rows.
+_ALIKE = 0.8  # Two terms may merge if they share this much of what either covers.
+
+
+def drop_rules(variant: Variant, cases: Cases, seed: int) -> Variant:
+    for name in _open_rules(variant):
+        rest = {other: rule for other, rule in variant.fuzzy_rules.items() if other != name}
+        variant = _simplest(variant, cases, iter([variant._replace(fuzzy_rules=rest)]))
+    return variant
+
+
+def drop_conditions(variant: Variant, cases: Cases, seed: int) -> Variant:
+    for name in _open_rules(variant):
+        variant = _simplest(variant, cases, _shortened(variant, name))
+    return variant
+
+
+def merge_terms(variant: Variant, cases: Cases, seed: int) -> Variant:
+    """Rules then name one of two like terms. Both stay defined."""
+    for name, old, new in _like_terms(variant, cases):
+        used = _used_terms(variant)
+        if (name, old) in used and (name, new) in used:
+            rules = dict(variant.fuzzy_rules)
+            for id in _open_rules(variant):
+                if condition := rules[id].condition:
+                    rules[id] = replace(rules[id], condition=_renamed(condition, name, old, new))
+            variant = _simplest(variant, cases, iter([variant._replace(fuzzy_rules=rules)]))
+    return variant
+
+
+def _open_rules(variant: Variant) -> list[str]:
+    """A rule that is locked or turned off is so on purpose, and ALWAYS is the safety net."""
+    return [
+        name
+        for name, rule in variant.fuzzy_rules.items()
+        if rule.condition and is_on(rule) and name not in variant.locked
+    ]
+
+
+def _simplest(variant: Variant, cases: Cases, simpler: Iterator[Variant]) -> Variant:
+    """The first simpler variant that fits as well, leaves nobody out and contradicts nothing."""
+    limit, fired = cases.loss(variant) + _UNFELT, variant.infer(cases.values).match_index > 0
+    for other in simpler:
+        if (
+            _repeats(other) <= _repeats(variant)
+            and cases.loss(other) <= limit
+            and (other.infer(cases.values).match_index[fired] > 0).all()
+        ):
+            return other
+    return variant
+
+
+def _repeats(variant: Variant) -> int:
+    """How many rules have the conditions of an earlier one."""
+    rules = filter(is_on, variant.fuzzy_rules.values())
+    counts = Counter(frozenset(atoms(rule.condition)) for rule in rules)
+    return counts.total() - len(counts)
+
+
+def _shortened(variant: Variant, name: str) -> Iterator[Variant]:
+    rule = variant.fuzzy_rules[name]
+    for condition in _less_one(rule.condition):
+        shorter = {name: replace(rule, condition=condition)}
+        yield variant._replace(fuzzy_rules=variant.fuzzy_rules | shorter)
+
+
+def _less_one(condition: Condition | None) -> Iterator[Condition]:
+    """The condition without one of its parts, in every way."""
+    if isinstance(condition, Not):
+        yield from map(Not, _less_one(condition.operand))
+    elif isinstance(condition, And | Or):
+        for index, operand in enumerate(condition.operands):
+            before, after = condition.operands[:index], condition.operands[index + 1 :]
+            rest = before + after
+            yield type(condition)(rest) if len(rest) > 1 else rest[0]
+            yield from (type(condition)((*before, part, *after)) for part in _less_one(operand))
+
+
+def _used_terms(variant: Variant) -> set[tuple[str, str]]:
+    rules = (variant.fuzzy_rules[name] for name in _open_rules(variant))
+    return {(a.input, a.term) for rule in rules for a in atoms(rule.condition) if isinstance(a, Is)}
+
+
+def _like_terms(variant: Variant, cases: Cases) -> Iterator[tuple[str, str, str]]:
+    for (name, spec), column in zip(variant.inputs.items(), cases.values, strict=True):
+        if isinstance(spec, NumberInput):
+            known = column[is_known(spec, column)]
+            held = {term: degrees(shape, known) for term, shape in spec.terms.items()}
+            for old, new in permutations(held, 2):
+                pair = held[old], held[new]
+                if np.minimum(*pair).sum() > _ALIKE * np.maximum(*pair).sum():
+                    yield name, old, new
+
+
+def _renamed(condition: Condition, name: str, old: str, new: str) -> Condition:
+    match condition:
+        case Not(operand):
+            return Not(_renamed(operand, name, old, new))
+        case And(operands) | Or(operands):
+            parts = tuple(dict.fromkeys(_renamed(part, name, old, new) for part in operands))
+            return type(condition)(parts) if len(parts) > 1 else parts[0]
+        case Is() if (condition.input, condition.term) == (name, old):
+            return replace(condition, term=new)
+    return condition
