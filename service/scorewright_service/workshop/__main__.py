@@ -1,5 +1,6 @@
 """The child's side of `runtime.child`: tasks come in on standard input, one at a time."""
 
+import gc
 import os
 import pickle
 import queue
@@ -13,9 +14,13 @@ from scorewright.errors import ScorewrightError
 from scorewright_service.errors import log_failure
 from scorewright_service.store.database import OPERATOR_TIMEOUT, Database
 
+# A piece of the log is thousands of dictionaries, which the collector would rescan at every 700.
+_COLLECT_AFTER_OBJECTS = 50_000
+
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
+    gc.set_threshold(_COLLECT_AFTER_OBJECTS)
     if sys.platform != "win32":
         os.nice(int(sys.argv[1]))
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")

@@ -12,6 +12,7 @@ from scorewright.formats.tables import read_table
 from scorewright.learning.recalibration import run_recalibration
 from scorewright.learning.summary import Fit, Note, Progress
 from scorewright.learning.training import run_training
+from scorewright.learning.tuning import run_tuning
 from scorewright.scoring.table import needed_columns
 from scorewright_service.errors import NotFound
 from scorewright_service.releasing.requests import JobRequest
@@ -59,8 +60,6 @@ def _learn(
         options = request.options.for_training(name)
         return run_training(frame, target, base=base, options=options, **common)
     if request.kind == "tune":
-        from scorewright.learning.tuning import run_tuning
-
         return run_tuning(base, frame, target, seed=request.options.seed, **common)
     return run_recalibration(base, frame, target, **common)
 
