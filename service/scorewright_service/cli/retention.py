@@ -31,11 +31,11 @@ def command(
     from scorewright_service.settings import read_settings
     from scorewright_service.store.database import open_database
     from scorewright_service.store.schema import now
-    from scorewright_service.usecases.erasure import erase_older
+    from scorewright_service.usecases.erasure import count_older, erase_older
 
     cut_off = now() - older_than
     with open_database(read_settings().database_url) as database:
-        done = erase_older(database, cut_off, dry_run=dry_run)
+        done = (count_older if dry_run else erase_older)(database, cut_off)
     typer.echo(
         f"{'Would erase' if dry_run else 'Erased'} {done.erased:,} of the decisions made before "
         f"{cut_off:%F %RZ}; {done.held:,} more under a legal hold"

@@ -1,4 +1,4 @@
-"""Telling which decision an outcome is meant for."""
+"""Telling which decision a caller means, and whether they may reach it."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -41,7 +41,7 @@ def identify(
     by_id = {each.loan.decision_id: each for each in _candidates(connection, _log.id.in_(ids))}
     by_reference = defaultdict(list)
     for each in _candidates(connection, decisions.has_reference(references)) if references else ():
-        if _may_reach(caller, each):
+        if may_reach(caller, each.caller):
             by_reference[each.reference].append(each)
     return [
         _by_id(caller, name, by_id.get(name.decision_id))
@@ -61,17 +61,29 @@ def _candidates(connection: Connection, chosen: ColumnElement[bool]) -> list[_Ca
     ]
 
 
-def _may_reach(caller: Caller, candidate: _Candidate) -> bool:
-    return caller.role is not Role.SCORER or candidate.caller == caller.name
+def may_reach(caller: Caller, asked_by: str) -> bool:
+    return caller.role is not Role.SCORER or asked_by == caller.name
+
+
+def unknown() -> NotFound:
+    return NotFound("there is no decision with that id")
+
+
+def not_theirs() -> Forbidden:
+    return Forbidden("a scorer may reach only its own decisions")
+
+
+def erased() -> Erased:
+    return Erased("the personal data of this decision has been erased")
 
 
 def _by_id(caller: Caller, name: Name, found: _Candidate | None) -> Loan | ScorewrightError:
     if found is None:
-        return NotFound("there is no decision with that id")
-    if not _may_reach(caller, found):
-        return Forbidden("a scorer may reach only its own decisions")
+        return unknown()
+    if not may_reach(caller, found.caller):
+        return not_theirs()
     if found.erased:
-        return Erased("the personal data of this decision has been erased")
+        return erased()
     if name.reference not in (None, found.reference) or name.model not in (None, found.loan.model):
         return Conflict("the decision with that id has another reference or model")
     return found.loan

@@ -11,12 +11,13 @@ from scorewright.analysis.explanation import Explanation, explain
 from scorewright.analysis.remedies import Remedies, what_would_change
 from scorewright.errors import Fault
 from scorewright_service.access import Caller, Role, allow
-from scorewright_service.errors import Erased, Forbidden, InvalidRequest, NotFound
+from scorewright_service.errors import InvalidRequest
 from scorewright_service.runtime.service import Service
 from scorewright_service.runtime.submission import answer_text
 from scorewright_service.store import decisions, lanes, outcomes, reviews
 from scorewright_service.store.decisions import Decision
 from scorewright_service.store.lanes import Filter
+from scorewright_service.store.loans import erased, may_reach, not_theirs, unknown
 from scorewright_service.store.outcomes import Outcome
 from scorewright_service.store.reviews import Review
 from scorewright_service.usecases.models import existing_model
@@ -106,14 +107,10 @@ def decision_for(connection: Connection, caller: Caller, decision_id: str) -> De
     """The decision as this caller may see it."""
     decision = decisions.find(connection, decision_id)
     if decision is None:
-        raise NotFound("there is no decision with that id")
-    if caller.role is Role.SCORER and decision.caller != caller.name:
-        raise Forbidden("a scorer may reach only its own decisions")
+        raise unknown()
+    if not may_reach(caller, decision.caller):
+        raise not_theirs()
     return _as_seen_by(caller, decision)
-
-
-def erased() -> Erased:
-    return Erased("the personal data of this decision has been erased")
 
 
 def page_of_records(

@@ -25,9 +25,10 @@ from scorewright_service.store import (
 from scorewright_service.store.database import Database
 from scorewright_service.store.holds import Hold
 from scorewright_service.store.lanes import Filter, Ids
+from scorewright_service.store.loans import erased
 from scorewright_service.store.schema import now
 from scorewright_service.store.traces import exclude_erasures, flush_old_pages
-from scorewright_service.usecases.decisions import decision_for, erased
+from scorewright_service.usecases.decisions import decision_for
 from scorewright_service.usecases.paging import Page, page_of
 from scorewright_service.usecases.reviews import written_reason
 
@@ -73,29 +74,32 @@ def erase_applicant(service: Service, caller: Caller, reference: str) -> Erasure
     return Erasure(len(done), done)
 
 
-def erase_older(database: Database, cut_off: datetime, *, dry_run: bool = False) -> Retention:
+def erase_older(database: Database, cut_off: datetime) -> Retention:
     """Erase what was decided before `cut_off`, as the operator. It can run beside the service."""
+    with database.writing() as connection:
+        history.record(connection, OPERATOR, "retention_run", before=cut_off.isoformat())
     count, held = 0, 0
     for ids in _older(database, cut_off):
         started = time.monotonic()
-        with database.reading() if dry_run else database.writing() as connection:
-            if not dry_run:
-                exclude_erasures(connection)
+        with database.writing() as connection:
+            exclude_erasures(connection)
             kept = holds.on_decisions(connection, ids)
-            due = [id for id in ids if id not in kept]
-            if due and not dry_run:
-                if not count:
-                    history.record(
-                        connection, OPERATOR, "retention_run", before=cut_off.isoformat()
-                    )
-                due = _erase(connection, due)
-        count, held = count + len(due), held + len(kept)
-        if not dry_run:
-            # Another process's writer polls for SQLite's lock, and needs a gap to find it free.
-            time.sleep(time.monotonic() - started)
-    if not dry_run:
-        _finish(database)
+            count += len(_erase(connection, set(ids) - kept.keys()))
+        held += len(kept)
+        # Another process's writer polls for SQLite's lock, and needs a gap to find it free.
+        time.sleep(time.monotonic() - started)
+    _finish(database)
     return Retention(count, held)
+
+
+def count_older(database: Database, cut_off: datetime) -> Retention:
+    """What `erase_older` would do."""
+    count, held = 0, 0
+    for ids in _older(database, cut_off):
+        with database.reading() as connection:
+            held += len(holds.on_decisions(connection, ids))
+        count += len(ids)
+    return Retention(count - held, held)
 
 
 def place_hold(

@@ -14,10 +14,10 @@ from scorewright_service.errors import InvalidRequest
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import decisions, loans, outcomes
 from scorewright_service.store.database import Database
-from scorewright_service.store.loans import Name
+from scorewright_service.store.loans import Name, erased
 from scorewright_service.store.outcomes import Loan, Observation, Outcome
 from scorewright_service.store.schema import now
-from scorewright_service.usecases.decisions import READERS, decision_for, erased
+from scorewright_service.usecases.decisions import READERS, decision_for
 
 RECORDERS = allow(Role.SCORER)
 

@@ -7,13 +7,13 @@ from scorewright_service.access import Caller, Role, allow
 from scorewright_service.errors import Conflict, InvalidRequest
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import decisions, models, reviews
+from scorewright_service.store.loans import erased
 from scorewright_service.store.reviews import Review
 from scorewright_service.store.schema import now
 from scorewright_service.usecases.decisions import (
     SEARCHERS,
     Record,
     decision_for,
-    erased,
     page_of_records,
 )
 from scorewright_service.usecases.models import existing_model

@@ -180,7 +180,7 @@ def test_retention_erases_the_old_except_under_a_hold(service, database_url):
         return {record.decision.id for record in records if record.decision.application}
 
     assert run().returncode == run("--older-than", "7").returncode == 2
-    assert erasure.erase_older(service.database, now(), dry_run=True) == erasure.Retention(251, 2)
+    assert erasure.count_older(service.database, now()) == erasure.Retention(251, 2)
     assert len(kept()) == 253
     assert run("--older-than", "2y").stdout.startswith("Erased 248 ")
     assert kept() == {each.id for each in old[:2] + young}
