@@ -41,6 +41,11 @@ def test_training_rows_are_called_out(fresh, overlap):
     assert FLATTERY in render(validation)
 
 
+def test_one_recoded_column_does_not_hide_the_training_rows():
+    frame = applications(2000, 0).with_columns(pl.col("income").abs() * 12)
+    assert validate(trained(), frame, "bad").overlap == "shared"
+
+
 def test_names_stay_text():
     name = "<script>$x^$ 収入 {{7*7}}"
     data = dials_data([f'IF "{name}" IS on THEN risk IS high'], [name], description=name)

@@ -158,7 +158,7 @@ def _histogram_edges(data: Floats, low: float, high: float) -> Floats:
     """Whole numbers get bins of whole width, or the bars would show gaps that are not there."""
     if high - low >= 1 and (data == np.rint(data)).all():
         step = np.ceil((high - low) / 30)
-        return np.floor(low) - 0.5 + step * np.arange((high - low) // step + 3)
+        return np.arange(np.floor(low) - 0.5, high + step, step, dtype=float)
     return np.linspace(low, high, 31)
 
 

@@ -55,7 +55,7 @@ def _share_below(risks: Floats, others: Floats) -> Floats:
     """For each risk, the share of `others` that are lower. A tie counts half."""
     ordered = np.sort(others)
     ranks = np.searchsorted(ordered, risks, "left") + np.searchsorted(ordered, risks, "right")
-    return np.divide(ranks, 2 * len(others))
+    return np.asarray(ranks / (2 * len(others)))
 
 
 def _linear_baseline(document: Document, values: Floats, defaulted: Floats) -> Floats:

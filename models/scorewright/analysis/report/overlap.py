@@ -32,7 +32,8 @@ def find_overlap(document: Document, tally: Tally) -> Overlap:
         return "not_found"
     if all(now == trained for now, trained in pairs):
         return "same"
-    tests = [stability(*pair) for pair in pairs]
+    # One column that was recoded since training must not hide that the others are the same.
+    tests = [test for pair in pairs if (test := stability(*pair)).p_value >= _UNLIKELY]
     distance = sum(test.psi / test.noise for test in tests)
     freedom = sum(test.bins - 1 for test in tests)
     too_close = distance < _MOST_OF_CHANCE * freedom and chdtr(freedom, distance) < _UNLIKELY

@@ -9,6 +9,7 @@ from scorewright.analysis.fairness import MIN_GROUP
 from scorewright.analysis.report.validation import Validation
 
 _MOST_NAMED = 6  # In one sentence. The section lists them all.
+_STRICTER = 2.576 / 1.96  # From a 95% interval to the 99% that the grades are held to.
 
 
 class Verdict(NamedTuple):
@@ -79,6 +80,11 @@ def _calibration(validation: Validation) -> Verdict:
         if grades := sum(grade.status == status for grade in tested.grades):
             places.append(f"in {counted(grades, 'grade')}")
         faults += f" Risk is {status} {' and '.join(places)}." if places else ""
+    if validation.comparison:
+        slope = validation.comparison.figures["score"].calibration_slope
+        if abs(slope.value - 1) > _STRICTER * (slope.high - slope.value):
+            how = "extreme" if slope.value < 1 else "timid"
+            faults += f" Predictions are too {how}: their slope is {slope.value:.2f}, and not 1."
     if not validation.document.calibrated:
         faults += " The model, as it stands, was not calibrated on outcomes."
     if faults:
