@@ -8,7 +8,7 @@ from scorewright.errors import ApplicationError, DataError, ModelError, Scorewri
 if TYPE_CHECKING:
     from scorewright.analysis.checks import check
     from scorewright.formats.foreign.scikit_fuzzy import from_skfuzzy
-    from scorewright.learning import train
+    from scorewright.learning import recalibrate, train, tune
     from scorewright.model import Model, load
     from scorewright.scoring.result import Result
 
@@ -19,7 +19,9 @@ _HOMES = {
     "check": "analysis.checks",
     "from_skfuzzy": "formats.foreign.scikit_fuzzy",
     "load": "model",
+    "recalibrate": "learning",
     "train": "learning",
+    "tune": "learning",
 }
 
 __all__ = [
@@ -32,7 +34,9 @@ __all__ = [
     "check",
     "from_skfuzzy",
     "load",
+    "recalibrate",
     "train",
+    "tune",
 ]
 
 
