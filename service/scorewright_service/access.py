@@ -19,6 +19,7 @@ class Role(StrEnum):
     AUDITOR = "auditor"
     EDITOR = "editor"
     APPROVER = "approver"
+    METRICS = "metrics"
     ADMIN = "admin"
 
 
@@ -27,7 +28,7 @@ def allow(*roles: Role) -> frozenset[Role]:
     return frozenset({*roles, Role.ADMIN})
 
 
-EVERYONE = allow(*Role)
+EVERYONE = allow(*Role) - {Role.METRICS}  # a scraper reads its one route, and nothing else
 
 
 class Caller(NamedTuple):

@@ -1,5 +1,6 @@
 """The ASGI application."""
 
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from copy import deepcopy
@@ -16,16 +17,20 @@ from starlette.exceptions import HTTPException
 from scorewright_service import api
 from scorewright_service.api import openapi, problems
 from scorewright_service.api.gate import Gate
+from scorewright_service.console.app import mount_console
+from scorewright_service.logs import JsonLog
 from scorewright_service.runtime.service import Service
 
 
-def create_app(service: Service) -> FastAPI:
+def create_app(service: Service, request_log: JsonLog | None = None) -> FastAPI:
     """An application that runs the service for as long as it is served."""
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Service]]:
         with service.running():
             yield {"service": service}
+        for handler in logging.root.handlers:
+            handler.flush()  # a worker ends by its signal, which runs no exit handlers
 
     app = FastAPIOffline(
         title="Scorewright",
@@ -43,10 +48,11 @@ def create_app(service: Service) -> FastAPI:
             RequestValidationError: problems.handle,
         },
     )
-    app.add_middleware(Gate)
+    app.add_middleware(Gate, request_log)
     for found in iter_modules(api.__path__):
         if router := getattr(import_module(f"{api.__name__}.{found.name}"), "router", None):
             app.include_router(router)
+    mount_console(app)
     generated = app.openapi
     app.openapi = cache(lambda: openapi.complete(deepcopy(generated())))  # type: ignore[method-assign]
     return app

@@ -10,6 +10,7 @@ from scorewright_service.api.problems import MAX_FAULTS
 from scorewright_service.api.strict_json import canonical, fault, flaws, parse, path_to
 from scorewright_service.errors import InvalidRequest, TooLarge
 from scorewright_service.runtime.submission import Item
+from scorewright_service.settings import Settings
 from scorewright_service.usecases.scoring import Idempotency
 
 # Room for any id that a loan system makes, and short enough for PostgreSQL to index.
@@ -21,15 +22,17 @@ MAX_PROTECTED = 32
 _FIELDS = ("application", "reference", "protected")
 
 
-def read_single(body: bytearray, key: str | None) -> tuple[Item, Idempotency | None]:
-    data = parse(body)
+def read_single(
+    body: bytearray, key: str | None, settings: Settings
+) -> tuple[Item, Idempotency | None]:
+    data = parse(body, settings.max_application_bytes)
     return _item(data), _idempotency(key, b"single", [data])
 
 
 def read_batch(
-    body: bytearray, key: str | None, max_items: int
+    body: bytearray, key: str | None, settings: Settings
 ) -> tuple[list[Item], Idempotency | None]:
-    data = parse(body)
+    data, max_items = parse(body, settings.max_body_bytes), settings.max_batch_items
     if type(data) is not dict:
         raise InvalidRequest([fault("body", "must be an object that holds `items`")])
     faults = list(islice(_unknown(data, ["items"]), MAX_FAULTS))

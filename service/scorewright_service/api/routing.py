@@ -1,12 +1,13 @@
 """What every route under /v1 shares: a key, then a role, then a bounded and strict body."""
 
+import asyncio
 from collections.abc import Callable, Coroutine
 from itertools import islice
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.routing import APIRoute
-from starlette.types import Scope
+from starlette.types import Message, Scope
 
 from scorewright_service.access import Caller, Role
 from scorewright_service.api import strict_json
@@ -15,6 +16,9 @@ from scorewright_service.errors import InvalidRequest, Malformed, TooLarge, Unau
 from scorewright_service.runtime.service import Service
 
 ROLES = "x-roles"
+
+# The largest body at 2 Mbit/s. A sender that stalls must give up its share of the memory.
+_ARRIVAL_SECONDS = 60
 
 
 def for_roles(roles: frozenset[Role], **more: Any) -> dict[str, Any]:
@@ -60,8 +64,11 @@ class _JsonRequest(Request):
         headers = [pair for pair in request.scope["headers"] if pair[0] != b"content-type"]
         headers.append((b"content-type", b"application/json"))
         checked = cls({**request.scope, "headers": headers}, request.receive)
-        checked.raw = bytes(await read_body(request, service.settings.max_body_bytes))
-        checked.data = await service.batches.run(_sound, checked.raw) if checked.raw else None
+        checked.raw = bytes(await read_large_body(request))
+        limit = service.settings.max_body_bytes
+        checked.data = (
+            await service.batches.run(_sound, checked.raw, limit) if checked.raw else None
+        )
         return checked
 
     async def body(self) -> bytes:
@@ -71,8 +78,8 @@ class _JsonRequest(Request):
         return self.data
 
 
-def _sound(body: bytes) -> Any:
-    data = strict_json.parse(body)
+def _sound(body: bytes, max_bytes: int) -> Any:
+    data = strict_json.parse(body, max_bytes)
     if faults := list(islice(strict_json.flaws(data), MAX_FAULTS)):
         raise InvalidRequest(faults)
     return data
@@ -83,8 +90,8 @@ async def admit(request: Request, roles: frozenset[Role]) -> None:
     if scheme.lower() != "bearer":
         raise Unauthenticated("send a key in the header `Authorization: Bearer KEY`")
     caller = await service_of(request).keys.authenticate(key.strip())
+    request.scope["state"]["caller"] = caller  # first, so that the log names a refused caller
     caller.require(roles)
-    request.scope["state"]["caller"] = caller
 
 
 async def read_body(request: Request, limit: int) -> bytearray:
@@ -100,6 +107,24 @@ async def read_body(request: Request, limit: int) -> bytearray:
         if size <= limit and not message.get("more_body"):
             return body
     raise TooLarge(f"the body of this request may be at most {limit} bytes")
+
+
+async def read_large_body(request: Request) -> bytearray:
+    """Read a body of up to the limit for JSON, within the memory that all such bodies share."""
+    service = service_of(request)
+
+    async def receive() -> Message:
+        message = await request.receive()
+        hold(len(message.get("body", b"")))
+        return message
+
+    try:
+        with service.batches.arriving() as hold:
+            async with asyncio.timeout(_ARRIVAL_SECONDS):
+                counted = Request(request.scope, receive)
+                return await read_body(counted, service.settings.max_body_bytes)
+    except TimeoutError:
+        raise Malformed(f"the body did not arrive within {_ARRIVAL_SECONDS} seconds") from None
 
 
 def header(scope: Scope, name: bytes) -> str | None:

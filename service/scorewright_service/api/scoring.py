@@ -11,6 +11,7 @@ from scorewright_service.api.routing import (
     header,
     json_response,
     read_body,
+    read_large_body,
     resource,
     service_of,
 )
@@ -32,7 +33,7 @@ async def score(request: Request, name: str) -> Response:
     """Score with the model's active version. The decision is committed before it is answered."""
     service = service_of(request)
     body = await read_body(request, service.settings.max_application_bytes)
-    item, idempotency = items.read_single(body, _idempotency_key(request))
+    item, idempotency = items.read_single(body, _idempotency_key(request), service.settings)
     return json_response(await scoring.score(service, caller_of(request), name, item, idempotency))
 
 
@@ -45,11 +46,11 @@ async def score(request: Request, name: str) -> Response:
 async def score_batch(request: Request, name: str) -> Response:
     """Score many applications with one version. A bad item gets an error, and the rest go on."""
     service = service_of(request)
-    settings, batches = service.settings, service.batches
-    body = await read_body(request, settings.max_body_bytes)
+    batches = service.batches
+    body = await read_large_body(request)
     with batches.admit(len(body)):
         batch, idempotency = await batches.run(
-            items.read_batch, body, _idempotency_key(request), settings.max_batch_items
+            items.read_batch, body, _idempotency_key(request), service.settings
         )
         answers = await scoring.score_batch(service, caller_of(request), name, batch, idempotency)
         return json_response(await batches.run(_results, answers))

@@ -1,7 +1,6 @@
 """Running the application under uvicorn."""
 
 import gc
-import logging
 import os
 import signal
 import socket
@@ -15,6 +14,8 @@ from uvicorn.supervisors import Multiprocess
 
 from scorewright.errors import ScorewrightError
 from scorewright_service.api.app import create_app
+from scorewright_service.logs import JsonLog, log_to
+from scorewright_service.runtime import metrics
 from scorewright_service.runtime.service import Service
 from scorewright_service.settings import Settings
 from scorewright_service.store.database import open_database
@@ -38,6 +39,7 @@ def serve(
     host: str = "127.0.0.1",
     port: int = 8000,
     workers: int = 1,
+    log_requests: bool = False,
     on_listening: Callable[[str], None],
 ) -> None:
     """Migrate, then serve until SIGTERM or Ctrl-C, finishing the requests that are in flight.
@@ -50,14 +52,16 @@ def serve(
                 "SQLite takes one writer, so it is served by one worker; "
                 "for more, set SCOREWRIGHT_DATABASE_URL to a PostgreSQL database"
             )
-    config = uvicorn_config(partial(_start_worker, settings), workers)
+    config = uvicorn_config(partial(_start_worker, settings, log_requests), workers)
     with listen(host, port) as listener:
         # uvicorn raises the signal again once it has stopped; an orderly stop is a success.
         for stop in (signal.SIGTERM, signal.SIGINT):
             signal.signal(stop, lambda *_: sys.exit(0))
         on_listening(url_of(listener))
         if workers > 1:
-            Multiprocess(config, sockets=[listener]).run()
+            log_to(JsonLog())
+            with metrics.shared_by_workers():
+                Multiprocess(config, sockets=[listener]).run()
         else:
             uvicorn.Server(config).run(sockets=[listener])
 
@@ -70,7 +74,7 @@ def uvicorn_config(factory: Callable[[], FastAPI], workers: int = 1) -> uvicorn.
         lifespan="on",
         ws="none",
         log_config=None,
-        access_log=False,  # addresses can hold references, and the decision log is the record
+        access_log=False,  # addresses can hold references; the gate logs routes
         proxy_headers=False,
         server_header=False,
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
@@ -93,8 +97,9 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def _start_worker(settings: Settings) -> FastAPI:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+def _start_worker(settings: Settings, log_requests: bool) -> FastAPI:
+    log = JsonLog()
+    log_to(log)
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.set_threshold(_COLLECT_AFTER_OBJECTS)
-    return create_app(Service(settings))
+    return create_app(Service(settings), log if log_requests else None)

@@ -11,11 +11,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from scorewright.errors import Fault
-from scorewright_service.errors import Malformed
+from scorewright_service.errors import Malformed, TooLarge
 
 # A model document, the deepest thing that we take, nests about ten levels.
 MAX_DEPTH = 32
 _TOO_DEEP = f"the body nests more than {MAX_DEPTH} levels deep"
+
+# A real field takes more than this with its name. 16 MB of `[],` would take seconds and 400 MB.
+_BYTES_PER_VALUE = 16
 
 # Longer than any real field's name; an error need not send a megabyte of one back.
 _SHOWN_CHARACTERS = 100
@@ -42,11 +45,22 @@ def _number(text: str) -> float:
     return int(number) if number.is_integer() and abs(number) < _EXACT_INTEGERS else number
 
 
-_decode = json.JSONDecoder(object_pairs_hook=_object, parse_float=_number).decode
+def _integer(text: str) -> int:
+    """In Python, so that the parser lets other threads run between numbers."""
+    return int(text)
+
+
+_decode = json.JSONDecoder(
+    object_pairs_hook=_object, parse_float=_number, parse_int=_integer
+).decode
 _encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 
 
-def parse(body: bytes | bytearray) -> Any:
+def parse(body: bytes | bytearray, max_bytes: int) -> Any:
+    """`max_bytes`, the route's limit on a body, also sets how many values one may hold."""
+    most = max_bytes // _BYTES_PER_VALUE
+    if len(body) > most and sum(map(body.count, b",[{")) > most:
+        raise TooLarge(f"the body of this request may hold at most {most} values")
     try:
         return _decode(body.decode("utf-8-sig"))
     except UnicodeDecodeError as error:

@@ -9,6 +9,7 @@ def command(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
     workers: Annotated[int, typer.Option(min=1, help="More than one needs PostgreSQL.")] = 1,
+    log_requests: Annotated[bool, typer.Option(help="Log a line for each request.")] = True,
 ) -> None:
     """Serve the published models over HTTP."""
     from scorewright_service.api.server import serve
@@ -17,4 +18,11 @@ def command(
     def announce(url: str) -> None:
         typer.echo(f"Listening on {url} (the API is described at {url}/docs)", err=True)
 
-    serve(read_settings(), host=host, port=port, workers=workers, on_listening=announce)
+    serve(
+        read_settings(),
+        host=host,
+        port=port,
+        workers=workers,
+        log_requests=log_requests,
+        on_listening=announce,
+    )

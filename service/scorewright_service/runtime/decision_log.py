@@ -6,11 +6,13 @@ request waits for nobody, and a busy worker pays for one call to the model and o
 
 import asyncio
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from scorewright_service.errors import Unavailable, log_failure, logger
+from scorewright_service.runtime import metrics
 from scorewright_service.runtime.submission import (
     Answer,
     Submission,
@@ -88,6 +90,7 @@ class DecisionLog:
         submissions = [waiting.submission for waiting in group]
         try:
             score_together(submissions)
+            started = time.perf_counter()
             with self._database.writing() as connection:
                 stored = store_together(connection, submissions)
         except DatabaseUnavailable as error:
@@ -104,6 +107,7 @@ class DecisionLog:
             else:
                 self._settle(group, last_try=True)
         else:
+            metrics.count_commit(stored.decisions, time.perf_counter() - started)
             _reply(group, stored.replies)
             self._tell_observers(stored.decisions)
 

@@ -28,10 +28,10 @@ class LiveKeys:
         caller = self._by_hash.get(key_hash)
         if caller is None:
             raise Unauthenticated("the key is unknown or revoked")
-        self._count_request(caller)
+        self.count_request(caller)
         return caller
 
-    def _count_request(self, caller: Caller) -> None:
+    def count_request(self, caller: Caller) -> None:
         """A token bucket that holds one second's requests."""
         moment = time.monotonic()
         allowance, since = self._allowances.get(caller.key_id, (self._rate, moment))

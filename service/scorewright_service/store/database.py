@@ -3,13 +3,14 @@
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from scorewright.errors import ScorewrightError
 from scorewright_service.errors import Unavailable
-from scorewright_service.store.engines import connect
+from scorewright_service.store.engines import connect, locate
 from scorewright_service.store.migrate import is_current, upgrade
 
 # A command can afford to wait behind a busy server, or behind another replica's migration.
@@ -28,10 +29,12 @@ class DatabaseUnavailable(Unavailable):
 
 class Database:
     def __init__(self, url: str, timeout: float) -> None:
-        self.engine = connect(url, timeout)
+        self._place = locate(url)
+        self.engine = connect(self._place, timeout)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         self._timeout = timeout
         self._write_turn = threading.Lock()
+        self._inode = self._find_inode()
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -53,6 +56,9 @@ class Database:
                 # A deferred transaction fails at once when it meets another writer.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
+            # SQLite would go on committing to a deleted file, whose decisions nobody will find.
+            if self._find_inode() != self._inode:
+                raise DatabaseUnavailable("its file has been moved, deleted or replaced")
 
     def close(self) -> None:
         self.engine.dispose()
@@ -69,6 +75,12 @@ class Database:
             yield
         finally:
             self._write_turn.release()
+
+    def _find_inode(self) -> int | None:
+        try:
+            return self._place.stat().st_ino if isinstance(self._place, Path) else None
+        except OSError:
+            return None
 
     def _is_outage(self, error: BaseException | None) -> bool:
         return (

@@ -3,6 +3,7 @@
 import math
 import sqlite3
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,17 +26,22 @@ _PRAGMAS = (
 )
 
 
-def connect(url: str, timeout: float) -> Engine:
+def connect(place: Path | URL, timeout: float) -> Engine:
     """Make an engine that waits at most `timeout` seconds for a lock or a connection."""
+    return _sqlite(place, timeout) if isinstance(place, Path) else _postgresql(place, timeout)
+
+
+def locate(url: str) -> Path | URL:
+    """SQLite's file, or PostgreSQL's address."""
     try:
         parsed = make_url(url)
     except (ArgumentError, ValueError):
         parsed = URL.create("unknown")
     match parsed.get_backend_name():
         case "sqlite" if parsed.database and parsed.database != ":memory:":
-            return _sqlite(Path(parsed.database).expanduser().resolve(), timeout)
+            return Path(parsed.database).expanduser().resolve()
         case "postgresql" | "postgres":
-            return _postgresql(parsed, timeout)
+            return parsed
     raise ScorewrightError(
         "the database URL must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST/DATABASE"
     )
@@ -44,12 +50,15 @@ def connect(url: str, timeout: float) -> Engine:
 def _sqlite(path: Path, timeout: float) -> Engine:
     if not path.exists():
         path.touch(mode=0o600)  # SQLite gives its side files the same mode
-    engine = create_engine(
-        URL.create("sqlite", database=str(path)),
-        # No implicit BEGIN from the driver: `Database` says which kind it wants.
-        connect_args={"timeout": timeout, "isolation_level": None},
-        **_COMMON,
+    open_file = partial(
+        sqlite3.connect,
+        f"{path.as_uri()}?mode=rw",  # if the file goes missing, make no empty one in its place
+        uri=True,
+        timeout=timeout,
+        isolation_level=None,  # no implicit BEGIN: `Database` says which kind it wants
+        check_same_thread=False,
     )
+    engine = create_engine(URL.create("sqlite", database=str(path)), creator=open_file, **_COMMON)
 
     @event.listens_for(engine, "connect")
     def set_up(connection: sqlite3.Connection, _: object) -> None:

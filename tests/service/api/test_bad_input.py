@@ -84,7 +84,7 @@ def test_a_batch_of_the_wrong_shape(scorer, body):
         (GOOD[:-1], "line 1 column"),
         (GOOD.encode("utf-16"), "UTF-8"),
         (with_income("[" * MAX_DEPTH + "]" * MAX_DEPTH), "nests"),
-        ("[" * 100_000, "nests"),
+        ("[" * 10_000, "nests"),
         (with_income("9" * 5000), "digits"),
     ],
     ids=range(6),

@@ -51,7 +51,8 @@ def test_a_decision_outlives_a_kill_and_sigterm_finishes_what_is_in_flight(datab
         answer = client.post(SCORE, json=item(), headers=retry)
         process.kill()
 
-    with server_process(database_url) as (process, url), http_client(url, key) as client:
+    quiet = server_process(database_url, "--no-log-requests")
+    with quiet as (process, url), http_client(url, key) as client:
         logged = client.get(f"/v1/decisions/{answer.json()['decision_id']}")
         assert logged.content.startswith(answer.content[:-1])
 

@@ -1,6 +1,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+from msgspec.structs import asdict
 from sqlalchemy import insert
 
 from scorewright import Model
@@ -59,7 +60,7 @@ def test_a_suspended_model_refers_and_the_log_says_why(database, server):
 def test_a_version_that_cannot_load_stops_its_model_until_rolled_back(database, server):
     client = server.client("scorer")
     with database.writing() as connection:
-        row = versions.Version("loan", 2, "", [], "", now())._asdict()
+        row = asdict(versions.Version("loan", 2, "", [], "", now()))
         connection.execute(insert(versions.table), row | {"document": '{"format": 99}'})
         models.change(connection, "loan", active_version=2)
     eventually(lambda: client.post(SCORE, json=item()).status_code == 503)
