@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorewright.compiled import Floats, Integers, fitting_kernel
+from scorewright.compiled import Floats, Integers, kernel
 from scorewright.neural.encoding import Encoded
 from scorewright.neural.lanes import LANES, load, spread, store, where_positive
 from scorewright.neural.layers import (
@@ -50,23 +50,23 @@ def make_workspace(plan: Plan, batch: int) -> Workspace:
     return Workspace(table, aligned(layers, size), aligned(layers, size), aligned(1, widest)[0])
 
 
-@fitting_kernel
+@kernel
 def layer_of(plan: Plan, flat: Singles, layer: int) -> Singles:
     return flat[plan.starts[layer] : plan.starts[layer + 1]].reshape(-1, plan.widths[layer + 1])
 
 
-@fitting_kernel
+@kernel
 def _rows_of(plan: Plan, buffers: Singles, layer: int, count: int) -> Singles:
     width = plan.widths[layer + 1]
     return buffers[layer, : (count + TILE) * width].reshape(-1, width)
 
 
-@fitting_kernel
+@kernel
 def _stacked(matrix: Singles) -> Singles:
     return matrix.reshape(1, *matrix.shape)
 
 
-@fitting_kernel
+@kernel
 def _transposed(matrix: Singles) -> Singles:
     result = np.empty((1, matrix.shape[1], matrix.shape[0]), np.float32)
     for row in range(matrix.shape[0]):
@@ -75,7 +75,7 @@ def _transposed(matrix: Singles) -> Singles:
     return result
 
 
-@fitting_kernel
+@kernel
 def forward(
     plan: Plan, weights: Singles, encoded: Encoded, rows: Integers, kept: Singles, work: Workspace
 ) -> Singles:
@@ -97,7 +97,7 @@ def forward(
     return signals
 
 
-@fitting_kernel
+@kernel
 def loss_and_slope(plan: Plan, sum_: float, target: float) -> tuple[float, float]:
     output = activated(plan.activations[-1], sum_)
     if plan.squared_error:
@@ -105,7 +105,7 @@ def loss_and_slope(plan: Plan, sum_: float, target: float) -> tuple[float, float
     return max(sum_, 0.0) + np.log1p(np.exp(-abs(sum_))) - target * sum_, output - target
 
 
-@fitting_kernel
+@kernel
 def _slope(activation: int, signal: float) -> float:
     """An activation's derivative, from its value."""
     if activation == LINEAR:
@@ -115,7 +115,7 @@ def _slope(activation: int, signal: float) -> float:
     return signal * (1 - signal) if activation == LOGISTIC else 1 - signal * signal
 
 
-@fitting_kernel
+@kernel
 def _through_activation(
     activation: int, signals: Singles, kept: Singles, errors: Singles, size: int
 ) -> None:
@@ -129,7 +129,7 @@ def _through_activation(
             errors[at] *= factor * _slope(activation, signals[at] / factor) if factor else 0.0
 
 
-@fitting_kernel
+@kernel
 def _sum_rows(errors: Singles, count: int, sums: Singles) -> None:
     for unit in range(0, len(sums), LANES):
         lanes = spread(0.0)
@@ -138,7 +138,7 @@ def _sum_rows(errors: Singles, count: int, sums: Singles) -> None:
         store(sums, (unit,), lanes)
 
 
-@fitting_kernel
+@kernel
 def _scatter(encoded: Encoded, applicants: Integers, errors: Singles, gradient: Singles) -> None:
     """The transpose of `layers.look_up`."""
     rows, fractions = encoded
@@ -153,7 +153,7 @@ def _scatter(encoded: Encoded, applicants: Integers, errors: Singles, gradient: 
                 store(gradient, (row + 1, unit), load(gradient, (row + 1, unit)) + high)
 
 
-@fitting_kernel
+@kernel
 def backpropagate(
     plan: Plan,
     weights: Singles,
@@ -215,7 +215,7 @@ def evaluate(
     return sums, _evaluate(plan, weights, encoded, targets, rows, make_workspace(plan, CHUNK), sums)
 
 
-@fitting_kernel
+@kernel
 def _evaluate(
     plan: Plan,
     weights: Singles,

@@ -1,11 +1,12 @@
-"""The learning laws that need no gradient. Like `descend`, each yields weights epoch by epoch."""
+"""The learning laws other than descent. Like `descend`, each yields weights epoch by epoch."""
 
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.optimize import Bounds, minimize
 
-from scorewright.compiled import Integers
-from scorewright.neural.backprop import evaluate, layer_of
+from scorewright.compiled import Floats, Integers
+from scorewright.neural.backprop import evaluate, gradient_of, layer_of
 from scorewright.neural.problem import Problem
 from scorewright.neural.ramps import feature_blocks
 from scorewright.neural.schema import Singles
@@ -14,6 +15,8 @@ POPULATION = 40
 SURVIVORS = 10
 # A generation is judged on a sample of this many rows, so that its cost has a ceiling.
 FITNESS_ROWS = 1000
+# L-BFGS forgets the curvature between epochs, so each must be long enough to learn it again.
+LBFGS_STEPS = 50
 
 
 def associate(problem: Problem, rows: Integers, _: np.random.Generator) -> Iterator[Singles]:
@@ -38,6 +41,27 @@ def associate(problem: Problem, rows: Integers, _: np.random.Generator) -> Itera
         neuron[:-1] += change
         np.clip(weights, problem.lowest, problem.highest, out=weights)
         neuron[-1] = problem.prior - (neuron[:-1] * means).sum()
+        yield weights.copy()
+
+
+def follow_curvature(
+    problem: Problem, rows: Integers, random: np.random.Generator
+) -> Iterator[Singles]:
+    """L-BFGS on all rows at once. It gets down narrow valleys where descent only crawls."""
+    weights, free = problem.start(random), problem.lowest < problem.highest
+    bounds = Bounds(problem.lowest[free], problem.highest[free])
+    arguments = (problem.plan, weights, problem.encoded, problem.targets, rows)
+
+    def loss_and_gradient(trial: Floats) -> tuple[float, Floats]:
+        weights[free] = trial
+        return evaluate(*arguments)[1], gradient_of(*arguments)[free]
+
+    limits = {"maxiter": LBFGS_STEPS, "maxcor": 20, "ftol": 0, "gtol": 0}
+    while True:
+        start = weights[free].astype(float)
+        weights[free] = minimize(
+            loss_and_gradient, start, jac=True, bounds=bounds, options=limits
+        ).x
         yield weights.copy()
 
 

@@ -1,18 +1,31 @@
 """Gradient descent, an epoch at a time: plain, with momentum, or by Adam."""
 
+import math
 from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from scorewright.compiled import Floats, Integers, fitting_kernel
+from scorewright.compiled import Floats, Integers, kernel
 from scorewright.neural.backprop import Plan, Workspace, backpropagate, make_workspace
 from scorewright.neural.encoding import Encoded
+from scorewright.neural.lanes import LANES
 from scorewright.neural.problem import Problem
-from scorewright.neural.schema import Singles
+from scorewright.neural.schema import MAX_LAYERS, Singles
 
-K = dict(drop=0.25, wd=0.02, ema=4, lr=0.008, z0=1.5, zd=0.96, z1=0.3, steps=30, bmin=32, bmax=512)
+# An epoch has about this many steps, so that the schedule below means the same for any data.
+STEPS = 30
+SMALLEST_BATCH, LARGEST_BATCH = 32, 512
+# The share of hidden signals that each step drops. Past this many rows there is less need.
+DROPOUT, DROPOUT_ROWS = 0.25, 20_000
+WEIGHT_DECAY = 0.02
+AVERAGED_EPOCHS = 4
+# A weight leaves zero only if its gradient is this many standard errors from zero. The bar starts
+# high and eases each epoch, like a lasso path, so stopping picks how sparse the network is.
+FIRST_BAR, LAST_BAR, EASING = 1.5, 0.3, 0.96
+# Little data is often best served by many small weights, so it starts gently and with a lower bar.
+GENTLE_START, GENTLE_EPOCHS, GENTLE_ROWS = 0.15, 10, 30_000
 
 
 class Step(NamedTuple):
@@ -28,12 +41,12 @@ class Step(NamedTuple):
 
 class State(NamedTuple):
     weights: Singles
+    lowest: Singles
+    highest: Singles
     average: Singles
     gradient: Singles
     velocity: Singles
     energy: Singles  # Adam's running mean of the squared gradient
-    lowest: Singles
-    highest: Singles
 
 
 class Epoch(NamedTuple):
@@ -44,38 +57,45 @@ class Epoch(NamedTuple):
     steps_before: int
 
 
+_STEPS = {"adam": Step(0.008, 0.9, True), "momentum": Step(0.05, 0.9, False)}
+_PLAIN = Step(0.2, 0.0, False)
+
+
 def descend(problem: Problem, rows: Integers, random: np.random.Generator) -> Iterator[Singles]:
     """The weights after each epoch, without end."""
     options, plan = problem.options, problem.plan
-    batch = min(
-        options.batch or int(np.clip(len(rows) // K["steps"], K["bmin"], K["bmax"])), len(rows)
-    )
+    batch = options.batch or min(max(len(rows) // STEPS, SMALLEST_BATCH), LARGEST_BATCH)
     batches = -(-len(rows) // batch)
     cuts = np.arange(batches + 1) * len(rows) // batches
-    step = {
-        "adam": Step(K["lr"], 0.9, True),
-        "momentum": Step(0.05, 0.9, False),
-    }.get(options.law, Step(0.2, 0.0, False))
-    step = step._replace(rate=float(options.rate or step.rate))
-    weights, work = problem.start(random), make_workspace(plan, batch)
+    law = _STEPS.get(options.law, _PLAIN)
+    law = law._replace(rate=float(options.rate or law.rate))
+    work = make_workspace(plan, min(batch, len(rows)))
     blanks = (problem.blank() for _ in range(4))
-    state = State(weights, *blanks, problem.lowest, problem.highest)
-    size = 2 * work.signals.shape[1] + 512 if options.regularise else 0
-    kept = ((random.random(size) >= K["drop"]) / (1 - K["drop"])).astype(np.float32)
+    state = State(problem.start(random), problem.lowest, problem.highest, *blanks)
+    # Drawing dropout afresh would cost more than the step, so batches read a pool at an offset.
+    span = work.signals.shape[1] + MAX_LAYERS * LANES if options.regularise else 0
+    dropout = DROPOUT * min(1.0, math.sqrt(DROPOUT_ROWS / len(rows)))
+    kept = ((random.random(2 * span) >= dropout) / (1 - dropout)).astype(np.float32)
     for number in count():
-        if options.regularise:
-            evidence = K["z1"] + (K["z0"] - K["z1"]) * K["zd"] ** number
-            sparsity = evidence / np.sqrt(batches) * step.adaptive
-            step = step._replace(
-                decay=K["wd"], sparsity=sparsity, horizon=float(K["ema"] * batches)
-            )
-        offsets = random.integers(0, size // 2 - 255 if size else 1, batches)
+        step = _regularised(law, number, batches, len(rows)) if options.regularise else law
+        offsets = random.integers(0, span + 1, batches)
         epoch = Epoch(random.permutation(rows), cuts, kept, offsets, number * batches)
         _run(plan, problem.encoded, problem.targets, epoch, step, state, work)
         yield state.average.copy()
 
 
-@fitting_kernel
+def _regularised(law: Step, epoch: int, batches: int, rows: int) -> Step:
+    step = law._replace(decay=WEIGHT_DECAY, horizon=float(AVERAGED_EPOCHS * batches))
+    if not law.adaptive:
+        return step
+    gentle_epochs = min(GENTLE_EPOCHS, GENTLE_ROWS / rows)
+    vigour = GENTLE_START ** max(0.0, 1 - epoch / gentle_epochs)
+    bar = LAST_BAR + (FIRST_BAR - LAST_BAR) * EASING ** max(0.0, epoch - gentle_epochs)
+    # Adam divides a gradient by its noise in one batch, which is √batches standard errors.
+    return step._replace(rate=law.rate * vigour, sparsity=bar * math.sqrt(vigour / batches))
+
+
+@kernel
 def _run(
     plan: Plan,
     encoded: Encoded,
@@ -92,9 +112,9 @@ def _run(
         _update(step, state, epoch.steps_before + number + 1, plan.widths[0] * plan.widths[1])
 
 
-@fitting_kernel
+@kernel
 def _update(step: Step, state: State, steps: int, feature_weights: int) -> None:
-    weights, average, gradient, velocity, energy, lowest, highest = state
+    weights, lowest, highest, average, gradient, velocity, energy = state
     rate = step.rate
     if step.adaptive:  # Kingma and Ba's correction for running means that start at zero.
         rate *= (1 - step.momentum) * np.sqrt(1 - 0.99**steps) / (1 - step.momentum**steps)
@@ -114,4 +134,4 @@ def _update(step: Step, state: State, steps: int, feature_weights: int) -> None:
         weight -= min(max(weight, -pull), pull) if at < feature_weights else np.float32(0)
         weights[at] = weight = min(max(weight, lowest[at]), highest[at])
         mean = average[at] + follow * (weight - average[at])
-        average[at] = mean if abs(mean) > tiny else np.float32(0)
+        average[at] = np.float32(0) if abs(mean) < tiny else mean

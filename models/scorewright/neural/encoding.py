@@ -10,7 +10,7 @@ from scorewright.compiled import Floats, Integers, inlined, kernel
 from scorewright.document.inputs import CategoryInput, Input, NumberInput
 from scorewright.neural.schema import CategoryEncoding, Encoding, NumberEncoding, Singles
 
-# The columns of `Encoder.places`. Keys from EXACT to CORNERS are matched; those up to END are ramps.
+# The columns of `Encoder.places`. An input's keys run from EXACT through CORNERS to END.
 SOURCE, MISSING_ROW, EXACT, CORNERS, END = range(5)
 
 

@@ -1,4 +1,4 @@
-"""The forward pass of one layer, in a fixed order of summation. Widths are whole lanes."""
+"""The forward pass of one layer, summed in a fixed order. Widths are whole lanes."""
 
 from typing import get_args
 
@@ -39,7 +39,7 @@ def look_up(
     for unit in range(0, table.shape[1], LANES):
         lanes = load(biases, (unit,))
         for index in range(len(rows)):
-            lanes += mixed(table, np.int64(rows[index]), fractions[index], unit)
+            lanes += mixed(table, int(rows[index]), fractions[index], unit)
         store(sums, (unit,), lanes)
 
 

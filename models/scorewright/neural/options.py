@@ -6,7 +6,9 @@ from typing import Literal, TypeAlias, get_args
 from scorewright.errors import ScorewrightError, suggest
 from scorewright.neural.schema import MAX_LAYERS, MAX_MEMBERS, MAX_UNITS, Activation
 
-Law: TypeAlias = Literal["adam", "momentum", "plain", "genetic", "delta", "hebb", "hopfield"]
+Law: TypeAlias = Literal[
+    "adam", "momentum", "plain", "lbfgs", "genetic", "delta", "hebb", "hopfield"
+]
 SINGLE_LAYER_LAWS = ("delta", "hebb", "hopfield")
 
 MAX_RAMPS = 256  # Finer than the figures on an application are accurate.
@@ -25,12 +27,12 @@ def _require_one_of(name: str, known: tuple[str, ...], kind: str) -> None:
 class Stopping:
     """A run ends at the first of these that holds. None turns a rule off."""
 
-    patience: int | None = 10  # epochs without a better held-out loss; the best weights are kept
+    patience: int | None = 12  # epochs without a better held-out loss; the best weights are kept
     loss_below: float | None = None
     loss_change_below: float | None = None
     weight_change_below: float | None = None
     gradient_below: float | None = None
-    max_epochs: int = 200
+    max_epochs: int = 100
 
     def __post_init__(self) -> None:
         for name, limit in vars(self).items():
@@ -52,12 +54,12 @@ class NetworkOptions:
     rate: float | None = None
     batch: int | None = None
     regularise: bool = True  # False is the textbook law: no noise, decay or averaging
-    stopping: Stopping = Stopping()  # noqa: RUF009
+    stopping: Stopping = Stopping()
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for name in (*self.activations, self.output):
-            _require_one_of(name, get_args(Activation), "activation")
+        for activation in (*self.activations, self.output):
+            _require_one_of(activation, get_args(Activation), "activation")
         _require_one_of(self.law, get_args(Law), "learning law")
         _require(
             len(self.hidden) < MAX_LAYERS and all(1 <= n <= MAX_UNITS for n in self.hidden),

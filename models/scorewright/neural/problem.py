@@ -78,7 +78,7 @@ class Problem:
         return tuple(max(1, int(units * share)) for units in hidden)
 
     def blank(self) -> Singles:
-        return aligned(1, self.plan.starts[-1])[0]
+        return aligned(1, self.plan.starts[-1]).reshape(-1)
 
     def _ranges(self, inputs: Mapping[str, Input]) -> tuple[Singles, Singles]:
         """Padding is held at zero, and a monotone input's paths to the output keep its sign.
@@ -105,7 +105,9 @@ class Problem:
         weights = self.blank()
         for layer, fan_in in enumerate((max(1, self.features), *self.units[:-1])):
             matrix = layer_of(self.plan, weights, layer)
-            matrix[:] = random.uniform(-1, 1, matrix.shape) / np.sqrt(fan_in)
+            # The logistic curve has a quarter of the others' slope, and would start as a line.
+            gain = 4 if self.options.layer_activations[layer] == "logistic" else 1
+            matrix[:] = random.uniform(-gain, gain, matrix.shape) / np.sqrt(fan_in)
         matrix[-1, 0] = self.prior
         weights[(weights < self.lowest) | (weights > self.highest)] *= -1
         return np.clip(weights, self.lowest, self.highest, out=weights)

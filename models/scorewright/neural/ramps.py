@@ -1,11 +1,13 @@
 """The fuzzy inputs that training sees: rising ramps for numbers, flags for everything else."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from scorewright.compiled import Floats, Integers, fitting_kernel
+from scorewright.compiled import Floats, Integers, kernel
 from scorewright.document.inputs import CategoryInput, Input, NumberInput
 from scorewright.neural.encoding import CORNERS, END, Encoded, Encoder
 from scorewright.neural.lanes import LANES, load, spread, store
@@ -13,9 +15,19 @@ from scorewright.neural.schema import CategoryEncoding, Encoding, NumberEncoding
 
 # A category seen less often would learn its own few applicants by heart, so it acts as missing.
 MIN_CATEGORY_ROWS = 5
-# The commonest ones get a flag. Each flag costs a row of weights, and this keeps them few.
-MAX_CATEGORY_FLAGS = 500
-K = dict(flag=3, cat=1.5, scale=1, arc=0, div=4, rmax=24, rmin=4, tail=0.002)
+# Over all inputs. Each costs a row of weights, and these keep a default network near 10 MB at most.
+MAX_CATEGORY_FLAGS = 1000
+MAX_CORNERS = 1400
+# The end corners leave out this share of the values, which are often errors.
+TAIL = 0.002
+# The gap between two corners must be finite.
+LARGEST = 1e300
+# Finer ramps gained nothing on credit data.
+FEWEST_RAMPS, MOST_RAMPS = 4, 24
+# A flag acts alone where ramps act in rows, so it needs a larger scale to keep up with them.
+MISSING_SCALE, CATEGORY_SCALE = 3.0, 1.5
+# Among more categories than this some look telling by chance, so they all learn more slowly.
+FEW_CATEGORIES = 10
 
 
 class Ramps(NamedTuple):
@@ -29,38 +41,59 @@ class Ramps(NamedTuple):
 def choose_encodings(
     inputs: Mapping[str, Input], values: Floats, ramps: int | None
 ) -> dict[str, Encoding]:
-    count = ramps or int(np.clip(np.sqrt(values.shape[1]) / K["div"], K["rmin"], K["rmax"]))
-    return {
-        name: _categories(declared, column)
+    """Without a number of ramps, it grows with the root of the rows."""
+    wanted = int(np.clip(np.sqrt(values.shape[1]) / 2, FEWEST_RAMPS, MOST_RAMPS))
+    columns = list(zip(inputs.items(), values, strict=True))
+    numbers = sum(isinstance(declared, NumberInput) for declared in inputs.values())
+    ramps = ramps or max(1, min(wanted, MAX_CORNERS // max(numbers, 1) - 1))
+    counts = {
+        name: np.bincount(column[column >= 0].astype(np.int64))
+        for (name, declared), column in columns
         if isinstance(declared, CategoryInput)
-        else _number(declared, column, count)
-        for (name, declared), column in zip(inputs.items(), values, strict=True)
+    }
+    fewest = _fewest_for_a_flag(counts.values(), values.shape[1])
+    return {
+        name: _categories(declared, counts[name] >= fewest)
+        if isinstance(declared, CategoryInput)
+        else _number(declared, column, ramps)
+        for (name, declared), column in columns
     }
 
 
-def _categories(declared: CategoryInput, column: Floats) -> CategoryEncoding:
-    counts = np.bincount(column[column >= 0].astype(np.int64))
-    commonest = np.sort(np.argsort(-counts, kind="stable")[:MAX_CATEGORY_FLAGS])
-    kept = commonest[counts[commonest] >= min(MIN_CATEGORY_ROWS, 1 + len(column) // 100)]
-    return CategoryEncoding(type="category", values=tuple(declared.values[i] for i in kept))
+def _fewest_for_a_flag(counts: Iterable[Integers], rows: int) -> int:
+    ranked = np.sort(np.concatenate([np.zeros(MAX_CATEGORY_FLAGS + 1), *counts]))
+    return max(int(ranked[-MAX_CATEGORY_FLAGS - 1]) + 1, min(MIN_CATEGORY_ROWS, rows // 100))
+
+
+def _categories(declared: CategoryInput, kept: NDArray[np.bool_]) -> CategoryEncoding:
+    return CategoryEncoding(type="category", values=tuple(compress(declared.values, kept)))
 
 
 def _number(declared: NumberInput, column: Floats, ramps: int) -> NumberEncoding:
     seen = tuple(code for code in declared.codes if (column == code).any())
-    ordinary = column[np.isfinite(column) & ~np.isin(column, seen)]
-    corners: tuple[float, ...] = ()
-    if len(ordinary):
-        # The ends stop short of the extremes, which are often errors and always one person's.
-        even = np.linspace(0, 1, ramps + 1)
-        levels = (even + K["arc"] * (np.sin(even * np.pi / 2) ** 2 - even)).clip(
-            K["tail"], 1 - K["tail"]
-        )
-        corners = _rounded(np.unique(np.quantile(ordinary, levels, method="nearest")))
+    ordinary = column[~np.isnan(column) & ~np.isin(column, seen)]
+    corners = _rounded(_corners(ordinary.clip(-LARGEST, LARGEST), ramps)) if len(ordinary) else ()
     return NumberEncoding(type="number", special=seen, corners=corners)
 
 
+def _corners(numbers: Floats, ramps: int) -> Floats:
+    """Quantiles, a little closer in the tails, where risk changes fastest."""
+    low, high = np.quantile(numbers, [TAIL, 1 - TAIL], method="nearest")
+    # If the tails are all that varies, they are the signal.
+    distinct, counts = np.unique(
+        numbers.clip(low, high) if low < high else numbers, return_counts=True
+    )
+    # However common a value is, it takes one ramp's share: a count that is mostly 0 keeps the rest.
+    shares = counts.astype(float)
+    for _ in range(5):
+        shares = np.minimum(shares, shares.sum() / (ramps + 1))
+    even = np.linspace(0, 1, ramps + 1)
+    levels = 0.7 * even + 0.3 * np.sin(even * np.pi / 2) ** 2
+    return np.unique(np.quantile(distinct, levels, weights=shares, method="inverted_cdf"))
+
+
 def _rounded(corners: Floats) -> tuple[float, ...]:
-    """Each to about a twentieth of the gap to its nearest neighbour."""
+    """Each to within a twentieth of the gap to its nearest neighbour."""
     if len(corners) < 2:
         return tuple(corners.tolist())
     gaps = np.diff(corners)
@@ -78,13 +111,15 @@ def measure_ramps(encodings: Mapping[str, Encoding], encoder: Encoder, encoded: 
         spans, encoded.rows.T, encoded.fractions.T, strict=True
     ):
         counts = np.bincount(rows - start, minlength=end - start)
-        scales[start:first] = (counts[: first - start] > 0) * K["cat"]
-        scales[start : first if end > first else start + 1] *= K["flag"] / K["cat"]
+        crowding = np.sqrt(max(1, (first - start) / FEW_CATEGORIES))
+        scales[start:first] = MISSING_SCALE if end > first else CATEGORY_SCALE / crowding
+        scales[start] = MISSING_SCALE
+        scales[start:first] *= counts[: first - start] > 0
         if end - first > 1:
             partial = np.bincount(rows - start, fractions, end - start)[first - start : -1]
             reached = counts[first - start :][::-1].cumsum()[::-1]
             means[first + 1 : end] = (reached[1:] + partial) / reached[0]
-            scales[first + 1 : end] = K["scale"]
+            scales[first + 1 : end] = 1
         if end - first == 2:  # A lone ramp is a straight line, which a long tail would flatten.
             degrees = (rows - first + fractions)[rows >= first]
             scales[end - 1] = 0.5 / max(degrees.std(), 0.02)
@@ -105,7 +140,7 @@ def feature_blocks(
         yield block, features * ramps.scales
 
 
-@fitting_kernel
+@kernel
 def accumulate(ramps: Ramps, weights: Singles, table: Singles) -> None:
     """From the features' weights to the table that `layers.look_up` reads."""
     spans, means, scales = ramps
@@ -122,7 +157,7 @@ def accumulate(ramps: Ramps, weights: Singles, table: Singles) -> None:
                 store(table, (row, unit), running)
 
 
-@fitting_kernel
+@kernel
 def distribute(ramps: Ramps, gradient: Singles) -> None:
     """The transpose of `accumulate`, in place: from the table's gradient to the weights'."""
     spans, means, scales = ramps

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import Field, model_validator
 
 from scorewright.document.base import Name, Number, Section
-from scorewright.document.inputs import Input
+from scorewright.document.inputs import Input, fold
 from scorewright.errors import Fault
 
 Singles: TypeAlias = NDArray[np.float32]
@@ -60,7 +60,7 @@ class CategoryEncoding(Section):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if len(set(self.values)) < len(self.values):
+        if len(set(map(fold, self.values))) < len(self.values):
             raise ValueError("a category is repeated")
         return self
 

@@ -41,7 +41,7 @@ def find_segments(
 def oja_axes(features: Floats, count: int, random: np.random.Generator) -> Floats:
     """Principal axes by Δw = η·y(x − y·w), each learned from what the earlier ones leave."""
     rest = features - features.mean(axis=0)
-    axes = random.standard_normal((count, rest.shape[1])) / np.sqrt(rest.shape[1])
+    axes: Floats = random.standard_normal((count, rest.shape[1])) / np.sqrt(rest.shape[1])
     for axis in axes:
         rate = 0.25 / ((rest**2).sum(axis=1).max() or 1.0)  # No row can make it overshoot.
         for step, row in enumerate(random.integers(len(rest), size=STEPS)):

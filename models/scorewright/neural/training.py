@@ -16,7 +16,7 @@ from scorewright.compiled import Floats, Integers
 from scorewright.document.inputs import Input
 from scorewright.errors import DataError
 from scorewright.neural.backprop import evaluate, gradient_of
-from scorewright.neural.classic import associate, evolve
+from scorewright.neural.classic import associate, evolve, follow_curvature
 from scorewright.neural.descent import descend
 from scorewright.neural.options import LINEAR_BASELINE, NetworkOptions, Stopping
 from scorewright.neural.problem import Problem
@@ -26,7 +26,7 @@ from scorewright.neural.stopping import Report, rule_that_holds
 __all__ = ["LINEAR_BASELINE", "NetworkFit", "NetworkOptions", "Report", "Stopping", "fit_network"]
 
 # For a single neuron, the delta law is plain descent.
-_LAWS = {"genetic": evolve, "hebb": associate, "hopfield": associate}
+_LAWS = {"lbfgs": follow_curvature, "genetic": evolve, "hebb": associate, "hopfield": associate}
 # The size guide's k for data that is neither clean nor very noisy.
 USUAL_SIZE_FACTOR = 5.0
 
