@@ -5,7 +5,9 @@ Numba vectorises loops over memory, but cannot hold a matrix product's running s
 Each lane is plain IEEE arithmetic, and so gives the same result on any processor.
 """
 
+import hashlib
 import operator
+from pathlib import Path
 from typing import Any
 
 from llvmlite import ir
@@ -89,7 +91,8 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     if kind.dtype != types.float32 or kind.layout != "C":
         raise TypeError("lanes need a C-contiguous float32 array")
     array = context.make_array(kind)(context, builder, arguments[0])
-    index = cgutils.unpack_tuple(builder, arguments[1])
+    parts = zip(cgutils.unpack_tuple(builder, arguments[1]), signature.args[1], strict=True)
+    index = [context.cast(builder, part, given, types.intp) for part, given in parts]
     pointer = cgutils.get_item_pointer(context, builder, kind, array, index)
     return builder.bitcast(pointer, _VECTOR.as_pointer())
 
@@ -106,6 +109,9 @@ def _define(operation: Any, instruction: str) -> None:
     def choose(left, right):  # type: ignore[no-untyped-def]  # Numba compares the signatures.
         return (lambda left, right: apply(left, right)) if left == right == _lanes else None
 
+
+# As on a kernel, so that an edit here makes the kernels that use lanes compile afresh.
+load.source_digest = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()
 
 _define(operator.add, "fadd")
 _define(operator.iadd, "fadd")
