@@ -54,6 +54,7 @@ def fill_log(database: Database, model: Model, decisions: int) -> None:
 @contextmanager
 def served(database_url: str) -> Iterator[str]:
     command = [Path(sys.executable).with_name("scorewright"), "serve", "--port", "0"]
+    command.append("--no-log-requests")  # nobody reads the pipe, which would fill up
     variables = os.environ | {"SCOREWRIGHT_DATABASE_URL": database_url}
     with subprocess.Popen(command, env=variables, stderr=subprocess.PIPE, text=True) as server:
         try:

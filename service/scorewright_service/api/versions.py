@@ -29,7 +29,7 @@ from scorewright_service.usecases.versions import APPROVERS, READERS, Review
 router = resource("/models/{name}/versions", "Versions")
 
 
-class Freezing(Closed):
+class NewVersion(Closed):
     comment: Comment = ""
 
 
@@ -41,7 +41,7 @@ class Freezing(Closed):
     openapi_extra=for_roles(EDITORS),
 )
 def freeze(
-    service: TheService, caller: TheCaller, name: str, etag: IfMatch, body: Freezing | None = None
+    service: TheService, caller: TheCaller, name: str, etag: IfMatch, body: NewVersion | None = None
 ) -> Response:
     version = versions.freeze(service, caller, name, body.comment if body else "", etag)
     location = f"/v1/models/{quote(name)}/versions/{version.version}"

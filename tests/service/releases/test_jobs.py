@@ -161,7 +161,10 @@ def test_replicas_share_the_queue_and_take_over_after_an_orderly_stop(start_serv
 @pytest.mark.slow
 def test_a_job_cut_off_by_a_kill_fails_and_its_process_ends(database, database_url, start_server):
     key = create_key(database, "ann", Role.ADMIN)
-    with server_process(database_url) as (process, url), http_client(url, key) as ann:
+    with (
+        server_process(database_url, "--no-log-requests") as (process, url),
+        http_client(url, key) as ann,
+    ):
         desk = Desk(SimpleNamespace(ann=ann, bob=None, cy=None, server=None, database=database))
         id = desk.start("train")
         eventually(lambda: desk.job(id)["state"] == "running")
