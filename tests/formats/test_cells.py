@@ -48,6 +48,9 @@ def read(cell, marks):
         "$(5)": -5,
         "(35)": -35,
         "35-": -35,
+        "35,50-": -35.5,
+        **dict.fromkeys(["1.200,-", "1.200,-- €", "CHF 1'200.\u2013"], 1200),
+        "5,-3": "NOT_A_NUMBER",
         "−3,5": -3.5,
         "1,5e-3 ": 0.0015,
         "\uff11\uff12": 12,
@@ -139,6 +142,9 @@ def test_a_declared_label_is_never_missing():
 def test_a_row_that_may_be_no_header_is_not_quoted():
     with pytest.raises(DataError, match=r"^the table has no column `home`$"):
         match_columns(["home"], ["Ann Lee", "rent"])
+    with pytest.raises(DataError) as refusal:
+        match_columns(["home", "income", "amount"], ["Ann Lee", "1200", "Home"])
+    assert "Ann" not in str(refusal.value)
 
 
 def test_headers_match_in_any_case_and_spacing():
@@ -150,3 +156,20 @@ def test_headers_match_in_any_case_and_spacing():
         match_columns(["age"], ["AGE", "Age"])
     with pytest.raises(DataError, match=r"no column `income`; did you mean `incme`\?\n.*`age`"):
         match_columns(["income", "age"], ["incme"])
+
+
+@pytest.mark.parametrize(
+    ("amount", "beside", "separator", "expected"),
+    [
+        ("16.000", "11.2024", ";", "AMBIGUOUS_POINT"),
+        ("16.000", "14.30", ";", "AMBIGUOUS_POINT"),
+        ("16.000", "x", "\t", "AMBIGUOUS_POINT"),
+        ("16,000", "11.2024", ";", "AMBIGUOUS_COMMA"),
+        ("16.000", "0.500", ";", 16),
+        ("16.125", "x", "\t", 16.125),
+        ("16.000", "x", ",", 16),
+    ],
+)
+def test_a_month_or_a_time_does_not_make_thousands_decimals(amount, beside, separator, expected):
+    frame = pl.DataFrame({"amount": [amount, "800"], "beside": [beside, beside]})
+    assert read(amount, find_marks(frame, separator)) == expected

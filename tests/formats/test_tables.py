@@ -182,3 +182,9 @@ def test_real_files(shared, name, target, shape):
         frame = read_table(shared / "files" / name, expect=expect)
         assert frame.shape == shape
         assert target in frame.columns
+
+
+@pytest.mark.parametrize("form", ["{}\n{}\n", "[{}, {}]"])
+def test_a_json_key_may_change_its_case_between_rows(form):
+    content = form.format('{"net_income": 1}', '{"Net Income": 2}').encode()
+    assert read_table(content, expect=["net_income"])["net_income"].to_list() == ["1", "2"]

@@ -2,6 +2,7 @@ from decimal import Decimal
 
 import jsonschema
 import numpy as np
+import pandas as pd
 import pytest
 
 import scorewright
@@ -134,6 +135,11 @@ COLUMNS = {"income": [90, np.nan], "amount": [1, 2], "price": [2, 2], "home": ["
         ({"income": [1, np.inf]}, "`income` must be a finite number"),
         ({"amount": ["1", "2"]}, "`amount` must be a number"),
         ({"amount": [True, False]}, "`amount` must be a number"),
+        ({"amount": [True, 2.0]}, "`amount` must be a number"),
+        ({"amount": [[1], [2, 3]]}, "`amount` must be a number"),
+        ({"amount": np.array([1, 2], "datetime64[ns]")}, "`amount` must be a number"),
+        ({"amount": np.ma.array([1, 2], mask=[0, 1])}, "at index 1: `amount` is required"),
+        ({"home": pd.Series(["rent", None], dtype="string")}, "at index 1: `home` is required"),
         ({"amount": [1]}, "`amount` has 1 values"),
         ({"amount": [[1, 2]]}, "one dimension"),
         ({"home": [0, 1]}, "`home` must be text"),
@@ -148,3 +154,9 @@ def test_infer_needs_a_column_even_for_an_optional_input():
     assert MODEL.infer(COLUMNS).match_index.tolist() == [0.5, 1 * 0.9]
     with pytest.raises(ApplicationError, match="`income` needs an array"):
         MODEL.infer({name: column for name, column in COLUMNS.items() if name != "income"})
+
+
+def test_infer_knows_a_special_code_in_a_short_float():
+    short, full = (np.array([99999999, 90], kind) for kind in (np.float32, np.float64))
+    inferred = [MODEL.infer(COLUMNS | {"income": column}) for column in (short, full)]
+    np.testing.assert_array_equal(*inferred)

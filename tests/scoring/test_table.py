@@ -1,5 +1,7 @@
 import math
+from decimal import Decimal
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -7,6 +9,8 @@ import pytest
 import scorewright
 from scorewright.scoring import table
 from scorewright.scoring.table_output import RESULT_SCHEMA
+from tests.models import GOOD as LOAN_APPLICATION
+from tests.models import loan
 from tests.scoring import loan_book
 
 GOOD = {"net_income": "2000", "amount": "1200", "rate": "13.5", "home": "rent"}
@@ -122,3 +126,28 @@ def test_an_input_named_like_a_result_survives_being_scored_again():
     assert twice.select("input_score", "input_input_score", "score", "error").row(0) == (
         ("3", once["score"][0], once["score"][0], None)
     )
+
+
+def test_a_categorical_column_may_name_a_special_code(model):
+    frame = pl.DataFrame([GOOD | {"net_income": "withheld"}]).cast({"net_income": pl.Categorical})
+    assert model.score_table(frame)["warnings"].item().startswith("special_code")
+
+
+@pytest.mark.parametrize("kind", [pl.DataFrame, pd.DataFrame])
+def test_a_special_code_survives_a_short_float(kind):
+    columns = {name: [value] for name, value in LOAN_APPLICATION.items()}
+    scored = loan().score_table(kind(columns | {"income": np.float32([99999999])}))
+    expected = as_row(loan().score(LOAN_APPLICATION | {"income": 99999999}))
+    assert "special_code" in expected["warnings"]
+    assert scored["warnings"][0] == expected["warnings"]
+
+
+@pytest.mark.parametrize("number", [1.125, Decimal("1.125")])
+def test_a_number_among_text_with_decimal_commas_keeps_its_size(model, number):
+    frame = pd.DataFrame([GOOD] * 3).assign(rate=[number, "13,5", "2,5"])
+    assert model.score_table(frame)["score"][0] == result_of(model, rate="1.1250")["score"]
+
+
+def test_half_a_surrogate_pair_is_an_unknown_category(model):
+    frame = pd.DataFrame([GOOD]).assign(home=pd.Series(["r\udce9nt"], dtype=object))
+    assert model.score_table(frame)["warnings"][0].startswith("unknown_category")

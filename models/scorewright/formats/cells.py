@@ -141,6 +141,8 @@ def _dressed(number: str) -> str:
 def _read_written(cells: pl.Series, marks: Marks) -> Numbers:
     """Read the cells that are more than digits: `$1,200`, `(35)`, `1 200,5`, `13.5%`, `n/a`."""
     text = cells.str.replace_many(_ODD_CHARACTERS).str.strip_chars()
+    # In `1.200,-` the dash stands for no cents, and is no minus sign.
+    text = text.str.replace(r"([0-9][.,])--?([^0-9-]*)$", "${1}00${2}")
     with_point, with_comma = (text.str.contains(_dressed(spelling(m))).to_numpy() for m in ".,")
 
     problems = np.zeros(len(text), np.uint8)

@@ -35,7 +35,9 @@ def match_columns(wanted: Iterable[str], headers: Sequence[str]) -> dict[str, st
             absent.append(name)
     if absent:
         spare = [header for header in headers if header not in matched.values()]
-        raise DataError("\n".join(_no_column(name, spare, bool(matched)) for name in absent))
+        # One match can be chance: an applicant's loan purpose may be `home`.
+        is_header = len(matched) >= min(2, len(absent))
+        raise DataError("\n".join(_no_column(name, spare, is_header) for name in absent))
     return matched
 
 

@@ -1,13 +1,16 @@
 """Taking a pandas frame's columns into Polars, without needing pandas or PyArrow ourselves."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from scorewright.errors import DataError
+from scorewright.formats.marks import DOUBTFUL
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,8 +49,17 @@ def _column(column: "pd.Series") -> pl.Series:
     cells = column.to_numpy(dtype=object, copy=True)
     cells[missing] = None
     texts = [cell if cell is None or type(cell) is str else _spelled(cell) for cell in cells]
-    return pl.Series(texts, dtype=pl.String)
+    try:
+        return pl.Series(texts, dtype=pl.String)
+    except UnicodeError:  # Half a surrogate pair, as `surrogateescape` leaves for a stray byte.
+        return pl.Series(
+            [t and t.encode(errors="replace").decode() for t in texts], dtype=pl.String
+        )
 
 
 def _spelled(cell: object) -> str:
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    text = str(cell)
+    if not isinstance(cell, float | np.floating | Decimal):
+        return text
+    # With a fourth decimal, no habit of the table's text cells can make 1.125 a thousand.
+    return text + "0" if re.match(DOUBTFUL, text) else text.removesuffix(".0")

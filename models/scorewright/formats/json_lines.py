@@ -1,7 +1,7 @@
 """JSON Lines, and a JSON array of objects. Values become text, to be typed like any other cell."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -9,6 +9,7 @@ import polars as pl
 
 from scorewright.errors import DataError
 from scorewright.formats.chunks import Chunk, Source
+from scorewright.formats.columns import name_key
 from scorewright.formats.layout import MAX_COLUMNS
 from scorewright.formats.text import Text, refuse_long_lines
 
@@ -38,17 +39,17 @@ _decode = json.JSONDecoder(
 _decode_keys = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
-def open_json_lines(text: Text) -> Source:
+def open_json_lines(text: Text, expect: Collection[str]) -> Source:
     def chunks() -> Iterator[Chunk]:
         # A key may first appear on the last line, so the columns take a pass of their own.
         keys = _keys_of(_skim(line) for lines, _ in text.blocks() for line in lines.to_list())
         for rows, progress in _blocks(text):
-            yield _chunk(rows, keys, progress)
+            yield _chunk(rows, keys, expect, progress)
 
     return Source(chunks(), ",", text.notes)
 
 
-def open_json_array(text: Text) -> Source:
+def open_json_array(text: Text, expect: Collection[str]) -> Source:
     whole = ""
     for lines, _ in text.blocks():
         whole += lines.str.join("\n").item()
@@ -63,7 +64,7 @@ def open_json_array(text: Text) -> Source:
     except (ValueError, RecursionError) as error:
         raise DataError(f"the file is not a valid JSON array: {error}") from None
     rows = {number: _as_record(item) for number, item in enumerate(items, 1)}
-    return Source(iter([_chunk(rows, _keys_of(rows.values()), 1.0)]), ",", text.notes)
+    return Source(iter([_chunk(rows, _keys_of(rows.values()), expect, 1.0)]), ",", text.notes)
 
 
 def _blocks(text: Text) -> Iterator[tuple[dict[int, Record | str], float]]:
@@ -114,11 +115,25 @@ def _keys_of(rows: Iterable[Record | str]) -> list[str]:
     return list(keys)
 
 
-def _chunk(rows: dict[int, Record | str], keys: list[str], progress: float) -> Chunk:
+def _chunk(
+    rows: dict[int, Record | str], keys: list[str], expect: Collection[str], progress: float
+) -> Chunk:
     faults = {number: row for number, row in rows.items() if isinstance(row, str)}
     records = [{} if isinstance(row, str) else row for row in rows.values()]
+    for other, name in _other_spellings(keys, expect):
+        for record in records:
+            if other in record:
+                record.setdefault(name, record[other])
     columns = {_as_cell(key): _column([record.get(key) for record in records]) for key in keys}
     return Chunk(pl.DataFrame(columns), pl.Series(list(rows), dtype=pl.Int64), faults, progress)
+
+
+def _other_spellings(keys: list[str], expect: Collection[str]) -> list[tuple[str, str]]:
+    """`Income` in some rows and `income` in others are one input, which is missing in neither."""
+    expected = set(expect)
+    names = {name_key(key): key for key in keys if key in expected}
+    others = (key for key in keys if key not in expected)
+    return [(key, names[name_key(key)]) for key in others if name_key(key) in names]
 
 
 def _column(values: list[Any]) -> pl.Series:

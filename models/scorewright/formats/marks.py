@@ -11,6 +11,8 @@ EVIDENCE_ROWS = 5_000
 # Signs, currencies and per cent signs stand around the digits.
 DOUBTFUL = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*$"
 _AROUND = r"[\s\p{Sc}%()+\-−]*"
+_ROUND_THOUSANDS = r"^[^0-9.,]*[1-9][0-9]{0,2}\.[0-9]{2}0[^0-9.,]*$"
+_THREE_DECIMALS = r"\.[0-9]{3}[^0-9]*$"
 
 
 class Meaning(Enum):
@@ -51,7 +53,10 @@ def find_marks(frame: pl.DataFrame, separator: str | None = None) -> Marks:
         commas += 1
 
     if points >= commas:
-        return Marks(comma=Meaning.THOUSANDS if points > 1 and not commas else Meaning.UNKNOWN)
+        if separator not in (",", None) and _looks_grouped(frame):
+            return Marks(Meaning.UNKNOWN, Meaning.UNKNOWN)
+        grouped = points > 1 and not commas and separator != ";"
+        return Marks(comma=Meaning.THOUSANDS if grouped else Meaning.UNKNOWN)
     if commas == 1:
         return Marks(Meaning.UNKNOWN, Meaning.UNKNOWN)
     return Marks(Meaning.UNKNOWN if points else Meaning.THOUSANDS, Meaning.DECIMAL)
@@ -59,12 +64,32 @@ def find_marks(frame: pl.DataFrame, separator: str | None = None) -> Marks:
 
 def _witnesses(frame: pl.DataFrame) -> tuple[int, int]:
     """How many cells can only have a decimal point, and how many only a decimal comma."""
-    texts = [column for column in frame.head(EVIDENCE_ROWS) if column.dtype == pl.String]
-    if not texts:
-        return 0, 0
-    cells = pl.concat(texts)
+    texts = _text_columns(frame)
+    points, commas = _unmistakable(pl.concat(texts)) if texts else ((), ())
+    return len(points), len(commas)
+
+
+def _looks_grouped(frame: pl.DataFrame) -> bool:
+    """Whether a column has a cell like `16.000`, and no decimal point of its own.
+
+    Points in other columns may be months or times (`11.2024`, `14.30`). A decimal ends in 0 only
+    where decimals are padded to three places, and then a cell such as `0.500` would show it.
+    """
+    texts = _text_columns(frame)
+    suspects = (column for column in texts if column.str.contains(_ROUND_THOUSANDS).any())
+    if all(len(_unmistakable(column)[0]) for column in suspects):
+        return False
+    return not _unmistakable(pl.concat(texts))[0].str.contains(_THREE_DECIMALS).any()
+
+
+def _text_columns(frame: pl.DataFrame) -> list[pl.Series]:
+    return [column for column in frame.head(EVIDENCE_ROWS) if column.dtype == pl.String]
+
+
+def _unmistakable(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """The cells that can only have a decimal point, and those that can only have a comma."""
     cells = cells.filter(cells.str.contains("[0-9][.,][0-9]")).str.replace_all(r"\s", " ")
     if cells.is_empty():
-        return 0, 0
+        return cells, cells
     point, comma = (cells.str.contains(f"^{_AROUND}{spelling(mark)}{_AROUND}$") for mark in ".,")
-    return int((point & ~comma).sum()), int((comma & ~point).sum())
+    return cells.filter(point & ~comma), cells.filter(comma & ~point)

@@ -119,9 +119,9 @@ def _open(file: BinaryIO, expect: Collection[str], encoding: str | None) -> Sour
     text = Text(file, encoding)
     opening = text.opening()
     if re.match(r'(?:(?://|#|```).*\n)*\s*\{\s*["}]', opening):
-        return open_json_lines(text)
+        return open_json_lines(text, expect)
     if re.match(r"\s*\[\s*[{\]]", opening):
-        return open_json_array(text)
+        return open_json_array(text, expect)
 
     from scorewright.formats.delimited import open_delimited
 

@@ -42,7 +42,7 @@ class Text:
         self._file.seek(0)
         try:
             return self._file.read(1024).decode(self.encoding, "ignore").removeprefix("\ufeff")
-        except LookupError:
+        except (LookupError, UnicodeError):
             raise DataError(f"there is no encoding called `{self.encoding}`") from None
 
     def blocks(self) -> Iterator[tuple[pl.Series, float]]:

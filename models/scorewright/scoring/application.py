@@ -92,7 +92,7 @@ def read_value(spec: Input, value: Any) -> float:
 
 
 def _number(value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real | Decimal):
+    if isinstance(value, bool | np.timedelta64) or not isinstance(value, Real | Decimal):
         raise UnreadableError("must be a number")
     try:
         number = float(value)

@@ -11,9 +11,10 @@ from scorewright.document.inputs import CategoryInput, Input
 from scorewright.errors import ApplicationError, Fault
 from scorewright.fuzzy.rule_base import Inferred, RuleBase
 from scorewright.scoring.application import UnreadableError, read_value
-from scorewright.scoring.batch import Admission
+from scorewright.scoring.batch import Admission, restore_codes
 
 _CHUNK_ROWS = 8_192
+_FLOATS = (float, np.floating)
 
 
 class ArrayInference:
@@ -58,7 +59,7 @@ class ArrayInference:
                     raise UnreadableError("needs an array")
                 column, length = arrays[name], 1
                 if is_category or type(column) is not float:
-                    column = _column(spec, np.asarray(column, object if is_category else None))
+                    column = _column(spec, _array(column, is_category))
                     length = len(column)
                 rows = length if rows is None else rows
                 if length != rows:
@@ -71,13 +72,30 @@ class ArrayInference:
         return columns, rows or 0
 
 
+def _array(given: Any, is_category: bool) -> Any:
+    """Left to itself, NumPy would drop a mask, and make a number of `True` in a list."""
+    if isinstance(given, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(given), np.array(None), given.data)
+    if is_category and hasattr(given, "isna"):  # pandas has marks of its own for missing.
+        return given.to_numpy(object, na_value=None)
+    is_mixed = isinstance(given, list | tuple) and not {float, int}.issuperset(map(type, given))
+    return np.asarray(given, object if is_category or is_mixed else None)
+
+
 def _column(spec: Input, array: Any) -> Floats:
     if array.ndim > 1:
         raise UnreadableError("must be an array of one dimension")
     column: Floats = array if array.ndim else array[None]
+    if spec.codes and column.dtype.kind == "f" and column.itemsize < 8:
+        stored, column = column, column.astype(np.float64)
+        restore_codes(spec, stored, column)
     if column.dtype.kind in "fiu":
         return column
+    if column.dtype.kind in "mM":
+        raise UnreadableError("must be a number")
     # In an array, NaN marks a missing value.
-    cells = [None if isinstance(cell, float) and cell != cell else cell for cell in column.tolist()]
+    cells = [
+        None if isinstance(cell, _FLOATS) and cell != cell else cell for cell in column.tolist()
+    ]
     codes = {text: read_value(spec, text) for text in {c for c in cells if isinstance(c, str)}}
     return np.array([codes[c] if isinstance(c, str) else read_value(spec, c) for c in cells])

@@ -76,6 +76,13 @@ def is_required(spec: Input) -> bool:
     return not spec.optional and spec.formula is None
 
 
+def restore_codes(spec: Input, stored: NDArray[np.floating], values: Floats) -> None:
+    """A 32-bit float holds the special code 99999999 as 100000000, which would be a quantity."""
+    for code in spec.codes:
+        if abs(code) <= float(np.finfo(stored.dtype).max):
+            values[stored == stored.dtype.type(code)] = code
+
+
 def _limits(spec: Input) -> tuple[float, float, bool]:
     low, high = (spec.min, spec.max) if isinstance(spec, NumberInput) else (None, None)
     largest = sys.float_info.max

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import polars as pl
 
-from scorewright.errors import Fault
 from scorewright.formats.chunks import Chunk
 from scorewright.formats.tables import Table
 from scorewright.formats.writing import Writer
-from scorewright.scoring.table_input import read_batch
+from scorewright.scoring.table_input import read_chunk
 from scorewright.scoring.table_output import beside, result_columns
 from scorewright.scoring.table_threads import in_order, piece_rows
 
@@ -61,12 +60,7 @@ def score_file(
     total = Tally()
 
     def score(chunk: Chunk) -> _Scored:
-        batch = read_batch(model, chunk.frame, marks=table.marks)
-        # The cells of a row that could not be split mean nothing, and neither do their faults.
-        if chunk.faults:
-            for place, row in enumerate(chunk.rows):
-                if row in chunk.faults:
-                    batch.faults[place] = [Fault("", chunk.faults[row])]
+        batch = read_chunk(model, chunk, table.marks)
         results = result_columns(model, model.decide(batch, reasons=reasons))
         return _Scored(writer.encode(beside(chunk.frame, results)), _tally(chunk, results))
 

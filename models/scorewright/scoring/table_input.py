@@ -11,10 +11,11 @@ from scorewright.compiled import Floats
 from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, NumberInput, fold
 from scorewright.errors import Fault
 from scorewright.formats.cells import Problem, as_text, read_labels, read_numbers
+from scorewright.formats.chunks import Chunk
 from scorewright.formats.columns import match_columns
 from scorewright.formats.frames import Frame, headers_of, to_polars
 from scorewright.formats.marks import Marks, find_marks
-from scorewright.scoring.batch import Batch
+from scorewright.scoring.batch import Batch, restore_codes
 from scorewright.scoring.table_output import INPUT_PREFIX, RESULT_SCHEMA
 
 if TYPE_CHECKING:
@@ -56,6 +57,16 @@ def read_batch(model: "Model", frame: Frame, *, marks: Marks | None = None) -> B
     return model.admit(values, faults)
 
 
+def read_chunk(model: "Model", chunk: Chunk, marks: Marks) -> Batch:
+    """Type part of a file. A row that could not be split has that fault, and none of its cells'."""
+    batch = read_batch(model, chunk.frame, marks=marks)
+    if chunk.faults:
+        for place, row in enumerate(chunk.rows):
+            if row in chunk.faults:
+                batch.faults[place] = [Fault("", chunk.faults[row])]
+    return batch
+
+
 def _input_headers(model: "Model", headers: Sequence[str]) -> dict[str, str]:
     needed = needed_columns(model)
     if not set(RESULT_SCHEMA).issubset(headers):
@@ -75,9 +86,11 @@ def _numbers(
     if not spec.percent:
         problems[percent] = Problem.PERCENTAGE
         values[percent] = np.nan
-    if spec.special and column.dtype == pl.String:
+    if spec.special and column.dtype.is_float():
+        restore_codes(spec, column.to_numpy(), values)
+    elif spec.special and not column.dtype.is_numeric():
         rows = np.flatnonzero(np.isnan(values))
-        codes = _named_codes(column.gather(rows), spec)
+        codes = _named_codes(as_text(column.gather(rows)), spec)
         named = ~np.isnan(codes)
         values[rows[named]], problems[rows[named]] = codes[named], Problem.NONE
     return values, problems

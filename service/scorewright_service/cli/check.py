@@ -1,19 +1,16 @@
 """`scorewright check`: what is wrong with a model, before it goes live."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scorewright.errors import DataError, Fault
+from scorewright.errors import DataError
 
 if TYPE_CHECKING:
     from scorewright.analysis.checks import Check, Finding
-    from scorewright.formats.tables import Table
     from scorewright.model import Model
-    from scorewright.scoring.batch import Batch
 
 ERRORS_FOUND = 1
 
@@ -67,23 +64,13 @@ def _check(model: "Model", data: Path | None, encoding: str | None) -> "Check":
         return check(model)
 
     from scorewright.formats.tables import open_table
-    from scorewright.scoring.table_input import needed_columns
+    from scorewright.scoring.table_input import needed_columns, read_chunk
 
     with open_table(data, expect=needed_columns(model), encoding=encoding) as table:
-        result = check(model, _batches(model, table))
+        result = check(model, (read_chunk(model, chunk, table.marks) for chunk in table.chunks))
     for note in table.notes:
         typer.echo(f"note: {note}", err=True)
     return result
-
-
-def _batches(model: "Model", table: "Table") -> Iterator["Batch"]:
-    from scorewright.scoring.table_input import read_batch
-
-    for chunk in table.chunks:
-        batch = read_batch(model, chunk.frame, marks=table.marks)
-        for place in chunk.rows.is_in(list(chunk.faults)).arg_true():
-            batch.faults[place] = [Fault("", chunk.faults[chunk.rows[place]])]
-        yield batch
 
 
 def _text(result: "Check") -> str:
