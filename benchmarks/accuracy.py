@@ -120,7 +120,7 @@ def run_train(data: Path, scratch: Path) -> tuple[float, float, float]:
 
 
 def enlarged(frame: pl.DataFrame, rows: int) -> pl.DataFrame:
-    """Rows drawn again, with amounts jittered and a few outcomes redrawn, so that none is a twin."""
+    """Rows drawn again, with amounts jittered and some outcomes redrawn, so none is a twin."""
     random = np.random.default_rng(0)
     drawn = frame[random.integers(len(frame), size=rows)]
     amounts = [c for c in drawn if c.dtype.is_numeric() and c.n_unique() > 50]

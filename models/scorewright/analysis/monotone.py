@@ -52,33 +52,37 @@ class Sweep(NamedTuple):
     steps: Floats
     values: Floats
 
-    def setbacks(self, scores: Floats) -> Floats:
-        """How far each score [applicants, steps] has gone the wrong way. Higher is safer."""
-        rising = scores.reshape(-1, len(self.steps)) * (1 if self.monotone == "safer" else -1)
-        return np.nan_to_num(np.fmax.accumulate(rising, axis=1) - rising)
+    def worst(self, model: Model, count: int) -> tuple[Floats, Floats, Floats, Floats]:
+        """The applicants whose scores go furthest the wrong way, if any do.
+
+        Gives their values [inputs, applicants], the steps from and to, and the change in points.
+        """
+        steps = len(self.steps)
+        scores = model.decide(Batch(self.values, {}), reasons=False).score.reshape(-1, steps)
+        rising = scores if self.monotone == "safer" else -scores
+        setbacks = np.nan_to_num(np.fmax.accumulate(rising, axis=1) - rising)
+        rows = np.argsort(-setbacks.max(axis=1), kind="stable")[:count]
+        rows = rows[setbacks[rows].max(axis=1) > TOLERANCE]
+        ends = setbacks[rows].argmax(axis=1)
+        level = (setbacks[rows] == 0) & ~np.isnan(scores[rows]) & (np.arange(steps) < ends[:, None])
+        starts = (level * np.arange(steps)).argmax(axis=1)
+        points = scores[rows, ends] - scores[rows, starts]
+        return self.values[:, rows * steps + starts], self.steps[starts], self.steps[ends], points
 
 
 def find_reversals(model: Model) -> list[Reversal]:
     """The worst reversal of each declared input that has one."""
     reversals = []
     for sweep in sweeps(model):
-        scores = model.decide(Batch(sweep.values, {}), reasons=False).score
-        setbacks = sweep.setbacks(scores)
-        applicant, end = divmod(int(setbacks.argmax()), len(sweep.steps))
-        if (points := float(setbacks[applicant, end])) > TOLERANCE:
-            first = applicant * len(sweep.steps)
-            level = (setbacks[applicant, :end] == 0) & ~np.isnan(scores[first : first + end])
-            start = np.flatnonzero(level)[-1]
-            application = _application(model.document, sweep.values[:, first + start])
-            ends = sweep.steps[[start, end]].tolist()
-            reversal = Reversal(
-                sweep.input, sweep.monotone, ends[0], ends[1], round(points, 2), application
-            )
-            reversals.append(reversal)
+        values, *move = sweep.worst(model, 1)
+        if values.size:
+            start, end, points = (part.item() for part in move)
+            application, size = _application(model.document, values[:, 0]), round(abs(points), 2)
+            reversals.append(Reversal(sweep.input, sweep.monotone, start, end, size, application))
     return reversals
 
 
-def sweeps(model: Model, applicants: int = _APPLICANTS) -> Iterator[Sweep]:
+def sweeps(model: Model) -> Iterator[Sweep]:
     """One for each input that declares a direction. Formulas follow their operands."""
     document = model.document
     declared = [
@@ -89,7 +93,7 @@ def sweeps(model: Model, applicants: int = _APPLICANTS) -> Iterator[Sweep]:
     if not declared:
         return
     random = np.random.default_rng(0)
-    people = np.array([_draw(document, name, applicants, random) for name in document.inputs])
+    people = np.array([_draw(document, name, _APPLICANTS, random) for name in document.inputs])
     for position, name, spec, monotone in declared:
         steps = _steps(document, name, spec)
         crowd = np.hstack([people, witnesses_for(model, name)])  # Chance misses narrow rules.

@@ -68,8 +68,14 @@ def chained(first: Line, second: Line) -> Line:
 
 def best_share(fuzzy: Floats, neural: Floats, defaulted: Floats, most: float) -> float:
     """The network's share of the blend that predicts these rows best."""
-    slopes = fit_logistic(np.vstack([fuzzy, neural]), defaulted)[0][1:].clip(0)
-    return min(round(float(slopes[1] / slopes.sum()), 2), most) if slopes.any() else 0.0
+    weights, covariance = fit_logistic(np.vstack([fuzzy, neural]), defaulted)
+    slopes = weights[1:].clip(0)
+    if not slopes.any():
+        return 0.0
+    # One member's predictions understate the averaged network, so doubt goes its way: by one
+    # standard error, which is next to nothing on large data.
+    share = (slopes[1] + np.sqrt(covariance[2, 2])) / slopes.sum()
+    return min(round(float(share), 2), most)
 
 
 def mixed(fuzzy: Floats, neural: Floats, share: float) -> Floats:

@@ -14,11 +14,10 @@ from scorewright.errors import DataError
 from scorewright.formats.cells import Numbers, Problem, read_labels, read_numbers
 from scorewright.formats.marks import Marks
 
-# A column is numbers with some words among them if most of its cells are numbers, and they
-# are too varied to be labels.
-_FEW_NUMBERS = 20
-_LEAST_WORD_SHARE = 0.001  # A rarer word among numbers is a slip; a commoner one is a code.
-_MOST_WORDS = 10
+_FEW_NUMBERS = 20  # More different numbers than this are no labels.
+_SLIPS = 0.001  # So few words among numbers cannot make them labels either.
+# Words that recur among numbers, such as `unknown`, become special codes.
+_MOST_WORDS, _LEAST_REPEATS = 10, 3
 
 # Good and Turing: the share of values seen once is the share of new applicants who would bring
 # an unknown one, and be referred for it.
@@ -70,8 +69,7 @@ def read_column(
     words = numbers.problems == Problem.NOT_A_NUMBER
     quantities = numbers.values[~np.isnan(numbers.values)]
     distinct = np.unique(quantities)
-    varied = len(distinct) > _FEW_NUMBERS and words.sum() < len(quantities)
-    if not category and (varied or words.sum() <= _LEAST_WORD_SHARE * len(quantities)):
+    if not category and _holds_numbers(column.filter(words), len(quantities), len(distinct)):
         if not keep and (guess := _not_a_quantity(column.name, quantities, distinct)):
             return guess
         if special or not _is_code_list(column.name, distinct):
@@ -79,33 +77,46 @@ def read_column(
     return _category(column, keep=keep or category)
 
 
-def words_of(name: str) -> set[str]:
+def words_of(name: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return set(re.findall(r"[^\W\d_]+", spaced.lower()))
+    return re.findall(r"[^\W\d_]+", spaced.lower())
+
+
+def _holds_numbers(words: pl.Series, quantities: int, distinct: int) -> bool:
+    """Whether the cells that are no numbers are slips or gaps, and not labels like the rest."""
+    if len(words) <= _SLIPS * quantities:
+        return True
+    if distinct > _FEW_NUMBERS:
+        return len(words) < quantities
+    labels = read_labels(words.unique()).str.to_lowercase().unique()
+    return distinct > 2 * len(labels) and not labels.str.contains(r"\d").any()  # As `3+` does.
 
 
 def _is_code_list(name: str, distinct: Floats) -> bool:
-    return bool(words_of(name) & _CODE_WORDS) and len(distinct) > 2 and not (distinct % 1).any()
+    named = _CODE_WORDS.intersection(words_of(name)[-1:])
+    return bool(named) and len(distinct) > 2 and distinct[0] >= 0 and not (distinct % 1).any()
 
 
 def _not_a_quantity(name: str, quantities: Floats, distinct: Floats) -> Unusable | None:
     if len(distinct) <= _FEW_NUMBERS:
         return None
     words = words_of(name)
-    if words & _DATE_WORDS and not words & _SPAN_WORDS:
+    if _DATE_WORDS.intersection(words) and _SPAN_WORDS.isdisjoint(words):
         return _A_DATE
     if (distinct % 1).any():
         return None
-    low, high = distinct[0], distinct[-1]
-    if low > 1900_00_00 and high < 2100_00_00 and (distinct // 100 % 100 <= 12).all():
-        return _A_DATE if (distinct % 100 >= 1).all() else None
+    low, high, months = distinct[0], distinct[-1], distinct // 100 % 100
+    if low > 1900_00_00 and high < 2100_00_00 and ((months >= 1) & (months <= 12)).all():
+        return _A_DATE
     unique = len(distinct) / len(quantities)
     if unique > 0.99:
         counted = high - low < 3 * len(distinct) or (np.diff(quantities) > 0).all()
-        long_and_even = low >= 1e6 and high < 10 * low and len(distinct) == len(quantities)
-        if counted or long_and_even or words & _SERIAL_WORDS:
+        long_and_even = low >= 1e6 and high < 10 * low and unique == 1
+        named = _ID_WORDS.intersection(words) or _SERIAL_WORDS.intersection(words[-1:])
+        if counted or long_and_even or named:
             return _IDENTIFIER
-    return _IDENTIFIER if words & _ID_WORDS and unique > 0.2 else None
+    # A customer's id repeats with each of their loans.
+    return _IDENTIFIER if _ID_WORDS.intersection(words[-1:]) and unique > 0.2 else None
 
 
 def _number(
@@ -116,9 +127,9 @@ def _number(
     for row in np.flatnonzero(doubtful)[:1]:
         raise DataError(f"data row {row + 1}: `{column.name}` {Problem(problems[row]).cause}")
     special, words = dict(declared), []
-    if len(rows := np.flatnonzero(problems == Problem.NOT_A_NUMBER)):
+    if len(rows := np.flatnonzero(problems)):
         texts = read_labels(column.gather(rows)).str.to_lowercase()
-        for word in _common_words(texts, len(values)):
+        for word in _common_words(texts):
             words += [] if word in special else [word]
             code = special.setdefault(word, _spare_code([*distinct[:1], *special.values()]))
             values[rows[(texts == word).fill_null(False).to_numpy()]] = code
@@ -138,14 +149,12 @@ def _number(
     return Reading(spec, values, tuple(words), int(np.count_nonzero(gaps & (problems > 0))))
 
 
-def _common_words(texts: pl.Series, rows: int) -> list[str]:
+def _common_words(texts: pl.Series) -> list[str]:
     tally = sorted(
         texts.drop_nulls().alias("word").value_counts().rows(), key=lambda p: (-p[1], p[0])
     )
     return [
-        word
-        for word, count in tally[:_MOST_WORDS]
-        if count >= max(2, _LEAST_WORD_SHARE * rows) and _is_legible(word)
+        word for word, count in tally[:_MOST_WORDS] if count >= _LEAST_REPEATS and _is_legible(word)
     ]
 
 
@@ -164,17 +173,15 @@ def _category(column: pl.Series, *, keep: bool) -> Reading | Unusable:
     labels = read_labels(column).alias("label")
     tally = labels.drop_nulls().value_counts().sort("count", "label", descending=[True, False])
     spellings, counts = tally["label"], tally["count"]
-    if not keep and counts.filter(spellings.str.contains(_DATE)).sum() > 0.9 * counts.sum():
+    rows, once = len(labels) - labels.null_count(), int((counts == 1).sum())
+    if not keep and int(counts.filter(spellings.str.contains(_DATE)).sum()) > 0.9 * rows:
         return _A_DATE
-    once = int((counts == 1).sum())
-    novel = len(spellings) > _FEW_NUMBERS and once > _MOST_NOVEL * counts.sum()
+    novel = len(spellings) > _FEW_NUMBERS and once > _MOST_NOVEL * rows
     if len(spellings) > 2 * MAX_CATEGORIES or (novel and not keep):
         if spellings.str.contains(r"\s").sum() > len(spellings) / 2:
             return _FREE_TEXT
         return (
-            _IDENTIFIER
-            if once > int(counts.sum()) / 2
-            else Unusable("rare_values", "has too many rare values")
+            _IDENTIFIER if once > rows / 2 else Unusable("rare_values", "has too many rare values")
         )
 
     commonest: dict[str, str] = {}  # The commonest spelling of each value speaks for the rest.

@@ -100,7 +100,7 @@ def _input(name: str, reading: Reading, monotone: str | None) -> Input:
 
 
 def _remarks(name: str, spec: Input, reading: Reading) -> Iterator[Note]:
-    if words_of(name) & _PERSONAL_WORDS:
+    if _PERSONAL_WORDS.intersection(words_of(name)):
         message = f"`{name}` is an input; if lending may not depend on it, say --protected '{name}'"
         yield Note("likely_protected", name, message)
     if reading.words:

@@ -28,7 +28,7 @@ def network_inputs(
             message = f"the network does without `{name}`, which could undo a declared direction"
             notes.append(Note("formula_not_read", name, message))
         else:
-            update = {"monotone": direction for direction in directions}
+            update = {"monotone": directions.pop()} if directions else {}
             inputs[name] = spec.model_copy(update=update)
     return inputs, notes
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from scorewright.analysis.metrics import auc
-from scorewright.compiled import Floats
+from scorewright.compiled import Floats, Integers
 from scorewright.document.inputs import CategoryInput, Input
 from scorewright.learning.terms import is_known
 
@@ -20,7 +20,7 @@ _MOST_NEGATIVE_CODES = 4
 def likely_codes(quantities: Floats) -> list[float]:
     """A run of nines or a heap far from the rest, or a few negatives in a column of counts."""
     distinct, counts = np.unique(quantities, return_counts=True)
-    codes = []
+    codes: list[float] = []
     negative = distinct < 0
     if 0 < negative.sum() <= _MOST_NEGATIVE_CODES and (~negative).sum() > 2 * negative.sum():
         repeated = counts[negative].max() >= 3 and not (distinct[negative] % 1).any()
@@ -59,7 +59,7 @@ def auc_alone(spec: Input, column: Floats, defaulted: Floats) -> float:
     return max(by_order, auc(rates, defaulted).value)
 
 
-def _spread_rows(defaulted: Floats) -> "np.ndarray":
+def _spread_rows(defaulted: Floats) -> Integers:
     """Up to half the limit of each outcome, in a fixed random order."""
     order = np.random.default_rng(0).permutation(len(defaulted))
     return np.concatenate([order[defaulted[order] == kind][: _LEAK_ROWS // 2] for kind in (0, 1)])

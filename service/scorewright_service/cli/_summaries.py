@@ -48,7 +48,8 @@ def tuning_text(summary: "TuningSummary") -> str:
 def _rows(fit: "Fit") -> str:
     rows, meaning = fit.rows, " or ".join(f"`{value}`" for value in fit.rows.default_is)
     share = rows.defaults / rows.used
-    return f"{rows.used:,} rows, of which {rows.defaults:,} ({share:.1%}) defaulted (outcome {meaning})"
+    defaults = f"{rows.defaults:,} ({share:.1%})"
+    return f"{rows.used:,} rows, of which {defaults} defaulted (outcome {meaning})"
 
 
 def _figures(fit: "Fit") -> Iterator[str]:

@@ -97,8 +97,7 @@ def command(
     """
     from scorewright.learning.options import TrainingOptions
 
-    if output is None and (output := Path(f"{data.stem}.yaml")).exists():
-        raise ScorewrightError(f"{output} is there already; say with -o which file to write")
+    output = output or _unused_file(data)
     shared.check_destination(output, data)
     shape = _given(
         hidden=_layers(layers),
@@ -145,6 +144,12 @@ def command(
             frame, target, bad=bad, good=good, base=rule_base, options=options, progress=progress
         )
     shared.finish(model, output, summary, training_text(summary), as_json=as_json)
+
+
+def _unused_file(data: Path) -> Path:
+    if (output := Path(f"{data.stem}.yaml")).exists():
+        raise ScorewrightError(f"{output} is there already; say with -o which file to write")
+    return output
 
 
 def _given(**settings: Any) -> dict[str, Any]:

@@ -8,9 +8,7 @@ from scorewright.analysis.checks.findings import Finding
 from scorewright.analysis.checks.moves import Moves, confirmed, finding_of, moving_rules
 from scorewright.analysis.monotone import TOLERANCE, Sweep, sweeps
 from scorewright.analysis.probing.applicants import Applicants
-from scorewright.analysis.probing.witnesses import witnesses_for
 from scorewright.model import Model
-from scorewright.scoring.batch import Batch
 
 _SUSPECTS = 64  # The worst applicants; some may be impossible once formulas are derived.
 
@@ -18,7 +16,7 @@ _SUSPECTS = 64  # The worst applicants; some may be impossible once formulas are
 def reversals(model: Model, applicants: Applicants) -> Iterator[Finding]:
     """An error needs two real applications that show it."""
     for sweep in sweeps(model):
-        suspects = _suspects(model, _with_witnesses(model, applicants, sweep))
+        suspects = _suspects(model, sweep)
         declared = f"A higher `{sweep.input}` is declared {sweep.monotone}"
         if move := confirmed(model, applicants, suspects, TOLERANCE):
             message = (
@@ -41,28 +39,6 @@ def reversals(model: Model, applicants: Applicants) -> Iterator[Finding]:
             yield Finding("not_monotone", "warning", message, advice, inputs=[sweep.input])
 
 
-def _with_witnesses(model: Model, applicants: Applicants, sweep: Sweep) -> Sweep:
-    """Random applicants miss a narrow rule, so add one who fires each rule on the input."""
-    position, people = (
-        list(model.document.inputs).index(sweep.input),
-        witnesses_for(model, sweep.input),
-    )
-    values = np.repeat(people, len(sweep.steps), axis=1)
-    values[position] = steps = np.tile(sweep.steps, people.shape[1])
-    values = applicants.derived(values)
-    values[position] = steps  # A formula moves on its own here.
-    return sweep._replace(values=np.hstack([sweep.values, values]))
-
-
 def _suspects(model: Model, sweep: Sweep) -> Moves:
-    position, steps = list(model.document.inputs).index(sweep.input), len(sweep.steps)
-    scores = model.decide(Batch(sweep.values, {}), reasons=False).score
-    setbacks, scores = sweep.setbacks(scores), scores.reshape(-1, steps)
-    rows = np.argsort(-setbacks.max(axis=1), kind="stable")[:_SUSPECTS]
-    rows = rows[setbacks[rows].max(axis=1) > TOLERANCE]
-    ends = setbacks[rows].argmax(axis=1)
-    level = (setbacks[rows] == 0) & ~np.isnan(scores[rows]) & (np.arange(steps) < ends[:, None])
-    starts = (level * np.arange(steps)).argmax(axis=1)
-    points = scores[rows, ends] - scores[rows, starts]
-    values = sweep.values[:, rows * steps]
-    return Moves(position, values, sweep.steps[starts], sweep.steps[ends], points)
+    position = list(model.document.inputs).index(sweep.input)
+    return Moves(position, *sweep.worst(model, _SUSPECTS))

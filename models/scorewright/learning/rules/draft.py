@@ -18,7 +18,7 @@ BASELINE = 0.5  # The least weight of the ALWAYS rule.
 
 # Weak priors, which matter on small data alone: weights near 0, and the slope near this.
 _USUAL_SLOPE = 3.0
-_WEIGHT_RIDGE, _SLOPE_RIDGE = 2.0, 1.0
+_WEIGHT_RIDGE, _SLOPE_RIDGE = 5.0, 1.0
 _DAMPINGS = (0.02, 0.3, 5.0)  # Levenberg and Marquardt's, tried in turn.
 
 
@@ -65,10 +65,9 @@ class Draft:
         probability = probability_of(self.log_odds).clip(1e-9, 1 - 1e-9)
         self.residual: Floats = defaulted - probability
         self.curvature: Floats = probability * (1 - probability)
-        self.log_loss = float(-np.log(1 - np.abs(self.residual)).sum())
         prior = _WEIGHT_RIDGE * plan.weights @ plan.weights
         prior += _SLOPE_RIDGE * (self.plan.slope - _USUAL_SLOPE) ** 2
-        self.loss = self.log_loss + float(prior) / 2
+        self.loss = float(prior / 2 - np.log(1 - np.abs(self.residual)).sum())
 
     def with_plan(self, **changes: "Floats | float") -> "Draft":
         """Other weights or another baseline, with the line to suit."""

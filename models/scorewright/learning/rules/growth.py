@@ -17,7 +17,7 @@ _KEPT_FOR_COVER = 2
 _MAX_STEPS = 40  # More than the rules, since a later rule can push out an earlier one.
 
 # In log-likelihood. A further condition is the best of thousands, and gains this much by chance.
-_CONDITION_COST = 7.0
+_CONDITION_COST = 12.0
 _SLACK = 3.0  # Grow a little past what pays, and leave the verdict to held-out rows.
 
 # A wider search finds rules that fit better and hold no better.

@@ -123,7 +123,7 @@ def category_offer(
         if missing > 2:
             others = (slot != code) & (slot != missing)
             offered.append((Candidate(name, spec.values[code], negated=True), others))
-    defaults = np.bincount(bins[rows], defaulted[rows], minlength=missing + 1)
+    defaults = np.bincount(bins[rows], defaulted[rows], minlength=missing + 1).astype(float)
     offered += _risk_groups(name, spec, counts[:missing], defaults[:missing])
     degrees = np.array([row for _, row in offered], dtype=float).reshape(-1, missing + 1)
     return Offer(bins, [candidate for candidate, _ in offered], degrees)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from scorewright.analysis.metrics import log_losses
 from scorewright.compiled import Floats, Integers
 from scorewright.document.inputs import CategoryInput, Input
 from scorewright.errors import DataError
@@ -19,6 +20,8 @@ from scorewright.learning.sample import FOLDS, deal_folds
 
 _MAX_THREADS = 4  # Each holds a copy of the rows, and Python's own work does not spread further.
 _NEGLIGIBLE = 1e-4  # Of the held-out loss: not worth another rule to read.
+# Calibration will take overconfidence out, so each size is judged at the best of these slopes.
+_TRUSTS = (1.0, 0.85, 0.7)
 
 
 class LearnedRules(NamedTuple):
@@ -34,7 +37,7 @@ class _Path(NamedTuple):
     rows: Integers
     held: Integers
     plans: list[Plan]
-    losses: list[float]
+    losses: list[list[float]]  # [plans, _TRUSTS]
 
 
 def learn_rules(
@@ -59,7 +62,11 @@ def learn_rules(
         candidates = Candidates(inputs, offers)
         plans = list(grow(candidates.on(rows), defaulted[rows]))
         unseen = candidates.on(held)
-        losses = [plan.at_work(unseen, defaulted[held]).log_loss for plan in plans if len(held)]
+        losses = [
+            _losses(plan.at_work(unseen, defaulted[held]), plans[0].intercept)
+            for plan in plans
+            if len(held)
+        ]
         return _Path(candidates, rows, held, plans, losses)
 
     def settle(path: _Path) -> Draft:
@@ -86,8 +93,15 @@ def learn_rules(
     return LearnedRules(terms_of(final, offered), rules_of(final, offered, inputs), held_out)
 
 
-def _best_size(losses: list[list[float]]) -> int:
+def _losses(draft: Draft, average: float) -> list[float]:
+    predictions = (average + trust * (draft.log_odds - average) for trust in _TRUSTS)
+    return [float(log_losses(log_odds, draft.defaulted).sum()) for log_odds in predictions]
+
+
+def _best_size(losses: list[list[list[float]]]) -> int:
     """The fewest steps whose held-out loss is as good as the best."""
     longest = max(map(len, losses))
-    total = np.sum([fold + fold[-1:] * (longest - len(fold)) for fold in losses], axis=0)
+    total = np.sum([fold + fold[-1:] * (longest - len(fold)) for fold in losses], axis=0).min(
+        axis=1
+    )
     return int(np.argmax(total <= total.min() * (1 + _NEGLIGIBLE)))

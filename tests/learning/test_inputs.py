@@ -1,0 +1,147 @@
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+
+from scorewright.errors import DataError
+from scorewright.learning.inputs import work_out_inputs
+from scorewright.learning.options import TrainingOptions
+from scorewright.learning.suspicions import likely_codes
+from tests.learning.loans import loans
+
+ROWS = 600
+BOOK = loans(ROWS)
+BAD = BOOK["bad"].to_numpy().astype(float)
+RANDOM = np.random.default_rng(1)
+DAYS = [date(2020, 1, 1) + timedelta(int(day)) for day in RANDOM.integers(900, size=ROWS)]
+AMOUNTS = RANDOM.lognormal(12, 1, ROWS).round().astype(int)
+
+
+def with_column(name, cells, **options):
+    frame = BOOK.with_columns(pl.Series(name, cells))
+    return work_out_inputs(frame, "bad", BAD, TrainingOptions(**options))
+
+
+def codes(found, name):
+    return [note.code for note in found.notes if note.column == name]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "code"),
+    [
+        ("row", RANDOM.permutation(ROWS), "identifier"),
+        ("contract", RANDOM.integers(10**9, 10**10, ROWS), "identifier"),
+        ("CustomerID", RANDOM.integers(400, size=ROWS), "identifier"),
+        ("loan", [f"L-{number:05}" for number in range(ROWS)], "identifier"),
+        ("remark", [f"called back on day {number}" for number in range(ROWS)], "free_text"),
+        ("opened", DAYS, "date"),
+        ("opened", [day.isoformat() + " 10:30:00" for day in DAYS], "date"),
+        ("opened", [day.strftime("%d/%m/%Y") for day in DAYS], "date"),
+        ("opened", [day.strftime("%b-%y") for day in DAYS], "date"),
+        ("opened", [int(day.strftime("%Y%m%d")) for day in DAYS], "date"),
+        ("ApprovalDate", [day.toordinal() for day in DAYS], "date"),
+        ("country", ["ES", "es "] * (ROWS // 2), "constant"),
+        ("blank", [None] * ROWS, "constant"),
+    ],
+)
+def test_what_cannot_be_scored_on_is_left_out_and_named(name, cells, code):
+    found = with_column(name, cells)
+    assert name not in found.specs
+    assert codes(found, name) == [code]
+
+
+@pytest.mark.parametrize("name", ["account_balance", "paid_to_date", "price", "number_owed"])
+def test_amounts_that_all_differ_are_no_identifier(name):
+    assert with_column(name, AMOUNTS).specs[name].type == "number"
+
+
+def test_keep_overrules_a_guess():
+    assert "row" in with_column("row", RANDOM.permutation(ROWS), keep=["ROW"]).specs
+
+
+def test_types_bounds_and_optional_inputs():
+    specs = with_column("rate", [f"{rate:.1f}%" for rate in RANDOM.uniform(5, 25, ROWS)]).specs
+    assert (specs["amount"].min, specs["amount"].max, specs["noise"].min) == (0, None, None)
+    assert (specs["income"].optional, specs["amount"].optional) == (True, False)
+    assert specs["home"].values == ("owner", "parents", "rent")
+    assert specs["rate"].percent
+
+
+def test_spellings_of_a_category_are_one_value():
+    found = with_column("job", ["Fixed", "Fixed", " FIXED", "temp", "n/a", "None"] * (ROWS // 6))
+    assert found.specs["job"].values == ("Fixed", "None", "temp")
+    np.testing.assert_array_equal(found.values[-1, :6], [0, 0, 0, 2, np.nan, 1])
+
+
+def test_numbers_that_are_labels():
+    assert with_column("zip_code", RANDOM.integers(30, size=ROWS)).specs["zip_code"].values
+    assert with_column("kin", ["0", "1", "2", "3+"] * (ROWS // 4)).specs["kin"].values
+    assert with_column("kind", [1, 2, 3] * (ROWS // 3), categories="kind").specs["kind"].values
+
+
+def test_recurring_words_among_numbers_become_codes_and_slips_are_counted():
+    cells = ["Unknown"] * 20 + ["refused"] * 5 + ["12..5"] + [*map(str, AMOUNTS[26:])]
+    found = with_column("savings", cells)
+    assert list(found.specs["savings"].special) == ["unknown", "refused"]
+    assert found.specs["savings"].min == 0
+    assert codes(found, "savings") == ["words", "unreadable"]
+
+
+@pytest.mark.parametrize(
+    ("extra", "expected"),
+    [
+        ([], []),
+        ([99999999] * 3, [99999999]),
+        ([-9] * 9 + [-8] * 5, [-9, -8]),
+        ([997, 998, 999], [997, 998, 999]),
+        ([365243] * 50, [365243]),
+        ([99, 100], []),
+        ([5000], []),
+    ],
+)
+def test_likely_special_codes(extra, expected):
+    assert likely_codes(np.array([*range(98)] * 5 + extra, float)) == expected
+
+
+def test_a_code_is_pointed_out_until_it_is_declared():
+    cells = np.where(np.arange(ROWS) % 9, AMOUNTS, -9)
+    assert codes(with_column("debt", cells), "debt") == ["likely_special_code"]
+    declared = with_column("debt", cells, special={"Debt": {"no_record": -9}})
+    assert codes(declared, "debt") == []
+    assert (declared.specs["debt"].special, declared.specs["debt"].min) == ({"no_record": -9}, 0)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        BAD * AMOUNTS,
+        np.where(BAD, "charged off", "paid"),
+        [float(amount) if bad else None for amount, bad in zip(AMOUNTS, BAD, strict=True)],
+        np.where(BAD, 5, RANDOM.choice([1, 9], ROWS)),
+    ],
+)
+def test_a_leak_stops_training_unless_kept_or_excluded(cells):
+    with pytest.raises(DataError, match="`after` alone all but gives away"):
+        with_column("after", cells)
+    assert "after" in with_column("after", cells, keep="after").specs
+    assert "after" not in with_column("after", cells, exclude="after").specs
+
+
+def test_many_categories_are_no_leak():
+    assert "town" in with_column("town", [f"t{row % 290}" for row in range(ROWS)]).specs
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"exclude": ["incme"]}, "did you mean `income`"),
+        ({"protected": ["sx"]}, "no column `sx`"),
+        ({"monotone": {"home": "safer"}}, "`home` is a category"),
+        ({"protected": ["home"], "keep": ["home"]}, "`home` is the outcome, protected or excluded"),
+        ({"exclude": BOOK.columns}, "no column can be an input"),
+    ],
+)
+def test_options_that_make_no_sense(options, message):
+    with pytest.raises(DataError, match=message):
+        work_out_inputs(BOOK, "bad", BAD, TrainingOptions(**options))

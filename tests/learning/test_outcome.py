@@ -1,0 +1,53 @@
+import numpy as np
+import polars as pl
+import pytest
+
+from scorewright.errors import DataError
+from scorewright.learning.outcome import read_outcome
+
+
+def read(cells, *given):
+    return read_outcome(pl.Series("status", cells), *given)
+
+
+@pytest.mark.parametrize(
+    "cells", [[1, 0], [1.0, 0.0], ["1.0", "0"], [True, False], ["TRUE", "false"], [" Bad", "GOOD"]]
+)
+def test_plain_outcomes_need_no_option(cells):
+    assert read(cells).defaulted.tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("cells", [[1, 2], ["yes", "no"], ["+", "-"], ["bad", "0"], [0, 1, 2]])
+def test_any_other_is_never_guessed(cells):
+    with pytest.raises(DataError, match="--bad"):
+        read(cells)
+
+
+@pytest.mark.parametrize("bad", [0, 0.0, "0", ["0"], np.int64(0)])
+def test_bad_may_be_spelled_any_way(bad):
+    assert read([1, 0], bad).defaulted.tolist() == [0, 1]
+
+
+def test_a_bad_value_that_never_occurs_is_an_error():
+    with pytest.raises(DataError, match="never `3`"):
+        read([1, 2], 3)
+
+
+def test_a_stray_third_value_and_gaps_are_left_out_and_counted():
+    outcome = read([1] * 150 + [2] * 50 + [0, None], 2)
+    assert np.isnan(outcome.defaulted).tolist() == [False] * 200 + [True, True]
+    assert list(outcome.left_out.values()) == [1, 1]
+    assert "third value" in list(outcome.left_out)[1]
+
+
+def test_a_common_third_value_must_be_explained():
+    cells = ["paid", "paid", "current", "charged off", "late"]
+    with pytest.raises(DataError, match="--good"):
+        read(cells, "charged off")
+    outcome = read(cells, ["Charged Off", "late"], "paid")
+    np.testing.assert_array_equal(outcome.defaulted, [0, 0, np.nan, 1, 1])
+
+
+def test_a_wrong_column_is_not_quoted():
+    with pytest.raises(DataError, match="holds 50 values;"):
+        read([f"person {number}" for number in range(50)])
