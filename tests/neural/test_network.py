@@ -7,6 +7,7 @@ import pytest
 
 from scorewright.document.inputs import CategoryInput, NumberInput
 from scorewright.neural.network import Perceptron
+from scorewright.neural.training import NetworkOptions, Stopping, fit_network
 from tests.neural.book import INPUTS, book, random_network
 
 FUNCTIONS = {
@@ -75,6 +76,16 @@ def test_a_walk_scores_each_mixed_applicant(layers):
             assert stops[step + 1] == pytest.approx(perceptron.log_odds(mixed), abs=2e-5)
             idle = (values[source] == reference[source]) | (source == 3)
             assert np.array_equal(stops[step + 1][idle], stops[step][idle])
+
+
+def test_a_walk_longer_than_a_block():
+    inputs = {f"x{n}": NumberInput(type="number") for n in range(40)}
+    values = np.random.default_rng(0).random((40, 60))
+    options = NetworkOptions(hidden=(8, 4), stopping=Stopping(max_epochs=1), regularise=False)
+    perceptron = Perceptron(fit_network(inputs, values, values[0].round(), options).network, inputs)
+    entries = perceptron.walk(values[:, 0].copy(), values[:, 1:2].copy(), np.arange(40)[None])
+    mixed = np.where(np.arange(40)[:, None] <= np.arange(39), values[:, 1:2], values[:, :1])
+    assert entries[0, 0] == pytest.approx(perceptron.log_odds(mixed), abs=1e-6)
 
 
 def test_reordering_and_adding_inputs_categories_and_codes_changes_no_output():

@@ -8,10 +8,11 @@ import numpy as np
 from scorewright.compiled import Floats, Integers, inlined, kernel
 from scorewright.document.inputs import Input
 from scorewright.neural.encoding import SOURCE, Encoder, locate, make_encoder
-from scorewright.neural.lanes import LANES, load, padded, spread, store, total
+from scorewright.neural.lanes import LANES, load, padded, spread, store, total, where_positive
 from scorewright.neural.layers import (
     ACTIVATIONS,
     LINEAR,
+    RELU,
     activate,
     activated,
     aligned,
@@ -21,7 +22,7 @@ from scorewright.neural.layers import (
 )
 from scorewright.neural.schema import Network, Singles
 
-# Rows of first-layer sums that go through the later layers together; they fit the first cache.
+# Rows of first-layer sums that go through the later layers together, to share each load of weights.
 BLOCK = 16
 
 
@@ -33,6 +34,11 @@ class Weights(NamedTuple):
     units: Integers  # per member, in each hidden layer
     activations: Integers  # of each hidden layer, then of the output
     members: int
+
+
+class Work(NamedTuple):
+    block: Singles  # [BLOCK, first-layer sums]
+    spare: Singles  # two buffers that the later layers write to by turns
 
 
 class Perceptron:
@@ -84,16 +90,21 @@ def _pad(array: Singles, shape: tuple[int, ...]) -> Singles:
     return result
 
 
+@inlined
+def _output(weights: Weights, members_sum: np.float32) -> float:
+    return activated(weights.activations[-1], np.float64(members_sum) / weights.members)
+
+
 @kernel
-def _finish(weights: Weights, block: Singles, count: int, spare: Singles, outputs: Floats) -> None:
+def _finish(weights: Weights, work: Work, count: int, outputs: Floats) -> None:
     """From `count` rows of first-layer sums, which are overwritten, to their outputs."""
     _, later, units, activations, members = weights
-    signals, at = block, members * units[0]
+    signals, at = work.block, members * units[0]
     activate(activations[0], signals, count)
     for layer in range(1, len(units)):
         width = members * units[layer]
         end = at + units[layer - 1] * width
-        sums = spare[layer % 2, : BLOCK * width].reshape(BLOCK, width)
+        sums = work.spare[layer % 2, : BLOCK * width].reshape(BLOCK, width)
         matrices = later[at:end].reshape(members, units[layer - 1], units[layer])
         multiply(signals, count, matrices, later[end:], sums)
         activate(activations[layer], sums, count)
@@ -103,19 +114,19 @@ def _finish(weights: Weights, block: Singles, count: int, spare: Singles, output
         lanes = spread(0.0)
         for unit in range(0, signals.shape[1], LANES):
             lanes += load(signals, (row, unit)) * load(later, (at + unit,))
-        outputs[row] = activated(activations[-1], np.float64(total(lanes) + bias) / members)
+        outputs[row] = _output(weights, total(lanes) + bias)
 
 
-@inlined
-def _workspace(weights: Weights) -> tuple[Singles, Singles]:
+@kernel
+def _workspace(weights: Weights) -> Work:
     widest = weights.members * weights.units[1:].max() if len(weights.units) > 1 else 0
-    return aligned(BLOCK, weights.table.shape[1]), aligned(2, BLOCK * widest)
+    return Work(aligned(BLOCK, weights.table.shape[1]), aligned(2, BLOCK * widest))
 
 
 @kernel
 def _outputs(encoder: Encoder, weights: Weights, values: Floats) -> Floats:
     outputs = np.empty(values.shape[1])
-    block, spare = _workspace(weights)
+    work = _workspace(weights)
     places = encoder.places
     rows, fractions = np.empty(len(places), np.int32), np.empty(len(places), np.float32)
     for start in range(0, len(outputs), BLOCK):
@@ -124,16 +135,21 @@ def _outputs(encoder: Encoder, weights: Weights, values: Floats) -> Floats:
             for index in range(len(places)):
                 value = values[places[index, SOURCE], start + entry]
                 rows[index], fractions[index] = locate(encoder, index, value)
-            look_up(weights.table, weights.later, rows, fractions, block[entry])
-        _finish(weights, block, count, spare, outputs[start:])
+            look_up(weights.table, weights.later, rows, fractions, work.block[entry])
+        _finish(weights, work, count, outputs[start:])
     return outputs
 
 
-@inlined
+@kernel
 def _shares(
-    encoder: Encoder, weights: Weights, applicant: Floats, shares: Singles, spots: Floats
+    encoder: Encoder,
+    weights: Weights,
+    applicant: Floats,
+    less: Singles,
+    shares: Singles,
+    spots: Floats,
 ) -> None:
-    """Each input's share of the first-layer sums, and in the last row the sums themselves."""
+    """Each input's share of the first-layer sums, minus `less`; then a row with the whole sums."""
     table, places, last = weights.table, encoder.places, len(applicant)
     for unit in range(0, table.shape[1], LANES):
         store(shares, (last, unit), load(weights.later, (unit,)))
@@ -143,8 +159,44 @@ def _shares(
         spots[source] = row + np.float64(fraction)
         for unit in range(0, table.shape[1], LANES):
             share = mixed(table, row, fraction, unit)
-            store(shares, (source, unit), share)
+            store(shares, (source, unit), share - load(less, (source, unit)))
             store(shares, (last, unit), load(shares, (last, unit)) + share)
+
+
+@inlined
+def _copy_row(source: Singles, row: int, target: Singles, target_row: int) -> None:
+    for unit in range(0, source.shape[1], LANES):
+        store(target, (target_row, unit), load(source, (row, unit)))
+
+
+@inlined
+def _follow(
+    weights: Weights, sums: Singles, changes: Singles, moves: Integers, work: Work, outputs: Floats
+) -> None:
+    """Add each move's row of `changes` to the first-layer sums, and note the output after it."""
+    for start in range(0, len(moves), BLOCK):
+        count = min(BLOCK, len(moves) - start)
+        for entry in range(count):
+            for unit in range(0, sums.shape[1], LANES):
+                lanes = load(sums, (0, unit)) + load(changes, (moves[start + entry], unit))
+                store(sums, (0, unit), lanes)
+                store(work.block, (entry, unit), lanes)
+        _finish(weights, work, count, outputs[start:])
+
+
+@inlined
+def _follow_one_relu_layer(
+    weights: Weights, sums: Singles, changes: Singles, moves: Integers, outputs: Floats
+) -> None:
+    """`_follow` for the default shape: the same arithmetic, in one pass over the sums."""
+    width, bias = sums.shape[1], weights.later[-weights.members :].sum()
+    for entry, move in enumerate(moves):
+        products = spread(0.0)
+        for unit in range(0, width, LANES):
+            lanes = load(sums, (0, unit)) + load(changes, (move, unit))
+            store(sums, (0, unit), lanes)
+            products += where_positive(lanes, lanes) * load(weights.later, (width + unit,))
+        outputs[entry] = _output(weights, total(products) + bias)
 
 
 @kernel
@@ -152,44 +204,31 @@ def _walk(
     encoder: Encoder, weights: Weights, reference: Floats, values: Floats, orders: Integers
 ) -> Floats:
     (inputs, applicants), (walks, players) = values.shape, orders.shape
-    steps, width = max(players - 1, 0), weights.table.shape[1]
-    entries = np.empty((applicants, walks, steps))
-    block, spare = _workspace(weights)
-    before, after, sums = aligned(inputs + 1, width), aligned(inputs + 1, width), aligned(1, width)
-    spots_before, spots_after = np.zeros(inputs), np.zeros(inputs)
-    _shares(encoder, weights, reference.copy(), before, spots_before)
-    # Each distinct entry is computed once: the reference is output 0 and the applicant output 1.
-    outputs, output_of = np.empty(2 + walks * steps), np.empty((walks, steps), np.int64)
+    entries = np.empty((applicants, walks, max(players - 1, 0)))
+    work, width = _workspace(weights), weights.table.shape[1]
+    base, changes, sums = aligned(inputs + 1, width), aligned(inputs + 1, width), aligned(1, width)
+    base_spots, spots = np.zeros(inputs), np.zeros(inputs)
+    _shares(encoder, weights, reference.copy(), changes, base, base_spots)
+    moves, ends, stops = np.empty(players, np.int64), np.empty(2), np.empty(players + 1)
     for applicant in range(applicants):
-        _shares(encoder, weights, values[:, applicant].copy(), after, spots_after)
-        changed = spots_before != spots_after
-        changes = changed.sum()
-        for unit in range(0, width, LANES):
-            store(block, (0, unit), load(before, (inputs, unit)))
-            store(block, (1, unit), load(after, (inputs, unit)))
-        done, count = 0, 2
+        _shares(encoder, weights, values[:, applicant].copy(), base, changes, spots)
+        _copy_row(base, inputs, work.block, 0)
+        _copy_row(changes, inputs, work.block, 1)
+        _finish(weights, work, 2, ends)
         for walk in range(walks):
-            current, left = 0, changes
-            for unit in range(0, width, LANES):
-                store(sums, (0, unit), load(before, (inputs, unit)))
-            for step in range(steps):
-                source = orders[walk, step]
-                left -= changed[source]
-                if changed[source] and left == 0:
-                    current = 1
-                elif changed[source]:
-                    for unit in range(0, width, LANES):
-                        change = load(after, (source, unit)) - load(before, (source, unit))
-                        lanes = load(sums, (0, unit)) + change
-                        store(sums, (0, unit), lanes)
-                        store(block, (count, unit), lanes)
-                    current, count = done + count, count + 1
-                    if count == BLOCK:
-                        _finish(weights, block, count, spare, outputs[done:])
-                        done, count = done + count, 0
-                output_of[walk, step] = current
-        _finish(weights, block, count, spare, outputs[done:])
-        for walk in range(walks):
-            for step in range(steps):
-                entries[applicant, walk, step] = outputs[output_of[walk, step]]
+            count = 0
+            for source in orders[walk]:
+                moves[count] = source
+                count += spots[source] != base_spots[source]
+            # The last move arrives at the applicant, whose own sums give the output exactly.
+            stops[0], stops[count], between = ends[0], ends[1], moves[: max(count - 1, 0)]
+            _copy_row(base, inputs, sums, 0)
+            if len(weights.units) == 1 and weights.activations[0] == RELU:
+                _follow_one_relu_layer(weights, sums, changes, between, stops[1:])
+            else:
+                _follow(weights, sums, changes, between, work, stops[1:])
+            count = 0
+            for step, source in enumerate(orders[walk, :-1]):
+                count += spots[source] != base_spots[source]
+                entries[applicant, walk, step] = stops[count]
     return entries
