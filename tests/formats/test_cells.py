@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scorewright.errors import DataError
 from scorewright.formats.cells import Problem, read_labels, read_numbers
 from scorewright.formats.columns import match_columns
-from scorewright.formats.marks import Marks, Meaning, find_marks
+from scorewright.formats.marks import WORKBOOK, Marks, Meaning, find_marks
 
 POINTS = Marks(Meaning.DECIMAL, Meaning.THOUSANDS)
 COMMAS = Marks(Meaning.THOUSANDS, Meaning.DECIMAL)
@@ -164,6 +164,7 @@ def test_headers_match_in_any_case_and_spacing():
         ("16.000", "11.2024", ";", "AMBIGUOUS_POINT"),
         ("16.000", "14.30", ";", "AMBIGUOUS_POINT"),
         ("16.000", "x", "\t", "AMBIGUOUS_POINT"),
+        ("16.000", "150.5", WORKBOOK, "AMBIGUOUS_POINT"),
         ("16,000", "11.2024", ";", "AMBIGUOUS_COMMA"),
         ("16.000", "0.500", ";", 16),
         ("16.125", "x", "\t", 16.125),

@@ -7,6 +7,8 @@ import polars as pl
 
 # Enough rows to show a file's habits, and few enough to read before the first one is scored.
 EVIDENCE_ROWS = 5_000
+# In place of a separator. Its number cells are spelled with a point; its text is as it was typed.
+WORKBOOK = "workbook"
 
 # Signs, currencies and per cent signs stand around the digits.
 DOUBTFUL = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*$"
@@ -47,7 +49,7 @@ def find_marks(frame: pl.DataFrame, separator: str | None = None) -> Marks:
     the others by a thousand.
     """
     points, commas = _witnesses(frame)
-    if separator == ",":
+    if separator in (",", WORKBOOK):
         points += 1
     elif separator == ";" and not points:
         commas += 1

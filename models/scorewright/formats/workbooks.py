@@ -17,6 +17,7 @@ from scorewright.formats.layout import (
     find_header,
     find_layout,
 )
+from scorewright.formats.marks import WORKBOOK
 from scorewright.formats.sheet_cells import PERCENT, UNREADABLE, special_cells
 
 # Keeps the work on one chunk short, so that all cores share a sheet.
@@ -46,8 +47,7 @@ def open_workbook(content: bytes, expect: Collection[str]) -> Source:
         )
         for start in range(0, height, _CHUNK_ROWS)
     )
-    # Number cells among text are spelled with a point, as in a comma-separated file.
-    return Source(chunks, ",", notes)
+    return Source(chunks, WORKBOOK, notes)
 
 
 def _load(book: fastexcel.ExcelReader, name: str, dtype: fastexcel.DType) -> pl.DataFrame:
