@@ -36,7 +36,10 @@ class Method(NamedTuple):
 
 
 class SampledSet:
-    """`terms` gives, for each level, its term's index among `shapes`."""
+    """`terms` gives, for each level, its term's index among `shapes`.
+
+    `work` counts the samples that a row touches if all its levels are above 0.
+    """
 
     def __init__(
         self, shapes: Sequence[Shape], terms: Sequence[int], grid: Grid, method: Method
@@ -46,6 +49,7 @@ class SampledSet:
         supports = [np.flatnonzero(row) for row in self._degrees]
         spans = [(at[0], at[-1] + 1) if len(at) else (0, 0) for at in supports]
         self._sources = np.array([(term, *spans[term]) for term in terms], _SOURCE)
+        self.work = sum(int(spans[term][1] - spans[term][0]) for term in terms)
         self._operators = (
             get_args(Implication).index(method.implication),
             get_args(Aggregation).index(method.aggregation),

@@ -50,7 +50,9 @@ def models(draw, formula):
     )
     rules = {f"r{k}": text for k, text in enumerate(draw(st.lists(rule, min_size=1, max_size=5)))}
     operator = draw(st.sampled_from(["min", "min", "product", "mean", {"gamma": 0.5}]))
-    return planted(dict.fromkeys(SOUND_RULES) | rules, inputs, inference={"and": operator})
+    aggregation = draw(st.sampled_from(["max", "max", "max", "sum", "probor", "bounded"]))
+    inference = {"and": operator, "aggregation": aggregation}
+    return planted(dict.fromkeys(SOUND_RULES) | rules, inputs, inference=inference)
 
 
 @settings(max_examples=40)

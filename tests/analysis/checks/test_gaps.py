@@ -64,6 +64,15 @@ def test_the_alpha_cut_opens_gaps():
     assert {model.score(gap.example).score for gap in found(model, "gap")} == {None}
 
 
+@pytest.mark.parametrize(("min_match", "decision"), [(0, "approve"), (0.45, "refer")])
+def test_a_gap_says_whether_always_can_approve_what_the_alpha_cut_silences(min_match, decision):
+    policy = {"approve_from": 560, "min_match": min_match}
+    model = planted({"base": "ALWAYS risk IS low"}, inference={"alpha_cut": 0.45}, policy=policy)
+    gap, *_ = found(model, "gap")
+    assert model.score(gap.example).decision == decision
+    assert ("never approved" in gap.message) == (gap.severity == "info") == (decision == "refer")
+
+
 def test_bounded_and_opens_gaps_where_terms_cross():
     grid = {
         a + b: f"IF x IS {a} AND y IS {b} THEN risk IS low"

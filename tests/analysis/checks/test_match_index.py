@@ -98,3 +98,9 @@ def test_a_rule_base_that_fires_for_no_row_is_an_error():
 def test_no_value_of_the_data_reaches_a_finding():
     result = check(planted({"mid": None}), pl.DataFrame({"x": [49.87654] * 50}))
     assert b"49.87" not in msgspec.json.encode(result)
+
+
+@pytest.mark.parametrize("data", ["book.csv", [{"x": 1}]])
+def test_data_that_is_no_frame_is_refused_by_its_type(data):
+    with pytest.raises(TypeError, match="expected a Polars or pandas DataFrame"):
+        check(planted(), data)

@@ -1,7 +1,7 @@
 """Finding what is wrong with a model before it goes live."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, cast
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
 
 from scorewright.analysis.checks.dead_rules import Liveness, unused_terms
 from scorewright.analysis.checks.directions import reversals
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 __all__ = ["Check", "Finding", "Steepness", "check"]
 
 
-def check(model: Model, data: "Frame | Batch | Iterable[Batch] | None" = None) -> Check:
+def check(model: Model, data: "Frame | Batch | Iterator[Batch] | None" = None) -> Check:
     """Every finding, errors first. Data adds the verdict on the match index, and no example."""
     document = model.document
     match = MatchIndex(model, Applicants(document), _batches(model, data))
@@ -51,8 +51,8 @@ def _batches(model: Model, data: Any) -> Iterable[Batch]:
         return ()
     if isinstance(data, Batch):
         return (data,)
-    if not hasattr(data, "columns"):
-        return cast(Iterable[Batch], data)
+    if isinstance(data, Iterator):
+        return data
     from scorewright.scoring.table import read_batch  # Serving does without Polars.
 
     return (read_batch(model, data),)

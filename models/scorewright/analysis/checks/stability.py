@@ -15,8 +15,8 @@ from scorewright.analysis.probing.applicants import Applicants
 from scorewright.analysis.probing.axes import Axis, rounded
 from scorewright.analysis.probing.witnesses import witnesses_for
 from scorewright.compiled import Floats, Integers
-from scorewright.document.inference import Inference
 from scorewright.document.inputs import NumberInput
+from scorewright.fuzzy.sampled import SampledSet
 from scorewright.model import Model
 from scorewright.scoring.blend import NO_NETWORK, Blender
 
@@ -25,6 +25,7 @@ _HAIR = 1e-5  # Of a step: how far to either side of a probe we look.
 _HALVINGS = 40  # They leave a trillionth of a step, over which only a jump still shows.
 _RANDOM_APPLICANTS = 48  # For each input, beside one for each rule that reads it.
 _MOST_ROWS = 1_200_000  # Over all inputs: about a second with 500 rules.
+_SAMPLES_A_ROW = 5_000  # Touching this many takes as long as firing 500 rules.
 _MOST_CELLS = 4_000_000  # Inputs times rows in one sweep: 32 MB.
 _MOST_JUMPS = 3  # Reported for one input, the largest first.
 _SUSPECTS = 32  # For the steepest slope; some may be impossible once formulas are derived.
@@ -39,7 +40,7 @@ def stability(model: Model, applicants: Applicants) -> tuple[list[Finding], list
         and name in document.scored_inputs
         and applicants.axes[position].present > 1
     ]
-    most_rows = _MOST_ROWS // _effort(document.inference)
+    most_rows = _MOST_ROWS // _effort(model)
     findings, measures = [], []
     for position in positions:
         rows = min(most_rows // len(positions), _MOST_CELLS // len(document.inputs))
@@ -54,11 +55,10 @@ def stability(model: Model, applicants: Applicants) -> tuple[list[Finding], list
     return findings, sorted(measures, key=lambda measure: -measure.points)
 
 
-def _effort(inference: Inference) -> int:
+def _effort(model: Model) -> int:
     """Roughly how many times longer a row takes where the output set must be sampled."""
-    if inference.samples:
-        return 1 + inference.samples // 500
-    return 1 if inference.aggregation == "max" and inference.defuzzifier != "bisector" else 5
+    output_set = model.rules.defuzzify
+    return 1 + output_set.work // _SAMPLES_A_ROW if isinstance(output_set, SampledSet) else 1
 
 
 class _Sweep:
