@@ -51,6 +51,7 @@ def changed(path, value, data=None):
         ("inference.lambda_cut", {"hihg": 0.5}, "did you mean `high`?"),
         ("policy.decline_below", 600, "above `approve_from`"),
         ("scale.pdo", 0, "greater than 0"),
+        ("scale.pdo", 1e308, "less than or equal to"),
         ("locked", ["streched"], "did you mean `stretched`?"),
         ("calibration.fuzzy", {"intercept": 0, "slope": -1}, "disagrees with `higher_is"),
     ],

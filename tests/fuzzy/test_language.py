@@ -41,6 +41,7 @@ def parsed(text):
         ("IF home IS VERY rent THEN REFER", 12, "must be crisp"),
         ("IF amount > 5 THEN risk IS high", 11, "would make the score jump"),
         ("IF home > rent THEN REFER", 9, "has no order"),
+        ("IF hmoe > rent THEN REFER", 4, "did you mean `home`?"),
         ("IF income = -9 THEN REFER", 13, "write `income IS no_record`"),
         (f"IF {'(' * 40}income IS low{')' * 40} THEN risk IS low", 37, "nested more than 32"),
     ],

@@ -1,23 +1,24 @@
 """The settings that turn the two scorers' outputs into points and a decision."""
 
 import math
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from scorewright.document.base import Degree, Name, Number, Positive, Section
 from scorewright.document.inference import Output
 
 # Until it is fitted on outcomes, the output range stands for these probabilities of default.
 _SAFE_END, _RISKY_END = 0.005, 0.5
+_MOST_POINTS = 1e9  # Far above any scorecard's, and a float still counts the hundredths.
 
 
 class Scale(Section):
     """`points` at good-to-bad `odds`, and `pdo` more points each time that the odds double."""
 
-    points: Number = 600.0
+    points: Annotated[Number, Field(ge=-_MOST_POINTS, le=_MOST_POINTS)] = 600.0
     odds: Positive = 50.0
-    pdo: Positive = 20.0
+    pdo: Annotated[Positive, Field(le=_MOST_POINTS)] = 20.0
 
     @property
     def line(self) -> "Line":

@@ -162,7 +162,7 @@ class _Parser(Cursor):
     def _comparison(self, subject: str, words: InputWords | None, sign: Token) -> Condition:
         is_text = self.token.kind in ("word", "quoted")
         if words.is_category if words else is_text:
-            if sign.text not in ("=", "!="):
+            if words and sign.text not in ("=", "!="):
                 self.slip(sign, f"`{subject}` is a category, which has no order; use `=` or `!=`")
             equal = Is(subject, self._term(subject, words))
             return Not(equal) if sign.text == "!=" else equal

@@ -19,6 +19,7 @@ def test_it_is_the_model_that_the_fis_file_gives():
     [
         {"RULEBLOCK first": "(* a\n*) /* b */ // c\nRULEBLOCK"},
         {";": ""},
+        {"RANGE := (0 .. 100)": "RANGE(0 .. 100)"},
         {" IS ": " is ", "TERM": "term", "IF income": "if INCOME", "risk IS": "Risk IS"},
         {"(0 .. 200)": "(0..2E2)", ":=": ": =", "income : REAL": "income REAL"},
         {"(40, 1) (120, 0)": "(0,1), (40,1), (+120.,0), (200,0)"},

@@ -180,7 +180,8 @@ class _Block:
 
     def _range(self) -> tuple[float, float]:
         words = self._words
-        words.assignment()
+        if not words.at("("):  # The standard's grammar has no `:=` here, and its examples do.
+            words.assignment()
         words.expect("(")
         low = words.number()
         words.expect("..")
