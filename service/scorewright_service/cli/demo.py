@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from contextlib import closing
 from typing import Annotated
 
 import typer
@@ -10,11 +11,12 @@ import typer
 def command(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
 ) -> None:
-    """Train an example model on public loan data, publish it and serve it."""
+    """Train an example model on public loan data, and serve it with its console."""
     from scorewright.formats.model_file import read_document
     from scorewright_service.access import Role
     from scorewright_service.api.server import serve
-    from scorewright_service.demo import example
+    from scorewright_service.demo import example, records
+    from scorewright_service.runtime.service import Service
     from scorewright_service.settings import read_settings
     from scorewright_service.store import models
     from scorewright_service.store.database import open_database
@@ -29,7 +31,12 @@ def command(
         if is_new:
             typer.echo("Training the example model. A first run also compiles code.", err=True)
             publish(database, example.train_example().document, "The example model")
-        key = create_key(database, "demo-bank", Role.SCORER)
+        key = create_key(database, records.BANK, Role.SCORER)
+        officer = create_key(database, "demo-officer", Role.ADMIN)
+        approver = create_key(database, "demo-approver", Role.APPROVER)
+    service = Service(settings)
+    with closing(service.database), closing(service.workshop):
+        records.fill(service, name)
 
     def announce(url: str) -> None:
         body = shlex.quote(json.dumps({"application": example.APPLICATION}))
@@ -39,5 +46,9 @@ def command(
             f"curl -sS {url}/v1/models/{name}/score -H 'Authorization: Bearer {key}' "
             f"-H 'Content-Type: application/json' -d {body}\n"
         )
+        typer.echo(f"To see and change the model, open {url}/ and sign in with this key:\n")
+        typer.echo(f"    {officer}\n")
+        typer.echo("Nobody may approve their own change, so sign in with this one for that:\n")
+        typer.echo(f"    {approver}\n")
 
     serve(settings, port=port, on_listening=announce)

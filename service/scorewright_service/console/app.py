@@ -1,0 +1,30 @@
+"""Adding the console to the service's application."""
+
+from pathlib import Path
+
+from fastapi import FastAPI
+from starlette.staticfiles import StaticFiles
+
+from scorewright_service.console.links import STATIC
+from scorewright_service.console.pages import (
+    decisions,
+    home,
+    inference,
+    monitoring,
+    plot,
+    release,
+    rules,
+    terms,
+    train,
+    trial,
+)
+
+# `home` comes last, because it answers for every address that the others do not know.
+_PAGES = trial, rules, terms, inference, plot, release, train, decisions, monitoring, home
+
+
+def mount_console(app: FastAPI) -> None:
+    """Serve the console's first page at `/`, and the others under `/console`."""
+    app.mount(STATIC, StaticFiles(directory=Path(__file__).with_name("static")))
+    for page in _PAGES:
+        app.include_router(page.router)

@@ -1,0 +1,69 @@
+"""Made-up applicants, drawn from the aggregates that a model keeps of its training data."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from scorewright import Model
+from scorewright.analysis.probing.applicants import Applicants, Application
+from scorewright.analysis.probing.axes import rounded
+from scorewright.compiled import Floats
+from scorewright.document import Document
+from scorewright.document.inputs import CategoryInput
+from scorewright.scoring.reference import reference_applicant
+from scorewright.scoring.result import DECISIONS
+from scorewright_service.console.ranges import range_of, statistics_of
+
+CROWD = 1_000  # Shares come out to a point or two, and scoring takes a few milliseconds.
+_CACHED = 8  # The drafts and versions that people are looking at.
+_LABELS = {"approve": "Approved", "refer": "Referred", "decline": "Declined"}
+
+
+@lru_cache(_CACHED)
+def crowd(model: Model) -> Floats:
+    """Values [inputs, rows]. Each input is drawn on its own, so they are no real book."""
+    random, document = np.random.default_rng(0), model.document
+    drawn = model.admit(np.array([_draw(document, name, random) for name in document.inputs]))
+    return np.ascontiguousarray(np.delete(drawn.values, list(drawn.faults), axis=1))
+
+
+@lru_cache(_CACHED)
+def examples(model: Model) -> dict[str, Application]:
+    """The reference applicant, and one for each decision that the crowd gets."""
+    applicants, values = Applicants(model.document), crowd(model)
+    found = {"Typical": applicants.application(reference_applicant(model.document))}
+    scores = model.decide(model.admit(values.copy()), reasons=False)
+    for code, decision in enumerate(DECISIONS):
+        rows = np.flatnonzero(scores.decision == code)
+        by_score = _decided_by_score(model, scores.score[rows], decision)
+        plain = rows[by_score & ~scores.warnings[rows].any(axis=1)]
+        if len(rows := plain if len(plain) else rows):
+            middle = rows[np.argsort(scores.score[rows])[len(rows) // 2]]
+            found[_LABELS[decision]] = applicants.application(values[:, middle])
+    return found
+
+
+def example(model: Model, label: str) -> Application:
+    known = examples(model)
+    return known.get(label, known["Typical"])
+
+
+def _decided_by_score(model: Model, scores: Floats, decision: str) -> np.ndarray:
+    """An example teaches more if the score decided it, and not a crisp rule."""
+    policy = model.document.policy
+    if policy is None or decision == "approve":
+        return np.isfinite(scores)
+    limit = policy.decline_below if decision == "decline" else policy.approve_from
+    return scores < (limit or policy.approve_from)
+
+
+def _draw(document: Document, name: str, random: np.random.Generator) -> Floats:
+    spec, seen = document.inputs[name], statistics_of(document, name)
+    if isinstance(spec, CategoryInput):
+        weights = np.array([seen.categories.get(value, 0) + 0.01 for value in spec.values])
+        return random.choice(len(weights), CROWD, p=weights / weights.sum()).astype(float)
+    low, high, step = range_of(document, name, spec)
+    edges, counts = (seen.bins.edges, seen.bins.counts) if seen.bins else ((), (1,))
+    ends = np.clip([low, *edges, high], low, high)
+    shares = np.cumsum([0, *counts]) / max(sum(counts), 1)
+    return rounded(np.rint(np.interp(random.random(CROWD), shares, ends) / step) * step)

@@ -1,0 +1,113 @@
+"""What every route of the console shares: a session, proof against CSRF, and safe headers."""
+
+import asyncio
+import hmac
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.routing import APIRoute
+from starlette.datastructures import QueryParams
+
+from scorewright_service.api.problems import problem_of
+from scorewright_service.api.routing import read_body
+from scorewright_service.console.links import ROOT
+from scorewright_service.console.visit import Visit
+from scorewright_service.errors import Forbidden, Malformed, Unauthenticated
+from scorewright_service.usecases import sessions
+
+COOKIE = "scorewright_session"
+SIGN_IN = f"{ROOT}/sign-in"
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Opener-Policy": "same-origin",
+}
+_FORM = "application/x-www-form-urlencoded"
+
+
+def pages(prefix: str = f"{ROOT}/models/{{name}}") -> APIRouter:
+    return APIRouter(prefix=prefix, route_class=GuardedRoute, include_in_schema=False)
+
+
+class GuardedRoute(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handler = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            visit = Visit(request, request.cookies.get(COOKIE) or sessions.new_token())
+            request.scope["state"]["visit"] = visit
+            try:
+                await _admit(visit)
+                response = await handler(request)
+            except Exception as error:
+                response = _refusal(visit, error)
+            if visit.token != request.cookies.get(COOKIE):
+                _set_cookie(visit, response)
+            for name, value in _HEADERS.items():
+                response.headers.setdefault(name, value)
+            return response
+
+        return guarded
+
+
+async def _admit(visit: Visit) -> None:
+    request, limits = visit.request, visit.service.settings
+    is_signing_in = request.method == "POST" and request.scope["path"] == SIGN_IN
+    if not is_signing_in:
+        visit.holder = await asyncio.to_thread(sessions.session_holder, visit.service, visit.token)
+        visit.service.keys.count_request(visit.holder)
+        request.scope["state"]["caller"] = visit.holder
+    if request.method == "GET":
+        visit.fields = request.query_params
+        return
+    if request.headers.get("content-type", "").startswith(_FORM):
+        # Like an application, a form is parsed on the event loop.
+        body = await read_body(request, limits.max_application_bytes)
+        if b"%00" in body or b"\0" in body:
+            raise Malformed("the form holds NUL")
+        visit.fields = QueryParams(bytes(body))
+    _require_own_page(visit)
+
+
+def _require_own_page(visit: Visit) -> None:
+    """The browser's word on the origin also stops a neighbouring host that has planted a cookie."""
+    headers = visit.request.headers
+    sent = headers.get("x-csrf-token") or visit.text("csrf_token")
+    is_foreign = headers.get("sec-fetch-site", "same-origin") != "same-origin"
+    if is_foreign or not hmac.compare_digest(sent.encode(), visit.csrf_token.encode()):
+        raise Forbidden(
+            "this page is from another sign-in or another site; "
+            "copy anything that you typed, and load it again"
+        )
+
+
+def _refusal(visit: Visit, error: Exception) -> Response:
+    problem, request = problem_of(error), visit.request
+    if visit.wants_fragment:
+        return visit.fragment("parts/problem.html", problem["status"], problem=problem)
+    if request.scope["path"] == SIGN_IN and visit.holder is None:
+        destination = visit.text("destination")
+        return visit.fragment(
+            "sign_in.html", problem["status"], problem=problem, destination=destination
+        )
+    if isinstance(error, Unauthenticated):
+        # Shown in place of the page that was asked for, to which signing in then leads.
+        asked = b"?".join(filter(None, (request.scope["raw_path"], request.scope["query_string"])))
+        destination = asked.decode("latin-1") if request.method == "GET" else "/"
+        return visit.fragment("sign_in.html", destination=destination)
+    return visit.fragment("refusal.html", problem["status"], problem=problem)
+
+
+def _set_cookie(visit: Visit, response: Response) -> None:
+    request = visit.request
+    # Behind a proxy that ends TLS, the browser's own address tells that it is there.
+    secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
+    seconds = int(sessions.LIFETIME.total_seconds())
+    response.set_cookie(COOKIE, visit.token, seconds, secure=secure, httponly=True, samesite="lax")

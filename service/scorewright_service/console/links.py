@@ -1,0 +1,27 @@
+"""The console's addresses."""
+
+from collections.abc import Mapping
+from importlib.metadata import version
+from urllib.parse import quote, urlencode
+
+ROOT = "/console"
+# With the release in the address, no browser keeps an old script after an upgrade.
+STATIC = f"{ROOT}/static/{version('scorewright')}"
+INPUT_FIELD = "input."
+
+
+def link(*parts: object, **query: object) -> str:
+    """An address under the console, whatever its parts hold. Empty fields are left out."""
+    path = "/".join(quote(str(part), safe="") for part in parts)
+    fields = urlencode({name: value for name, value in query.items() if value not in (None, "")})
+    return f"{ROOT}/{path}?{fields}" if fields else f"{ROOT}/{path}"
+
+
+def model_link(name: str, /, *parts: object, **query: object) -> str:
+    return link("models", name, *parts, **query)
+
+
+def trial_link(name: str, version: int | None, application: Mapping[str, object]) -> str:
+    """Only for made-up applicants: an address ends up in histories and in proxies' logs."""
+    fields = {INPUT_FIELD + field: value for field, value in application.items()}
+    return model_link(name, "try", version=version, **fields)

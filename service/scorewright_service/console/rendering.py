@@ -1,0 +1,39 @@
+"""The templates, and what they may call."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from scorewright.analysis.monitoring import HEALTHY_MATCH, grade_name
+from scorewright_service.console import book_charts, charts, links, wording
+from scorewright_service.usecases import decisions, drafts, monitoring, reviews, versions
+
+templates = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+templates.filters |= wording.FILTERS
+templates.globals |= {
+    "STATIC": links.STATIC,
+    "link": links.link,
+    "model_link": links.model_link,
+    "trial_link": links.trial_link,
+    "charts": charts,
+    "book_charts": book_charts,
+    "HEALTHY_MATCH": HEALTHY_MATCH,
+    "grade_name": grade_name,
+    # Each is the very set that the use case requires.
+    "roles": {
+        "read": versions.READERS,
+        "assess": drafts.REVIEWERS,
+        "edit": drafts.EDITORS,
+        "approve": versions.APPROVERS,
+        "open": decisions.READERS,
+        "search": decisions.SEARCHERS,
+        "audit": decisions.AUDITORS,
+        "review": reviews.REVIEWERS,
+        "monitor": monitoring.MONITORS,
+    },
+}

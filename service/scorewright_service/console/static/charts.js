@@ -1,0 +1,59 @@
+// Draws each canvas that has a `data-chart`, as `charts.py` describes it.
+
+import { labels } from "./chart-labels.js";
+import { LOOKS, QUIET } from "./chart-looks.js";
+
+Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, color: QUIET, locale: "en" });
+Object.assign(Chart.defaults.font, { family: "Inter, system-ui, sans-serif", size: 11 });
+
+function scale(spec, axis) {
+  const marks = (spec.marks ?? []).filter((mark) => mark.axis === axis).map((mark) => mark.at);
+  return {
+    type: "linear",
+    title: { display: Boolean(spec[axis]), text: spec[axis] },
+    grid: { color: "#edf0f3", display: axis === "y" },
+    ticks: { maxTicksLimit: axis === "y" ? 7 : 9, includeBounds: false },
+    ...(marks.length && { suggestedMin: Math.min(...marks), suggestedMax: Math.max(...marks) }),
+  };
+}
+
+function scales(spec) {
+  const [x, y] = [scale(spec, "x"), scale(spec, "y")];
+  if (spec.categories) Object.assign(x, { type: "category", labels: spec.categories, offset: true, ticks: {} });
+  if (spec.range) Object.assign(x, { min: spec.range[0], max: spec.range[1], offset: false });
+  if (spec.degrees) Object.assign(y, { min: 0, max: 1.14, ticks: { stepSize: 0.25, includeBounds: false } });
+  if (spec.percent) y.ticks.format = { style: "percent", maximumFractionDigits: 1 };
+  if (spec.y === "Score") y.grace = "10%";
+  return { x, y };
+}
+
+function draw(canvas) {
+  const spec = JSON.parse(canvas.dataset.chart);
+  const datasets = spec.series.map(({ label, look, points }, index) => ({
+    label,
+    data: points.map(([x, y]) => ({ x, y })),
+    ...LOOKS[look](index),
+  }));
+  const isListed = ({ named, unlisted }) => !named && !unlisted;
+  const legend = {
+    display: datasets.filter(isListed).length > 1 || spec.series[0]?.look === "term",
+    align: "end",
+    labels: { usePointStyle: true, pointStyleWidth: 22, boxHeight: 8 },
+  };
+  const interaction = { mode: "nearest", axis: spec.categories ? "x" : "xy", intersect: false };
+  const options = { scales: scales(spec), interaction, plugins: { legend } };
+  new Chart(canvas, { type: "line", data: { datasets }, options, plugins: [labels(spec.marks ?? [])] });
+}
+
+// A chart in a closed section waits until that is opened.
+function refresh() {
+  for (const chart of Object.values(Chart.instances)) if (!chart.canvas.isConnected) chart.destroy();
+  for (const canvas of document.querySelectorAll("[data-chart]")) {
+    if (!Chart.getChart(canvas) && !canvas.closest("details:not([open])")) draw(canvas);
+  }
+}
+
+await document.fonts.load("11px Inter");
+document.addEventListener("htmx:afterSwap", refresh);
+document.addEventListener("toggle", refresh, true);
+refresh();

@@ -1,0 +1,40 @@
+// Every request carries the CSRF token, and a refusal is shown without touching what was typed.
+
+export const csrfToken = document.querySelector('meta[name="csrf-token"]').content;
+
+function slotFor(element) {
+  const own = element.closest("form")?.querySelector(".faults");
+  return own ?? document.getElementById("alerts");
+}
+
+// `html` is the server's own escaped markup.
+export function showRefusal(element, html) {
+  const slot = element.querySelector(":scope > .waiting") ? element : slotFor(element);
+  slot.innerHTML = html;
+  slot.scrollIntoView({ block: "nearest" });
+}
+
+export function showNoAnswer(element) {
+  const text = "The service did not answer. What you typed is still here; try again.";
+  showRefusal(element, `<p class="notice bad">${text}</p>`);
+}
+
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  detail.headers["X-CSRF-Token"] = csrfToken;
+});
+
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.xhr.status < 400) {
+    document.getElementById("alerts").replaceChildren();
+    return;
+  }
+  detail.isError = false;
+  const isOurs = detail.xhr.getResponseHeader("Content-Type")?.startsWith("text/html");
+  if (isOurs && detail.xhr.getResponseHeader("Content-Security-Policy")) {
+    showRefusal(detail.requestConfig.elt, detail.xhr.responseText);
+  } else {
+    showNoAnswer(detail.requestConfig.elt); // a proxy's page, say
+  }
+});
+
+document.addEventListener("htmx:sendError", ({ detail }) => showNoAnswer(detail.elt));

@@ -1,0 +1,30 @@
+// Sends a chosen file as the body of a request, and shows how far it has got.
+
+import { csrfToken, showNoAnswer, showRefusal } from "./requests.js";
+
+function upload(form, file) {
+  const progress = form.querySelector("progress");
+  const request = new XMLHttpRequest();
+  request.open("POST", `${form.dataset.upload}?${new URLSearchParams({ name: file.name.slice(0, 200) })}`);
+  request.setRequestHeader("X-CSRF-Token", csrfToken);
+  request.setRequestHeader("HX-Request", "true");
+  request.setRequestHeader("Content-Type", "application/octet-stream");
+  request.upload.onprogress = ({ loaded, total }) => (progress.value = loaded / total);
+  request.upload.onload = () => progress.removeAttribute("value"); // the service now reads it through
+  request.onerror = () => showNoAnswer(form);
+  request.onload = () => {
+    if (request.status === 201) location.assign(`${form.dataset.then}?dataset=${request.responseText}`);
+    else showRefusal(form, request.responseText);
+  };
+  request.onloadend = () => {
+    progress.hidden = true;
+    form.reset();
+  };
+  progress.hidden = false;
+  form.querySelector(".faults").replaceChildren();
+  request.send(file);
+}
+
+document.querySelector("[data-upload]")?.addEventListener("change", ({ currentTarget, target }) => {
+  if (target.files.length) upload(currentTarget, target.files[0]);
+});

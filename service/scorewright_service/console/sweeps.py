@@ -1,0 +1,81 @@
+"""Scores as one or two inputs move and the rest of an application stays."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from scorewright import Model
+from scorewright.analysis.probing.applicants import Application
+from scorewright.analysis.probing.axes import rounded
+from scorewright.compiled import Floats
+from scorewright.document import Document
+from scorewright.document.inputs import CategoryInput, Input
+from scorewright.errors import suggest
+from scorewright.scoring.result import DECISIONS
+from scorewright_service.console.ranges import range_of
+from scorewright_service.errors import NotFound
+
+CURVE_POINTS = 121  # Smooth at the width of a page.
+MOST_CATEGORIES = 30  # As many as fit along an axis.
+
+
+class Axis(NamedTuple):
+    name: str
+    label: str
+    positions: Floats
+    categories: tuple[str, ...]  # Empty for a number.
+
+    @property
+    def ticks(self) -> list[float] | list[str]:
+        return list(self.categories) or self.positions.tolist()
+
+
+class Cell(NamedTuple):
+    """Without a decision, the model refuses these values."""
+
+    score: float | None
+    decision: str | None
+
+
+def input_of(document: Document, name: str) -> Input:
+    if name not in document.inputs:
+        raise NotFound(f"the model has no input `{name}`{suggest(name, document.inputs)}")
+    return document.inputs[name]
+
+
+def first_input(document: Document) -> str:
+    """The one to show until another is chosen: a number with terms, if there is any."""
+    specs = document.inputs
+    return min(specs, key=lambda name: (not specs[name].terms, specs[name].type != "number"))
+
+
+def axis_of(document: Document, name: str, points: int = CURVE_POINTS) -> Axis:
+    spec = input_of(document, name)
+    if isinstance(spec, CategoryInput):
+        shown = spec.values[:MOST_CATEGORIES]
+        return Axis(name, spec.label or name, np.arange(len(shown), dtype=float), shown)
+    low, high, step = range_of(document, name, spec)
+    positions = rounded(np.rint(np.linspace(low, high, points) / step) * step)
+    return Axis(name, spec.label or name, np.unique(positions), ())
+
+
+def sweep(model: Model, application: Application, *axes: Axis) -> list[Cell]:
+    """A cell for each combination, the last axis moving fastest.
+
+    Formulas follow their operands, but a formula that is itself an axis moves on its own.
+    """
+    inputs = list(model.document.inputs)
+    grids = np.meshgrid(*(axis.positions for axis in axes), indexing="ij")
+    moved = [inputs.index(axis.name) for axis in axes]
+    positions = np.array([grid.ravel() for grid in grids])
+    values = np.repeat(model.read([application]).values, positions.shape[1], axis=1)
+    values[moved] = positions
+    batch = model.admit(values)
+    batch.values[moved] = positions
+    scores = model.decide(batch, reasons=False)
+    return [
+        Cell(None if np.isnan(score) else score, None if row in batch.faults else DECISIONS[code])
+        for row, (score, code) in enumerate(
+            zip(scores.score.tolist(), scores.decision, strict=True)
+        )
+    ]
