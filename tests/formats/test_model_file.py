@@ -6,6 +6,7 @@ import pytest
 
 import scorewright
 from scorewright import ModelError
+from scorewright.formats import model_file
 from scorewright.formats.model_file import parse_text
 from tests.fuzzy import generated
 from tests.models import loan_data
@@ -86,3 +87,10 @@ def test_a_saved_or_pickled_model_gives_identical_results(tmp_path, suffix):
         ):
             assert copy.document.content_hash == model.document.content_hash
             assert copy.score_many(applications) == model.score_many(applications)
+
+
+@pytest.mark.parametrize("text", [b"[" + b"[]," * 60 + b"1]", "- - - - 1\n" * 30])
+def test_too_many_values_are_refused(monkeypatch, text):
+    monkeypatch.setattr(model_file, "MAX_VALUES", 100)
+    with pytest.raises(ModelError, match="at most 100 values"):
+        parse_text(text)

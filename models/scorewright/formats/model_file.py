@@ -15,6 +15,7 @@ from scorewright.formats.atomic import replacing
 
 MAX_BYTES = 64 * 2**20  # Holds the largest network that a document may have.
 MAX_DEPTH = 20  # A document needs 8.
+MAX_VALUES = 1_000_000  # Five times a trained model of the most inputs; each takes memory.
 MAX_ALIASED_VALUES = 100_000  # Aliases can multiply, so we count the values that they stand for.
 
 
@@ -32,6 +33,10 @@ def parse_data(text: bytes | str) -> tuple[Any, list[Fault]]:
     """Plain data and its repeated keys. YAML scalars stay text, for the schema to type."""
     if len(text) > MAX_BYTES:
         raise _unreadable(f"a model file may hold at most {MAX_BYTES // 2**20} MB")
+    # The JSON parser cannot be stopped midway, but one of these signs comes before each value.
+    signs = sum(map(text.count, ",[{")) if isinstance(text, str) else sum(map(text.count, b",[{"))
+    if signs > MAX_VALUES:
+        raise _too_many_values()
     try:
         # JSON is nearly a subset of YAML, but its escapes for emoji and the like are not.
         return _parse_json(text)
@@ -65,6 +70,10 @@ def to_yaml(data: Any) -> str:
 def _unreadable(message: str, mark: Any = None) -> ModelError:
     place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
     return ModelError([Fault("", place + message)])
+
+
+def _too_many_values() -> ModelError:
+    return _unreadable(f"a model file may hold at most {MAX_VALUES:,} values")
 
 
 def _parse_json(text: bytes | str) -> tuple[Any, list[Fault]]:
@@ -105,6 +114,8 @@ class _YamlBuilder:
             raise _unreadable(f"nested more than {MAX_DEPTH} deep", event.start_mark)
         before = self._values
         self._values += 1
+        if self._values > MAX_VALUES:
+            raise _too_many_values()
         if isinstance(event, yaml.ScalarEvent):
             value: Any = event.value
         elif isinstance(event, yaml.SequenceStartEvent):
