@@ -14,6 +14,8 @@ from typing import Any
 
 import msgspec
 
+from scorewright_service.errors import logger
+
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 # Several seconds of full load, and some 10 MB. If nobody reads the log, the oldest lines are lost.
@@ -23,7 +25,7 @@ _MAX_WAITING = 50_000
 _WRITE_BYTES = 4096
 
 _INTERVAL = 0.05
-_FLUSH_SECONDS = 2.0
+_FLUSH_SECONDS = 1.0
 
 _encode = msgspec.json.Encoder().encode
 
@@ -64,18 +66,23 @@ class JsonLog(logging.Handler):
         super().__init__()
         self._waiting: deque[bytes] = deque(maxlen=_MAX_WAITING)
         self._writing = False
+        self._dropped = 0
         threading.Thread(target=self._write, name="log", daemon=True).start()
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._waiting.append(self.format(record).encode())
+        self._queue(self.format(record).encode())
 
     def add(self, line: RequestLine) -> None:
-        self._waiting.append(_encode(line))
+        self._queue(_encode(line))
 
     def flush(self) -> None:
         deadline = time.monotonic() + _FLUSH_SECONDS
         while (self._waiting or self._writing) and time.monotonic() < deadline:
             time.sleep(_INTERVAL / 5)
+
+    def _queue(self, line: bytes) -> None:
+        self._dropped += len(self._waiting) == _MAX_WAITING
+        self._waiting.append(line)
 
     def _write(self) -> None:
         while True:
@@ -87,6 +94,9 @@ class JsonLog(logging.Handler):
                     lines += self._waiting.popleft() + b"\n"
                 with suppress(OSError):  # a full disk or a closed pipe, and nowhere to say so
                     os.write(sys.stderr.fileno(), lines)
+            if dropped := self._dropped:
+                self._dropped = 0
+                logger.warning("%d lines were dropped while the log was not being read", dropped)
             self._writing = False
 
 

@@ -1,6 +1,5 @@
 """The ASGI application."""
 
-import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from copy import deepcopy
@@ -29,8 +28,6 @@ def create_app(service: Service, request_log: JsonLog | None = None) -> FastAPI:
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Service]]:
         with service.running():
             yield {"service": service}
-        for handler in logging.root.handlers:
-            handler.flush()  # a worker ends by its signal, which runs no exit handlers
 
     app = FastAPIOffline(
         title="Scorewright",

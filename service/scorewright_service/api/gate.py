@@ -13,7 +13,7 @@ from scorewright_service import logs
 from scorewright_service.api import scoring
 from scorewright_service.api.problems import response_to
 from scorewright_service.api.routing import admit, header
-from scorewright_service.errors import Malformed
+from scorewright_service.errors import Malformed, Unavailable, logger
 from scorewright_service.runtime import metrics
 from scorewright_service.usecases.scoring import SCORERS
 
@@ -47,6 +47,7 @@ class Gate:
     def __init__(self, app: ASGIApp, request_log: logs.JsonLog | None) -> None:
         self._app = app
         self._request_log = request_log
+        self._quiet_until = 0.0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -66,11 +67,19 @@ class Gate:
             else:
                 await self._app(scope, receive, reply)
         except Exception as error:
+            if isinstance(error, Unavailable):
+                self._warn(error)
             response = response_to(error)
             # An answer that failed part-way is left unfinished, so that the client sees it break.
             if not reply.status:
                 await response(scope, receive, reply)
         self._record(scope, reply, time.perf_counter() - started)
+
+    def _warn(self, refusal: Unavailable) -> None:
+        """Once a second at most: an outage refuses thousands of requests for the same reason."""
+        if time.monotonic() >= self._quiet_until:
+            self._quiet_until = time.monotonic() + 1
+            logger.warning("refusing requests: %s", refusal)
 
     def _record(self, scope: Scope, reply: _Reply, seconds: float) -> None:
         # A mounted folder of files counts as one route.

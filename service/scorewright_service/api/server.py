@@ -5,8 +5,10 @@ import os
 import signal
 import socket
 import sys
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from functools import partial
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
@@ -102,4 +104,17 @@ def _start_worker(settings: Settings, log_requests: bool) -> FastAPI:
     log_to(log)
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.set_threshold(_COLLECT_AFTER_OBJECTS)
-    return create_app(Service(settings), log if log_requests else None)
+    app = create_app(Service(settings), log if log_requests else None)
+    running = app.router.lifespan_context
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[Any]:
+        async with running(app) as state:
+            app.openapi()  # builds every route, for which the first requests would else wait
+            gc.collect()
+            gc.freeze()  # a full collection would stop the worker to scan all that is loaded
+            yield state
+        log.flush()  # a worker ends by its signal, which runs no exit handlers
+
+    app.router.lifespan_context = lifespan
+    return app

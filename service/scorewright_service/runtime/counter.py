@@ -1,6 +1,8 @@
 """Counting logged decisions for monitoring, well behind the scoring path."""
 
+import math
 import threading
+import time
 from collections.abc import Iterator
 from datetime import timedelta
 from functools import lru_cache
@@ -25,6 +27,11 @@ _SPANS_AT_ONCE = 200
 # Younger decisions may have neighbours that are not yet committed, which would spoil their span.
 _SETTLED = timedelta(seconds=2)
 _INTERVAL = 2.0
+
+# Counting can wait, since `tally` counts what has no span yet. So it gives way while the worker
+# uses more than this share of a core, and then catches up a little at a time.
+_BUSY_SHARE = 0.7
+_ROUND_SECONDS = 0.25
 
 _CACHED_VERSIONS = 8
 
@@ -59,21 +66,25 @@ class Counter:
             reached = span.ids.stop
         return total + self._count(lane, Ids(reached, ids.stop))[1]
 
-    def catch_up(self) -> None:
-        """Store a tally for each full span that has none."""
+    def catch_up(self, seconds: float = math.inf) -> None:
+        """Store a tally for each full span that has none, or for as many as there is time for."""
+        deadline = time.monotonic() + seconds
         with self._database.reading() as connection:
             discarded = tallies.without_tally(connection)
             in_use = lanes.in_use(connection, Filter(), Ids())
         for lane, ids in discarded:
-            if not self._stop.is_set():
+            if self._may_go_on(deadline):
                 self._renew(lane, ids)
         for newest, lane in in_use:
             if self._looked_at.get(lane) != newest:
-                self._extend(lane, newest)
+                self._extend(lane, newest, deadline)
 
-    def _extend(self, lane: Lane, newest: str) -> None:
+    def _may_go_on(self, deadline: float) -> bool:
+        return time.monotonic() < deadline and not self._stop.is_set()
+
+    def _extend(self, lane: Lane, newest: str, deadline: float) -> None:
         settled = decisions.id_from(now() - _SETTLED)
-        while not self._stop.is_set():
+        while self._may_go_on(deadline):
             with self._database.reading() as connection:
                 start = tallies.end(connection, lane)
                 stop = lanes.id_at(connection, lane, Ids(start, settled), SPAN_DECISIONS)
@@ -125,11 +136,20 @@ class Counter:
     def _empty(self, lane: Lane) -> Tally:
         return self._tallier(self._models.version(lane.model, lane.version)).empty
 
+    def _await_lull(self) -> bool:
+        """False if the worker stops first."""
+        while True:
+            used = time.process_time()
+            if self._stop.wait(_INTERVAL):
+                return False
+            if time.process_time() - used < _BUSY_SHARE * _INTERVAL:
+                return True
+
     def _follow(self) -> None:
         failing = False  # a fault is logged once, not every other second
-        while not self._stop.wait(_INTERVAL):
+        while self._await_lull():
             try:
-                self.catch_up()
+                self.catch_up(_ROUND_SECONDS)
             except Unavailable:
                 continue  # the followers report an outage
             except Exception as error:

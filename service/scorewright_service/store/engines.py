@@ -88,6 +88,9 @@ def _postgresql(url: URL, timeout: float) -> Engine:
         connect_args={
             "connect_timeout": math.ceil(timeout),
             "tcp_user_timeout": milliseconds,
+            # Or a query whose server vanished in a failover would wait the system's two hours.
+            "keepalives_idle": math.ceil(timeout),
+            "keepalives_interval": 1,
             "client_encoding": "utf8",
         },
         pool_pre_ping=True,  # after the server restarts, no request fails on a dead connection

@@ -1,6 +1,7 @@
 """The child's side of `runtime.child`: tasks come in on standard input, one at a time."""
 
 import gc
+import logging
 import os
 import pickle
 import queue
@@ -12,6 +13,7 @@ from typing import Any, BinaryIO
 
 from scorewright.errors import ScorewrightError
 from scorewright_service.errors import log_failure
+from scorewright_service.logs import log_to
 from scorewright_service.store.database import OPERATOR_TIMEOUT, Database
 
 # A piece of the log is thousands of dictionaries, which the collector would rescan at every 700.
@@ -21,6 +23,7 @@ _COLLECT_AFTER_OBJECTS = 50_000
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
     gc.set_threshold(_COLLECT_AFTER_OBJECTS)
+    log_to(logging.StreamHandler())
     if sys.platform != "win32":
         os.nice(int(sys.argv[1]))
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")

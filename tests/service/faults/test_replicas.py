@@ -27,7 +27,13 @@ def url(cluster):
 @pytest.fixture(scope="module")
 def replicas(url):
     """Three that start together, on a database with no tables."""
-    with ExitStack() as stack, ThreadPoolExecutor() as threads:
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        ExitStack() as stack,
+        ThreadPoolExecutor() as threads,
+    ):
+        # A busy test machine must not pass for a database that is down.
+        patch.setenv("SCOREWRIGHT_DATABASE_TIMEOUT", "20")
         yield list(threads.map(stack.enter_context, [replica(url) for _ in range(3)]))
 
 
@@ -63,6 +69,6 @@ def test_simultaneous_duplicates_make_one_decision(url, replicas, items):
         }
     for duplicates in sent.values():
         replies = [each.result() for each in duplicates]
-        assert [reply.status for reply in replies] == [200] * 9
+        assert [reply.status for reply in replies] == [200] * 9, max(replies).body[:200]
         assert len({reply.body for reply in replies}) == 1
     assert len(logged(url)) - before == 20 * items

@@ -1,0 +1,89 @@
+"""The image that container/build-without-registry.sh made, run with nothing writable but /data."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from scorewright_service.demo import example
+from tests.service.harness import eventually, http_client
+from tests.service.releases.desk import ok
+
+pytestmark = pytest.mark.slow
+
+MODEL = "/v1/models/consumer-loan"
+
+# What a container engine does for `--read-only --volume`, in a mount namespace of its own.
+ENTER = """
+root=$1 data=$2 user=$3; shift 3
+mount --bind -o ro $root $root
+mount --bind $data $root/data
+mount -t proc proc $root/proc
+mount --rbind /dev $root/dev
+exec chroot --userspec $user:0 $root env --ignore-environment --chdir /data "$@"
+"""
+
+
+def buildah(*arguments):
+    command = ["buildah", "--storage-driver", "vfs", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+
+
+@pytest.fixture
+def image():
+    """Its files, and its settings."""
+    if os.geteuid() or not shutil.which("buildah") or "/scorewright " not in buildah("images"):
+        pytest.skip("this needs root, and the image")
+    container = buildah("from", "--pull-never", "scorewright")
+    yield buildah("mount", container), json.loads(buildah("inspect", container))["Docker"]["config"]
+    buildah("rm", container)
+
+
+def test_it_scores_trains_and_reports_without_compiling(image, tmp_path):
+    root, config = image
+    data = tmp_path / "data"
+    subprocess.run(["cp", "-a", f"{root}/data", data], check=True)
+    inside = ["unshare", "--mount", "sh", "-ec", ENTER, "sh", root, data, config["User"]]
+    inside += [*config["Env"], "HOME=/data"]
+    scorewright = [*inside, *config["Entrypoint"]]
+
+    def run(*command):
+        return subprocess.run(command, capture_output=True, text=True)
+
+    assert run(*inside, "id", "-u").stdout == "10001\n"
+    assert "Read-only" in run(*inside, "touch", "/tmp/x").stderr
+    shutil.copy(example.RULES, data)
+    assert run(*scorewright, "publish", example.RULES.name).stderr == ""
+    key = run(*scorewright, "keys", "create", "ann", "--role", "admin").stdout.strip()
+
+    serve = [*scorewright, *config["Cmd"], "--host", "127.0.0.1", "--port", "0"]
+    with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            url = server.stderr.readline().split()[2]
+            port = url.rpartition(":")[2]
+            probe = [word.replace("8000", port) for word in config["Healthcheck"]["Test"][1:]]
+            assert run(*inside, *probe).returncode == 0
+            with http_client(url, key) as client:
+                use_every_part(client)
+        finally:
+            server.terminate()
+        assert {json.loads(line)["level"] for line in server.stderr} == {"info"}
+    assert server.returncode == 0
+    assert run(*inside, *probe).returncode == 1
+    [cache] = (data / ".scorewright-cache").iterdir()
+    assert run("diff", "-rq", cache / "numba", f"{root}/opt/scorewright/cache/numba").stdout == ""
+
+
+def use_every_part(client):
+    book = example.DATA.read_bytes()
+    assert ok(client.post(f"{MODEL}/score", json={"application": example.APPLICATION}))["reasons"]
+    dataset = ok(client.post("/v1/datasets", content=book), 201)["id"]
+    request = {"kind": "train", "dataset": dataset, "target": example.OUTCOME}
+    job = f"/v1/jobs/{ok(client.post(f'{MODEL}/jobs', json=request), 201)['id']}"
+    eventually(lambda: ok(client.get(job))["finished_at"], seconds=300)
+    assert ok(client.get(job))["state"] == "succeeded"
+    report = client.post(f"{MODEL}/report", params={"target": example.OUTCOME}, content=book)
+    assert (report.status_code, "<svg" in report.text) == (200, True), report.text[:300]
+    assert client.get("/docs").status_code == client.get("/metrics").status_code == 200
