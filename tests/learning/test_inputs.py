@@ -81,11 +81,12 @@ def test_numbers_that_are_labels():
 
 
 def test_recurring_words_among_numbers_become_codes_and_slips_are_counted():
-    cells = ["Unknown"] * 20 + ["refused"] * 5 + ["12..5"] + [*map(str, AMOUNTS[26:])]
+    cells = ["Unknown"] * 20 + ["refused"] * 5 + ["12..5", "1e308"] + [*map(str, AMOUNTS[27:])]
     found = with_column("savings", cells)
     assert list(found.specs["savings"].special) == ["unknown", "refused"]
     assert found.specs["savings"].min == 0
     assert codes(found, "savings") == ["words", "unreadable"]
+    assert np.isnan(found.values[-1]).sum() == 2
 
 
 @pytest.mark.parametrize(
@@ -97,6 +98,7 @@ def test_recurring_words_among_numbers_become_codes_and_slips_are_counted():
         ([997, 998, 999], [997, 998, 999]),
         ([365243] * 50, [365243]),
         ([99, 100], []),
+        ([9998], [9998]),
         ([5000], []),
     ],
 )

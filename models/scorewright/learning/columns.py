@@ -14,6 +14,7 @@ from scorewright.errors import DataError
 from scorewright.formats.cells import Numbers, Problem, read_labels, read_numbers
 from scorewright.formats.marks import Marks
 
+_LARGEST = 1e100  # No figure is so large, and sums of larger ones could overflow.
 _FEW_NUMBERS = 20  # More different numbers than this are no labels.
 _SLIPS = 0.001  # So few words among numbers cannot make them labels either.
 # Words that recur among numbers, such as `unknown`, become special codes.
@@ -66,6 +67,8 @@ def read_column(
     if column.dtype.is_temporal() and column.dtype != pl.Duration and not keep:
         return _A_DATE
     numbers = read_numbers(column, marks)
+    absurd = np.abs(numbers.values) > _LARGEST
+    numbers.values[absurd], numbers.problems[absurd] = np.nan, Problem.INFINITE
     words = numbers.problems == Problem.NOT_A_NUMBER
     quantities = numbers.values[~np.isnan(numbers.values)]
     distinct = np.unique(quantities)

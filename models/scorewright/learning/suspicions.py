@@ -13,7 +13,7 @@ LEAK_AUC = 0.98  # No honest column predicts default so well on its own.
 _LEAK_ROWS = 20_000  # Enough to know such an AUC to the third decimal.
 _LEAK_BINS = 40
 
-_NINES = re.compile(r"-?9{2,}[6-9]?(\.9+)?")
+_NINES = re.compile(r"-?9+[6-9](\.9+)?")
 _MOST_NEGATIVE_CODES = 4
 
 

@@ -71,7 +71,7 @@ def command(
     ] = None,
     folds: Annotated[int | None, _option("N", "Networks to average, one for each fold.")] = None,
     law: Annotated[
-        str | None, _option("NAME", "adam, momentum, plain, genetic, delta, hebb or hopfield.")
+        str | None, _option("NAME", "adam, momentum, plain, lbfgs, genetic, delta, hebb, hopfield.")
     ] = None,
     rate: Annotated[float | None, _option("X", "The learning rate.")] = None,
     batch: Annotated[int | None, _option("N", "Rows for each step of learning.")] = None,
