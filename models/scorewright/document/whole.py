@@ -11,6 +11,7 @@ from pydantic import Field, ValidationError, field_validator
 from scorewright.document.base import Count, Name, Section, Text
 from scorewright.document.decision import Blend, Calibration, Line, Policy, Scale
 from scorewright.document.faults import schema_faults
+from scorewright.document.formula import Formula, operands_of
 from scorewright.document.inference import Inference, Output
 from scorewright.document.inputs import Input
 from scorewright.document.sentences import MAX_FAULTS, Sentences, read_sentences
@@ -18,7 +19,6 @@ from scorewright.document.training import Training
 from scorewright.errors import Fault, ModelError
 from scorewright.fuzzy.syntax import CrispRule, FuzzyRule, Rule, atoms, is_on
 from scorewright.neural.schema import Network
-from scorewright.scoring.formula import Formula, operands_of
 
 FORMAT = 1
 MAX_INPUTS = 1_000  # Several times the widest bureau extract that one model would take.

@@ -10,9 +10,9 @@ from scorewright.analysis.probing.axes import axes_of, rounded
 from scorewright.analysis.probing.search import Box
 from scorewright.compiled import Floats
 from scorewright.document import Document
+from scorewright.document.formula import operands_of
 from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput
 from scorewright.scoring.batch import Admission
-from scorewright.scoring.formula import operands_of
 
 Application: TypeAlias = dict[str, float | str | None]
 Flags: TypeAlias = NDArray[np.bool_]
