@@ -75,6 +75,17 @@ def test_models_with_other_inputs():
     assert "no longer takes `age`" in compared(wider, BEFORE, [GOOD | {"age": 30}]).notes[0]
 
 
+def test_flips_that_come_of_an_unknown_category_are_named():
+    data = loan_data()
+    data["inputs"]["home"]["values"].append("boat")
+    wider, applications = scorewright.load(data), [GOOD, *[GOOD | {"home": "boat"}] * 2]
+    for pair, which in (((wider, BEFORE), "new"), ((BEFORE, wider), "current")):
+        impact = compared(*pair, applications)
+        assert impact.flipped == 2
+        assert f"For 2 of those that flip, only the {which} model" in impact.notes[0]
+        assert "`home` is none of the model's categories" in impact.notes[0]
+
+
 @pytest.mark.parametrize("value", [True, float("nan"), float("inf"), 10**400, "5", -1])
 def test_what_scoring_refuses_is_refused(value):
     assert compared(BEFORE, AFTER, [GOOD, GOOD | {"income": value}]).after.refused == 1

@@ -125,6 +125,13 @@ def test_adverse_impact_tells_a_gap_from_chance():
     assert found.groups[1].ratio.value == 0.5
 
 
+def test_a_group_that_could_point_to_a_person_is_not_named():
+    groups = {"north": (40, 30), "1961-04-12": (1, 1), "1975-10-03": (4, 0), "": (2, 1)}
+    (found,) = adverse_impact({"origin": groups})
+    counts = [(group.name, group.decisions, group.approvals) for group in found.groups]
+    assert counts == [("north", 40, 30), ("(all further groups)", 7, 2)]
+
+
 def test_ages_are_put_in_bands():
     (found,) = adverse_impact({"age": {str(age): (10, 5) for age in range(20, 70)}})
     assert [group.name for group in found.groups] == [f"{n} to {n + 9}" for n in range(20, 70, 10)]

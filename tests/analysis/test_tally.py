@@ -53,12 +53,6 @@ def test_parts_add_up_to_the_whole_through_json():
         parts[0] + Tallier(loan()).empty
 
 
-def test_subtracting_a_decision_leaves_no_trace_of_it():
-    others = count(loan(), [GOOD], [{"origin": "north"}])
-    erased = count(loan(), [GOOD | {"income": 70}], [{"origin": "marker"}])
-    assert others + erased - erased == others
-
-
 def test_refused_rows_are_left_out_and_crisp_rules_are_counted():
     rows = [{}, GOOD | {"amount": 20000, "home": "boat"}]
     tally = count(loan(), rows, [{"sex": "m"}, {"Sex": " F"}])

@@ -13,6 +13,7 @@ from scorewright.analysis.significance import STRICT_LEVEL
 
 FOUR_FIFTHS = 0.8
 MIN_GROUP = 30  # With fewer decisions, an approval rate is uncertain by 20 points.
+_LEAST_NAMED = 5  # The name of a smaller group, such as a date of birth, can point to a person.
 _MOST_CODES = 12  # More numbers than this are a quantity, such as age, and are put in bands.
 _BANDS = 5
 _NUMBER = re.compile(r"-?\d{1,15}([.,]\d+)?")
@@ -40,11 +41,20 @@ class Fairness(msgspec.Struct, frozen=True):
 
 
 def adverse_impact(counts: GroupCounts) -> list[Fairness]:
-    attributes = {name: _arranged(groups) for name, groups in sorted(counts.items())}
+    attributes = {name: _pooled(_arranged(groups)) for name, groups in sorted(counts.items())}
     # The reference is picked for being the highest, so in effect every pair is compared.
     pairs = sum(math.perm(len(_large(groups)), 2) for groups in attributes.values())
     level = STRICT_LEVEL / max(pairs, 1)
     return [_fairness(name, groups, level) for name, groups in attributes.items()]
+
+
+def _pooled(groups: dict[str, Counts]) -> dict[str, Counts]:
+    named = {
+        name: pair for name, pair in groups.items() if pair[0] >= _LEAST_NAMED and name != OVERFLOW
+    }
+    if rest := [pair for name, pair in groups.items() if name not in named]:
+        named[OVERFLOW] = sum(rows for rows, _ in rest), sum(approvals for _, approvals in rest)
+    return named
 
 
 def _large(groups: dict[str, Counts]) -> dict[str, Counts]:

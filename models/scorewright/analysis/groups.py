@@ -38,20 +38,6 @@ def add_groups(first: GroupCounts, second: GroupCounts) -> GroupCounts:
     return total
 
 
-def subtract_groups(whole: GroupCounts, part: GroupCounts) -> GroupCounts:
-    """A group that is left empty goes, name and all, as erasure needs."""
-    rest = {}
-    for attribute, groups in whole.items():
-        left = dict(groups)
-        for group, (rows, approvals) in part.get(attribute, {}).items():
-            place = group if group in groups else OVERFLOW
-            had_rows, had_approvals = left.get(place, (0, 0))
-            left[place] = had_rows - rows, min(max(had_approvals - approvals, 0), had_rows - rows)
-        if kept := {group: pair for group, pair in left.items() if pair[0] > 0}:
-            rest[attribute] = kept
-    return rest
-
-
 def _enter(counts: GroupCounts, attribute: str, group: str, rows: int, approvals: int) -> None:
     if attribute not in counts and len(counts) >= MAX_ATTRIBUTES:
         return

@@ -7,7 +7,7 @@ from types import NoneType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from scorewright.analysis.swaps import REFUSED, Impact, Side, Swaps
 from scorewright.compiled import Floats
@@ -16,13 +16,15 @@ from scorewright.errors import Fault
 from scorewright.model import Model
 from scorewright.scoring.application import UnreadableError, read_value
 from scorewright.scoring.batch import Batch
+from scorewright.scoring.result import Doubt
+from scorewright.scoring.scores import Scores
 
 if TYPE_CHECKING:
     from scorewright.formats.frames import Frame
 
 __all__ = ["Comparison", "Impact", "Side", "Swaps", "read_asked"]
 
-_MAX_CAUSES = 3  # Of refusals, for each model; one or two fields explain nearly all.
+_MAX_CAUSES = 3  # Of refusals or of doubts, for each model; one or two fields explain nearly all.
 
 
 class Comparison(Swaps):
@@ -32,6 +34,7 @@ class Comparison(Swaps):
         super().__init__()
         self._models = before, after
         self._causes: tuple[Counter[str], ...] = Counter(), Counter()
+        self._doubts: tuple[Counter[str], ...] = Counter(), Counter()
 
     def add_applications(
         self,
@@ -53,13 +56,20 @@ class Comparison(Swaps):
     def _add_batches(
         self, batches: Sequence[Batch], defaulted: ArrayLike | None, ids: Sequence[str] | None
     ) -> None:
-        sides = []
+        sides, doubts = [], []
         for model, batch, causes in zip(self._models, batches, self._causes, strict=True):
             scores = model.decide(batch, reasons=False)
             scores.decision[list(batch.faults)] = REFUSED
             causes.update(faults[0].message for faults in batch.faults.values())
             sides.append(Side(scores.decision, scores.score))
+            doubts.append(_input_doubts(model, scores))
         self.add_results(sides[0], sides[1], defaulted, ids)
+        before, after = (side.answer for side in sides)
+        flipped = (before != after) & (before != REFUSED) & (after != REFUSED)
+        for own, other, counts in zip(doubts, doubts[::-1], self._doubts, strict=True):
+            for doubt, raised in own.items():
+                if rows := np.count_nonzero(flipped & (raised > other.get(doubt, False))):
+                    counts[doubt.message] += int(rows)
 
     def _notes(self) -> list[str]:
         old, new = map(_fields, self._models)
@@ -70,10 +80,17 @@ class Comparison(Swaps):
             if name not in new
         ]
         notes += [f"The new model takes a new field, `{name}`." for name in new if name not in old]
-        for which, causes in zip(("current", "new"), self._causes, strict=True):
+        for which, causes, doubts in zip(
+            ("current", "new"), self._causes, self._doubts, strict=True
+        ):
             notes += [
                 f"The {which} model refuses {count:,} of the applications: {cause}."
                 for cause, count in causes.most_common(_MAX_CAUSES)
+            ]
+            notes += [
+                f"For {count:,} of those that flip, only the {which} model has this doubt, which "
+                f"bars an approval whatever the score: {doubt}."
+                for doubt, count in doubts.most_common(_MAX_CAUSES)
             ]
         return notes + super()._notes()
 
@@ -124,6 +141,12 @@ def _column(spec: Input, cells: list[Any]) -> tuple[Floats, dict[int, str]]:
         except UnreadableError as error:
             causes[row] = str(error)
     return values, causes
+
+
+def _input_doubts(model: Model, scores: Scores) -> dict[Doubt, NDArray[np.bool_]]:
+    """The rows that raise each doubt about a value, such as an unknown category."""
+    columns = zip(model.warnings, scores.warnings.T, strict=True)
+    return {doubt: raised for doubt, raised in columns if doubt.field}
 
 
 def _fields(model: Model) -> list[str]:

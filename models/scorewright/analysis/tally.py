@@ -3,22 +3,16 @@
 The serving process may import this module, which needs nothing that scoring does not.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import compress
-from operator import add, sub
+from operator import add
 from typing import Any
 
 import msgspec
 import numpy as np
 
 from scorewright.analysis.bins import input_binnings, score_binning
-from scorewright.analysis.groups import (
-    Attributes,
-    GroupCounts,
-    add_groups,
-    count_groups,
-    subtract_groups,
-)
+from scorewright.analysis.groups import Attributes, GroupCounts, add_groups, count_groups
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.fuzzy.compiler import UNKNOWN, compile_conditions
@@ -61,21 +55,14 @@ class Tally(msgspec.Struct, frozen=True):
         return sum(self.decisions)
 
     def __add__(self, other: "Tally") -> "Tally":
-        return self._combined(other, add, add_groups(self.groups, other.groups))
-
-    def __sub__(self, other: "Tally") -> "Tally":
-        """Without decisions that were counted in it, such as erased ones."""
-        return self._combined(other, sub, subtract_groups(self.groups, other.groups))
-
-    def _combined(self, other: "Tally", how: Callable[..., int], groups: GroupCounts) -> "Tally":
         if self.model != other.model:
             raise ValueError("tallies of different versions of a model cannot be combined")
         counts = {
-            field: _combine(getattr(self, field), getattr(other, field), how)
+            field: _added(getattr(self, field), getattr(other, field))
             for field in self.__struct_fields__
             if field not in ("model", "groups")
         }
-        return Tally(model=self.model, groups=groups, **counts)
+        return Tally(model=self.model, groups=add_groups(self.groups, other.groups), **counts)
 
 
 class Tallier:
@@ -167,10 +154,9 @@ def far_apart_points(document: Document) -> float:
     return 2 * document.scale.pdo
 
 
-def _combine(first: Any, second: Any, how: Callable[..., int]) -> Any:
+def _added(first: Any, second: Any) -> Any:
     if isinstance(first, int):
-        return how(first, second)
+        return first + second
     if isinstance(first, list):
-        return list(map(how, first, second))
-    pairs = ((k, _combine(first.get(k, 0), second.get(k, 0), how)) for k in first | second)
-    return {key: count for key, count in pairs if count}
+        return list(map(add, first, second))
+    return first | {key: _added(first.get(key, 0), counts) for key, counts in second.items()}
