@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator
 
 
 class Closed(BaseModel):
@@ -18,7 +18,10 @@ def _moment(value: object) -> datetime:
         moment = datetime.fromisoformat(value if isinstance(value, str) else "")
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
-        raise ValueError("write a date or a time as 2027-03-31 or 2027-03-31T09:30:00Z") from None
+        raise ValueError(
+            "write a date or a time as 2027-03-31 or 2027-03-31T09:30:00Z; "
+            "in an address, the + of an offset is %2B"
+        ) from None
 
 
 def _day(value: object) -> date:
@@ -31,3 +34,18 @@ def _day(value: object) -> date:
 Day = Annotated[date, BeforeValidator(_day)]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 VersionNumber = Annotated[int, Field(ge=1, lt=2**31)]
+
+
+class Period(Closed):
+    since: Moment | None = Field(
+        default=None, description="A date or a time; UTC unless it says otherwise."
+    )
+    until: Moment | None = Field(default=None, description="The period stops just before this.")
+
+    @field_validator("until")
+    @classmethod
+    def _after_since(cls, until: datetime | None, known: ValidationInfo) -> datetime | None:
+        since = known.data.get("since")
+        if since and until and until <= since:
+            raise ValueError("must be later than `since`; the period stops just before it")
+        return until

@@ -8,7 +8,7 @@ from anyio import from_thread
 from fastapi import Query, Request, Response
 from starlette.types import Message
 
-from scorewright_service.api.fields import TAKES_FILE, ShortText
+from scorewright_service.api.fields import TAKES_FILE, ShortText, refuse_form
 from scorewright_service.api.problems import documented
 from scorewright_service.api.routing import (
     Cursor,
@@ -20,7 +20,7 @@ from scorewright_service.api.routing import (
 )
 from scorewright_service.api.structs import answer, returns
 from scorewright_service.errors import Malformed
-from scorewright_service.releasing.requests import Period
+from scorewright_service.fields import Period
 from scorewright_service.store.datasets import Dataset
 from scorewright_service.usecases import datasets
 from scorewright_service.usecases.drafts import EDITORS
@@ -53,10 +53,9 @@ def upload(
     encoding: Annotated[str | None, Query(description="Such as cp1250, if misread.")] = None,
 ) -> Response:
     """The body is the file itself: CSV, TSV, Excel, Parquet or JSON Lines."""
-    if request.headers.get("content-type", "").startswith("multipart/"):
-        raise Malformed("send the file itself as the body, as `curl --data-binary @FILE` does")
+    refuse_form(request)
     datasets.require_uploadable(service, int(request.headers.get("content-length", 0)))
-    return _created(datasets.upload(service, caller, name, _blocks(request), encoding))
+    return _created(datasets.upload(service, caller, name, blocks(request), encoding))
 
 
 @router.post(
@@ -107,7 +106,7 @@ def _created(dataset: Dataset) -> Response:
     return answer(dataset, 201, {"Location": f"/v1/datasets/{dataset.id}"})
 
 
-def _blocks(request: Request) -> Iterator[bytes]:
+def blocks(request: Request) -> Iterator[bytes]:
     """The body as it arrives, for a thread off the event loop."""
     more = True
     while more:

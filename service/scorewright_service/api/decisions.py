@@ -71,8 +71,11 @@ def find_decisions(
     responses=_PAGE,
     openapi_extra=for_roles(decisions.SEARCHERS),
 )
-def search_decisions(service: TheService, caller: TheCaller, search: Search) -> Response:
+def search_decisions(
+    service: TheService, caller: TheCaller, body: Search | None = None
+) -> Response:
     """As `GET /v1/decisions`, but no reference appears in an address."""
+    search = body or Search.model_validate({})
     page = decisions.search(service, caller, search.filter(), search.cursor, search.limit)
     return json_response(records.page_json(page))
 

@@ -9,7 +9,7 @@ from scorewright.document import Document
 from scorewright.errors import ModelError
 from scorewright.formats.model_file import parse_data, to_yaml
 from scorewright_service.api.problems import documented
-from scorewright_service.api.routing import json_response, read_body, service_of
+from scorewright_service.api.routing import json_response
 from scorewright_service.fields import VersionNumber
 
 _LARGEST = 2**31 - 1  # of PostgreSQL's integers
@@ -17,10 +17,6 @@ _YAML = "application/yaml"
 _CONTENT = {kind: {"schema": {"type": "object"}} for kind in ("application/json", _YAML)}
 
 TAKES_TEXT: dict[str, Any] = {"requestBody": {"required": True, "content": _CONTENT}}
-
-
-async def _text(request: Request) -> bytes:
-    return bytes(await read_body(request, service_of(request).settings.max_body_bytes))
 
 
 async def _etag(
@@ -35,7 +31,6 @@ async def _wants_yaml(request: Request) -> bool:
     return "yaml" in request.headers.get("accept", "")
 
 
-Text = Annotated[bytes, Depends(_text)]
 IfMatch = Annotated[str | None, Depends(_etag)]
 WantsYaml = Annotated[bool, Depends(_wants_yaml)]
 Number = Annotated[int, Path(ge=0, le=_LARGEST, description="The version's number.")]

@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 from fastapi import Depends, Response
 
 from scorewright.errors import Fault
-from scorewright_service.api.documents import TAKES_TEXT, IfMatch, Text, data_of, with_etag
+from scorewright_service.api.documents import TAKES_TEXT, IfMatch, data_of, with_etag
+from scorewright_service.api.fields import TheFile
 from scorewright_service.api.problems import documented
 from scorewright_service.api.routing import TheCaller, TheService, for_roles, resource
 from scorewright_service.api.structs import answer, returns
@@ -84,7 +85,7 @@ def _add_routes(address: str, part: str, locate: Callable[..., Path]) -> None:
         openapi_extra=for_roles(EDITORS, **takes),
     )
     def put_part(
-        service: TheService, caller: TheCaller, name: str, path: Where, text: Text, etag: IfMatch
+        service: TheService, caller: TheCaller, name: str, path: Where, text: TheFile, etag: IfMatch
     ) -> Response:
         draft, is_new = drafts.put_part(service, caller, name, path, _value(path, text), etag)
         return _response(draft, path, 201 if is_new else 200)

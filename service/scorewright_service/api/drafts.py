@@ -13,12 +13,12 @@ from scorewright_service.api.documents import (
     TAKES_TEXT,
     ChosenVersion,
     IfMatch,
-    Text,
     WantsYaml,
     document_response,
     returns_document,
     with_etag,
 )
+from scorewright_service.api.fields import TheFile
 from scorewright_service.api.routing import TheCaller, TheService, for_roles, resource
 from scorewright_service.api.structs import answer, returns
 from scorewright_service.fields import Closed
@@ -48,7 +48,9 @@ class Trial(Closed):
     responses=returns_document(409, 413, status=201),
     openapi_extra=for_roles(EDITORS, **TAKES_TEXT),
 )
-def create_model(service: TheService, caller: TheCaller, text: Text, yaml: WantsYaml) -> Response:
+def create_model(
+    service: TheService, caller: TheCaller, text: TheFile, yaml: WantsYaml
+) -> Response:
     """The document, in JSON or YAML, becomes the new model's draft."""
     draft = drafts.create_model(service, caller, parse_text(text))
     response = _response(draft, yaml)
@@ -75,7 +77,7 @@ def read_draft(service: TheService, caller: TheCaller, name: str, yaml: WantsYam
     openapi_extra=for_roles(EDITORS, **TAKES_TEXT),
 )
 def replace_draft(
-    service: TheService, caller: TheCaller, name: str, text: Text, etag: IfMatch, yaml: WantsYaml
+    service: TheService, caller: TheCaller, name: str, text: TheFile, etag: IfMatch, yaml: WantsYaml
 ) -> Response:
     return _response(drafts.replace_draft(service, caller, name, parse_text(text), etag), yaml)
 

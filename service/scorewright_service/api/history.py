@@ -6,7 +6,8 @@ from scorewright_service.api.documents import Before
 from scorewright_service.api.routing import Limit, TheCaller, TheService, for_roles, resource
 from scorewright_service.api.structs import answer, returns
 from scorewright_service.store.history import Entry
-from scorewright_service.usecases.history import AUDITORS, read_history
+from scorewright_service.usecases.decisions import AUDITORS
+from scorewright_service.usecases.history import read_history
 from scorewright_service.usecases.paging import Page
 from scorewright_service.usecases.versions import READERS
 

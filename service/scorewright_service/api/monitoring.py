@@ -1,21 +1,14 @@
 """The routes of monitoring and the validation report."""
 
-import asyncio
 from typing import Annotated
 
-from fastapi import Query, Request, Response
+from fastapi import Query, Response
 from fastapi.responses import HTMLResponse
 from pydantic import Field
 
-from scorewright_service.api.fields import TAKES_FILE, Period
+from scorewright_service.api.fields import TAKES_FILE, Period, TheFile
 from scorewright_service.api.problems import documented
-from scorewright_service.api.routing import (
-    TheCaller,
-    TheService,
-    for_roles,
-    read_body,
-    resource,
-)
+from scorewright_service.api.routing import TheCaller, TheService, for_roles, resource
 from scorewright_service.api.structs import answer, returns
 from scorewright_service.fields import Closed, VersionNumber
 from scorewright_service.usecases import monitoring
@@ -72,16 +65,13 @@ def report_on_log(
     responses=documented(404, 409, 413),
     openapi_extra=for_roles(monitoring.MONITORS, **TAKES_FILE),
 )
-async def report_on_file(
-    request: Request,
+def report_on_file(
     service: TheService,
     caller: TheCaller,
     name: str,
+    file: TheFile,
     columns: Annotated[Columns, Query()],
 ) -> Response:
     """As `scorewright report`, with the table as the body. The file is not kept."""
-    file = bytes(await read_body(request, service.settings.max_body_bytes))
-    html = await asyncio.to_thread(
-        monitoring.report_on_file, service, caller, name, file=file, **dict(columns)
-    )
+    html = monitoring.report_on_file(service, caller, name, file=file, **dict(columns))
     return HTMLResponse(html, headers=REPORT_HEADERS)

@@ -1,18 +1,10 @@
 """The routes that record what became of loans."""
 
-import asyncio
-
-from fastapi import Request, Response
+from fastapi import Response
 from pydantic import StrictBool
 
-from scorewright_service.api.fields import TAKES_FILE, ShortText
-from scorewright_service.api.routing import (
-    TheCaller,
-    TheService,
-    for_roles,
-    read_body,
-    resource,
-)
+from scorewright_service.api.fields import TAKES_FILE, ShortText, TheFile
+from scorewright_service.api.routing import TheCaller, TheService, for_roles, resource
 from scorewright_service.api.structs import answer, returns
 from scorewright_service.fields import Closed, Day
 from scorewright_service.store.loans import Name
@@ -80,14 +72,11 @@ def post_outcome(service: TheService, caller: TheCaller, outcome: NamedOutcome) 
     responses=returns(outcomes.Upload, 413),
     openapi_extra=for_roles(outcomes.RECORDERS, **TAKES_FILE),
 )
-async def upload_outcomes(
-    request: Request, service: TheService, caller: TheCaller, encoding: str | None = None
+def upload_outcomes(
+    service: TheService, caller: TheCaller, file: TheFile, encoding: str | None = None
 ) -> Response:
     """A table with `decision_id` or `reference`, `defaulted` and `observed_on`.
 
     A bad row gets an error, and the rest go on.
     """
-    file = bytes(await read_body(request, service.settings.max_body_bytes))
-    return answer(
-        await asyncio.to_thread(outcomes.upload_outcomes, service, caller, file, encoding)
-    )
+    return answer(outcomes.upload_outcomes(service, caller, file, encoding))

@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -28,13 +29,18 @@ def command(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count, and erase nothing.")] = False,
 ) -> None:
     """Erase the personal data of old decisions for good, except under a legal hold."""
+    from scorewright.errors import ScorewrightError
     from scorewright_service.settings import read_settings
     from scorewright_service.store.database import open_database
+    from scorewright_service.store.engines import locate
     from scorewright_service.store.schema import now
     from scorewright_service.usecases.erasure import count_older, erase_older
 
-    cut_off = now() - older_than
-    with open_database(read_settings().database_url) as database:
+    url, cut_off = read_settings().database_url, now() - older_than
+    # A scheduled run in the wrong folder would make an empty database, and report success.
+    if isinstance(place := locate(url), Path) and not place.is_file():
+        raise ScorewrightError(f"there is no database at {place}")
+    with open_database(url) as database:
         done = (count_older if dry_run else erase_older)(database, cut_off)
     typer.echo(
         f"{'Would erase' if dry_run else 'Erased'} {done.erased:,} of the decisions made before "

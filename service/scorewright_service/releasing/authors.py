@@ -1,6 +1,6 @@
 """Who may not approve: everyone with a hand in the draft since its last approved version.
 
-Every function here needs the model's lock.
+Every function here that takes a connection needs the model's lock.
 """
 
 from collections.abc import Iterable
@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from sqlalchemy import Connection
 
 from scorewright.document import Document
+from scorewright.document.inputs import fold
 from scorewright_service.access import OPERATOR
 from scorewright_service.store import drafts, versions
 from scorewright_service.store.versions import Version
@@ -39,6 +40,11 @@ def release_authors(connection: Connection, approved: Version) -> None:
     authors = _authors(connection, approved.model)
     later = {name: newest for name, newest in authors.items() if newest >= approved.version}
     drafts.change(connection, approved.model, authors=later)
+
+
+def is_author(name: str, version: Version) -> bool:
+    """A second key that was typed as `Ann` does not make `ann` a second person."""
+    return fold(name) in map(fold, version.authors)
 
 
 def was_published(version: Version) -> bool:

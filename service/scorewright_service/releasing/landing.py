@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from scorewright.document import Document
 from scorewright.formats.model_file import parse_text
 from scorewright_service.errors import Conflict
+from scorewright_service.releasing.authors import add_authors
 from scorewright_service.releasing.merging import merge
 from scorewright_service.releasing.steps import change_draft, changes_between, create_model
 from scorewright_service.store import drafts, history, jobs, models
@@ -67,6 +68,8 @@ def _land_unless_edited(
         jobs.add_document(connection, job.id, "result", result)
         if merged:
             change_draft(connection, job.started_by, merged, changes, job=job.id)
+        else:  # anyone may yet put the result in the draft
+            add_authors(connection, job.model, [job.started_by])
     return True
 
 

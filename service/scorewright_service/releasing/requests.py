@@ -4,8 +4,10 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from scorewright.errors import Fault
 from scorewright.learning.options import TrainingOptions
-from scorewright_service.fields import Closed, Moment
+from scorewright_service.errors import InvalidRequest
+from scorewright_service.fields import Closed, Period
 
 # A few seconds of work, and enough to measure a change in the approval rate to a tenth of a point.
 DEFAULT_DECISIONS = 100_000
@@ -15,25 +17,18 @@ MAX_DECISIONS = 2_000_000
 Labels = list[str | bool | int | float] | str | bool | int | float | None
 
 
-class Period(Closed):
-    since: Moment | None = Field(
-        default=None, description="Decisions from this time on; UTC by default."
-    )
-    until: Moment | None = Field(default=None, description="Decisions before this time.")
-
-    @model_validator(mode="after")
-    def _in_order(self) -> Self:
-        if self.since and self.until and self.until <= self.since:
-            raise ValueError("`until` must be later than `since`")
-        return self
-
-
 class OutcomeColumn(Closed):
     target: str | None = Field(default=None, description="An uploaded file's column of outcomes.")
     bad: Labels = Field(default=None, description="What means a default, unless 1, true or bad.")
     good: Labels = Field(
         default=None, description="What means repaid; other rows are then left out."
     )
+
+    def require_none(self) -> None:
+        """For a data set from the log."""
+        if (self.target, self.bad, self.good) != (None, None, None):
+            message = "a data set from the log has its own outcomes: leave out target, bad and good"
+            raise InvalidRequest([Fault("target", message)])
 
 
 class Selection(Period, OutcomeColumn):
@@ -48,6 +43,8 @@ class Selection(Period, OutcomeColumn):
             raise ValueError("give a `dataset`, or a period of the log, and not both")
         if self.dataset is None and self.target is not None:
             raise ValueError("`target` names a column, so it needs a `dataset`")
+        if self.target is None and (self.bad, self.good) != (None, None):
+            raise ValueError("`bad` and `good` are values of a column, so they need a `target`")
         return self
 
 

@@ -93,6 +93,11 @@ def find(connection: Connection, id: str) -> Dataset | None:
     return _dataset(row) if row else None
 
 
+def was_begun(connection: Connection, id: str) -> bool:
+    """True of a deleted data set too."""
+    return connection.scalar(select(table.c.id).where(table.c.id == id)) is not None
+
+
 def page(connection: Connection, before: str, limit: int) -> list[Dataset]:
     query = _USABLE.where(table.c.id < before) if before else _USABLE
     return list(map(_dataset, connection.execute(query.order_by(table.c.id.desc()).limit(limit))))

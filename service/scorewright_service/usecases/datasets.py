@@ -11,12 +11,13 @@ from sqlalchemy import Connection
 from scorewright.errors import DataError
 from scorewright_service.access import Caller
 from scorewright_service.errors import NotFound, TooLarge, Unavailable
-from scorewright_service.releasing.requests import Period
+from scorewright_service.fields import Period
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import datasets, history
 from scorewright_service.store.datasets import Dataset, File, LogQuery
 from scorewright_service.store.schema import now
 from scorewright_service.usecases.drafts import EDITORS
+from scorewright_service.usecases.erasure import finish_erasure
 from scorewright_service.usecases.models import existing_model
 from scorewright_service.usecases.paging import Page, page_of
 from scorewright_service.usecases.versions import READERS
@@ -80,26 +81,33 @@ def read_dataset(service: Service, caller: Caller, id: str) -> Dataset:
 
 
 def delete_dataset(service: Service, caller: Caller, id: str) -> None:
-    """A job that has not read it yet will fail."""
+    """A job that has not read it yet will fail. If this is cut off, asking again finishes it."""
     caller.require(EDITORS)
     with service.database.writing() as connection:
-        existing_dataset(connection, id)
-        datasets.set_contents(connection, id, None)
-        history.record(connection, caller.name, "dataset_deleted", dataset=id)
+        if datasets.find(connection, id):
+            datasets.set_contents(connection, id, None)
+            history.record(connection, caller.name, "dataset_deleted", dataset=id)
+        elif not datasets.was_begun(connection, id):
+            raise _no_dataset()
     _remove(service, id)
     _remove_abandoned(service)
+    finish_erasure(service.database)
 
 
 def existing_dataset(connection: Connection, id: str) -> Dataset:
     dataset = datasets.find(connection, id)
     if dataset is None:
-        raise NotFound("there is no data set with that id")
+        raise _no_dataset()
     return dataset
 
 
 def require_uploadable(service: Service, size: int) -> None:
     if size > (limit := service.settings.max_upload_bytes):
         raise TooLarge(f"a data set may be at most {limit} bytes; as Parquet it would be smaller")
+
+
+def _no_dataset() -> NotFound:
+    return NotFound("there is no data set with that id")
 
 
 def _receive(service: Service, id: str, content: Iterable[bytes], encoding: str | None) -> File:

@@ -9,9 +9,7 @@ from sqlalchemy import Connection
 from scorewright import Model
 from scorewright.analysis.explanation import Explanation, explain
 from scorewright.analysis.remedies import Remedies, what_would_change
-from scorewright.errors import Fault
 from scorewright_service.access import Caller, Role, allow
-from scorewright_service.errors import InvalidRequest
 from scorewright_service.runtime.service import Service
 from scorewright_service.runtime.submission import answer_text
 from scorewright_service.store import decisions, lanes, outcomes, reviews
@@ -20,7 +18,7 @@ from scorewright_service.store.lanes import Filter
 from scorewright_service.store.loans import erased, may_reach, not_theirs, unknown
 from scorewright_service.store.outcomes import Outcome
 from scorewright_service.store.reviews import Review
-from scorewright_service.usecases.models import existing_model
+from scorewright_service.usecases.models import existing_model, existing_version
 from scorewright_service.usecases.paging import Page, page_of
 
 READERS = allow(Role.AUDITOR, Role.UNDERWRITER, Role.SCORER)
@@ -125,9 +123,8 @@ def check_filter(connection: Connection, wanted: Filter) -> None:
     """A slip must not pass for an empty log."""
     if wanted.model is not None:
         existing_model(connection, wanted.model)
-    if wanted.since and wanted.until and wanted.since >= wanted.until:
-        message = "`until` must be later than `since`; the period stops just before it"
-        raise InvalidRequest([Fault("until", message)])
+        if wanted.version is not None:
+            existing_version(connection, wanted.model, wanted.version)
 
 
 def _as_seen_by(caller: Caller, decision: Decision) -> Decision:

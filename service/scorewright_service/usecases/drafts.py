@@ -18,10 +18,7 @@ from scorewright_service.releasing.authors import add_authors, authors_of_copy
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import drafts
 from scorewright_service.store.drafts import DraftState
-from scorewright_service.usecases.models import (
-    existing_document,
-    existing_model,
-)
+from scorewright_service.usecases.models import existing_document, existing_model, no_model
 
 EDITORS = allow(Role.EDITOR)
 REVIEWERS = allow(Role.EDITOR, Role.APPROVER)
@@ -160,7 +157,7 @@ def try_application(
 def draft_state(connection: Connection, name: str) -> DraftState:
     state = drafts.find(connection, name)
     if state is None:
-        raise NotFound(f"there is no model `{name}`")
+        raise no_model(name)
     return state
 
 
@@ -168,7 +165,7 @@ def existing_draft(service: Service, name: str) -> tuple[DraftState, Document]:
     with service.database.reading() as connection:
         found = drafts.read(connection, name)
     if found is None:
-        raise NotFound(f"there is no model `{name}`")
+        raise no_model(name)
     return found
 
 

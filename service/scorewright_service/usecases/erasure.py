@@ -70,7 +70,7 @@ def erase_applicant(service: Service, caller: Caller, reference: str) -> Erasure
             if gone := _erase(connection, ids):
                 history.record(connection, caller.name, "applicant_erased", decisions=gone)
         done += gone
-    _finish(database)
+    finish_erasure(database)
     return Erasure(len(done), done)
 
 
@@ -88,7 +88,7 @@ def erase_older(database: Database, cut_off: datetime) -> Retention:
         held += len(kept)
         # Another process's writer polls for SQLite's lock, and needs a gap to find it free.
         time.sleep(time.monotonic() - started)
-    _finish(database)
+    finish_erasure(database)
     return Retention(count, held)
 
 
@@ -172,7 +172,7 @@ def _erase(connection: Connection, wanted: Collection[str]) -> list[str]:
     return ids
 
 
-def _finish(database: Database) -> None:
+def finish_erasure(database: Database) -> None:
     if not flush_old_pages(database, PATIENCE_SECONDS):
         raise Unavailable(
             "the erasure is not finished: the data has left the tables, but a long read, such as "

@@ -1,14 +1,13 @@
 """Reading who changed what."""
 
-from scorewright_service.access import Caller, Role, allow
+from scorewright_service.access import Caller
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import history
 from scorewright_service.store.history import Entry
+from scorewright_service.usecases.decisions import AUDITORS
 from scorewright_service.usecases.models import existing_model
 from scorewright_service.usecases.paging import Page, page_of
 from scorewright_service.usecases.versions import READERS
-
-AUDITORS = allow(Role.AUDITOR)
 
 
 def read_history(

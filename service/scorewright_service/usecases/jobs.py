@@ -18,6 +18,7 @@ from scorewright_service.store.jobs import Job
 from scorewright_service.store.schema import now
 from scorewright_service.usecases.datasets import existing_dataset
 from scorewright_service.usecases.drafts import EDITORS
+from scorewright_service.usecases.models import no_model
 from scorewright_service.usecases.paging import Page, page_of
 from scorewright_service.usecases.versions import READERS
 
@@ -34,7 +35,7 @@ def start_job(service: Service, caller: Caller, name: str, request: JobRequest) 
         _, base = drafts.read(connection, name) or (None, None)
     if base is None:
         if request.kind != "train":
-            raise NotFound(f"there is no model `{name}`")
+            raise no_model(name)
         _check_name(name)
     moment = now()
     [id] = new_ids(moment, 1)
@@ -97,12 +98,10 @@ def _existing_job(connection: Connection, id: str) -> Job:
 
 
 def _check_outcome(request: JobRequest, dataset: Dataset) -> None:
-    if isinstance(dataset.contents, File):
-        if not request.target:
-            raise InvalidRequest([Fault("target", "`target` must name the column of outcomes")])
-    elif (request.target, request.bad, request.good) != (None, None, None):
-        message = "a data set from the log brings its own outcomes: leave out target, bad and good"
-        raise InvalidRequest([Fault("target", message)])
+    if not isinstance(dataset.contents, File):
+        request.require_none()
+    elif not request.target:
+        raise InvalidRequest([Fault("target", "`target` must name the column of outcomes")])
 
 
 def _check_name(name: str) -> None:

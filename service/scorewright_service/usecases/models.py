@@ -37,7 +37,7 @@ def application_schema(service: Service, caller: Caller, name: str) -> dict[str,
 def existing_model(connection: Connection, name: str, *, lock: bool = False) -> ModelState:
     state = models.find(connection, name, lock=lock)
     if state is None:
-        raise NotFound(f"there is no model `{name}`")
+        raise no_model(name)
     return state
 
 
@@ -53,6 +53,10 @@ def existing_document(connection: Connection, name: str, number: int) -> Documen
     if document is None:
         raise _no_version(connection, name, number)
     return document
+
+
+def no_model(name: str) -> NotFound:
+    return NotFound(f"there is no model `{name}`")
 
 
 def _no_version(connection: Connection, name: str, number: int) -> NotFound:

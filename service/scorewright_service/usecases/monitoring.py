@@ -10,12 +10,11 @@ from scorewright.analysis.backtest import Outcomes
 from scorewright.analysis.monitoring import Monitoring, Reviews, monitor
 from scorewright.scoring.result import DECISIONS
 from scorewright_service.access import Caller, Role, allow
-from scorewright_service.errors import Conflict, NotFound
+from scorewright_service.errors import Conflict
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import lanes, outcomes, reviews, versions
+from scorewright_service.store import lanes, outcomes, reviews
 from scorewright_service.store.lanes import Filter, Ids, Lane
-from scorewright_service.usecases.decisions import check_filter
-from scorewright_service.usecases.models import existing_model
+from scorewright_service.usecases.models import existing_model, existing_version
 
 MONITORS = allow(Role.AUDITOR, Role.EDITOR, Role.APPROVER)
 
@@ -45,7 +44,7 @@ def monitor_version(
     caller.require(MONITORS)
     ids = Ids.between(since, until)
     with service.database.reading() as connection:
-        version = _version(connection, Filter(name, version, since=since, until=until), name)
+        version = _version(connection, name, version)
         own = [Lane(name, version, decision) for decision in DECISIONS]
         erased = sum(lanes.count(connection, lane, ids)[1] for lane in own)
         in_use = {lane.version for _, lane in lanes.in_use(connection, Filter(name), ids)}
@@ -84,9 +83,8 @@ def report_on_log(
 ) -> str:
     """The validation report as HTML, on the version's logged decisions and outcomes."""
     caller.require(MONITORS)
-    wanted = Filter(name, version, since=since, until=until)
     with service.database.reading() as connection:
-        version = _version(connection, wanted, name)
+        version = _version(connection, name, version)
     return str(service.workshop.run(f"{_REPORTS}:on_log", name, version, since, until))
 
 
@@ -106,16 +104,13 @@ def report_on_file(
     """What `scorewright report` writes for this version and table. The file is not kept."""
     caller.require(MONITORS)
     with service.database.reading() as connection:
-        version = _version(connection, Filter(name, version), name)
+        version = _version(connection, name, version)
     arguments = name, version, file, encoding, target, bad, good, protected
     return str(service.workshop.run(f"{_REPORTS}:on_file", *arguments))
 
 
-def _version(connection: Connection, wanted: Filter, name: str) -> int:
-    check_filter(connection, wanted)
-    version = wanted.version or existing_model(connection, name).active_version
-    if version is None:
+def _version(connection: Connection, name: str, chosen: int | None) -> int:
+    number = chosen or existing_model(connection, name).active_version
+    if number is None:
         raise Conflict(f"model `{name}` has no active version; name a `version`")
-    if versions.find(connection, name, version) is None:
-        raise NotFound(f"model `{name}` has no version {version}")
-    return version
+    return existing_version(connection, name, number).version

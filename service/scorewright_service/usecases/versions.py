@@ -10,7 +10,7 @@ from scorewright.document import Document
 from scorewright_service.access import Caller, Role, allow
 from scorewright_service.errors import Forbidden
 from scorewright_service.releasing import steps
-from scorewright_service.releasing.authors import add_authors, authors_of_next
+from scorewright_service.releasing.authors import add_authors, authors_of_next, is_author
 from scorewright_service.releasing.steps import Assessment
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import assessments, versions
@@ -99,8 +99,7 @@ def approve(service: Service, caller: Caller, name: str, number: int) -> Version
     with service.database.reading() as connection:
         version = existing_version(connection, name, number)
         document = existing_document(connection, name, number)
-    is_own = caller.name in version.authors
-    if is_own and service.settings.second_person:
+    if needs_another(service, caller, version):
         raise Forbidden(
             f"you are an author of version {number}, so someone else must approve it; "
             f"its authors are {', '.join(version.authors)}"
@@ -109,12 +108,18 @@ def approve(service: Service, caller: Caller, name: str, number: int) -> Version
         return version
     assessment = assess(service, document)
     steps.refuse_errors(assessment.check, f"version {number} has error findings")
+    is_own = is_author(caller.name, version)
     details = {"own_approval": is_own, "second_person": service.settings.second_person}
     with service.database.writing() as connection:
         existing_model(connection, name, lock=True)
         if existing_version(connection, name, number).approved_by is None:
             steps.approve(connection, caller.name, version, assessment, **details)
         return existing_version(connection, name, number)
+
+
+def needs_another(service: Service, caller: Caller, version: Version) -> bool:
+    """Whether the second-person rule bars this caller from approving the version."""
+    return service.settings.second_person and is_author(caller.name, version)
 
 
 def _changes_from(

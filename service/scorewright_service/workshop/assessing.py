@@ -85,6 +85,7 @@ def _selected(
         return from_log(database, model.name, selection, selection.limit)
     contents = find_dataset(database, selection.dataset).contents
     if isinstance(contents, LogQuery):
+        selection.require_none()
         return from_log(database, contents.model, contents, selection.limit)
     from scorewright.scoring.table import needed_columns  # Work on the log does without Polars.
 

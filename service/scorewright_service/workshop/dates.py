@@ -10,7 +10,9 @@ _TIME_OF_DAY = re.compile(r"[T ]+\d{1,2}:\d\d.*")
 _PLAIN = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
 _DAY_FIRST, _MONTH_FIRST = "%d %m %Y", "%m %d %Y"
 
-_UNREADABLE = "must be a date, such as 2027-03-31"
+_SERIAL = re.compile(r"\d{5}( \d+)?")
+_SHORT_YEAR = re.compile(r"\d\d? \d\d? \d\d?")
+
 _AMBIGUOUS = "is ambiguous: its day or its month could come first; write it as 2027-03-31"
 
 
@@ -28,7 +30,7 @@ def read_dates(column: pl.Series) -> list[date | str]:
     def read(cell: str) -> date | str:
         readings = {found[cell] for found in (by_day, by_month) if cell in found}
         if len(readings) < 2:
-            return readings.pop() if readings else _parsed(words[cell], *_PLAIN) or _UNREADABLE
+            return readings.pop() if readings else _plain(words[cell])
         if day_first == month_first:
             return _AMBIGUOUS
         return by_day[cell] if day_first else by_month[cell]
@@ -41,6 +43,14 @@ def _words(cell: str) -> str:
     day = _TIME_OF_DAY.sub("", cell[:50].strip())
     day = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", day)
     return " ".join(re.split(r"[\s,./-]+", day)).strip()
+
+
+def _plain(text: str) -> date | str:
+    if _SERIAL.fullmatch(text):  # spreadsheets count days from 1900 or from 1904
+        return "is a spreadsheet's count of days; format the column as dates, and save it again"
+    if _SHORT_YEAR.fullmatch(text):
+        return "is ambiguous: its year has two digits; write it as 2027-03-31"
+    return _parsed(text, *_PLAIN) or "must be a date, such as 2027-03-31"
 
 
 def _parsed(text: str, *formats: str) -> date | None:

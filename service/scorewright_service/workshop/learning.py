@@ -19,9 +19,7 @@ from scorewright_service.releasing.requests import JobRequest
 from scorewright_service.store import jobs
 from scorewright_service.store.database import Database
 from scorewright_service.store.datasets import LogQuery
-from scorewright_service.workshop.sources import find_dataset, from_file, from_log
-
-_LOGGED_OUTCOME = "logged outcome"
+from scorewright_service.workshop.sources import LOGGED_OUTCOME, find_dataset, from_file, from_log
 
 _APPROVED_ONLY = Note(
     "approved_only",
@@ -69,7 +67,7 @@ def _table(
 ) -> tuple[pl.DataFrame, str, list[Note]]:
     contents = find_dataset(database, request.dataset).contents
     if isinstance(contents, LogQuery):
-        return _logged_table(database, contents, inputs), _LOGGED_OUTCOME, [_APPROVED_ONLY]
+        return _logged_table(database, contents, inputs), LOGGED_OUTCOME, [_APPROVED_ONLY]
     target = request.target or ""
     notes: list[str] = []
     frame = from_file(database, request.dataset, contents, [target, *inputs], notes.append)
@@ -80,7 +78,7 @@ def _logged_table(database: Database, query: LogQuery, inputs: list[str]) -> pl.
     """Through the one reader of tables, so that columns are typed as those of a file would be."""
     blank = dict.fromkeys(inputs)  # an optional input that nobody gave still needs its column
     lines = [
-        msgspec.json.encode(blank | row.application | {_LOGGED_OUTCOME: row.defaulted})
+        msgspec.json.encode(blank | row.application | {LOGGED_OUTCOME: row.defaulted})
         for piece in from_log(database, query.model, query, None)
         for row in piece
     ]

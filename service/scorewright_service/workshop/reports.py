@@ -18,9 +18,7 @@ from scorewright_service.errors import NotFound, TooLarge
 from scorewright_service.store import versions
 from scorewright_service.store.database import Database
 from scorewright_service.store.log_stream import Logged, logged_applications
-from scorewright_service.workshop.sources import MAX_CELLS
-
-_OUTCOME = "logged outcome"
+from scorewright_service.workshop.sources import LOGGED_OUTCOME, MAX_CELLS
 
 
 def on_log(
@@ -35,8 +33,8 @@ def on_log(
         cells += len(piece) * frames[-1].width
         if cells > MAX_CELLS:
             raise TooLarge(f"a report takes at most {MAX_CELLS:,} cells; ask for a shorter period")
-    if not any(frame[_OUTCOME].count() for frame in frames):
-        raise DataError(f"no decision of version {version} in that period has an outcome yet")
+    if not frames:
+        raise DataError(f"version {version} has no decision in that period to report on")
     bounds = (("from", since), ("until", until))
     period = "".join(f" {word} {moment:%F %RZ}" for word, moment in bounds if moment)
     source = (
@@ -45,7 +43,7 @@ def on_log(
     )
     table = pl.concat(frames, how="diagonal")
     protected = list(attributes.values())
-    return validation_report(model, table, _OUTCOME, protected=protected, source=source)
+    return validation_report(model, table, LOGGED_OUTCOME, protected=protected, source=source)
 
 
 def on_file(
@@ -77,7 +75,7 @@ def _model(database: Database, name: str, version: int) -> Model:
 
 def _frame(model: Model, piece: list[Logged], attributes: dict[str, str]) -> pl.DataFrame:
     """`attributes` gathers each protected attribute's column, by its key."""
-    columns = {_OUTCOME: pl.Series([row.defaulted for row in piece], dtype=pl.Boolean)}
+    columns = {LOGGED_OUTCOME: pl.Series([row.defaulted for row in piece], dtype=pl.Boolean)}
     for name in needed_columns(model):
         values = [row.application.get(name) for row in piece]
         if isinstance(model.document.inputs[name], CategoryInput):
@@ -85,7 +83,7 @@ def _frame(model: Model, piece: list[Logged], attributes: dict[str, str]) -> pl.
         else:
             numbers = [None if value is None else float(value) for value in values]
             columns[name] = pl.Series(numbers, dtype=pl.Float64)
-    taken = set(map(name_key, (_OUTCOME, *model.document.inputs)))
+    taken = set(map(name_key, (LOGGED_OUTCOME, *model.document.inputs)))
     spellings = {name: name_key(name) for row in piece for name in row.protected or ()}
     for name, key in spellings.items():
         if len(attributes) < MAX_ATTRIBUTES:

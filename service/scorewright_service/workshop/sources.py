@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from scorewright.errors import DataError
 from scorewright_service.errors import NotFound, TooLarge
-from scorewright_service.releasing.requests import Period
+from scorewright_service.fields import Period
 from scorewright_service.store import datasets
 from scorewright_service.store.database import Database
 from scorewright_service.store.datasets import Dataset, File, LogQuery
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 # Two million rows of fifty columns, and a few gigabytes in training. Parquet can pack far more
 # into a small upload.
 MAX_CELLS = 100_000_000
+
+LOGGED_OUTCOME = "logged outcome"  # the column of outcomes in a table that is made from the log
 
 
 def from_log(

@@ -154,6 +154,22 @@ def test_an_erasure_finishes_amid_scoring_and_searching(database, server, tmp_pa
         scoring.result(), reading.result()
 
 
+@on_sqlite
+def test_a_deleted_data_set_leaves_no_trace(database, server, tmp_path):
+    editor = server.client("editor")
+    path = editor.post("/v1/datasets", content="name,bad\nmarker-name,1\nx,0\n").headers["location"]
+    assert "marker-name" in everything(database, tmp_path)
+    assert editor.delete(path).status_code == 204
+    assert "marker-name" not in everything(database, tmp_path)
+
+
+def test_retention_does_not_make_the_database_that_it_cannot_find(tmp_path):
+    command, url = [COMMAND, "retention", "--older-than", "7y"], f"sqlite:///{tmp_path}/none.db"
+    run = subprocess.run(command, env=environment(url), capture_output=True, text=True)
+    assert (run.returncode, "no database" in run.stderr) == (2, True)
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_a_tally_counted_before_an_erasure_is_not_stored_after_it(service, database):
     log(service, [MARKED], START)
     lane = Lane("loan", 1, "refer")

@@ -13,7 +13,8 @@ from scorewright_service.usecases.erasure import erase_applicant
 from scorewright_service.usecases.monitoring import monitor_version
 from scorewright_service.usecases.publishing import publish
 from scorewright_service.usecases.reviews import review_decision
-from tests.service.harness import count, loan
+from tests.service.faults.rig import Load, logged, prepare, replica
+from tests.service.harness import count, eventually, loan
 from tests.service.records.logbook import ADMIN, DAY, START, applicants, log, on_day
 
 pytestmark = pytest.mark.usefixtures("short_spans")
@@ -96,6 +97,18 @@ def test_reviews_outcomes_and_suspensions_are_counted(service):
     assert (later.volumes.reviews, later.outcomes.loans) == (Reviews(), 0)
 
 
+@pytest.mark.slow
+def test_a_kill_while_counting_loses_and_doubles_nothing(service, database, database_url):
+    key = prepare(database_url)
+    with replica(database_url) as server, Load(server, key, senders=2):
+        eventually(lambda: count(database, tallies.spans), seconds=120)
+        server.process.kill()
+    decisions = len(logged(database_url))
+    assert monitor_version(service, ADMIN, "loan").volumes.decisions == decisions
+    service.counter.catch_up()
+    assert monitor_version(service, ADMIN, "loan").volumes.decisions == decisions
+
+
 def test_the_route_says_what_is_wrong(shared_server):
     client = shared_server.client("editor")
     found = client.get("/v1/models/loan/monitoring?until=2020-01-01").json()
@@ -108,8 +121,9 @@ def test_the_route_says_what_is_wrong(shared_server):
 def test_the_report_from_the_log_and_from_a_file(server):
     client, path = server.client("auditor"), "/v1/models/loan/report"
     items = [each._replace(protected={"Income": 1, "sex": "f"}) for each in applicants(200)]
+    assert "no decision in that period" in client.get(path).json()["detail"]
     made = log(server.service, items + applicants(100, 1))
-    assert "has an outcome yet" in client.get(path).json()["detail"]
+    assert "No scored row has an outcome" in client.get(path).text
     known, defaulted = add_outcomes(server.service, made)
     rows = [
         "{income},{amount},{home},".format_map(json.loads(each.application)) + str(flag)

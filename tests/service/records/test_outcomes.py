@@ -99,3 +99,11 @@ def test_dates_as_people_write_them(cells):
 @pytest.mark.parametrize("cells", [["01/02/2026"], ["01/02/2026", "13/02/2026", "02/13/2026"]])
 def test_the_order_of_day_and_month_is_never_guessed(cells):
     assert "ambiguous" in read_dates(pl.Series(cells))[0]
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [("46389", "format the column"), ("46389.5", "format the column"), ("30.09.27", "two digits")],
+)
+def test_a_date_that_could_be_several_says_why(cell, cause):
+    assert cause in read_dates(pl.Series([cell]))[0]

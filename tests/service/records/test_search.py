@@ -59,6 +59,8 @@ def test_a_mistaken_filter_is_refused_and_not_ignored(shared_server):
         assert client.get(f"/v1/decisions{path}?{query}").status_code == 422, query
     assert client.get("/v1/decisions/export?model=lone").status_code == 404
     assert client.get("/v1/decisions?since=0001-01-01&until=9999-12-31").status_code == 200
+    assert client.get("/v1/decisions?model=loan&version=9").status_code == 404
+    assert client.post("/v1/decisions/search").status_code == 200
 
 
 def test_an_export_holds_every_match_and_runs_no_formula(server):

@@ -3,6 +3,7 @@ import hashlib
 import pytest
 from sqlalchemy import func, select
 
+from scorewright_service.errors import Unavailable
 from scorewright_service.store import datasets
 from tests.service.releases.desk import loan_book, ok
 
@@ -25,6 +26,26 @@ def test_an_upload_is_described_listed_and_deleted(people):
     ok(people.ann.delete(f"/v1/datasets/{made['id']}"), 204)
     ok(people.ann.get(f"/v1/datasets/{made['id']}"), 404)
     assert stored_pieces(people) == before
+
+
+def test_a_deletion_that_was_cut_off_is_finished_by_its_retry(people, monkeypatch):
+    def outage(*_):
+        raise Unavailable("the database is unavailable")
+
+    before = stored_pieces(people)
+    path = people.ann.post("/v1/datasets", content=loan_book(30)).headers["location"]
+    with monkeypatch.context() as patch:
+        patch.setattr(datasets, "erase_piece", outage)
+        ok(people.ann.delete(path), 503)
+    ok(people.ann.delete(path), 204)
+    assert stored_pieces(people) == before
+    ok(people.ann.delete("/v1/datasets/none"), 404)
+
+
+@pytest.mark.parametrize("path", ["/outcomes/file", "/models", "/models/loan/report?target=bad"])
+def test_no_route_reads_a_form_as_a_file(people, path):
+    refusal = people.ann.post(f"/v1{path}", files={"file": b"reference,defaulted,observed_on\n"})
+    assert "--data-binary" in ok(refusal, 400)["detail"]
 
 
 @pytest.mark.parametrize(

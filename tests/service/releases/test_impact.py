@@ -49,6 +49,12 @@ def test_impact_on_an_uploaded_file(desk):
     ok(desk.send("POST", "/draft/impact", {"dataset": "none"}), 404)
 
 
+def test_outcomes_that_would_go_unread_are_refused(desk):
+    logged = ok(desk.ann.post("/v1/datasets/from-log", json={"model": desk.name}), 201)["id"]
+    for chosen in ({"dataset": logged, "target": "bad"}, {"dataset": desk.upload(30), "bad": 1}):
+        assert "target" in ok(desk.send("POST", "/draft/impact", chosen), 422)["detail"]
+
+
 def test_what_the_approver_saw_is_kept_without_any_decisions_id(desk):
     id = desk.score(income=250)["decision_id"]
     desk.edit()

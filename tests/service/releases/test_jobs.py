@@ -69,6 +69,17 @@ def test_a_result_that_clashes_is_kept_beside_the_draft(desk):
 
 
 @pytest.mark.usefixtures("no_runner")
+def test_the_starter_of_a_job_that_clashed_cannot_approve_its_result(desk):
+    base = desk.get("/draft") | {"name": f"{desk.name}-new"}
+    desk.url += "-new"
+    id = desk.start("train", by=desk.cy)
+    ok(desk.ann.post("/v1/models", json=base), 201)
+    assert land_with(desk, id, base, policy={"approve_from": 1})["state"] == "conflicted"
+    ok(desk.send("PUT", "/draft", ok(desk.ann.get(f"/v1/jobs/{id}/result"))))
+    ok(desk.approve(desk.freeze()["version"], desk.cy), 403)
+
+
+@pytest.mark.usefixtures("no_runner")
 def test_the_result_of_a_cancelled_job_never_lands(desk):
     base, before, id = desk.get("/draft"), desk.current(), desk.start("train")
     ok(desk.bob.post(f"/v1/jobs/{id}/cancellation"))

@@ -24,7 +24,11 @@ def test_a_version_needs_someone_elses_approval(desk):
     )
     assert version["content_hash"] == parse_document(desk.get("/draft")).content_hash
     ok(desk.activate(2), 409)
-    for author in (desk.ann, desk.bob, desk.server.client("approver", "ann")):
+    for author in (
+        desk.ann,
+        desk.bob,
+        *(desk.server.client("approver", n) for n in ("ann", "Ann")),
+    ):
         ok(desk.approve(2, author), 403)
     assert ok(desk.approve(2, desk.cy))["approved_by"] == "cy"
     assert ok(desk.approve(2, desk.server.client("approver")))["approved_by"] == "cy"
