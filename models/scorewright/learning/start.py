@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from scorewright.compiled import Floats
 from scorewright.document import Document, parse_document
@@ -87,7 +88,8 @@ def start_afresh(
     sample = Sample(inputs.values, defaulted, outcome.default_is, outcome.left_out)
 
     progress(0.0)
-    learned = learn_rules(inputs.specs, inputs.values, defaulted, options.seed, progress)
+    with threadpool_limits(1, "blas"):  # The folds take the cores, and BLAS would fight them.
+        learned = learn_rules(inputs.specs, inputs.values, defaulted, options.seed, progress)
     sections = {}
     for (name, spec), values in zip(inputs.specs.items(), inputs.values, strict=True):
         terms = learned.terms.get(name) or plain_terms(spec, values)

@@ -40,12 +40,12 @@ Encoding = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
 
 
-def check_destination(output: Path, data: Path) -> None:
-    """Find out now, and not after minutes of work, that the model cannot be saved."""
+def check_destination(output: Path, *sources: Path) -> None:
+    """Find out now, and not after minutes of work, that the result cannot be saved."""
     if output.is_dir() or not output.parent.is_dir():
         raise DataError(f"cannot write {output}: name a file in a folder that exists")
-    if output.is_file() and output.samefile(data):
-        raise DataError(f"the model would replace {output}, which is being read; name another")
+    if output.is_file() and any(map(output.samefile, sources)):
+        raise DataError(f"the result would replace {output}, which is being read; name another")
 
 
 def read_data(data: Path, expect: list[str], encoding: str | None) -> "pl.DataFrame":

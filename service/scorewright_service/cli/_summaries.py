@@ -83,10 +83,13 @@ def _segments(segments: "list[Segment]") -> Iterator[str]:
 
 
 def _verdicts(fit: "Fit") -> Iterator[str]:
+    from scorewright.analysis.checks.match_causes import BAND
+
+    low, high = BAND
     if "blend" in fit.figures:
         yield f"The network's share of the blend: {fit.network_share:g}"
     yield (
-        f"Mean match index: {fit.mean_match_index:.2f} (0.2 to 0.8 is healthy); "
+        f"Mean match index: {fit.mean_match_index:.2f} ({low} to {high} is healthy); "
         f"a rule fires for {fit.coverage:.1%} of the rows"
     )
     if fit.cut_offs:

@@ -91,7 +91,8 @@ def test_written_rules_that_break_a_direction_fail_the_run(run):
 
 
 def test_tune_prints_each_step(run):
-    written().save("rules.yaml")
+    rules = {name: RULES[name] for name in ("baseline", "late", "superstition")}
+    written(rules=rules).save("rules.yaml")
     code, out, _ = run("tune", "rules.yaml", "loans.csv", "--target", "bad", "-o", "tuned.yaml")
     assert code == 0
     assert "kept (AUC +" in out

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from scorewright.analysis.metrics import auc, log_losses
 from scorewright.analysis.monotone import find_reversals
@@ -71,7 +72,8 @@ def run_tuning(
 
     tuner = _Tuner(model.document, sample, seed, progress)
     before = auc(tuner.verdict.log_odds, sample.defaulted)
-    steps = list(tuner.steps())
+    with threadpool_limits(1, "blas"):  # The products are too small to gain from threads.
+        steps = list(tuner.steps())
     progress("Calibrating", 0.98)
     tuned, fit = recalibrated(tuner.variant.into(model.document), sample)
     after = auc(tuner.verdict.log_odds, sample.defaulted)
