@@ -28,4 +28,15 @@ def complete(document: dict[str, Any]) -> dict[str, Any]:
                 roles = ", ".join(operation[ROLES])
                 text = f"{operation.get('description', '')}\n\n**Roles:** {roles}."
                 operation["description"] = text.lstrip()
+    _simplify_tuples(document)
     return document
+
+
+def _simplify_tuples(part: Any) -> None:
+    """Say a pair of numbers as a list of two, since many tools misread `prefixItems`."""
+    if isinstance(part, dict):
+        if (places := part.get("prefixItems")) and all(each == places[0] for each in places):
+            part["items"] = part.pop("prefixItems")[0]
+        part = list(part.values())
+    for member in part if isinstance(part, list) else ():
+        _simplify_tuples(member)

@@ -117,4 +117,4 @@ def _fault_of(error: Mapping[str, Any]) -> Fault:
     """The place and the message only: pydantic's own report echoes the input."""
     source, *path = error["loc"]
     field = ".".join(map(str, path)) or source
-    return Fault(field, f"`{field}`: {error['msg']}")
+    return Fault(field, f"`{field}`: {error['msg'].removeprefix('Value error, ')}")

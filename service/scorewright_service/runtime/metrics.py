@@ -8,7 +8,13 @@ from functools import cache
 from operator import attrgetter
 from tempfile import TemporaryDirectory
 
-from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Histogram,
+    disable_created_metrics,
+    generate_latest,
+)
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from scorewright_service.store.decisions import Decision
@@ -18,6 +24,7 @@ _FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 # From a quick commit to the longest batch.
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 2.5, 10)
 
+disable_created_metrics()  # type: ignore[no-untyped-call]  # Several workers would give none.
 _registry = CollectorRegistry()
 _requests = Histogram(
     "scorewright_request_seconds",

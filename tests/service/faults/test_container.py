@@ -7,13 +7,14 @@ import subprocess
 
 import pytest
 
+from scorewright.formats.model_file import read_document
 from scorewright_service.demo import example
 from tests.service.harness import eventually, http_client
 from tests.service.releases.desk import ok
 
 pytestmark = pytest.mark.slow
 
-MODEL = "/v1/models/consumer-loan"
+MODEL = f"/v1/models/{read_document(example.RULES).name}"
 
 # What a container engine does for `--read-only --volume`, in a mount namespace of its own.
 ENTER = """

@@ -23,15 +23,18 @@ def existing_things(client):
     """Settings that name a real model, decision and so on, to get past the routes' 404."""
     scored = client.post(SCORE, json=item() | {"reference": "a"}).json()
     dataset = client.post("/v1/datasets", content=loan_book(200)).json()
+    job = {"kind": "recalibrate", "dataset": dataset["id"], "target": "bad"}
     ids = {
         "/v1/decisions/": scored["decision_id"],
         "/v1/datasets/": dataset["id"],
+        "/v1/jobs/": client.post("/v1/models/loan/jobs", json=job).json()["id"],
         "/draft/rules/": "ordinary",
     }
     etag = client.get("/v1/models/loan/draft").headers["etag"]
     return "\n".join(
         [
             f"[parameters]\n'path.name' = 'loan'\n'path.n' = 1\n'header.if-match' = '{etag}'",
+            "'path.input' = 'income'\n'path.term' = 'low'",
             *(
                 f"[[operations]]\ninclude-path-regex = '{path}'\nparameters.'path.id' = '{id}'"
                 for path, id in ids.items()
