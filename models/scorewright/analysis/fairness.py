@@ -7,13 +7,12 @@ from typing import Literal, TypeAlias
 import msgspec
 from scipy.special import ndtr
 
-from scorewright.analysis.groups import OVERFLOW, GroupCounts
+from scorewright.analysis.groups import LEAST_NAMED, OVERFLOW, GroupCounts
 from scorewright.analysis.metrics import Z_95, Estimate, rate
 from scorewright.analysis.significance import STRICT_LEVEL
 
 FOUR_FIFTHS = 0.8
 MIN_GROUP = 30  # With fewer decisions, an approval rate is uncertain by 20 points.
-_LEAST_NAMED = 5  # The name of a smaller group, such as a date of birth, can point to a person.
 _MOST_CODES = 12  # More numbers than this are a quantity, such as age, and are put in bands.
 _BANDS = 5
 _NUMBER = re.compile(r"-?\d{1,15}([.,]\d+)?")
@@ -50,7 +49,7 @@ def adverse_impact(counts: GroupCounts) -> list[Fairness]:
 
 def _pooled(groups: dict[str, Counts]) -> dict[str, Counts]:
     named = {
-        name: pair for name, pair in groups.items() if pair[0] >= _LEAST_NAMED and name != OVERFLOW
+        name: pair for name, pair in groups.items() if pair[0] >= LEAST_NAMED and name != OVERFLOW
     }
     if rest := [pair for name, pair in groups.items() if name not in named]:
         named[OVERFLOW] = sum(rows for rows, _ in rest), sum(approvals for _, approvals in rest)

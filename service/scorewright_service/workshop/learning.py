@@ -1,11 +1,14 @@
 """The task behind a job: training, tuning or recalibration."""
 
+from collections import Counter
 from typing import Any
 
 import msgspec
 import polars as pl
 
 from scorewright import Model
+from scorewright.analysis.groups import LEAST_NAMED
+from scorewright.document.inputs import fold
 from scorewright.errors import DataError
 from scorewright.formats.model_file import parse_text
 from scorewright.formats.tables import read_table
@@ -67,21 +70,42 @@ def _table(
 ) -> tuple[pl.DataFrame, str, list[Note]]:
     contents = find_dataset(database, request.dataset).contents
     if isinstance(contents, LogQuery):
-        return _logged_table(database, contents, inputs), LOGGED_OUTCOME, [_APPROVED_ONLY]
+        rows = _logged_rows(database, contents, inputs)
+        rare = [] if inputs else _blank_rare_text(rows)
+        # Through the one reader of tables, so that columns are typed as those of a file would be.
+        frame = read_table(msgspec.json.Encoder().encode_lines(rows))
+        return frame, LOGGED_OUTCOME, [_APPROVED_ONLY, *rare]
     target = request.target or ""
     notes: list[str] = []
     frame = from_file(database, request.dataset, contents, [target, *inputs], notes.append)
     return frame, target, [Note("reading", None, note) for note in notes]
 
 
-def _logged_table(database: Database, query: LogQuery, inputs: list[str]) -> pl.DataFrame:
-    """Through the one reader of tables, so that columns are typed as those of a file would be."""
+def _logged_rows(database: Database, query: LogQuery, inputs: list[str]) -> list[dict[str, Any]]:
     blank = dict.fromkeys(inputs)  # an optional input that nobody gave still needs its column
-    lines = [
-        msgspec.json.encode(blank | row.application | {LOGGED_OUTCOME: row.defaulted})
+    rows = [
+        blank | row.application | {LOGGED_OUTCOME: row.defaulted}
         for piece in from_log(database, query.model, query, None)
         for row in piece
     ]
-    if not lines:
+    if not rows:
         raise DataError(f"no decision of `{query.model}` in that period has an outcome yet")
-    return read_table(b"[" + b",\n".join(lines) + b"]")
+    return rows
+
+
+def _blank_rare_text(rows: list[dict[str, Any]]) -> list[Note]:
+    """Inputs that are learned list their categories, in a document that no erasure reaches."""
+    seen = Counter(
+        (name, fold(value)) for row in rows for name, value in row.items() if type(value) is str
+    )
+    blanked: Counter[str] = Counter()
+    for row in rows:
+        for name, value in row.items():
+            if type(value) is str and seen[name, fold(value)] < LEAST_NAMED:
+                row[name] = None
+                blanked[name] += 1
+    why = f"a value that under {LEAST_NAMED} applicants share could point to a person"
+    return [
+        Note("rare_values", name, f"`{name}` was read as missing in {count:,} of the rows: {why}")
+        for name, count in blanked.items()
+    ]

@@ -5,11 +5,14 @@ from types import SimpleNamespace
 import pytest
 
 from scorewright.document import parse_document
+from scorewright.formats import json_lines
 from scorewright_service.access import Role
 from scorewright_service.releasing.landing import land
+from scorewright_service.releasing.requests import JobRequest
 from scorewright_service.runtime import job_runner
 from scorewright_service.store import jobs
 from scorewright_service.usecases.keys import create_key
+from scorewright_service.workshop import learning
 from tests.service.harness import eventually, http_client, server_process
 from tests.service.releases.desk import STRICTER, Desk, People, applicants, ok
 
@@ -98,6 +101,14 @@ def test_a_job_without_a_heartbeat_fails(desk, monkeypatch):
     assert "start the job again" in desk.ended(id)["message"]
 
 
+def test_a_log_is_not_held_to_the_size_of_a_json_array(desk, monkeypatch):
+    monkeypatch.setattr(json_lines, "MAX_ARRAY_CHARACTERS", 10)
+    desk.record_outcome(desk.score(), True)
+    dataset = ok(desk.ann.post("/v1/datasets/from-log", json={"model": desk.name}), 201)["id"]
+    frame, target, _ = learning._table(desk.database, JobRequest(kind="train", dataset=dataset), [])
+    assert (frame.height, target in frame) == (1, True)
+
+
 def test_a_job_that_cannot_work_is_refused_at_once(desk):
     sound = {"kind": "train", "dataset": desk.upload(30), "target": "bad"}
     for model, change, status in [
@@ -137,6 +148,21 @@ def test_training_creates_a_model_that_does_not_exist(desk):
     assert desk.ended(desk.start("train"))["message"] is None
     assert desk.get("/draft")["rules"]
     assert desk.freeze(by=desk.bob)["authors"] == ["ann", "bob"]
+
+
+@pytest.mark.slow
+def test_a_model_learned_from_the_log_keeps_no_applicants_own_text(desk):
+    applications, outcomes = zip(*applicants(300), strict=True)
+    for application, defaulted in zip(applications[::2], outcomes[::2], strict=True):
+        application["home"] = "rent" if defaulted else "owner"  # so that the input is kept
+    applications[1]["home"] = "marker"
+    for result, defaulted in zip(desk.score_all(applications), outcomes, strict=True):
+        desk.record_outcome(result, defaulted)
+    dataset = ok(desk.ann.post("/v1/datasets/from-log", json={"model": desk.name}), 201)["id"]
+    job = desk.ended(desk.start("train", dataset=dataset, learn_rules=True))
+    assert "rare_values" in [note["code"] for note in job["summary"]["notes"]]
+    assert sorted(desk.get("/draft/inputs/home")["values"]) == ["owner", "rent"]
+    assert "marker" not in str([job, desk.get("/draft"), desk.get("/history")])
 
 
 @pytest.mark.slow
