@@ -14,6 +14,7 @@ from scorewright_service.cli._learning import (
     Encoding,
     Good,
     Target,
+    check_destination,
     read_data,
 )
 
@@ -42,7 +43,9 @@ def command(
     from scorewright.model import load
     from scorewright.scoring.table import needed_columns
 
-    _check_destination(output, model_file, data)
+    check_destination(output, model_file, data)
+    if output.suffix.lower() not in ("", ".html", ".htm"):
+        raise DataError("the report is HTML, so name it .html; a browser prints it to PDF")
     model = load(model_file)
     frame = read_data(data, [target, *needed_columns(model)], encoding)
     validation = validate(model, frame, target, bad=bad, good=good, protected=protected or ())
@@ -56,15 +59,6 @@ def command(
     typer.echo(f"Wrote {output}", err=True)
     if validation.rows.refused:
         raise typer.Exit(CHECK_FAILED)
-
-
-def _check_destination(output: Path, *sources: Path) -> None:
-    if output.is_dir() or not output.parent.is_dir():
-        raise DataError(f"cannot write {output}: name a file in a folder that exists")
-    if output.is_file() and any(map(output.samefile, sources)):
-        raise DataError(f"the report would replace {output}, which is being read; name another")
-    if output.suffix.lower() not in ("", ".html", ".htm"):
-        raise DataError("the report is HTML, so name it .html; a browser prints it to PDF")
 
 
 def _described(data: Path) -> str:
