@@ -58,5 +58,8 @@ def shifts(shift: Shift) -> Chart:
     ends = [signed(edge, 0) for edge in shift.edges]
     between = ["none" if low == high else f"{low} to {high}" for low, high in pairwise(ends)]
     labels = [f"under {ends[0]}", *between, f"over {ends[-1]}"]
-    drawn = series("Applications", "bar", labels, shift.counts)
+    used = [index for index, count in enumerate(shift.counts) if count]
+    shown = slice(max(used[0] - 1, 0), used[-1] + 2)
+    labels = labels[shown]
+    drawn = series("Applications", "bar", labels, shift.counts[shown])
     return {"categories": labels, "x": "Change in points", "y": "Applications", "series": [drawn]}

@@ -15,6 +15,7 @@ from scorewright.document.shapes import Shape
 from scorewright.document.training import Bins
 from scorewright_service.console.ranges import range_of, statistics_of
 from scorewright_service.console.sweeps import CURVE_POINTS, MOST_CATEGORIES, Axis, Cell
+from scorewright_service.console.wording import label_of
 
 Chart: TypeAlias = dict[str, Any]
 Series: TypeAlias = dict[str, Any]
@@ -68,7 +69,7 @@ def output_terms(document: Document) -> Chart:
 def input_terms(document: Document, name: str) -> Chart:
     """The terms over the training data, whose tallest bar is drawn just under a degree of 1."""
     spec, seen = document.inputs[name], statistics_of(document, name)
-    chart: Chart = {"x": spec.label or name, "y": "Degree", "degrees": True}
+    chart: Chart = {"x": label_of(name, spec), "y": "Degree", "degrees": True}
     if isinstance(spec, CategoryInput):
         shown = spec.values[:MOST_CATEGORIES]
         drawn = [series(t, "dots", shown, spec.degrees_of(t)[: len(shown)]) for t in spec.terms]
@@ -106,7 +107,7 @@ def waterfall(explanation: Explanation) -> list[Step]:
     """From the base score to the score, the largest contributions first."""
     if (base := explanation.result.base_score) is None:
         return []
-    parts = [(i.label or i.name, i.value, i.contribution or 0.0) for i in explanation.inputs]
+    parts = [(label_of(i.name, i), i.value, i.contribution or 0.0) for i in explanation.inputs]
     parts = sorted((part for part in parts if part[2]), key=lambda part: -abs(part[2]))
     if len(rest := parts[_WATERFALL_STEPS:]) > 1:
         together = sum(points for _, _, points in rest)

@@ -15,6 +15,7 @@ from scorewright.scoring.result import DECISIONS
 from scorewright_service.console.ranges import range_of, statistics_of
 
 CROWD = 1_000  # Shares come out to a point or two, and scoring takes a few milliseconds.
+TYPICAL = "Typical"
 _CACHED = 8  # The drafts and versions that people are looking at.
 _LABELS = {"approve": "Approved", "refer": "Referred", "decline": "Declined"}
 
@@ -31,7 +32,7 @@ def crowd(model: Model) -> Floats:
 def examples(model: Model) -> dict[str, Application]:
     """The reference applicant, and one for each decision that the crowd gets."""
     applicants, values = Applicants(model.document), crowd(model)
-    found = {"Typical": applicants.application(reference_applicant(model.document))}
+    found = {TYPICAL: applicants.application(reference_applicant(model.document))}
     scores = model.decide(model.admit(values.copy()), reasons=False)
     for code, decision in enumerate(DECISIONS):
         rows = np.flatnonzero(scores.decision == code)
@@ -45,7 +46,12 @@ def examples(model: Model) -> dict[str, Application]:
 
 def example(model: Model, label: str) -> Application:
     known = examples(model)
-    return known.get(label, known["Typical"])
+    return known.get(label, known[TYPICAL])
+
+
+def first_example(model: Model) -> str:
+    """One near the cut-offs has rules on both sides, and so the most to show."""
+    return _LABELS["refer"] if _LABELS["refer"] in examples(model) else TYPICAL
 
 
 def _decided_by_score(model: Model, scores: Floats, decision: str) -> np.ndarray:

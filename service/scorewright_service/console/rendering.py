@@ -20,6 +20,7 @@ templates.globals |= {
     "link": links.link,
     "model_link": links.model_link,
     "trial_link": links.trial_link,
+    "label_of": wording.label_of,
     "charts": charts,
     "book_charts": book_charts,
     "HEALTHY_MATCH": HEALTHY_MATCH,

@@ -1,10 +1,12 @@
 """Scores as one or two inputs move and the rest of an application stays."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
 from scorewright import Model
+from scorewright.analysis.checks.findings import inputs_of
 from scorewright.analysis.probing.applicants import Application
 from scorewright.analysis.probing.axes import rounded
 from scorewright.compiled import Floats
@@ -13,6 +15,7 @@ from scorewright.document.inputs import CategoryInput, Input
 from scorewright.errors import suggest
 from scorewright.scoring.result import DECISIONS
 from scorewright_service.console.ranges import range_of
+from scorewright_service.console.wording import label_of
 from scorewright_service.errors import NotFound
 
 CURVE_POINTS = 121  # Smooth at the width of a page.
@@ -43,20 +46,25 @@ def input_of(document: Document, name: str) -> Input:
     return document.inputs[name]
 
 
+def mentions(document: Document) -> Counter[str]:
+    """How many fuzzy rules read each input."""
+    return Counter(name for rule in document.fuzzy_rules.values() for name in inputs_of(rule))
+
+
 def first_input(document: Document) -> str:
-    """The one to show until another is chosen: a number with terms, if there is any."""
-    specs = document.inputs
-    return min(specs, key=lambda name: (not specs[name].terms, specs[name].type != "number"))
+    """The one to show until another is chosen: the number that most rules read."""
+    specs, used = document.inputs, mentions(document)
+    return min(specs, key=lambda name: (specs[name].type != "number", -used[name]))
 
 
 def axis_of(document: Document, name: str, points: int = CURVE_POINTS) -> Axis:
     spec = input_of(document, name)
     if isinstance(spec, CategoryInput):
         shown = spec.values[:MOST_CATEGORIES]
-        return Axis(name, spec.label or name, np.arange(len(shown), dtype=float), shown)
+        return Axis(name, label_of(name, spec), np.arange(len(shown), dtype=float), shown)
     low, high, step = range_of(document, name, spec)
     positions = rounded(np.rint(np.linspace(low, high, points) / step) * step)
-    return Axis(name, spec.label or name, np.unique(positions), ())
+    return Axis(name, label_of(name, spec), np.unique(positions), ())
 
 
 def sweep(model: Model, application: Application, *axes: Axis) -> list[Cell]:

@@ -8,6 +8,8 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
+from scorewright.analysis.explanation import InputDegrees
+from scorewright.document.inputs import Input
 from scorewright.fuzzy.tokens import KEYWORDS, spell_number
 from scorewright_service.access import Role
 
@@ -47,7 +49,12 @@ def moment(time: datetime) -> str:
 
 
 def words(code: str) -> str:
-    return code.replace("_", " ").capitalize()
+    return _capitalised(code.replace("_", " "))
+
+
+def label_of(name: str, input: Input | InputDegrees) -> str:
+    """Without a label, the name with spaces, at which a long one can wrap."""
+    return input.label or name.replace("_", " ").strip() or name
 
 
 def who(roles: frozenset[Role]) -> str:
@@ -62,7 +69,7 @@ def anchor(name: str) -> str:
 
 def message(text: str) -> Markup:
     """One of the product's messages as a sentence, with its `names` set as code."""
-    pieces = re.split(r"`([^`]+)`", text[:1].upper() + text[1:])
+    pieces = re.split(r"`([^`]+)`", _capitalised(text))
     pieces[1::2] = [Markup("<code>{}</code>").format(name) for name in pieces[1::2]]
     return Markup().join(pieces) + ("" if text.endswith((".", "?")) else ".")
 
@@ -84,6 +91,10 @@ def pointed(rule: str, fault: str) -> Markup:
     start = int(found[1]) - 1
     word, space, rest = rule[start:].partition(" ")
     return Markup("{}<mark>{}</mark>{}").format(rule[:start], word or " … ", space + rest)
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:] if text[:1].isascii() else text  # λ stays λ
 
 
 _EVERY: tuple[Callable[..., Any], ...] = (

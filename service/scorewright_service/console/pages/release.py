@@ -67,11 +67,7 @@ def discard(visit: TheVisit, name: str) -> Response:
 @router.get("/versions/{number}")
 def version(visit: TheVisit, name: str, number: Number) -> Response:
     review = visit.call(versions.review, name, number)
-    needs_another = (
-        visit.service.settings.second_person
-        and visit.holder is not None
-        and visit.holder.name in review.authors
-    )
+    needs_another = visit.call(versions.needs_another, review)
     return visit.page("version.html", name, review=review, needs_another=needs_another)
 
 

@@ -17,8 +17,6 @@ from scorewright_service.usecases import assessing, drafts, versions
 
 router = pages()
 
-_CHANGED = {"HX-Trigger-After-Swap": "draft-changed"}
-
 
 @router.get("/rules")
 def page(visit: TheVisit, name: str) -> Response:
@@ -38,7 +36,7 @@ def findings(visit: TheVisit, name: str) -> Response:
 
 @router.get("/rules/row")
 def row(visit: TheVisit, name: str, id: str = "") -> Response:
-    return _row(visit, visit.call(drafts.read_draft, name).document, id)
+    return _row(visit, visit.call(drafts.read_draft, name), id)
 
 
 @router.get("/rules/editor")
@@ -68,7 +66,7 @@ def save(visit: TheVisit, name: str) -> Response:
 
     def put(etag: str) -> Response:
         edited = visit.call(drafts.put_part, name, ("rules", id), _text(visit), etag)
-        return _row(visit, edited.draft.document, id)
+        return _row(visit, edited.draft, id)
 
     return saving(visit, name, ("rules", id), put)
 
@@ -78,7 +76,7 @@ def delete(visit: TheVisit, name: str) -> Response:
     id = visit.text("id")
 
     def remove(etag: str) -> Response:
-        return _row(visit, visit.call(drafts.delete_part, name, ("rules", id), etag).document, id)
+        return _row(visit, visit.call(drafts.delete_part, name, ("rules", id), etag), id)
 
     return saving(visit, name, ("rules", id), remove)
 
@@ -87,10 +85,10 @@ def _text(visit: Visit) -> str:
     return " ".join(visit.text("rule").splitlines()).strip()
 
 
-def _row(visit: Visit, document: Document, id: str) -> Response:
+def _row(visit: Visit, draft: drafts.Draft, id: str) -> Response:
     """Empty if there is no such rule. A new row has no findings, so the page asks again."""
-    response = visit.fragment("parts/rule.html", document=document, id=id, editable=True)
-    response.headers.update(_CHANGED)
+    response = visit.fragment("parts/rule.html", document=draft.document, id=id, editable=True)
+    response.headers.update({"HX-Trigger-After-Swap": "draft-changed", "Draft-ETag": draft.etag})
     return response
 
 

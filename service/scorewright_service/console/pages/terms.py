@@ -11,11 +11,12 @@ from scorewright.errors import FaultsError
 from scorewright_service.console import charts, term_form
 from scorewright_service.console.editing import opened, saving, unsound
 from scorewright_service.console.effect import effect_of
+from scorewright_service.console.examples import first_example
 from scorewright_service.console.guard import pages
 from scorewright_service.console.links import model_link
 from scorewright_service.console.ranges import Range, range_of, stepped
 from scorewright_service.console.subject import subject_of
-from scorewright_service.console.sweeps import first_input, input_of
+from scorewright_service.console.sweeps import first_input, input_of, mentions
 from scorewright_service.console.visit import TheVisit
 from scorewright_service.usecases import drafts
 
@@ -39,6 +40,7 @@ def page(visit: TheVisit, name: str, input: str = "", output: bool = False) -> R
         subject=subject,
         etag=etag,
         input=input,
+        mentions=mentions(document),
         rows=rows,
         span=_span(document, input),
         kinds=term_form.CORNERS,
@@ -105,5 +107,5 @@ def _picture(saved: Model, changed: Model, input: str) -> dict[str, Any]:
     document = changed.document
     return {
         "chart": charts.input_terms(document, input) if input else charts.output_terms(document),
-        "effect": effect_of(saved, changed, input or first_input(document), "Typical"),
+        "effect": effect_of(saved, changed, input or first_input(document), first_example(saved)),
     }

@@ -39,7 +39,7 @@ def page(visit: TheVisit, name: str | None = None, dataset: str = "", cursor: st
 def upload(visit: TheVisit, request: Request, name: ShortText) -> Response:
     """The body is the file itself, as in the API. The answer is the data set's id."""
     datasets.require_uploadable(visit.service, int(request.headers.get("content-length", 0)))
-    dataset = visit.call(datasets.upload, name, dataset_routes._blocks(request))
+    dataset = visit.call(datasets.upload, name, dataset_routes.blocks(request))
     return Response(dataset.id, 201, media_type="text/plain")
 
 

@@ -8,7 +8,7 @@ from scorewright import Model
 from scorewright.analysis.explanation import explain
 from scorewright.document import Document
 from scorewright.errors import ApplicationError
-from scorewright_service.console.examples import example, examples
+from scorewright_service.console.examples import example, examples, first_example
 from scorewright_service.console.guard import pages
 from scorewright_service.console.links import INPUT_FIELD
 from scorewright_service.console.ranges import number_ranges
@@ -23,7 +23,7 @@ def page(visit: TheVisit, name: str) -> Response:
     """With an example, or with the made-up applicant of a finding."""
     subject = subject_of(visit, name)
     is_given = any(field.startswith(INPUT_FIELD) for field in visit.fields)
-    label = "" if is_given else visit.text("example") or "Typical"
+    label = "" if is_given else visit.text("example") or first_example(subject.model)
     application = example(subject.model, label) if label else _sent(visit, subject.document)
     return visit.page(
         "try.html",

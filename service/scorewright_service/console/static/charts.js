@@ -6,14 +6,17 @@ import { LOOKS, QUIET } from "./chart-looks.js";
 Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, color: QUIET, locale: "en" });
 Object.assign(Chart.defaults.font, { family: "Inter, system-ui, sans-serif", size: 11 });
 
+const DEGREE_TICKS = { stepSize: 0.25, includeBounds: false, callback: (degree) => (degree > 1 ? null : degree) };
+
 function scale(spec, axis) {
   const marks = (spec.marks ?? []).filter((mark) => mark.axis === axis).map((mark) => mark.at);
+  const room = spec[axis] === "Score" ? 8 : 0; // points, for a cut-off's label
   return {
     type: "linear",
     title: { display: Boolean(spec[axis]), text: spec[axis] },
     grid: { color: "#edf0f3", display: axis === "y" },
     ticks: { maxTicksLimit: axis === "y" ? 7 : 9, includeBounds: false },
-    ...(marks.length && { suggestedMin: Math.min(...marks), suggestedMax: Math.max(...marks) }),
+    ...(marks.length && { suggestedMin: Math.min(...marks) - room, suggestedMax: Math.max(...marks) + room }),
   };
 }
 
@@ -21,9 +24,9 @@ function scales(spec) {
   const [x, y] = [scale(spec, "x"), scale(spec, "y")];
   if (spec.categories) Object.assign(x, { type: "category", labels: spec.categories, offset: true, ticks: {} });
   if (spec.range) Object.assign(x, { min: spec.range[0], max: spec.range[1], offset: false });
-  if (spec.degrees) Object.assign(y, { min: 0, max: 1.14, ticks: { stepSize: 0.25, includeBounds: false } });
-  if (spec.percent) y.ticks.format = { style: "percent", maximumFractionDigits: 1 };
-  if (spec.y === "Score") y.grace = "10%";
+  if (spec.degrees) Object.assign(y, { min: 0, max: 1.14, ticks: DEGREE_TICKS });
+  if (spec.percent) y.ticks.format = { style: "percent", minimumFractionDigits: 0, maximumFractionDigits: 1 };
+  if (spec.y === "Decisions") Object.assign(y, { beginAtZero: true, grace: "15%", ticks: { precision: 0, maxTicksLimit: 7 } });
   return { x, y };
 }
 
@@ -38,7 +41,7 @@ function draw(canvas) {
   const legend = {
     display: datasets.filter(isListed).length > 1 || spec.series[0]?.look === "term",
     align: "end",
-    labels: { usePointStyle: true, pointStyleWidth: 22, boxHeight: 8 },
+    labels: { usePointStyle: true, pointStyleWidth: spec.categories ? undefined : 22, boxHeight: 8 },
   };
   const interaction = { mode: "nearest", axis: spec.categories ? "x" : "xy", intersect: false };
   const options = { scales: scales(spec), interaction, plugins: { legend } };

@@ -1,0 +1,163 @@
+"""The console in a real Chromium."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from scorewright_service.access import Role
+from scorewright_service.usecases.keys import create_key
+from tests.service.console.visitor import PAGES
+from tests.service.harness import APPLICATION
+from tests.service.releases.desk import CONFLICTING, STRICTER, applicants, loan_book
+
+PATIENCE = 120_000  # Milliseconds. A first check compiles code.
+expect.set_options(timeout=PATIENCE)
+
+
+@pytest.fixture
+def errors():
+    """What the browser complained of, and requests to other hosts. None may be left."""
+    found = []
+    yield found
+    assert found == []
+
+
+@pytest.fixture
+def sign_in(browser, site, errors):
+    contexts = []
+
+    def as_a(role, address):
+        contexts.append(browser.new_context(base_url=site.url))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE)
+        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("request", lambda sent: sent.url.startswith(site.url) or errors.append(sent.url))
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.goto(address)
+        page.get_by_label("Your key").fill(create_key(site.service.database, role, Role(role)))
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        return page
+
+    yield as_a
+    for context in contexts:
+        context.close()
+
+
+def press(page, name, role="button"):
+    page.get_by_role(role, name=name, exact=True).click()
+
+
+def follow(page, name, role="link"):
+    with page.expect_navigation():
+        press(page, name, role)
+
+
+def expect_trial_to_give(page, score):
+    page.locator('[name="input.home"]').select_option(APPLICATION["home"])
+    for name in ("amount", "income"):
+        page.locator(f'[name="input.{name}"]').fill(str(APPLICATION[name]))
+    expect(page.locator("#score")).to_have_text(f"{score:.2f}")
+
+
+def test_a_rule_goes_from_an_edit_through_a_second_person_to_a_changed_score(bank, sign_in):
+    bank.score_all(application for application, _ in applicants(200))
+    before = bank.score()["score"]
+    editor = sign_in("editor", f"{bank.pages}/try")
+    expect_trial_to_give(editor, before)
+
+    editor.goto(f"{bank.pages}/rules")
+    press(editor, "Edit comfortable")
+    rule = editor.get_by_role("textbox", name="Rule")
+    rule.fill("IF incme IS high THEN risk IS high")
+    expect(editor.locator("mark")).to_have_text("incme")
+    rule.fill("")
+    for start in ("I", "inc", "", "hi", "TH", "", "", "hi"):
+        rule.press_sequentially(start)
+        rule.press("Enter")
+    expect(rule).to_have_value(f"{STRICTER} ")
+    rule.press("Control+Enter")
+    expect(editor.locator("article", has_text="comfortable").first).to_contain_text(STRICTER)
+
+    follow(editor, "Release")
+    expect(editor.locator("ins")).to_have_text(STRICTER)
+    expect(editor.locator("#impact dd").first).to_have_text(re.compile(r"[1-9]\d*of 201"))
+    editor.get_by_label("What changed, and why").fill("Stricter")
+    follow(editor, "Submit for approval", "button")
+    expect(editor.get_by_text("Approving needs the role")).to_be_visible()
+
+    approver = sign_in("approver", editor.url)
+    follow(approver, "Approve version 2", "button")
+    assert bank.score()["score"] == before
+    follow(approver, "Activate version 2", "button")
+    after = bank.score()["score"]
+    assert after < before - 10
+    follow(approver, "Try it")
+    expect_trial_to_give(approver, after)
+
+    approver.goto(f"{bank.pages}/versions/1")
+    follow(approver, "Roll back to version 1", "button")
+    assert bank.score()["score"] == before
+
+
+def test_a_conflicting_edit_keeps_what_was_typed(bank, sign_in, errors):
+    page = sign_in("editor", f"{bank.pages}/rules")
+    press(page, "Edit comfortable")
+    page.get_by_role("textbox", name="Rule").fill(STRICTER)
+    bank.edit(CONFLICTING)
+    press(page, "Save to the draft")
+    expect(page.locator("form pre")).to_have_text(CONFLICTING)
+    expect(page.get_by_role("textbox", name="Rule")).to_have_value(STRICTER)
+    assert "412" in errors.pop()
+    press(page, "Save to the draft")
+    expect(page.get_by_role("button", name="Edit comfortable")).to_be_focused()
+    assert bank.get("/draft")["rules"]["comfortable"] == STRICTER
+
+
+def test_two_rules_can_be_open_at_once(bank, sign_in):
+    page = sign_in("editor", f"{bank.pages}/rules")
+    for id in ("comfortable", "ordinary"):
+        press(page, f"Edit {id}")
+        page.locator("form.rule", has_text=id).get_by_role("textbox").fill(STRICTER)
+    for id in ("comfortable", "ordinary"):
+        press(page.locator("form.rule", has_text=id), "Save to the draft")
+        expect(page.get_by_role("button", name=f"Edit {id}")).to_be_visible()
+    assert list(bank.get("/draft")["rules"].values()).count(STRICTER) == 2
+
+
+def test_a_term_is_added_and_moved_by_keyboard(bank, sign_in):
+    page = sign_in("editor", f"{bank.pages}/terms?input=amount")
+    press(page, "Falling")
+    page.get_by_placeholder("Name it").nth(1).fill("small")
+    page.get_by_label("Full up to").fill("500")
+    page.keyboard.press("ArrowUp")
+    expect(page.locator("canvas").first).to_have_attribute("data-chart", re.compile('"small"'))
+    follow(page, "Save to the draft", "button")
+    assert bank.get("/draft")["inputs"]["amount"]["terms"]["small"]["falling"][0] == 600
+
+
+def test_every_page_draws_its_charts_and_fits_a_tablet(bank, sign_in):
+    bank.score_all(application for application, _ in applicants(60))
+    page = sign_in("admin", "/")
+    page.set_viewport_size({"width": 768, "height": 1024})
+    for address in PAGES:
+        page.goto(f"{bank.pages}/{address}")
+        undrawn = "canvas:not([width], details:not([open]) *)"
+        expect(page.locator(f".waiting, .htmx-request, {undrawn}")).to_have_count(0)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 768, address
+
+
+@pytest.mark.slow
+def test_a_model_is_trained_from_an_upload(bank, sign_in):
+    page = sign_in("editor", "/console/train")
+    file = {"name": "past loans.csv", "mimeType": "text/csv", "buffer": loan_book(600).encode()}
+    with page.expect_navigation():
+        page.get_by_label("Upload a file").set_input_files(file)
+    page.get_by_label("Name of the model").fill(f"new-{bank.name}")
+    page.get_by_label("Outcome column").select_option("bad")
+    follow(page, "Start", "button")
+    expect(page.get_by_role("heading", name="Learned rules")).to_be_visible()
+    follow(page, "Go to Release")
+    expect(page.get_by_role("button", name="Submit for approval")).to_be_visible()

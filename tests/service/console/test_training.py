@@ -1,0 +1,20 @@
+from tests.service.console.visitor import Visitor, text_of
+from tests.service.releases.desk import loan_book
+
+
+def test_an_upload_offers_its_columns_and_starts_a_job(site, bank):
+    editor = Visitor(site, "editor")
+    dataset = editor.post("/console/datasets?name=book.csv", content=loan_book(400)).text
+    assert '<option value="bad">' in editor.get(f"{bank.pages}/train?dataset={dataset}").text
+    form = {"model": bank.name, "dataset": dataset, "kind": "recalibrate", "target": "bad"}
+    assert editor.post("/console/jobs", form | {"new": "yes"}).status_code == 409
+    assert Visitor(site, "auditor").post("/console/jobs", form).status_code == 403
+    job = editor.post("/console/jobs", form).headers["hx-redirect"]
+    assert bank.ended(job.rpartition("/")[2])["state"] == "succeeded"
+    assert "Loans used400" in text_of(editor.get(job))
+
+
+def test_a_file_that_is_no_table_is_refused_with_the_cause(site):
+    refused = Visitor(site, "editor").post("/console/datasets?name=a.csv", content=b"a,b\n")
+    assert refused.status_code == 422
+    assert "no rows" in refused.text
