@@ -32,7 +32,6 @@ MAX_GROWTH = 15
 LEAST_SECONDS, LEAST_MEGABYTES = 0.02, 5
 
 MODEL = scorewright.load(example.RULES)
-RULE = MODEL.document.parsed_rules[next(iter(MODEL.document.fuzzy_rules))]
 
 
 class Kind(NamedTuple):
@@ -61,8 +60,7 @@ def document(**sections: object) -> str:
 
 
 def rules(count: int, depth: int = 0) -> str:
-    condition, _, conclusion = str(RULE).removeprefix("IF ").partition(" THEN ")
-    text = f"IF {'NOT (' * depth}{condition}{')' * depth} THEN {conclusion}"
+    text = f"IF {'NOT (' * depth}seniority IS short{')' * depth} THEN risk IS high"
     return document(rules={f"r{number}": text for number in range(count)})
 
 

@@ -6,7 +6,7 @@
 set -eu
 folder=$(realpath "${1:?name a folder to work in}")
 cd "$(dirname "$0")/.."
-export BUILDAH_ISOLATION=chroot STORAGE_DRIVER=vfs
+export BUILDAH_ISOLATION=chroot
 
 if ! buildah inspect --type image scorewright-base >/dev/null 2>&1; then
     debootstrap --variant=minbase --include=python3,python3-venv,ca-certificates \

@@ -28,7 +28,7 @@ exec chroot --userspec $user:0 $root env --ignore-environment --chdir /data "$@"
 
 
 def buildah(*arguments):
-    command = ["buildah", "--storage-driver", "vfs", *arguments]
+    command = ["buildah", *arguments]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
 
 
