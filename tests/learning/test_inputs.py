@@ -74,6 +74,12 @@ def test_spellings_of_a_category_are_one_value():
     np.testing.assert_array_equal(found.values[-1, :6], [0, 0, 0, 2, np.nan, 1])
 
 
+def test_one_applicants_own_words_stay_out_of_the_model():
+    found = with_column("job", ["nurse at St Ann's"] + [f"job {n % 30}" for n in range(ROWS - 1)])
+    assert len(found.specs["job"].values) == 30
+    assert found.values[-1, 0] == -1
+
+
 def test_numbers_that_are_labels():
     assert with_column("zip_code", RANDOM.integers(30, size=ROWS)).specs["zip_code"].values
     assert with_column("kin", ["0", "1", "2", "3+"] * (ROWS // 4)).specs["kin"].values

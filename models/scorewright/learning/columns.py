@@ -1,6 +1,7 @@
 """Working out what one column of a table is: a number, a category, or nothing to score on."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import polars as pl
 
 from scorewright.compiled import Floats
 from scorewright.document.base import MAX_NAME_LENGTH
-from scorewright.document.inputs import MAX_CATEGORIES, fold
+from scorewright.document.inputs import MAX_CATEGORIES, UNKNOWN_CATEGORY, fold
 from scorewright.errors import DataError
 from scorewright.formats.cells import Numbers, Problem, read_labels, read_numbers
 from scorewright.formats.marks import Marks
@@ -192,8 +193,15 @@ def _category(column: pl.Series, *, keep: bool) -> Reading | Unusable:
         commonest.setdefault(fold(spelling), spelling)
     if len(commonest) > MAX_CATEGORIES:
         return Unusable("rare_values", f"has more than {MAX_CATEGORIES:,} values")
-    codes = {folded: float(code) for code, folded in enumerate(sorted(commonest))}
-    coded = [codes.get(fold(spelling)) for spelling in spellings]
+    seen: Counter[str] = Counter()
+    for spelling, count in tally.rows():
+        seen[fold(spelling)] += count
+    # In a long list, a value that one applicant alone gave may be their own words: leave it out.
+    least = 2 if len(commonest) > _FEW_NUMBERS and max(map(seen.__getitem__, commonest)) > 1 else 1
+    listed = sorted(folded for folded in commonest if seen[folded] >= least)
+    codes = {folded: float(code) for code, folded in enumerate(listed)}
+    known = dict.fromkeys(commonest, UNKNOWN_CATEGORY) | codes
+    coded = [known.get(fold(spelling)) for spelling in spellings]
     values = labels.replace_strict(spellings, coded, default=None, return_dtype=pl.Float64)
     if values.n_unique() < 2:
         return Unusable("constant", "never varies" if commonest else "is empty")
