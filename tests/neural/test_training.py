@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 from scorewright.document.inputs import CategoryInput, NumberInput
 from scorewright.errors import DataError, ScorewrightError
 from scorewright.neural.network import Perceptron
+from scorewright.neural.stopping import epoch_limit
 from scorewright.neural.training import LINEAR_BASELINE, NetworkOptions, Stopping, fit_network
 from tests.neural.book import INPUTS, book
 
@@ -221,3 +222,9 @@ def test_training_that_cannot_work_says_why(target, options, message):
 def test_bad_options_are_refused(options, message):
     with pytest.raises(ScorewrightError, match=message):
         NetworkOptions(**options)
+
+
+def test_large_data_gets_fewer_epochs_unless_a_limit_is_given():
+    limits = [epoch_limit(Stopping(), rows) for rows in (10, 80_000, 160_000, 10**7)]
+    assert limits == [100, 100, 50, 25]
+    assert epoch_limit(Stopping(max_epochs=70), 10**7) == 70

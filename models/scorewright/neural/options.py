@@ -25,14 +25,14 @@ def _require_one_of(name: str, known: tuple[str, ...], kind: str) -> None:
 
 @dataclass(frozen=True)
 class Stopping:
-    """A run ends at the first of these that holds. None turns a rule off."""
+    """A run ends at the first of these that holds. None turns a rule off, except the last."""
 
     patience: int | None = 12  # epochs without a better held-out loss; the best weights are kept
     loss_below: float | None = None
     loss_change_below: float | None = None
     weight_change_below: float | None = None
     gradient_below: float | None = None
-    max_epochs: int = 100
+    max_epochs: int | None = None  # None leaves the limit to the number of rows
 
     def __post_init__(self) -> None:
         for name, limit in vars(self).items():

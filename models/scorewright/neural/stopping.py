@@ -5,6 +5,10 @@ from typing import NamedTuple
 
 from scorewright.neural.options import Stopping
 
+# An epoch of large data holds many more steps, so fewer are needed. Without this, repeat customers,
+# who keep the held-out loss falling, would make training time grow faster than the rows.
+_MOST_EPOCHS, _FEWEST_EPOCHS, _ROW_VISITS = 100, 25, 8_000_000
+
 _REASONS = {
     "patience": "the loss stopped improving",
     "loss_below": "the loss fell under its threshold",
@@ -36,13 +40,21 @@ class Report(NamedTuple):
         )
 
 
+def epoch_limit(stopping: Stopping, rows: int) -> int:
+    return stopping.max_epochs or min(max(_ROW_VISITS // rows, _FEWEST_EPOCHS), _MOST_EPOCHS)
+
+
 def rule_that_holds(
-    stopping: Stopping, epoch: int, kept_epoch: int, gauges: dict[str, Callable[[], float]]
+    stopping: Stopping,
+    limit: int,
+    epoch: int,
+    kept_epoch: int,
+    gauges: dict[str, Callable[[], float]],
 ) -> str | None:
     """A gauge may cost a pass over the data, so it is read only if its rule is on."""
     for rule, gauge in gauges.items():
-        if (limit := getattr(stopping, rule)) is not None and gauge() < limit:
+        if (threshold := getattr(stopping, rule)) is not None and gauge() < threshold:
             return rule
     if stopping.patience is not None and epoch - kept_epoch >= stopping.patience:
         return "patience"
-    return "max_epochs" if epoch >= stopping.max_epochs else None
+    return "max_epochs" if epoch >= limit else None

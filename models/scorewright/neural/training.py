@@ -21,7 +21,7 @@ from scorewright.neural.descent import descend
 from scorewright.neural.options import LINEAR_BASELINE, NetworkOptions, Stopping
 from scorewright.neural.problem import Problem
 from scorewright.neural.schema import Network, Singles
-from scorewright.neural.stopping import Report, rule_that_holds
+from scorewright.neural.stopping import Report, epoch_limit, rule_that_holds
 
 __all__ = ["LINEAR_BASELINE", "NetworkFit", "NetworkOptions", "Report", "Stopping", "fit_network"]
 
@@ -135,6 +135,7 @@ def _train(
     """The snapshot to keep, its epoch, the last epoch and the rule that ended the run."""
     kept = before = None
     epoch = kept_epoch = 0
+    limit = epoch_limit(stopping, len(members[0].problem.targets))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         while True:
             now, epoch = _Snapshot(members, pool), epoch + 1
@@ -142,8 +143,8 @@ def _train(
                 raise DataError("the network's training diverged; lower the learning rate")
             if kept is None or stopping.patience is None or now.watched_loss < kept.watched_loss:
                 kept, kept_epoch = now, epoch
-            if rule := rule_that_holds(stopping, epoch, kept_epoch, now.gauges(before)):
+            if rule := rule_that_holds(stopping, limit, epoch, kept_epoch, now.gauges(before)):
                 progress(1.0)
                 return kept, kept_epoch, epoch, rule
-            progress(max(epoch / stopping.max_epochs, epoch / (epoch + 20)))
+            progress(max(epoch / limit, epoch / (epoch + 20)))
             before = now
