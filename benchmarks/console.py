@@ -30,12 +30,13 @@ from scorewright_service.usecases.publishing import publish
 FIELDS = {
     "try": ".number:has([type=range]) input",
     "terms": ".corners .number:last-child input",
-    "inference": "[name=lambda]",
+    "inference": "[name^=lambda]:visible",
 }
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 # The clock stops in the first task after the frame that shows the new result and its charts.
-WATCH = """() => { window.shown = new Promise((resolve) => {
+WATCH = """() => { window.shown = new Promise((resolve, reject) => {
+  setTimeout(() => reject(new Error("no result was shown")), 30000);
   const once = { once: true, capture: true };
   let start;
   document.addEventListener("keydown", (event) => (start = event.timeStamp), once);

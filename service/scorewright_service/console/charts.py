@@ -123,7 +123,19 @@ def _curves(name: str, terms: Mapping[str, Shape], low: float, high: float) -> l
     beside = [corners, np.nextafter(corners, -np.inf), np.nextafter(corners, np.inf)]
     x = np.union1d(np.linspace(low, high, CURVE_POINTS), np.clip(beside, low, high))
     degrees = term_degrees(name, NumberInput(type="number", terms=dict(terms)), x).round(4)
-    return [series(t, "term", x.tolist(), y) for t, y in zip(terms, degrees.tolist(), strict=True)]
+    return [
+        series(term, "term", *zip(*line, strict=True))
+        if (line := _straight(shape, low, high))
+        else series(term, "term", x.tolist(), y)
+        for (term, shape), y in zip(terms.items(), degrees.tolist(), strict=True)
+    ]
+
+
+def _straight(shape: Shape, low: float, high: float) -> list[tuple[float, float]]:
+    """A straight-sided term needs only its corners, which draw much faster than samples."""
+    if not (line := shape.polyline):
+        return []
+    return [(min(low, line[0][0]), line[0][1]), *line, (max(high, line[-1][0]), line[-1][1])]
 
 
 def _histogram(bins: Bins, span: tuple[float, float], low: float, high: float) -> Series:

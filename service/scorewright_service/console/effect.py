@@ -1,11 +1,11 @@
 """What an unsaved change would do, on made-up applicants. The Release page uses real ones."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from scorewright import Model
-from scorewright.compiled import Floats
 from scorewright.scoring.result import DECISIONS
 from scorewright_service.console import charts
 from scorewright_service.console.examples import crowd, example
@@ -30,12 +30,13 @@ def effect_of(saved: Model, changed: Model, input_name: str, example_label: str)
         "As set here": sweep(changed, application, axis),
         "As saved": sweep(saved, application, axis),
     }
-    values = crowd(saved)
     chart = charts.score_curves(changed.document, axis, curves)
-    return Effect(chart, _mix(saved, values), _mix(changed, values), values.shape[1])
+    return Effect(chart, _mix(saved, saved), _mix(changed, saved), crowd(saved).shape[1])
 
 
-def _mix(model: Model, values: Floats) -> Mix:
+@lru_cache(2)  # The saved model is asked about again at each keystroke.
+def _mix(model: Model, saved: Model) -> Mix:
+    values = crowd(saved)
     scores = model.decide(model.admit(values.copy()), reasons=False)
     rows = max(values.shape[1], 1)
     shares = np.bincount(scores.decision, minlength=len(DECISIONS)) / rows

@@ -5,7 +5,7 @@ from typing import Any
 
 from scorewright_service.access import Caller, Role
 from scorewright_service.demo import example
-from scorewright_service.releasing.requests import Period
+from scorewright_service.fields import Period
 from scorewright_service.runtime.live_models import ActiveModel
 from scorewright_service.runtime.service import Service
 from scorewright_service.runtime.submission import Item, Submission, score_together, store_together
