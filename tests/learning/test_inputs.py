@@ -6,7 +6,7 @@ import pytest
 
 from scorewright.errors import DataError
 from scorewright.learning.inputs import work_out_inputs
-from scorewright.learning.options import TrainingOptions
+from scorewright.learning.options import ANY_COLUMN, TrainingOptions
 from scorewright.learning.suspicions import likely_codes
 from tests.learning.loans import loans
 
@@ -35,11 +35,16 @@ def codes(found, name):
         ("CustomerID", RANDOM.integers(400, size=ROWS), "identifier"),
         ("loan", [f"L-{number:05}" for number in range(ROWS)], "identifier"),
         ("remark", [f"called back on day {number}" for number in range(ROWS)], "free_text"),
+        ("remark", [f"I am Ann {n}" if n < 9 else None for n in range(ROWS)], "free_text"),
+        ("customer", [f"C-{number // 3}" for number in range(ROWS)], "rare_values"),
+        ("deal", [f"{'A' * (n % 4 == 0)}{size}" for n, size in enumerate(AMOUNTS)], "unreadable"),
         ("opened", DAYS, "date"),
         ("opened", [day.isoformat() + " 10:30:00" for day in DAYS], "date"),
         ("opened", [day.strftime("%d/%m/%Y") for day in DAYS], "date"),
         ("opened", [day.strftime("%b-%y") for day in DAYS], "date"),
+        ("opened", [day.strftime("%y-%b") for day in DAYS], "date"),
         ("opened", [int(day.strftime("%Y%m%d")) for day in DAYS], "date"),
+        ("opened", [int(day.strftime("%Y%m")) for day in DAYS], "date"),
         ("ApprovalDate", [day.toordinal() for day in DAYS], "date"),
         ("country", ["ES", "es "] * (ROWS // 2), "constant"),
         ("blank", [None] * ROWS, "constant"),
@@ -54,6 +59,20 @@ def test_what_cannot_be_scored_on_is_left_out_and_named(name, cells, code):
 @pytest.mark.parametrize("name", ["account_balance", "paid_to_date", "price", "number_owed"])
 def test_amounts_that_all_differ_are_no_identifier(name):
     assert with_column(name, AMOUNTS).specs[name].type == "number"
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("age_at_application_date", RANDOM.integers(18, 80, ROWS)),
+        ("balance_at_date", AMOUNTS / 10),
+        ("loan_amount", 2_000_000 + 9_973 * RANDOM.permutation(ROWS)),
+        ("income", np.sort(AMOUNTS) + np.arange(ROWS)),
+        ("sector", ["Marketing 01", "Marine 22", "Decor 10"] * (ROWS // 3)),
+    ],
+)
+def test_what_only_resembles_a_date_or_an_identifier_stays(name, cells):
+    assert name in with_column(name, cells).specs
 
 
 def test_keep_overrules_a_guess():
@@ -137,7 +156,34 @@ def test_a_leak_stops_training_unless_kept_or_excluded(cells):
 
 
 def test_many_categories_are_no_leak():
-    assert "town" in with_column("town", [f"t{row % 290}" for row in range(ROWS)]).specs
+    towns = [f"t{row % 290}" for row in range(ROWS)]
+    assert "town" in with_column("town", towns, categories="town").specs
+
+
+def test_long_lists_share_a_budget_of_referrals():
+    def labels(signal, rare):
+        common = [f"{value}-{row % 12}" for row, value in enumerate(signal)]
+        return pl.Series([f"rare{row}" for row in range(rare)] + common[rare:])
+
+    hint = (BAD + RANDOM.random(ROWS) * 2 > 1.5).astype(int)
+    frame = BOOK.with_columns(
+        weak=labels(BOOK["home"], 21), strong=labels(hint, 18), cheap=labels(hint, 6)
+    )
+    found = work_out_inputs(frame, "bad", BAD, TrainingOptions())
+    assert list(found.specs)[-3:] == ["noise", "strong", "cheap"]
+    assert len(found.values) == len(found.specs)
+    assert codes(found, "weak") == ["rare_values"]
+    assert "weak" in work_out_inputs(frame, "bad", BAD, TrainingOptions(keep="weak")).specs
+
+
+def test_codes_too_varied_to_list_stay_numbers():
+    trades = RANDOM.integers(111_000, 111_500, ROWS)
+    assert with_column("NAICS", trades).specs["NAICS"].type == "number"
+
+
+def test_a_header_may_wrap():
+    assert "Loan size" in with_column("Loan\r\nsize", AMOUNTS).specs
+    assert with_column("Loan\nsize", AMOUNTS, protected="Loan\nsize").protected == ("Loan size",)
 
 
 @pytest.mark.parametrize(
@@ -153,3 +199,8 @@ def test_many_categories_are_no_leak():
 def test_options_that_make_no_sense(options, message):
     with pytest.raises(DataError, match=message):
         work_out_inputs(BOOK, "bad", BAD, TrainingOptions(**options))
+
+
+def test_a_code_for_every_number_leaves_code_lists_alone():
+    found = with_column("zip", RANDOM.integers(30, size=ROWS), special={ANY_COLUMN: {"no": -9}})
+    assert found.specs["zip"].type == "category"

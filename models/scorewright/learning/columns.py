@@ -21,19 +21,27 @@ _SLIPS = 0.001  # So few words among numbers cannot make them labels either.
 # Words that recur among numbers, such as `unknown`, become special codes.
 _MOST_WORDS, _LEAST_REPEATS = 10, 3
 
-# Good and Turing: the share of values seen once is the share of new applicants who would bring
-# an unknown one, and be referred for it.
-_MOST_NOVEL = 0.1
+_MOST_UNREADABLE = 0.01  # Scoring refuses such rows, and a lender can look at few by hand.
+
+# Labels are the applicants' own if over a tenth are one of a kind, or if under five rows share one
+# on average, as a customer's loans do.
+_MOST_NOVEL, _LEAST_SHARING = 0.1, 5
+MOST_STRANGERS = 0.05  # The share of new applicants that unknown categories may refer, in all.
 
 _ID_WORDS = {"id", "uuid", "guid", "key", "ssn", "iban", "unnamed"}
 _SERIAL_WORDS = {"no", "nr", "num", "number", "ref", "reference", "index", "phone", "account"}
 _CODE_WORDS = {"id", "code", "zip", "zipcode", "postcode", "naics", "sic", "mcc"}
 _DATE_WORDS = {"date", "datetime", "timestamp", "dt"}
 _SPAN_WORDS = {"to", "since", "from", "until", "days", "months", "years"}  # `paid_to_date`
+_MONEY_WORDS = {"amount", "amt", "balance", "income", "salary", "price", "limit"}
 
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_MONTH = (
+    "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
 _DATE = (
     r"(?i)^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|(?:19|20)\d\d[-/]\d\d"
+    rf"|\d\d?-{_MONTH}"  # What a spreadsheet makes of `Dec-11`.
     rf"|\d\d?/(?:19|20)\d\d|(?:\d\d?[-/. ]*)?{_MONTH}[-/. ]*(?:\d\d?,? +)?\d{{2,4}})"
     r"(?:[ T:]+\d\d?:\d\d.*)?$"
 )
@@ -50,15 +58,20 @@ class Unusable(NamedTuple):
 _IDENTIFIER = Unusable("identifier", "looks like an identifier")
 _A_DATE = Unusable("date", "looks like a date")
 _FREE_TEXT = Unusable("free_text", "looks like free text")
+_RARE_VALUES = Unusable("rare_values", "has too many rare values")
 
 
 class Reading(NamedTuple):
-    """A column as an input. `unreadable` counts the cells that are taken as missing."""
+    """A column as an input. `unreadable` counts the cells that are taken as missing.
+
+    `strangers` is the share of new applicants who would bring a value that a long list lacks.
+    """
 
     spec: dict[str, Any]
     values: Floats
     words: tuple[str, ...] = ()
     unreadable: int = 0
+    strangers: float = 0.0
 
 
 def read_column(
@@ -73,12 +86,30 @@ def read_column(
     words = numbers.problems == Problem.NOT_A_NUMBER
     quantities = numbers.values[~np.isnan(numbers.values)]
     distinct = np.unique(quantities)
-    if not category and _holds_numbers(column.filter(words), len(quantities), len(distinct)):
-        if not keep and (guess := _not_a_quantity(column.name, quantities, distinct)):
-            return guess
-        if special or not _is_code_list(column.name, distinct):
-            return _number(column, numbers, distinct, special)
-    return _category(column, keep=keep or category)
+    if category or not _holds_numbers(column.filter(words), len(quantities), len(distinct)):
+        return _category(column, keep=keep or category)
+    if not keep and (guess := _not_a_quantity(column.name, quantities, distinct)):
+        return guess
+    # Codes too varied to list stay numbers: neighbouring postcodes and trades are alike.
+    if not (keep and special) and _is_code_list(column.name, distinct):
+        labels = _category(column, keep=keep)
+        if keep or _is_listable(labels):
+            return labels
+    number = _number(column, numbers, distinct, special)
+    if keep or isinstance(number, Unusable) or not _is_refused_often(number):
+        return number
+    if _is_listable(labels := _category(column, keep=False)):
+        return labels
+    what = f"is no number in {number.unreadable:,} of the rows, and scoring would refuse those"
+    return Unusable("unreadable", what)
+
+
+def _is_listable(labels: Reading | Unusable) -> bool:
+    return isinstance(labels, Reading) and labels.strangers <= MOST_STRANGERS
+
+
+def _is_refused_often(number: Reading) -> bool:
+    return number.unreadable > max(_MOST_UNREADABLE * len(number.values), _LEAST_REPEATS)
 
 
 def words_of(name: str) -> list[str]:
@@ -105,22 +136,36 @@ def _not_a_quantity(name: str, quantities: Floats, distinct: Floats) -> Unusable
     if len(distinct) <= _FEW_NUMBERS:
         return None
     words = words_of(name)
-    if _DATE_WORDS.intersection(words) and _SPAN_WORDS.isdisjoint(words):
+    named_as_date = _DATE_WORDS.intersection(words) and _SPAN_WORDS.isdisjoint(words)
+    if named_as_date and _could_be_dates(distinct):
         return _A_DATE
     if (distinct % 1).any():
         return None
-    low, high, months = distinct[0], distinct[-1], distinct // 100 % 100
-    if low > 1900_00_00 and high < 2100_00_00 and ((months >= 1) & (months <= 12)).all():
+    if _spell_months(distinct) or _spell_months(distinct // 100):
         return _A_DATE
-    unique = len(distinct) / len(quantities)
+    low, high, unique = distinct[0], distinct[-1], len(distinct) / len(quantities)
     if unique > 0.99:
         counted = high - low < 3 * len(distinct) or (np.diff(quantities) > 0).all()
         long_and_even = low >= 1e6 and high < 10 * low and unique == 1
         named = _ID_WORDS.intersection(words) or _SERIAL_WORDS.intersection(words[-1:])
-        if counted or long_and_even or named:
+        if named or ((counted or long_and_even) and _MONEY_WORDS.isdisjoint(words)):
             return _IDENTIFIER
     # A customer's id repeats with each of their loans.
     return _IDENTIFIER if _ID_WORDS.intersection(words[-1:]) and unique > 0.2 else None
+
+
+def _could_be_dates(distinct: Floats) -> bool:
+    """Years, or a count from a distant day; not the age or the balance at some date."""
+    lower, upper = np.quantile(distinct, [0.25, 0.75])
+    return bool(lower >= 1900 and (upper < 2 * lower or not (distinct % 1).any()))
+
+
+def _spell_months(rising: Floats) -> bool:
+    """As 201512 does."""
+    months = rising % 100
+    return bool(
+        1900_00 < rising[0] <= rising[-1] < 2100_00 and ((months >= 1) & (months <= 12)).all()
+    )
 
 
 def _number(
@@ -180,13 +225,13 @@ def _category(column: pl.Series, *, keep: bool) -> Reading | Unusable:
     rows, once = len(labels) - labels.null_count(), int((counts == 1).sum())
     if not keep and int(counts.filter(spellings.str.contains(_DATE)).sum()) > 0.9 * rows:
         return _A_DATE
-    novel = len(spellings) > _FEW_NUMBERS and once > _MOST_NOVEL * rows
+    varied = once > _MOST_NOVEL * rows or _LEAST_SHARING * len(spellings) > len(labels)
+    # A nearly empty column of remarks has few values, but hardly any of them twice.
+    novel = varied if len(spellings) > _FEW_NUMBERS else once > rows / 2
     if len(spellings) > 2 * MAX_CATEGORIES or (novel and not keep):
         if spellings.str.contains(r"\s").sum() > len(spellings) / 2:
             return _FREE_TEXT
-        return (
-            _IDENTIFIER if once > rows / 2 else Unusable("rare_values", "has too many rare values")
-        )
+        return _IDENTIFIER if once > len(labels) / 2 else _RARE_VALUES
 
     commonest: dict[str, str] = {}  # The commonest spelling of each value speaks for the rest.
     for spelling in filter(_is_legible, spellings):
@@ -207,4 +252,7 @@ def _category(column: pl.Series, *, keep: bool) -> Reading | Unusable:
         return Unusable("constant", "never varies" if commonest else "is empty")
     spec: dict[str, Any] = {"type": "category", "values": [commonest[folded] for folded in codes]}
     spec |= {"optional": True} if values.null_count() else {}
-    return Reading(spec, values.to_numpy(), (), values.null_count() - labels.null_count())
+    # Good and Turing: a new applicant is like a row whose value, without it, would not be listed.
+    strangers = sum(count for count in seen.values() if count <= least) if least > 1 else 0
+    unreadable = values.null_count() - labels.null_count()
+    return Reading(spec, values.to_numpy(), (), unreadable, strangers / len(labels))

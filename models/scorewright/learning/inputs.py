@@ -1,5 +1,6 @@
 """Working out a model's inputs from a table."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from scorewright.errors import DataError
 from scorewright.formats.columns import match_columns
 from scorewright.formats.marks import find_marks
 from scorewright.fuzzy.tokens import spell_number
-from scorewright.learning.columns import Reading, Unusable, read_column, words_of
+from scorewright.learning.columns import MOST_STRANGERS, Reading, Unusable, read_column, words_of
 from scorewright.learning.options import ANY_COLUMN, TrainingOptions
 from scorewright.learning.summary import Note
 from scorewright.learning.suspicions import LEAK_AUC, auc_alone, likely_codes
@@ -23,6 +24,8 @@ from scorewright.learning.terms import is_known
 
 _PERSONAL_WORDS = {"sex", "gender", "race", "ethnicity", "religion", "nationality", "foreign"}
 _PERSONAL_WORDS |= {"marital", "marriage", "married", "age", "disability", "disabled"}
+
+_FEW_STRANGERS = 0.002  # A category that refers so few need not prove its worth.
 
 _INPUT: TypeAdapter[Input] = TypeAdapter(Input)
 _NAME: TypeAdapter[str] = TypeAdapter(Name)
@@ -42,9 +45,10 @@ def work_out_inputs(
     marks, usable = find_marks(frame), ~np.isnan(defaulted)
     if not usable.all():
         frame, defaulted = frame.filter(usable), defaulted[usable]
+    frame = _with_one_line_headers(frame)
     headers = frame.columns
     protected, keep = _headers(options.protected, headers), _headers(options.keep, headers)
-    barred = {target, *protected, *_headers(options.exclude, headers)}
+    barred = {_header(target, headers), *protected, *_headers(options.exclude, headers)}
     categories = _headers(options.categories, headers)
     monotone = {_header(name, headers): way for name, way in options.monotone.items()}
     special = {_header(n, headers): c for n, c in options.special.items() if n != ANY_COLUMN}
@@ -54,6 +58,7 @@ def work_out_inputs(
         raise DataError(f"a model has at most {MAX_INPUTS:,} inputs; exclude some columns")
 
     specs: dict[str, Input] = {}
+    strangers: dict[str, float] = {}
     values = np.empty((len(headers) - len(barred), len(frame)))
     notes = [
         Note("protected", name, f"`{name}` is protected, and is no input") for name in protected
@@ -75,11 +80,47 @@ def work_out_inputs(
         specs[name] = _input(name, reading, monotone.get(name))
         values[len(specs) - 1] = reading.values
         notes += _remarks(name, specs[name], reading)
+        if reading.strangers > _FEW_STRANGERS and name not in (*keep, *categories):
+            strangers[name] = reading.strangers
+    values = values[: len(specs)]
+    areas = {
+        name: auc_alone(spec, column, defaulted)
+        for (name, spec), column in zip(specs.items(), values, strict=True)
+        if name not in keep
+    }
+    _stop_at_leaks(areas, notes)
+    if costly := dict(_costly_categories(strangers, areas)):
+        values = values[[name not in costly for name in specs]]
+        specs = {name: spec for name, spec in specs.items() if name not in costly}
+        notes = [*(note for note in notes if note.column not in costly), *costly.values()]
     if not specs:
         raise DataError(_with_notes("no column can be an input", notes))
-    values = values[: len(specs)]
-    _stop_at_leaks(specs, values, defaulted, keep, notes)
     return Inputs(specs, values, protected, notes)
+
+
+def _with_one_line_headers(frame: pl.DataFrame) -> pl.DataFrame:
+    """A spreadsheet's header may wrap. Scoring matches headers whatever their spaces."""
+    names = {header: re.sub(r"\s*[\t\r\n]\s*", " ", header) for header in frame.columns}
+    return frame.rename(names) if len(set(names.values())) == len(names) else frame
+
+
+def _costly_categories(
+    strangers: dict[str, float], areas: dict[str, float]
+) -> Iterator[tuple[str, Note]]:
+    """An unknown category is never approved, so the long lists share a budget of referrals.
+
+    The most telling come first, and none may refer a larger share than it adds to chance's AUC.
+    """
+    budget = MOST_STRANGERS
+    for name in sorted(strangers, key=areas.__getitem__, reverse=True):
+        if strangers[name] <= min(budget, areas[name] - 0.5):
+            budget -= strangers[name]
+            continue
+        message = (
+            f"left out `{name}`, whose rare values would refer about {strangers[name]:.1%} of new "
+            f"applicants (its AUC alone is {areas[name]:.2f}); group them, or say --keep '{name}'"
+        )
+        yield name, Note("rare_values", name, message)
 
 
 def _header(name: str, headers: Sequence[str]) -> str:
@@ -126,17 +167,11 @@ def _remarks(name: str, spec: Input, reading: Reading) -> Iterator[Note]:
         yield Note("likely_special_code", name, message)
 
 
-def _stop_at_leaks(
-    specs: dict[str, Input],
-    values: Floats,
-    defaulted: Floats,
-    keep: Sequence[str],
-    notes: list[Note],
-) -> None:
+def _stop_at_leaks(areas: dict[str, float], notes: list[Note]) -> None:
     leaks = [
         f"`{name}` alone all but gives away the outcome (AUC {area:.3f})"
-        for (name, spec), column in zip(specs.items(), values, strict=True)
-        if name not in keep and (area := auc_alone(spec, column, defaulted)) >= LEAK_AUC
+        for name, area in areas.items()
+        if area >= LEAK_AUC
     ]
     if leaks:
         remedy = (
