@@ -1,6 +1,6 @@
 """What a request meets first: its id, a short cut for scoring, and the last word on errors."""
 
-import os
+import random
 import re
 import time
 from collections.abc import Awaitable
@@ -31,7 +31,10 @@ class _Reply:
 
     def __init__(self, scope: Scope, send: Send) -> None:
         given = header(scope, b"x-request-id")
-        self.request_id = given if given and _USABLE_ID.fullmatch(given) else os.urandom(8).hex()
+        # An id is no secret, and the system's random bytes would cost a turn at the GIL.
+        self.request_id = (
+            given if given and _USABLE_ID.fullmatch(given) else random.randbytes(8).hex()
+        )
         self.status = 0
         self._send = send
 

@@ -29,7 +29,7 @@ _SHUTDOWN_SECONDS = 25
 _KEEP_ALIVE_SECONDS = 75
 
 # A request crosses threads several times. At Python's 5 ms, a busy batch would delay each crossing.
-_SWITCH_SECONDS = 0.0005
+_SWITCH_SECONDS = 0.0002
 
 # A batch's objects live until it is answered; at Python's 700 the collector rescans them often.
 _COLLECT_AFTER_OBJECTS = 50_000
@@ -88,10 +88,13 @@ def uvicorn_config(factory: Callable[[], FastAPI], workers: int = 1) -> uvicorn.
 def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family, backlog=socket.SOMAXCONN)
+        listener = socket.create_server((host, port), family=family, backlog=socket.SOMAXCONN)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise ScorewrightError(f"cannot listen on {host}, port {port}: {cause}") from None
+    # Connections inherit this. Without it, asyncio's own loop delays some answers by 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def url_of(listener: socket.socket) -> str:
