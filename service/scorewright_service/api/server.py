@@ -29,7 +29,7 @@ _SHUTDOWN_SECONDS = 25
 _KEEP_ALIVE_SECONDS = 75
 
 # A request crosses threads several times. At Python's 5 ms, a busy batch would delay each crossing.
-_SWITCH_SECONDS = 0.0002
+_SWITCH_SECONDS = 0.0005
 
 # A batch's objects live until it is answered; at Python's 700 the collector rescans them often.
 _COLLECT_AFTER_OBJECTS = 50_000
