@@ -51,6 +51,7 @@ export const labels = (marks) => ({
   afterDatasetsDraw(chart) {
     chart.ctx.save();
     chart.ctx.font = `500 11px ${Chart.defaults.font.family}`;
+    chart.ctx.textBaseline = "alphabetic";
     nameTerms(chart);
     for (const mark of marks) drawMark(chart, mark);
     chart.ctx.restore();
