@@ -14,7 +14,7 @@ from scorewright.scoring.reference import reference_applicant
 from scorewright.scoring.result import DECISIONS
 from scorewright_service.console.ranges import range_of, statistics_of
 
-CROWD = 1_000  # Shares come out to a point or two, and scoring takes a few milliseconds.
+CROWD = 500  # Shares come out to about two points, and a wide network scores it in 10 ms.
 TYPICAL = "Typical"
 _CACHED = 8  # The drafts and versions that people are looking at.
 _LABELS = {"approve": "Approved", "refer": "Referred", "decline": "Declined"}
