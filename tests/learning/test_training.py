@@ -167,6 +167,18 @@ def test_recalibration_restores_calibrated_and_never_trusts_the_network_more(lea
     assert after.calibration.blend.slope <= before.calibration.blend.slope
 
 
+def test_rules_that_know_the_rows_do_not_take_the_networks_share(learned):
+    document = learned[0].document
+    line = document.calibration.fuzzy  # As if held-out rows had borne out only half of it.
+    wary = document.calibration.model_copy(
+        update={"fuzzy": line.model_copy(update={"slope": line.slope / 2})}
+    )
+    model = scorewright.Model(document.replace(calibration=wary, blend={"network_share": 0.8}))
+    after = recalibrate(model, loans(2000), "bad").document
+    assert after.network_share == 0.8
+    assert after.calibration.fuzzy.slope == pytest.approx(line.slope / 2)
+
+
 def test_recalibration_follows_a_new_default_rate(learned):
     calmer = FRESH.filter((pl.col("bad") == 0) | (pl.int_range(len(FRESH)) % 3 == 0))
     scored = recalibrate(learned[0], calmer, "bad").score_table(calmer, reasons=False)

@@ -9,6 +9,7 @@ from scorewright.formats.frames import Frame
 from scorewright.learning.calibration import (
     along,
     best_share,
+    chained,
     fit_fuzzy_line,
     fit_rising_line,
     mixed,
@@ -21,6 +22,8 @@ from scorewright.learning.statistics import with_statistics
 from scorewright.learning.summary import Fit, Progress, unheard
 from scorewright.model import Model
 from scorewright.neural.network import Perceptron
+
+_MOST_FLATTERY = 1.25  # Chance or a small edit steepens the rules' line by less.
 
 
 def run_recalibration(
@@ -36,12 +39,20 @@ def run_recalibration(
     progress("Reading the rows", 0.0)
     sample = read_sample(model, frame, target, bad, good)
     progress("Calibrating", 0.3)
-    model, fit = recalibrated(model.document, sample)
+    model, fit = recalibrated(model.document, sample, flattery_of(model, sample))
     progress("Done", 1.0)
     return model, fit
 
 
-def recalibrated(document: Document, sample: Sample) -> tuple[Model, Fit]:
+def flattery_of(model: Model, sample: Sample) -> float:
+    """How many times surer the rules look on these rows than their calibration says."""
+    output = model.rules.infer(sample.values).fuzzy_output
+    line = fit_fuzzy_line(model.document, output, sample.defaulted)  # Stops if it runs backwards.
+    earlier = model.document.calibration
+    return line.slope / earlier.fuzzy.slope if earlier and earlier.fuzzy.slope else 1.0
+
+
+def recalibrated(document: Document, sample: Sample, flattery: float) -> tuple[Model, Fit]:
     output = Model(document).rules.infer(sample.values).fuzzy_output
     line = fit_fuzzy_line(document, output, sample.defaulted)
     log_odds: dict[str, Floats] = {"rules": along(line, output)}
@@ -53,7 +64,13 @@ def recalibrated(document: Document, sample: Sample) -> tuple[Model, Fit]:
         fuzzy, neural = (scorer[spoken] for scorer in log_odds.values())
         # The network may know these very rows, and would then seem better than it is. So its
         # share and the blend's slope can fall here, but only training can raise them.
-        share = best_share(fuzzy, neural, sample.defaulted[spoken], document.network_share)
+        share = document.network_share
+        if flattery <= _MOST_FLATTERY:
+            share = best_share(fuzzy, neural, sample.defaulted[spoken], share)
+        else:  # The rules know them too, and must not take the network's share by it.
+            doubt = fit_rising_line(fuzzy, sample.defaulted[spoken], 1 / flattery)
+            line, fuzzy = chained(line, doubt), along(doubt, fuzzy)
+            log_odds["rules"] = along(line, output)
         steepest = document.lines.blend.slope
         blend = fit_rising_line(mixed(fuzzy, neural, share), sample.defaulted[spoken], steepest)
         log_odds["blend"] = along(blend, mixed(log_odds["rules"], log_odds["network"], share))

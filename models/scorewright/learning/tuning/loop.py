@@ -15,9 +15,8 @@ from scorewright.analysis.monotone import find_reversals
 from scorewright.compiled import Floats, Integers
 from scorewright.document import Document
 from scorewright.formats.frames import Frame
-from scorewright.learning.calibration import fit_fuzzy_line
 from scorewright.learning.outcome import Labels
-from scorewright.learning.recalibration import recalibrated
+from scorewright.learning.recalibration import flattery_of, recalibrated
 from scorewright.learning.review import fields_of
 from scorewright.learning.sample import FOLDS, Sample, deal_folds, read_sample
 from scorewright.learning.summary import Progress, TuningStep, TuningSummary, unheard
@@ -67,15 +66,14 @@ def run_tuning(
     """Tune the rules, and calibrate the model again. A network stays as it is."""
     progress("Reading the rows", 0.0)
     sample = read_sample(model, frame, target, bad, good)
-    output = model.rules.infer(sample.values).fuzzy_output
-    fit_fuzzy_line(model.document, output, sample.defaulted)  # Stops if the rules run backwards.
+    flattery = flattery_of(model, sample)
 
     tuner = _Tuner(model.document, sample, seed, progress)
     before = auc(tuner.verdict.log_odds, sample.defaulted)
     with threadpool_limits(1, "blas"):  # The products are too small to gain from threads.
         steps = list(tuner.steps())
     progress("Calibrating", 0.98)
-    tuned, fit = recalibrated(tuner.variant.into(model.document), sample)
+    tuned, fit = recalibrated(tuner.variant.into(model.document), sample, flattery)
     after = auc(tuner.verdict.log_odds, sample.defaulted)
     progress("Done", 1.0)
     return tuned, TuningSummary(**fields_of(fit), auc_before=before, auc_after=after, steps=steps)
