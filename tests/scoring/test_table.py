@@ -10,7 +10,7 @@ import scorewright
 from scorewright.scoring import table
 from scorewright.scoring.table_output import RESULT_SCHEMA
 from tests.models import GOOD as LOAN_APPLICATION
-from tests.models import loan
+from tests.models import loan, loan_data
 from tests.scoring import loan_book
 
 GOOD = {"net_income": "2000", "amount": "1200", "rate": "13.5", "home": "rent"}
@@ -151,3 +151,18 @@ def test_a_number_among_text_with_decimal_commas_keeps_its_size(model, number):
 def test_half_a_surrogate_pair_is_an_unknown_category(model):
     frame = pd.DataFrame([GOOD]).assign(home=pd.Series(["r\udce9nt"], dtype=object))
     assert model.score_table(frame)["warnings"][0].startswith("unknown_category")
+
+
+def test_a_header_that_polars_would_take_for_a_pattern_is_refused():
+    with pytest.raises(scorewright.DataError, match="rename"):
+        loan().score_table(pl.DataFrame([{"^x$": "a"} | LOAN_APPLICATION]))
+
+
+def test_infinity_among_floats_scores_only_where_it_names_a_special_code():
+    frame = pl.DataFrame([LOAN_APPLICATION | {"income": math.inf}])
+    assert "income" in loan().score_table(frame)["error"].item()
+    data = loan_data({"endless": "IF income IS inf THEN risk IS medium"})
+    data["inputs"]["income"]["special"] = {"inf": -1}
+    model = scorewright.load(data)
+    expected = model.score(LOAN_APPLICATION | {"income": -1}).score
+    assert model.score_table(frame)["score"].item() == expected

@@ -114,9 +114,8 @@ class Document(Section):
             "formulas": {name: self.formulas[name] for name in used & self.formulas.keys()},
             "rules": sorted(str(rule) for rule in self.fuzzy_rules.values() if is_on(rule)),
             "network_share": self.network_share,
-            **self.model_dump(
-                mode="json", include={"output", "inference", "network"}, exclude_defaults=True
-            ),
+            "network": self.network and self.network.digest,
+            **self.model_dump(mode="json", include={"output", "inference"}, exclude_defaults=True),
         }
         return _sha256(json.dumps(scorers, sort_keys=True))[:16]
 

@@ -13,6 +13,13 @@ def name_key(name: str) -> str:
     return re.sub(r"[\s_.\-\ufeff]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def refuse_patterns(headers: Iterable[str]) -> None:
+    """Polars takes such a name for a regular expression, and loses the column."""
+    for header in headers:
+        if header.startswith("^") and header.endswith("$"):
+            raise DataError(f"a header cannot start with ^ and end with $; rename `{header}`")
+
+
 def match_columns(wanted: Iterable[str], headers: Sequence[str]) -> dict[str, str]:
     """The header for each wanted name. An exact match wins; a doubtful one is an error."""
     names = list(wanted)

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from scorewright.errors import DataError
+from scorewright.formats.columns import refuse_patterns
 from scorewright.formats.marks import DOUBTFUL
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ def headers_of(frame: Frame) -> list[str]:
     for header, count in Counter(headers).items():
         if count > 1:
             raise DataError(f"the table has two columns named `{header}`; rename or remove one")
+    refuse_patterns(headers)
     return headers
 
 

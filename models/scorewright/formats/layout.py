@@ -10,7 +10,7 @@ import polars as pl
 from scorewright.errors import DataError
 from scorewright.formats.cells import MISSING
 from scorewright.formats.chunks import Chunk
-from scorewright.formats.columns import name_key
+from scorewright.formats.columns import name_key, refuse_patterns
 
 # Titles and export details run to a dozen lines or so; this leaves ample room.
 HEADER_SEARCH_ROWS = 100
@@ -92,6 +92,7 @@ def cut_out(grid: Chunk, layout: Layout, notes: list[str], *, last: bool) -> Chu
             if note not in notes:
                 notes.append(note)
 
+    refuse_patterns(layout.names.values())
     frame = pl.DataFrame({name: grid.frame[column] for column, name in layout.names.items()})
     rows = grid.rows
     if len(empty := _empty_rows(frame)):

@@ -7,7 +7,10 @@ row is the sum of the weights of all the rising ramps that end at or before it.
 """
 
 import base64
+import hashlib
+import json
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from itertools import pairwise
 from typing import Annotated, Literal, Self, TypeAlias
 
@@ -94,13 +97,25 @@ class Network(Section):
             raise ValueError("the last layer must have one unit")
         if self.members * sum((rows + 1) * units for rows, units in self._shapes()) > MAX_WEIGHTS:
             raise ValueError(f"a network may have at most {MAX_WEIGHTS:,} weights")
+        if self._could_overflow:
+            raise ValueError("the weights are so large that a sum could overflow")
+        return self
+
+    # These two read every weight, and each edit of a document asks again, so they are kept.
+    @cached_property
+    def _could_overflow(self) -> bool:
         reach = 1.0
         for weights, biases in self.arrays():
             total = np.abs(weights).sum(axis=1, dtype=np.float64) * reach + np.abs(biases)
             reach = max(1.0, float(total.max()))
             if reach > MAX_SUM:
-                raise ValueError("the weights are so large that a sum could overflow")
-        return self
+                return True
+        return False
+
+    @cached_property
+    def digest(self) -> str:
+        data = self.model_dump(mode="json", exclude_defaults=True)
+        return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
 
     @property
     def reads(self) -> tuple[str, ...]:

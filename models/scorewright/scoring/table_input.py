@@ -88,8 +88,9 @@ def _numbers(
         values[percent] = np.nan
     if spec.special and column.dtype.is_float():
         restore_codes(spec, column.to_numpy(), values)
-    elif spec.special and not column.dtype.is_numeric():
-        rows = np.flatnonzero(np.isnan(values))
+    if spec.special:
+        # Among floats, `inf` and `NaN` may be the names of codes too.
+        rows = np.flatnonzero(problems if column.dtype.is_numeric() else np.isnan(values))
         codes = _named_codes(as_text(column.gather(rows)), spec)
         named = ~np.isnan(codes)
         values[rows[named]], problems[rows[named]] = codes[named], Problem.NONE
