@@ -1,0 +1,100 @@
+"""Keep what a release makes, for every later one to open. Never change a kept folder.
+
+Usage: python -m tests.released.make EMPTY_POSTGRESQL_URL
+"""
+
+import gzip
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+import scorewright
+from scorewright.neural.options import NetworkOptions
+from scorewright_service.demo import example
+from scorewright_service.settings import Settings
+from scorewright_service.store.database import open_database
+from scorewright_service.usecases.publishing import publish
+from tests.service.harness import Server
+
+FOLDER = Path(__file__).with_name(version("scorewright"))
+MODEL = "/v1/models/demo-loan"
+
+
+def use(database_url, model, applications):
+    """Go through the service's main jobs, and return its answers to a few requests for reading."""
+    with open_database(database_url) as database:
+        publish(database, model.document)
+    server = Server(Settings(database_url=database_url, database_timeout=20))
+    ann, bob = server.client("admin", "ann"), server.client("admin", "bob")
+
+    def etag():
+        return {"If-Match": ann.get(f"{MODEL}/draft").headers["etag"]}
+
+    def score(first, last):
+        items = [
+            {"application": applications[n], "reference": f"A-{n}"} for n in range(first, last)
+        ]
+        headers = {"Idempotency-Key": f"from-{first}"}
+        answer = ann.post(f"{MODEL}/score/batch", json={"items": items}, headers=headers)
+        return [result["decision_id"] for result in answer.json()["results"]]
+
+    ids = score(0, 10)
+    rule = {"rule": "IF records IS yes THEN risk IS very_high"}
+    answers = [
+        ann.put(f"{MODEL}/draft/rules/past-arrears", json=rule, headers=etag()),
+        ann.post(f"{MODEL}/versions", json={"comment": "Stricter"}, headers=etag()),
+        bob.post(f"{MODEL}/versions/2/approval"),
+        bob.put(f"{MODEL}/active", json={"version": 2}),
+    ]
+    ids += score(10, 20)
+    outcome = {"defaulted": False, "observed_on": "2027-01-02"}
+    answers += [
+        bob.post(f"/v1/decisions/{ids[0]}/review", json={"decision": "decline", "reason": "Fraud"}),
+        ann.put(f"/v1/decisions/{ids[1]}/outcome", json=outcome),
+        ann.post("/v1/holds", json={"reference": "A-2", "reason": "A dispute"}),
+        ann.post("/v1/erasures", json={"reference": "A-19"}),
+        ann.post("/v1/datasets?name=tiny", content=b"income,bad\n1,0\n2,1\n"),
+    ]
+    for answer in answers:
+        answer.raise_for_status()
+    paths = ["/v1/decisions", "/v1/history", "/v1/holds", "/v1/datasets"]
+    paths += [MODEL, f"{MODEL}/versions", f"{MODEL}/draft/rules/past-arrears"]
+    read = {path: ann.get(path).raise_for_status().json() for path in paths}
+    server.stop()
+    return read
+
+
+def keep(name, content):
+    (FOLDER / f"{name}.gz").write_bytes(gzip.compress(content, mtime=0))
+
+
+def main(postgresql_url):
+    FOLDER.mkdir()
+    training, held_out = example.split_applications()
+    small = NetworkOptions(hidden=(8, 4), folds=2)
+    base = scorewright.load(example.RULES)
+    model = scorewright.train(training, example.OUTCOME, base=base, network=small)
+    model.save(FOLDER / "model.yaml")
+    applications = held_out.select(list(example.APPLICATION)).head(20).to_dicts()
+    scored = [[each, model.score(each).to_dict()] for each in applications]
+    keep("scored.json", json.dumps(scored).encode())
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "scorewright.db")
+        keep("sqlite.json", json.dumps(use(f"sqlite:///{path}", model, applications)).encode())
+        assert not path.with_name("scorewright.db-wal").exists()
+        keep("sqlite.db", path.read_bytes())
+
+    keep("postgresql.json", json.dumps(use(postgresql_url, model, applications)).encode())
+    dump = subprocess.check_output(["pg_dump", "--no-owner", "--inserts", postgresql_url])
+    # Without its schema's name and psql's own commands, it loads into any schema over any client.
+    dump = re.sub(rb"(?m)^(\\|SELECT pg_catalog.set_config).*$|\bpublic\.", b"", dump)
+    keep("postgresql.sql", dump)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
