@@ -18,6 +18,7 @@ lint: .venv/lint-ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 format: .venv/lint-ready
 	$(BIN)/ruff format .

@@ -23,7 +23,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 import scorewright
-from scorewright.formats.tables import read_table
+from scorewright.formats.tables.reading import read_table
 from scorewright.learning import train, tune
 
 TARGET = "bad"

@@ -22,7 +22,7 @@ from pathlib import Path
 import msgspec
 import polars as pl
 
-from scorewright.scoring.table import needed_columns
+from scorewright.portfolio.inputs import needed_columns
 from scorewright_service.access import Role
 from scorewright_service.demo import example
 from scorewright_service.runtime.live_models import ActiveModel

@@ -34,8 +34,9 @@ from sqlalchemy import make_url
 
 import scorewright
 from scorewright import Model, Result
-from scorewright.scoring.table import needed_columns
+from scorewright.portfolio.inputs import needed_columns
 from scorewright_service.demo import example
+from scorewright_service.settings import Settings
 from scorewright_service.store.database import open_database
 
 ROUNDS = 3
@@ -145,7 +146,8 @@ def time_batches(server: Server, case: Case, seconds: int) -> Iterator[Line]:
             sys.exit("some of a batch's items were refused")
         return rate
 
-    for size in 1000, 10_000:
+    limits, longest = Settings(), max(len(json.dumps(item)) + 2 for item in case.items)
+    for size in 1000, min(limits.max_batch_items, limits.max_body_bytes // longest):
         body = json.dumps({"items": list(islice(cycle(case.items), size))}).encode()
         deadline = time.monotonic() + seconds
         rate = send_until(lambda deadline=deadline: time.monotonic() > deadline)

@@ -8,6 +8,7 @@ from scorewright.errors import ApplicationError, DataError, ModelError, Scorewri
 if TYPE_CHECKING:
     from scorewright.analysis.checks import check
     from scorewright.formats.foreign.scikit_fuzzy import from_skfuzzy
+    from scorewright.formats.tables.reading import read_table
     from scorewright.learning import recalibrate, train, tune
     from scorewright.model import Model, load
     from scorewright.scoring.result import Result
@@ -19,6 +20,7 @@ _HOMES = {
     "check": "analysis.checks",
     "from_skfuzzy": "formats.foreign.scikit_fuzzy",
     "load": "model",
+    "read_table": "formats.tables.reading",
     "recalibrate": "learning",
     "train": "learning",
     "tune": "learning",
@@ -34,6 +36,7 @@ __all__ = [
     "check",
     "from_skfuzzy",
     "load",
+    "read_table",
     "recalibrate",
     "train",
     "tune",

@@ -20,7 +20,7 @@ from scorewright.scoring.result import Doubt
 from scorewright.scoring.scores import Scores
 
 if TYPE_CHECKING:
-    from scorewright.formats.frames import Frame
+    from scorewright.formats.tables.frames import Frame
 
 __all__ = ["Comparison", "Impact", "Side", "Swaps", "read_asked"]
 
@@ -49,7 +49,7 @@ class Comparison(Swaps):
     def add_table(
         self, frame: "Frame", defaulted: ArrayLike | None = None, ids: Sequence[str] | None = None
     ) -> None:
-        from scorewright.scoring.table import read_batch  # Serving does without Polars.
+        from scorewright.portfolio.inputs import read_batch  # Serving does without Polars.
 
         self._add_batches([read_batch(model, frame) for model in self._models], defaulted, ids)
 

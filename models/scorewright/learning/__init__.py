@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 # Imports wait until a call, so that the command line can read `options` without loading Numba.
 if TYPE_CHECKING:
-    from scorewright.formats.frames import Frame
+    from scorewright.formats.tables.frames import Frame
     from scorewright.learning.outcome import Labels
     from scorewright.model import Model
 

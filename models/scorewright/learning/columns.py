@@ -12,8 +12,8 @@ from scorewright.compiled import Floats
 from scorewright.document.base import MAX_NAME_LENGTH
 from scorewright.document.inputs import MAX_CATEGORIES, UNKNOWN_CATEGORY, fold
 from scorewright.errors import DataError
-from scorewright.formats.cells import Numbers, Problem, read_labels, read_numbers
-from scorewright.formats.marks import Marks
+from scorewright.formats.tables.cells import Numbers, Problem, read_labels, read_numbers
+from scorewright.formats.tables.marks import Marks
 
 _LARGEST = 1e100  # No figure is so large, and sums of larger ones could overflow.
 _FEW_NUMBERS = 20  # More different numbers than this are no labels.

@@ -13,8 +13,8 @@ from scorewright.document.base import Name
 from scorewright.document.inputs import Input
 from scorewright.document.whole import MAX_INPUTS
 from scorewright.errors import DataError
-from scorewright.formats.columns import match_columns
-from scorewright.formats.marks import find_marks
+from scorewright.formats.tables.columns import match_columns
+from scorewright.formats.tables.marks import find_marks
 from scorewright.fuzzy.tokens import spell_number
 from scorewright.learning.columns import MOST_STRANGERS, Reading, Unusable, read_column, words_of
 from scorewright.learning.options import ANY_COLUMN, TrainingOptions

@@ -8,7 +8,7 @@ import polars as pl
 
 from scorewright.compiled import Floats
 from scorewright.errors import DataError
-from scorewright.formats.cells import read_labels
+from scorewright.formats.tables.cells import read_labels
 
 Label: TypeAlias = str | float | bool
 Labels: TypeAlias = Label | Sequence[Label] | None

@@ -5,7 +5,7 @@ import numpy as np
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.decision import Calibration
-from scorewright.formats.frames import Frame
+from scorewright.formats.tables.frames import Frame
 from scorewright.learning.calibration import (
     along,
     best_share,

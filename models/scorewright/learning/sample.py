@@ -8,12 +8,12 @@ import polars as pl
 
 from scorewright.compiled import Floats, Integers
 from scorewright.errors import DataError
-from scorewright.formats.columns import match_columns
-from scorewright.formats.frames import Frame, headers_of, to_polars
+from scorewright.formats.tables.columns import match_columns
+from scorewright.formats.tables.frames import Frame, headers_of, to_polars
 from scorewright.learning.outcome import Labels, Outcome, read_outcome
 from scorewright.model import Model
+from scorewright.portfolio.inputs import read_batch
 from scorewright.scoring.batch import Batch
-from scorewright.scoring.table import read_batch
 
 FOLDS = 5
 MIN_CASES = 2 * FOLDS  # Of each outcome, so that every fold has two.

@@ -12,8 +12,8 @@ from scorewright.document.decision import Line, Scale
 from scorewright.document.inputs import NumberInput
 from scorewright.document.whole import FORMAT
 from scorewright.errors import DataError, suggest
-from scorewright.formats.columns import match_columns, name_key
-from scorewright.formats.frames import Frame, headers_of, to_polars
+from scorewright.formats.tables.columns import match_columns, name_key
+from scorewright.formats.tables.frames import Frame, headers_of, to_polars
 from scorewright.fuzzy.rule_base import RuleBase
 from scorewright.learning.calibration import chained, cross_fitted, fit_fuzzy_line, fit_rising_line
 from scorewright.learning.inputs import work_out_inputs

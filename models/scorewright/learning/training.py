@@ -10,7 +10,7 @@ from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.decision import Calibration
 from scorewright.errors import DataError
-from scorewright.formats.frames import Frame
+from scorewright.formats.tables.frames import Frame
 from scorewright.learning.calibration import (
     MAX_NETWORK_SHARE,
     best_share,

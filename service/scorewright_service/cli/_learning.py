@@ -49,7 +49,7 @@ def check_destination(output: Path, *sources: Path) -> None:
 
 
 def read_data(data: Path, expect: list[str], encoding: str | None) -> "pl.DataFrame":
-    from scorewright.formats.tables import read_table
+    from scorewright.formats.tables.reading import read_table
 
     def show(note: str) -> None:
         typer.echo(f"note: {note}", err=True)

@@ -63,8 +63,8 @@ def _check(model: "Model", data: Path | None, encoding: str | None) -> "Check":
     if data is None:
         return check(model)
 
-    from scorewright.formats.tables import open_table
-    from scorewright.scoring.table_input import needed_columns, read_chunk
+    from scorewright.formats.tables.reading import open_table
+    from scorewright.portfolio.inputs import needed_columns, read_chunk
 
     with open_table(data, expect=needed_columns(model), encoding=encoding) as table:
         result = check(model, (read_chunk(model, chunk, table.marks) for chunk in table.chunks))

@@ -41,7 +41,7 @@ def command(
     from scorewright.analysis.report.summary import summarise
     from scorewright.formats.atomic import replacing
     from scorewright.model import load
-    from scorewright.scoring.table import needed_columns
+    from scorewright.portfolio.inputs import needed_columns
 
     check_destination(output, model_file, data)
     if output.suffix.lower() not in ("", ".html", ".htm"):

@@ -14,7 +14,7 @@ import typer
 from scorewright.errors import DataError
 
 if TYPE_CHECKING:
-    from scorewright.scoring.table_file import Tally
+    from scorewright.portfolio.files import Tally
 
 SOME_ROWS_FAILED = 1
 # A log gets a line of progress this often: a sign of life, and no flood.
@@ -47,12 +47,12 @@ def command(
     if output and output.is_file() and (output.samefile(data) or output.samefile(model)):
         raise DataError(f"the output would replace {output}, which is being read; name another")
     with _lasting_objects():
-        from scorewright.formats.tables import open_table
-        from scorewright.formats.writing import writer_for
+        from scorewright.formats.tables.reading import open_table
+        from scorewright.formats.tables.writing import writer_for
         from scorewright.model import load
-        from scorewright.scoring.table_file import score_file
-        from scorewright.scoring.table_input import needed_columns, number_columns
-        from scorewright.scoring.table_output import scored_schema
+        from scorewright.portfolio.files import score_file
+        from scorewright.portfolio.inputs import needed_columns, number_columns
+        from scorewright.portfolio.results import scored_schema
 
         compiled = load(model)
     with open_table(data, expect=needed_columns(compiled), encoding=encoding) as table:

@@ -134,7 +134,7 @@ def command(
 
     from scorewright.learning.training import run_training
     from scorewright.model import load
-    from scorewright.scoring.table import needed_columns
+    from scorewright.portfolio.inputs import needed_columns
 
     rule_base = load(base) if base else None
     expect = [target, *(needed_columns(rule_base) if rule_base else ())]

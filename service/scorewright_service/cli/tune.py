@@ -27,7 +27,7 @@ def command(
 
     from scorewright.learning.tuning import run_tuning
     from scorewright.model import load
-    from scorewright.scoring.table import needed_columns
+    from scorewright.portfolio.inputs import needed_columns
 
     start = load(model)
     frame = shared.read_data(data, [target, *needed_columns(start)], encoding)

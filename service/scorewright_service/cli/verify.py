@@ -64,8 +64,8 @@ def command(
 
 
 def _read(model: "Model", data: Path, encoding: str | None) -> "Batch":
-    from scorewright.formats.tables import read_table
-    from scorewright.scoring.table_input import needed_columns, read_batch
+    from scorewright.formats.tables.reading import read_table
+    from scorewright.portfolio.inputs import needed_columns, read_batch
 
     frame = read_table(
         data,

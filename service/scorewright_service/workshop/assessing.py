@@ -87,6 +87,6 @@ def _selected(
     if isinstance(contents, LogQuery):
         selection.require_none()
         return from_log(database, contents.model, contents, selection.limit)
-    from scorewright.scoring.table import needed_columns  # Work on the log does without Polars.
+    from scorewright.portfolio.inputs import needed_columns  # Work on the log does without Polars.
 
     return from_file(database, selection.dataset, contents, needed_columns(model))

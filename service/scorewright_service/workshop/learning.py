@@ -11,12 +11,12 @@ from scorewright.analysis.groups import LEAST_NAMED
 from scorewright.document.inputs import fold
 from scorewright.errors import DataError
 from scorewright.formats.model_file import parse_text
-from scorewright.formats.tables import read_table
+from scorewright.formats.tables.reading import read_table
 from scorewright.learning.recalibration import run_recalibration
 from scorewright.learning.summary import Fit, Note, Progress
 from scorewright.learning.training import run_training
 from scorewright.learning.tuning import run_tuning
-from scorewright.scoring.table import needed_columns
+from scorewright.portfolio.inputs import needed_columns
 from scorewright_service.errors import NotFound
 from scorewright_service.releasing.requests import JobRequest
 from scorewright_service.store import jobs

@@ -9,9 +9,9 @@ import msgspec
 import polars as pl
 
 from scorewright.errors import DataError, ScorewrightError
-from scorewright.formats.cells import as_text, read_labels
-from scorewright.formats.columns import match_columns, name_key
-from scorewright.formats.tables import open_table
+from scorewright.formats.tables.cells import as_text, read_labels
+from scorewright.formats.tables.columns import match_columns, name_key
+from scorewright.formats.tables.reading import open_table
 from scorewright_service.access import Caller
 from scorewright_service.errors import TooLarge
 from scorewright_service.store import loans

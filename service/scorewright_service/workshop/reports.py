@@ -11,9 +11,9 @@ from scorewright.analysis.groups import MAX_ATTRIBUTES
 from scorewright.analysis.report import validation_report
 from scorewright.document.inputs import CategoryInput
 from scorewright.errors import DataError
-from scorewright.formats.columns import name_key
-from scorewright.formats.tables import read_table
-from scorewright.scoring.table import needed_columns
+from scorewright.formats.tables.columns import name_key
+from scorewright.formats.tables.reading import read_table
+from scorewright.portfolio.inputs import needed_columns
 from scorewright_service.errors import NotFound, TooLarge
 from scorewright_service.store import versions
 from scorewright_service.store.database import Database

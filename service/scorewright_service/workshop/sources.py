@@ -51,7 +51,9 @@ def from_file(
     expect: Collection[str],
     on_note: Callable[[str], object] | None = None,
 ) -> "pl.DataFrame":
-    from scorewright.formats.tables import read_table  # Work on the log does without Polars.
+    from scorewright.formats.tables.reading import (
+        read_table,  # Work on the log does without Polars.
+    )
 
     content = _content(database, id)
     if len(content) != file.bytes:
@@ -61,7 +63,7 @@ def from_file(
 
 def survey(database: Database, id: str, encoding: str | None) -> tuple[int, list[str], list[str]]:
     """Read an upload through, and return its count of rows, its columns and the reader's notes."""
-    from scorewright.formats.tables import open_table
+    from scorewright.formats.tables.reading import open_table
 
     rows = 0
     with open_table(_content(database, id), encoding=encoding) as table:

@@ -6,12 +6,13 @@ import time
 import polars as pl
 import pytest
 
-from scorewright.formats import tables, text
-from scorewright.formats.tables import read_table
-from scorewright.scoring import table_file
-from scorewright.scoring.table_output import RESULT_SCHEMA
+from scorewright.formats import text
+from scorewright.formats.tables import reading
+from scorewright.formats.tables.reading import read_table
+from scorewright.portfolio import files
+from scorewright.portfolio.results import RESULT_SCHEMA
 from scorewright_service.cli import main
-from tests.scoring import loan_book
+from tests.portfolio import loan_book
 
 BOOK = "id,net_income,amount,rate,home\n007,2000,1200.5,13.5,rent\n=A1,,16000,3,owner\n"
 
@@ -59,8 +60,8 @@ def test_every_format_matches_the_library_bit_for_bit_across_chunks(
     score, monkeypatch, source, target
 ):
     monkeypatch.setattr(text, "BLOCK_CHARACTERS", 9_000)
-    monkeypatch.setattr(tables, "_PARQUET_CHUNK_CELLS", 600)
-    monkeypatch.setattr(table_file, "piece_rows", lambda _: 90)
+    monkeypatch.setattr(reading, "_PARQUET_CHUNK_CELLS", 600)
+    monkeypatch.setattr(files, "piece_rows", lambda _: 90)
     frame = pl.DataFrame(loan_book.applications(500))
     frame.write_csv("in.csv")
     frame.write_ndjson("in.jsonl")

@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 from scorewright.document.whole import MAX_RULES
-from scorewright.formats.sheet_cells import MAX_UNPACKED_BYTES
+from scorewright.formats.tables.sheet_cells import MAX_UNPACKED_BYTES
 from scorewright.neural.schema import MAX_UNITS
 from scorewright_service.access import Role
 from scorewright_service.settings import Settings

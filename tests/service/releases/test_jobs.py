@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from scorewright.document import parse_document
-from scorewright.formats import json_lines
+from scorewright.formats.tables import json_lines
 from scorewright_service.access import Role
 from scorewright_service.releasing.landing import land
 from scorewright_service.releasing.requests import JobRequest

@@ -16,14 +16,14 @@ from scorewright.analysis.tally import Tallier, Tally
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.errors import DataError
-from scorewright.formats.cells import read_labels
-from scorewright.formats.columns import match_columns, name_key
-from scorewright.formats.frames import Frame, headers_of, to_polars
+from scorewright.formats.tables.cells import read_labels
+from scorewright.formats.tables.columns import match_columns, name_key
+from scorewright.formats.tables.frames import Frame, headers_of, to_polars
 from scorewright.learning.outcome import Labels, Outcome, read_outcome
 from scorewright.learning.sample import target_column
 from scorewright.model import Model
+from scorewright.portfolio.inputs import read_batch
 from scorewright.scoring.batch import Batch
-from scorewright.scoring.table import read_batch
 
 
 class Rows(NamedTuple):

@@ -14,7 +14,7 @@ from scorewright.analysis.metrics import auc, log_losses
 from scorewright.analysis.monotone import find_reversals
 from scorewright.compiled import Floats, Integers
 from scorewright.document import Document
-from scorewright.formats.frames import Frame
+from scorewright.formats.tables.frames import Frame
 from scorewright.learning.outcome import Labels
 from scorewright.learning.recalibration import flattery_of, recalibrated
 from scorewright.learning.review import fields_of

@@ -15,10 +15,10 @@ from typing import BinaryIO
 import polars as pl
 
 from scorewright.errors import DataError
-from scorewright.formats.cells import Problem, read_numbers
-from scorewright.formats.chunks import Chunk, Source
-from scorewright.formats.json_lines import open_json_array, open_json_lines
-from scorewright.formats.marks import EVIDENCE_ROWS, Marks, find_marks
+from scorewright.formats.tables.cells import Problem, read_numbers
+from scorewright.formats.tables.chunks import Chunk, Source
+from scorewright.formats.tables.json_lines import open_json_array, open_json_lines
+from scorewright.formats.tables.marks import EVIDENCE_ROWS, Marks, find_marks
 from scorewright.formats.text import Text
 
 # A million cells to a chunk, as in a block of text.
@@ -109,7 +109,7 @@ def _open(file: BinaryIO, expect: Collection[str], encoding: str | None) -> Sour
     start = file.read(8)
     file.seek(0)
     if start.startswith((_ZIP, _OLE)):
-        from scorewright.formats.workbooks import open_workbook
+        from scorewright.formats.tables.workbooks import open_workbook
 
         return open_workbook(file.read(), expect)
     if start.startswith(_PARQUET + b"\x15"):
@@ -123,7 +123,7 @@ def _open(file: BinaryIO, expect: Collection[str], encoding: str | None) -> Sour
     if re.match(r"\s*\[\s*[{\]]", opening):
         return open_json_array(text, expect)
 
-    from scorewright.formats.delimited import open_delimited
+    from scorewright.formats.tables.delimited import open_delimited
 
     return open_delimited(text, expect)
 

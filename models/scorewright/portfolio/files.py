@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import polars as pl
 
-from scorewright.formats.chunks import Chunk
-from scorewright.formats.tables import Table
-from scorewright.formats.writing import Writer
-from scorewright.scoring.table_input import read_chunk
-from scorewright.scoring.table_output import beside, result_columns
-from scorewright.scoring.table_threads import in_order, piece_rows
+from scorewright.formats.tables.chunks import Chunk
+from scorewright.formats.tables.reading import Table
+from scorewright.formats.tables.writing import Writer
+from scorewright.portfolio.inputs import read_chunk
+from scorewright.portfolio.results import beside, result_columns
+from scorewright.portfolio.threads import in_order, piece_rows
 
 if TYPE_CHECKING:
     from scorewright.model import Model

@@ -17,8 +17,8 @@ import polars as pl
 import xlsxwriter
 
 from scorewright.errors import DataError
-from scorewright.formats.cells import as_text
-from scorewright.formats.layout import column_letter
+from scorewright.formats.tables.cells import as_text
+from scorewright.formats.tables.layout import column_letter
 
 # Excel's own limits. One row of a sheet goes to the header.
 MAX_ROWS = 1_048_575

@@ -10,8 +10,8 @@ import clevercsv
 import polars as pl
 
 from scorewright.errors import DataError
-from scorewright.formats.chunks import Chunk, Source
-from scorewright.formats.layout import HEADER_SEARCH_ROWS, cut_out, find_header, find_layout
+from scorewright.formats.tables.chunks import Chunk, Source
+from scorewright.formats.tables.layout import HEADER_SEARCH_ROWS, cut_out, find_header, find_layout
 from scorewright.formats.text import Text, refuse_long_lines
 
 # A row may hold a letter's worth of line breaks. Beyond that, its quote was never closed.

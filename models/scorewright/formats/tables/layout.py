@@ -8,9 +8,9 @@ from typing import NamedTuple
 import polars as pl
 
 from scorewright.errors import DataError
-from scorewright.formats.cells import MISSING
-from scorewright.formats.chunks import Chunk
-from scorewright.formats.columns import name_key, refuse_patterns
+from scorewright.formats.tables.cells import MISSING
+from scorewright.formats.tables.chunks import Chunk
+from scorewright.formats.tables.columns import name_key, refuse_patterns
 
 # Titles and export details run to a dozen lines or so; this leaves ample room.
 HEADER_SEARCH_ROWS = 100

@@ -7,18 +7,16 @@ import numpy as np
 import polars as pl
 
 from scorewright.errors import Fault
-from scorewright.formats.frames import Frame, headers_of
+from scorewright.formats.tables.frames import Frame, headers_of
+from scorewright.portfolio.inputs import read_batch
+from scorewright.portfolio.results import beside, renamed_columns, result_columns
+from scorewright.portfolio.threads import in_order, piece_rows
 from scorewright.scoring.batch import Batch
-from scorewright.scoring.table_input import needed_columns, read_batch
-from scorewright.scoring.table_output import beside, renamed_columns, result_columns
-from scorewright.scoring.table_threads import in_order, piece_rows
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from scorewright.model import Model
-
-__all__ = ["needed_columns", "read_batch", "score_table"]
 
 SameKind = TypeVar("SameKind")
 

@@ -7,8 +7,8 @@ import pytest
 import xlsxwriter
 
 from scorewright.errors import DataError
-from scorewright.formats import sheet_cells
-from scorewright.formats.tables import read_table
+from scorewright.formats.tables import sheet_cells
+from scorewright.formats.tables.reading import read_table
 
 
 def workbook(**sheets):

@@ -9,7 +9,7 @@ from typing import BinaryIO, Protocol
 import polars as pl
 
 from scorewright.errors import DataError
-from scorewright.formats.cells import as_text
+from scorewright.formats.tables.cells import as_text
 
 # A sign before nothing but a figure is a number or a telephone number, and runs nothing.
 _FORMULA = r"^[\t\r]|^\s*[=@＝＠]|^\s*[+\-＋－](?s:.*)[^0-9\s.,%'\p{Sc}]"  # noqa: RUF001
@@ -74,7 +74,7 @@ def writer_for(path: Path | None, schema: pl.Schema, numeric: Collection[str] = 
         case ".parquet":
             return ParquetWriter()
         case ".xlsx":
-            from scorewright.formats.sheet_writing import SheetWriter
+            from scorewright.formats.tables.sheet_writing import SheetWriter
 
             return SheetWriter(schema, numeric)
         case ending:

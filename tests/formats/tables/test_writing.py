@@ -7,10 +7,10 @@ import polars as pl
 import pytest
 
 from scorewright.errors import DataError
-from scorewright.formats import sheet_writing
 from scorewright.formats.atomic import replacing
-from scorewright.formats.tables import read_table
-from scorewright.formats.writing import writer_for
+from scorewright.formats.tables import sheet_writing
+from scorewright.formats.tables.reading import read_table
+from scorewright.formats.tables.writing import writer_for
 
 
 def write(frame, path, numeric=()):

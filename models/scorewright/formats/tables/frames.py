@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 
 from scorewright.errors import DataError
-from scorewright.formats.columns import refuse_patterns
-from scorewright.formats.marks import DOUBTFUL
+from scorewright.formats.tables.columns import refuse_patterns
+from scorewright.formats.tables.marks import DOUBTFUL
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scorewright.errors import DataError
-from scorewright.formats.cells import Problem, read_labels, read_numbers
-from scorewright.formats.columns import match_columns
-from scorewright.formats.marks import WORKBOOK, Marks, Meaning, find_marks
+from scorewright.formats.tables.cells import Problem, read_labels, read_numbers
+from scorewright.formats.tables.columns import match_columns
+from scorewright.formats.tables.marks import WORKBOOK, Marks, Meaning, find_marks
 
 POINTS = Marks(Meaning.DECIMAL, Meaning.THOUSANDS)
 COMMAS = Marks(Meaning.THOUSANDS, Meaning.DECIMAL)

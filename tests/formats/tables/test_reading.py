@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scorewright.errors import DataError
-from scorewright.formats import delimited, text
-from scorewright.formats.tables import open_table, read_table
+from scorewright.formats import text
+from scorewright.formats.tables import delimited
+from scorewright.formats.tables.reading import open_table, read_table
 
 CLEAN = "id,name,income\n007,José,90\n008,Ann,120\n009,Bo,75\n"
 ROWS = [("007", "José", "90"), ("008", "Ann", "120"), ("009", "Bo", "75")]

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scorewright.formats.marks import DOUBTFUL, Marks, Meaning, spelling
+from scorewright.formats.tables.marks import DOUBTFUL, Marks, Meaning, spelling
 
 # In lower case. A dash is not one of them, because accountants write it for zero.
 MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "?", "null", ".", "\\n")

@@ -7,11 +7,11 @@ import polars as pl
 import pytest
 
 import scorewright
-from scorewright.scoring import table
-from scorewright.scoring.table_output import RESULT_SCHEMA
+from scorewright.portfolio import frames
+from scorewright.portfolio.results import RESULT_SCHEMA
 from tests.models import GOOD as LOAN_APPLICATION
 from tests.models import loan, loan_data
-from tests.scoring import loan_book
+from tests.portfolio import loan_book
 
 GOOD = {"net_income": "2000", "amount": "1200", "rate": "13.5", "home": "rent"}
 
@@ -41,7 +41,7 @@ def as_row(result):
 @pytest.mark.parametrize("reasons", [True, False])
 @pytest.mark.parametrize("as_text", [True, False])
 def test_a_table_gives_exactly_what_single_applications_give(model, monkeypatch, reasons, as_text):
-    monkeypatch.setattr(table, "piece_rows", lambda _: 7)
+    monkeypatch.setattr(frames, "piece_rows", lambda _: 7)
     applications = loan_book.applications(100)
     frame = pl.DataFrame(applications)
     frame = frame.cast(pl.String) if as_text else frame

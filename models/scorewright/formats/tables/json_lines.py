@@ -8,9 +8,9 @@ import msgspec
 import polars as pl
 
 from scorewright.errors import DataError
-from scorewright.formats.chunks import Chunk, Source
-from scorewright.formats.columns import name_key
-from scorewright.formats.layout import MAX_COLUMNS
+from scorewright.formats.tables.chunks import Chunk, Source
+from scorewright.formats.tables.columns import name_key
+from scorewright.formats.tables.layout import MAX_COLUMNS
 from scorewright.formats.text import Text, refuse_long_lines
 
 # An array is parsed whole, into about ten times its size in memory.

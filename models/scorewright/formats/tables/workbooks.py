@@ -8,17 +8,17 @@ import fastexcel
 import polars as pl
 
 from scorewright.errors import DataError
-from scorewright.formats.cells import as_text
-from scorewright.formats.chunks import Chunk, Source
-from scorewright.formats.layout import (
+from scorewright.formats.tables.cells import as_text
+from scorewright.formats.tables.chunks import Chunk, Source
+from scorewright.formats.tables.layout import (
     HEADER_SEARCH_ROWS,
     count_matches,
     cut_out,
     find_header,
     find_layout,
 )
-from scorewright.formats.marks import WORKBOOK
-from scorewright.formats.sheet_cells import PERCENT, UNREADABLE, special_cells
+from scorewright.formats.tables.marks import WORKBOOK
+from scorewright.formats.tables.sheet_cells import PERCENT, UNREADABLE, special_cells
 
 # Keeps the work on one chunk short, so that all cores share a sheet.
 _CHUNK_ROWS = 40_000

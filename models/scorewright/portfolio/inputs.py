@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from scorewright.compiled import Floats
 from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, NumberInput, fold
 from scorewright.errors import Fault
-from scorewright.formats.cells import Problem, as_text, read_labels, read_numbers
-from scorewright.formats.chunks import Chunk
-from scorewright.formats.columns import match_columns
-from scorewright.formats.frames import Frame, headers_of, to_polars
-from scorewright.formats.marks import Marks, find_marks
+from scorewright.formats.tables.cells import Problem, as_text, read_labels, read_numbers
+from scorewright.formats.tables.chunks import Chunk
+from scorewright.formats.tables.columns import match_columns
+from scorewright.formats.tables.frames import Frame, headers_of, to_polars
+from scorewright.formats.tables.marks import Marks, find_marks
+from scorewright.portfolio.results import INPUT_PREFIX, RESULT_SCHEMA
 from scorewright.scoring.batch import Batch, restore_codes
-from scorewright.scoring.table_output import INPUT_PREFIX, RESULT_SCHEMA
 
 if TYPE_CHECKING:
     from scorewright.model import Model

@@ -1,0 +1,1 @@
+"""Scoring whole tables: typing their columns by the model, and adding the results."""
