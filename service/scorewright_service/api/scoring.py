@@ -52,7 +52,9 @@ async def score_batch(request: Request, name: str) -> Response:
         batch, idempotency = await batches.run(
             items.read_batch, body, _idempotency_key(request), service.settings
         )
+        del body  # each form of a large batch takes tens of megabytes
         answers = await scoring.score_batch(service, caller_of(request), name, batch, idempotency)
+        del batch
         return json_response(await batches.run(_results, answers))
 
 

@@ -14,7 +14,8 @@ from scorewright.errors import ScorewrightError
 
 # Bound values are personal data. Threads, which are bounded already, bound the connections: with
 # no limit of its own here, slow readers can never keep the decision log's writer from one.
-_COMMON: dict[str, Any] = {"hide_parameters": True, "max_overflow": -1}
+# Last in, first out keeps that writer on one connection, whose caches stay warm.
+_COMMON: dict[str, Any] = {"hide_parameters": True, "max_overflow": -1, "pool_use_lifo": True}
 
 _PRAGMAS = (
     "page_size = 8192",  # decisions are about 2 KB each, and would half fill the default page
