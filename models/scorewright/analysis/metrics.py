@@ -67,7 +67,7 @@ def auc(risk: Floats, defaulted: Floats) -> Estimate:
     defaults = defaulted.sum()
     variance = bad @ (goods_below - area) ** 2 / max(defaults - 1, 1)
     variance += good @ (bads_above - area) ** 2 / max(len(risk) - defaults - 1, 1)
-    return _estimate(area, variance, 0, 1)
+    return _estimate(area, float(variance), 0, 1)
 
 
 def gini(area: Estimate) -> Estimate:
