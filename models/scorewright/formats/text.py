@@ -41,7 +41,12 @@ class Text:
         """The first characters, which tell JSON from CSV."""
         self._file.seek(0)
         try:
-            return self._file.read(1024).decode(self.encoding, "ignore").removeprefix("\ufeff")
+            # Decoding nothing would not look the encoding up.
+            return (
+                (self._file.read(1024) or b" ")
+                .decode(self.encoding, "ignore")
+                .removeprefix("\ufeff")
+            )
         except (LookupError, UnicodeError):
             raise DataError(f"there is no encoding called `{self.encoding}`") from None
 

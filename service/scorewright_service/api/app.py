@@ -4,21 +4,57 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from copy import deepcopy
 from functools import cache
-from importlib import import_module
 from importlib.metadata import version
-from pkgutil import iter_modules
 
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
-from scorewright_service import api
-from scorewright_service.api import openapi, problems
+from scorewright_service.api import (
+    datasets,
+    decisions,
+    draft_parts,
+    drafts,
+    erasure,
+    health,
+    history,
+    jobs,
+    metrics,
+    models,
+    monitoring,
+    openapi,
+    outcomes,
+    problems,
+    reviews,
+    scoring,
+    serving,
+    versions,
+)
 from scorewright_service.api.gate import Gate
 from scorewright_service.console.app import mount_console
 from scorewright_service.logs import JsonLog
 from scorewright_service.runtime.service import Service
+
+# In the order of the API's description.
+_RESOURCES = (
+    scoring,
+    decisions,
+    reviews,
+    outcomes,
+    monitoring,
+    erasure,
+    models,
+    drafts,
+    draft_parts,
+    versions,
+    serving,
+    history,
+    datasets,
+    jobs,
+    health,
+    metrics,
+)
 
 
 def create_app(service: Service, request_log: JsonLog | None = None) -> FastAPI:
@@ -46,9 +82,8 @@ def create_app(service: Service, request_log: JsonLog | None = None) -> FastAPI:
         },
     )
     app.add_middleware(Gate, request_log)
-    for found in iter_modules(api.__path__):
-        if router := getattr(import_module(f"{api.__name__}.{found.name}"), "router", None):
-            app.include_router(router)
+    for resource in _RESOURCES:
+        app.include_router(resource.router)
     mount_console(app)
     generated = app.openapi
     app.openapi = cache(lambda: openapi.complete(deepcopy(generated())))  # type: ignore[method-assign]
