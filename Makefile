@@ -9,7 +9,7 @@ demo: .venv/demo-ready
 	@$(BIN)/scorewright demo --port $(PORT)
 
 test: .venv/test-ready
-	$(BIN)/pytest -q -m "not slow" --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest -q -m "not slow" --numprocesses auto --maxprocesses 4 --dist worksteal
 
 test-slow: .venv/test-ready
 	$(BIN)/pytest -q -m slow

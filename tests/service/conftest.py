@@ -17,6 +17,7 @@ from scorewright_service.usecases.publishing import publish
 from tests.service.harness import Server, loan
 
 POSTGRES_URL = os.environ.get("SCOREWRIGHT_TEST_POSTGRES_URL")
+KINDS = ["sqlite", "postgresql"] if POSTGRES_URL else ["sqlite"]
 
 
 @pytest.fixture(scope="session")
@@ -35,16 +36,20 @@ def postgres():
     server.dispose()
 
 
-@pytest.fixture(params=["sqlite", "postgresql"] if POSTGRES_URL else ["sqlite"])
-def database_url(request, tmp_path):
-    """An empty database."""
+def empty_database(request, folder):
+    """The URL of a new database of the kind that is the fixture's parameter."""
     if request.param == "sqlite":
-        return f"sqlite:///{tmp_path / 'scorewright.db'}"
+        return f"sqlite:///{folder / 'scorewright.db'}"
     url, connection = request.getfixturevalue("postgres")
     schema = f"test_{secrets.token_hex(6)}"
     connection.exec_driver_sql(f"CREATE SCHEMA {schema}")
     url = url.update_query_dict({"options": f"-csearch_path={schema}"})
     return url.render_as_string(hide_password=False)
+
+
+@pytest.fixture(params=KINDS)
+def database_url(request, tmp_path):
+    return empty_database(request, tmp_path)
 
 
 @pytest.fixture

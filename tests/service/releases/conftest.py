@@ -9,19 +9,14 @@ import pytest
 
 from scorewright_service.settings import Settings
 from scorewright_service.store.database import open_database
-from tests.service.conftest import POSTGRES_URL
+from tests.service.conftest import KINDS, empty_database
 from tests.service.harness import Server
 from tests.service.releases.desk import Desk, People
 
 
-@pytest.fixture(scope="session", params=["sqlite", "postgresql"] if POSTGRES_URL else ["sqlite"])
+@pytest.fixture(scope="session", params=KINDS)
 def people(request, tmp_path_factory):
-    url = f"sqlite:///{tmp_path_factory.mktemp('releases') / 'scorewright.db'}"
-    if request.param == "postgresql":
-        scratch, connection = request.getfixturevalue("postgres")
-        connection.exec_driver_sql("CREATE SCHEMA releases")
-        scratch = scratch.update_query_dict({"options": "-csearch_path=releases"})
-        url = scratch.render_as_string(hide_password=False)
+    url = empty_database(request, tmp_path_factory.mktemp("releases"))
     with open_database(url):
         server = Server(Settings(database_url=url, database_timeout=20, max_upload_bytes=2**21))
     yield People(server)
