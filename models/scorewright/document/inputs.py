@@ -5,6 +5,8 @@ from collections import Counter
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Discriminator, Field, Tag, ValidationInfo, field_validator, model_validator
 
 from scorewright.document.base import Degree, Name, Number, Section, Text
@@ -154,3 +156,11 @@ Input = Annotated[
         custom_error_message="an input needs `type: number` or `type: category`",
     ),
 ]
+
+
+def is_known(spec: Input, column: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Where a column holds a quantity or a declared category."""
+    known = ~np.isnan(column)
+    for code in spec.codes:
+        known &= column != code
+    return known

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 # Imports wait until a call, so that the command line can read `options` without loading Numba.
 if TYPE_CHECKING:
     from scorewright.formats.tables.frames import Frame
-    from scorewright.learning.outcome import Labels
     from scorewright.model import Model
+    from scorewright.portfolio.outcome import Labels
 
 
 def train(

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from scorewright.compiled import Floats
 from scorewright.document.base import Name
-from scorewright.document.inputs import Input
+from scorewright.document.inputs import Input, is_known
 from scorewright.document.whole import MAX_INPUTS
 from scorewright.errors import DataError
 from scorewright.formats.tables.columns import match_columns
@@ -20,7 +20,6 @@ from scorewright.learning.columns import MOST_STRANGERS, Reading, Unusable, read
 from scorewright.learning.options import ANY_COLUMN, TrainingOptions
 from scorewright.learning.summary import Note
 from scorewright.learning.suspicions import LEAK_AUC, auc_alone, likely_codes
-from scorewright.learning.terms import is_known
 
 _PERSONAL_WORDS = {"sex", "gender", "race", "ethnicity", "religion", "nationality", "foreign"}
 _PERSONAL_WORDS |= {"marital", "marriage", "married", "age", "disability", "disabled"}

@@ -5,9 +5,8 @@ from collections.abc import Collection
 import numpy as np
 
 from scorewright.compiled import Floats
-from scorewright.document.inputs import Input, NumberInput
+from scorewright.document.inputs import Input, NumberInput, is_known
 from scorewright.learning.summary import Note
-from scorewright.learning.terms import is_known
 from scorewright.model import Model
 
 _OPPOSITE = {"safer": "riskier", "riskier": "safer"}

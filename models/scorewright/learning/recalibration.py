@@ -15,13 +15,13 @@ from scorewright.learning.calibration import (
     mixed,
     with_lines,
 )
-from scorewright.learning.outcome import Labels
 from scorewright.learning.review import review
 from scorewright.learning.sample import Sample, read_sample
 from scorewright.learning.statistics import with_statistics
 from scorewright.learning.summary import Fit, Progress, unheard
 from scorewright.model import Model
 from scorewright.neural.network import Perceptron
+from scorewright.portfolio.outcome import Labels
 
 _MOST_FLATTERY = 1.25  # Chance or a small edit steepens the rules' line by less.
 

@@ -4,15 +4,13 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from scorewright.compiled import Floats, Integers
 from scorewright.errors import DataError
-from scorewright.formats.tables.columns import match_columns
-from scorewright.formats.tables.frames import Frame, headers_of, to_polars
-from scorewright.learning.outcome import Labels, Outcome, read_outcome
+from scorewright.formats.tables.frames import Frame
 from scorewright.model import Model
 from scorewright.portfolio.inputs import read_batch
+from scorewright.portfolio.outcome import Labels, Outcome, outcome_column, read_outcome
 from scorewright.scoring.batch import Batch
 
 FOLDS = 5
@@ -32,14 +30,8 @@ def read_sample(
     model: Model, frame: Frame, target: str, bad: Labels = None, good: Labels = None
 ) -> Sample:
     """The rows of a table that have an outcome, and that the model can score."""
-    column = target_column(frame, target)
-    if column.name in model.document.inputs:
-        raise DataError(f"the outcome `{column.name}` is one of the model's inputs")
+    column = outcome_column(model.document, frame, target)
     return sample_of(read_batch(model, frame), read_outcome(column, bad, good))
-
-
-def target_column(frame: Frame, target: str) -> pl.Series:
-    return to_polars(frame, match_columns([target], headers_of(frame)).values()).to_series()
 
 
 def sample_of(batch: Batch, outcome: Outcome) -> Sample:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from scorewright.compiled import Floats
-from scorewright.document.inputs import CategoryInput, Input
+from scorewright.document.inputs import CategoryInput, Input, is_known
 from scorewright.learning.sample import Sample
 from scorewright.learning.summary import Segment
-from scorewright.learning.terms import Flags, is_known
+from scorewright.learning.terms import Flags
 from scorewright.model import Model
 from scorewright.neural.segments import find_segments
 

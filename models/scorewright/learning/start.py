@@ -18,13 +18,13 @@ from scorewright.fuzzy.rule_base import RuleBase
 from scorewright.learning.calibration import chained, cross_fitted, fit_fuzzy_line, fit_rising_line
 from scorewright.learning.inputs import work_out_inputs
 from scorewright.learning.options import TrainingOptions
-from scorewright.learning.outcome import Labels, read_outcome
 from scorewright.learning.rules.search import learn_rules
 from scorewright.learning.rules.wording import OUTPUT
-from scorewright.learning.sample import Sample, read_sample, require_cases, target_column
+from scorewright.learning.sample import Sample, read_sample, require_cases
 from scorewright.learning.summary import Note
 from scorewright.learning.terms import plain_terms
 from scorewright.model import Model
+from scorewright.portfolio.outcome import Labels, read_outcome, target_column
 
 
 class Start(NamedTuple):

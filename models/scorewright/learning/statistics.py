@@ -6,10 +6,10 @@ import numpy as np
 
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.document.inputs import CategoryInput, Input
+from scorewright.document.inputs import CategoryInput, Input, is_known
 from scorewright.document.training import Bins, InputStatistics, Training
 from scorewright.learning.sample import Sample
-from scorewright.learning.terms import is_known, round_to
+from scorewright.learning.terms import round_to
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from scorewright.analysis.metrics import auc
 from scorewright.compiled import Floats, Integers
-from scorewright.document.inputs import CategoryInput, Input
-from scorewright.learning.terms import is_known
+from scorewright.document.inputs import CategoryInput, Input, is_known
 
 LEAK_AUC = 0.98  # No honest column predicts default so well on its own.
 _LEAK_ROWS = 20_000  # Enough to know such an AUC to the third decimal.

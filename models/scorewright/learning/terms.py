@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorewright.compiled import Floats
-from scorewright.document.inputs import Input
+from scorewright.document.inputs import Input, is_known
 
 Flags: TypeAlias = NDArray[np.bool_]
 
@@ -17,14 +17,6 @@ _QUANTILES = (0.005, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.98
 # A term is named by the share of applicants that it covers.
 BROAD = 0.35
 _ADVERBS = ((0.04, "extremely_"), (0.15, "very_"), (BROAD, ""), (math.inf, "fairly_"))
-
-
-def is_known(spec: Input, column: Floats) -> Flags:
-    """Where a column holds a quantity or a declared category."""
-    known = ~np.isnan(column)
-    for code in spec.codes:
-        known &= column != code
-    return known
 
 
 def round_to(value: float, precision: float) -> float:

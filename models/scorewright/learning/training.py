@@ -22,7 +22,6 @@ from scorewright.learning.calibration import (
 from scorewright.learning.cut_offs import propose_policy
 from scorewright.learning.network_inputs import network_inputs
 from scorewright.learning.options import TrainingOptions
-from scorewright.learning.outcome import Labels
 from scorewright.learning.review import fields_of, review
 from scorewright.learning.segments import describe_segments
 from scorewright.learning.start import Start, start_afresh, start_from
@@ -30,6 +29,7 @@ from scorewright.learning.statistics import with_statistics
 from scorewright.learning.summary import Note, Progress, TrainingSummary, unheard
 from scorewright.model import Model
 from scorewright.neural.training import LINEAR_BASELINE, NetworkFit, fit_network
+from scorewright.portfolio.outcome import Labels
 
 
 class _Networks(NamedTuple):

@@ -53,8 +53,7 @@ def impact(database: Database, active: str, candidate: str, selection: Selection
     elif selection.target is None:
         comparison.add_table(selected)
     else:
-        from scorewright.learning.outcome import read_outcome
-        from scorewright.learning.sample import target_column
+        from scorewright.portfolio.outcome import read_outcome, target_column
 
         column = target_column(selected, selection.target)
         comparison.add_table(

@@ -12,7 +12,7 @@ from scorewright.analysis.probing.applicants import Flags
 from scorewright.analysis.probing.axes import term_degrees
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.document.inputs import NumberInput
+from scorewright.document.inputs import NumberInput, is_known
 from scorewright.fuzzy.rule_base import RuleBase
 from scorewright.fuzzy.syntax import is_on
 from scorewright.model import Model
@@ -161,8 +161,7 @@ class _Signs:
         return np.array(self._values[list(self._document.inputs).index(name)])
 
     def _present(self, name: str) -> Flags:
-        column = self._column(name)
-        return ~np.isnan(column) & ~np.isin(column, self._document.inputs[name].codes)
+        return is_known(self._document.inputs[name], self._column(name))
 
     def _mean(self, document: Document) -> float:
         return float(RuleBase(document).infer(self._values).match_index.mean())

@@ -15,11 +15,10 @@ from scorewright.analysis.report import charts, wording
 from scorewright.analysis.report.summary import counted, summarise
 from scorewright.analysis.report.svg import pen
 from scorewright.analysis.report.validation import Validation, validate
-from scorewright.document.inputs import NumberInput
+from scorewright.document.inputs import NumberInput, is_known
 from scorewright.formats.tables.frames import Frame
-from scorewright.learning.outcome import Labels
-from scorewright.learning.terms import is_known
 from scorewright.model import Model
+from scorewright.portfolio.outcome import Labels
 
 
 def validation_report(

@@ -19,10 +19,9 @@ from scorewright.errors import DataError
 from scorewright.formats.tables.cells import read_labels
 from scorewright.formats.tables.columns import match_columns, name_key
 from scorewright.formats.tables.frames import Frame, headers_of, to_polars
-from scorewright.learning.outcome import Labels, Outcome, read_outcome
-from scorewright.learning.sample import target_column
 from scorewright.model import Model
 from scorewright.portfolio.inputs import read_batch
+from scorewright.portfolio.outcome import Labels, Outcome, outcome_column, read_outcome
 from scorewright.scoring.batch import Batch
 
 
@@ -90,9 +89,7 @@ def validate(
 
 
 def _read(model: Model, frame: Frame, target: str, bad: Labels, good: Labels) -> tuple[Batch, Rows]:
-    column = target_column(frame, target)
-    if column.name in model.document.inputs:
-        raise DataError(f"the outcome `{column.name}` is one of the model's inputs")
+    column = outcome_column(model.document, frame, target)
     batch = read_batch(model, frame)
     refused = dict(Counter(faults[0].message for faults in batch.faults.values()).most_common())
     if len(batch.faults) == len(column):

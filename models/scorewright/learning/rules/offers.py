@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorewright.compiled import Floats, Integers, Records
-from scorewright.document.inputs import CategoryInput, Input, NumberInput
-from scorewright.learning.terms import BROAD, Flags, corners_of, is_known, term_name
+from scorewright.document.inputs import CategoryInput, Input, NumberInput, is_known
+from scorewright.learning.terms import BROAD, Flags, corners_of, term_name
 from scorewright.scoring.doubts import ENOUGH_CASES
 
 _BINS_BETWEEN_CORNERS = 3  # Finer bins find the same rules.

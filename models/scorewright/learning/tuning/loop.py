@@ -15,7 +15,6 @@ from scorewright.analysis.monotone import find_reversals
 from scorewright.compiled import Floats, Integers
 from scorewright.document import Document
 from scorewright.formats.tables.frames import Frame
-from scorewright.learning.outcome import Labels
 from scorewright.learning.recalibration import flattery_of, recalibrated
 from scorewright.learning.review import fields_of
 from scorewright.learning.sample import FOLDS, Sample, deal_folds, read_sample
@@ -26,6 +25,7 @@ from scorewright.learning.tuning.shapes import tune_corners, tune_weights
 from scorewright.learning.tuning.simplification import drop_conditions, drop_rules, merge_terms
 from scorewright.learning.tuning.variant import Cases, Variant
 from scorewright.model import Model
+from scorewright.portfolio.outcome import Labels
 
 _Step = Callable[[Variant, Cases, int], Variant]
 

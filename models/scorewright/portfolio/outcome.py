@@ -7,8 +7,11 @@ import numpy as np
 import polars as pl
 
 from scorewright.compiled import Floats
+from scorewright.document import Document
 from scorewright.errors import DataError
 from scorewright.formats.tables.cells import read_labels
+from scorewright.formats.tables.columns import match_columns
+from scorewright.formats.tables.frames import Frame, headers_of, to_polars
 
 Label: TypeAlias = str | float | bool
 Labels: TypeAlias = Label | Sequence[Label] | None
@@ -22,6 +25,18 @@ class Outcome(NamedTuple):
     defaulted: Floats  # 1, 0, or NaN for a row to leave out.
     default_is: list[str]
     left_out: dict[str, int]  # Rows, by cause.
+
+
+def target_column(frame: Frame, target: str) -> pl.Series:
+    return to_polars(frame, match_columns([target], headers_of(frame)).values()).to_series()
+
+
+def outcome_column(document: Document, frame: Frame, target: str) -> pl.Series:
+    """The outcomes to judge a model by, which it must not be able to read."""
+    column = target_column(frame, target)
+    if column.name in document.inputs:
+        raise DataError(f"the outcome `{column.name}` is one of the model's inputs")
+    return column
 
 
 def read_outcome(column: pl.Series, bad: Labels = None, good: Labels = None) -> Outcome:

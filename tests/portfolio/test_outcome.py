@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from scorewright.errors import DataError
-from scorewright.learning.outcome import read_outcome
+from scorewright.portfolio.outcome import read_outcome
 
 
 def read(cells, *given):
