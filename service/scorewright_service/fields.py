@@ -5,6 +5,9 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator
 
+# Room for any id that a loan system makes, and short enough for PostgreSQL to index.
+MAX_TEXT = 200
+
 
 class Closed(BaseModel):
     """Refuses unknown names, so that a misspelt filter cannot pass for none."""
@@ -31,6 +34,7 @@ def _day(value: object) -> date:
         raise ValueError("write a date as 2027-03-31") from None
 
 
+ShortText = Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
 Day = Annotated[date, BeforeValidator(_day)]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 VersionNumber = Annotated[int, Field(ge=1, lt=2**31)]
@@ -49,3 +53,11 @@ class Period(Closed):
         if since and until and until <= since:
             raise ValueError("must be later than `since`; the period stops just before it")
         return until
+
+
+class VersionPeriod(Period):
+    version: VersionNumber | None = None
+
+
+class Commented(Closed):
+    comment: str = Field(default="", max_length=10_000)  # Some paragraphs: it is kept for good.

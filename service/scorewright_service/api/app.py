@@ -25,7 +25,6 @@ from scorewright_service.api import (
     monitoring,
     openapi,
     outcomes,
-    problems,
     reviews,
     scoring,
     serving,
@@ -35,6 +34,7 @@ from scorewright_service.api.gate import Gate
 from scorewright_service.console.app import mount_console
 from scorewright_service.logs import JsonLog
 from scorewright_service.runtime.service import Service
+from scorewright_service.web import problems
 
 # In the order of the API's description.
 _RESOURCES = (

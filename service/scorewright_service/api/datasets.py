@@ -1,15 +1,10 @@
 """The data sets' routes."""
 
-import asyncio
-from collections.abc import Iterator
 from typing import Annotated
 
-from anyio import from_thread
 from fastapi import Query, Request, Response
-from starlette.types import Message
 
-from scorewright_service.api.fields import TAKES_FILE, ShortText, refuse_form
-from scorewright_service.api.problems import documented
+from scorewright_service.api.files import TAKES_FILE, refuse_form
 from scorewright_service.api.routing import (
     Cursor,
     Limit,
@@ -19,18 +14,16 @@ from scorewright_service.api.routing import (
     resource,
 )
 from scorewright_service.api.structs import answer, returns
-from scorewright_service.errors import Malformed
-from scorewright_service.fields import Period
+from scorewright_service.fields import Period, ShortText
 from scorewright_service.store.datasets import Dataset
 from scorewright_service.usecases import datasets
 from scorewright_service.usecases.drafts import EDITORS
 from scorewright_service.usecases.paging import Page
 from scorewright_service.usecases.versions import READERS
+from scorewright_service.web.problems import documented
+from scorewright_service.web.requests import upload_blocks
 
 router = resource("/datasets", "Training")
-
-# A sender that is silent for this long has gone, and must not keep its place.
-_SILENCE_SECONDS = 60
 
 
 class FromLog(Period):
@@ -54,8 +47,7 @@ def upload(
 ) -> Response:
     """The body is the file itself: CSV, TSV, Excel, Parquet or JSON Lines."""
     refuse_form(request)
-    datasets.require_uploadable(service, int(request.headers.get("content-length", 0)))
-    return _created(datasets.upload(service, caller, name, blocks(request), encoding))
+    return _created(datasets.upload(service, caller, name, upload_blocks(request), encoding))
 
 
 @router.post(
@@ -104,21 +96,3 @@ def delete_dataset(service: TheService, caller: TheCaller, id: str) -> None:
 
 def _created(dataset: Dataset) -> Response:
     return answer(dataset, 201, {"Location": f"/v1/datasets/{dataset.id}"})
-
-
-def blocks(request: Request) -> Iterator[bytes]:
-    """The body as it arrives, for a thread off the event loop."""
-    more = True
-    while more:
-        message = from_thread.run(_next_message, request)
-        if message["type"] == "http.disconnect":
-            raise Malformed("the body was cut short")
-        more = message.get("more_body", False)
-        yield message.get("body", b"")
-
-
-async def _next_message(request: Request) -> Message:
-    try:
-        return await asyncio.wait_for(request.receive(), _SILENCE_SECONDS)
-    except TimeoutError:
-        raise Malformed(f"no more of the body came for {_SILENCE_SECONDS} seconds") from None

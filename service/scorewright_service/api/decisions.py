@@ -10,8 +10,6 @@ from scorewright.analysis.explanation import Explanation
 from scorewright.analysis.remedies import Remedies
 from scorewright.scoring.result import Decision
 from scorewright_service.api import records
-from scorewright_service.api.fields import Period, ShortText
-from scorewright_service.api.problems import documented
 from scorewright_service.api.routing import (
     Cursor,
     Limit,
@@ -23,8 +21,10 @@ from scorewright_service.api.routing import (
 )
 from scorewright_service.api.scoring_schemas import answers_with
 from scorewright_service.api.structs import answer, returns
+from scorewright_service.fields import ShortText, VersionPeriod
 from scorewright_service.store.lanes import Filter
 from scorewright_service.usecases import decisions
+from scorewright_service.web.problems import documented
 
 router = resource("/decisions", "Decisions")
 
@@ -35,7 +35,7 @@ _EXPORTS = {
 _PAGE = {**answers_with("DecisionPage"), **documented(404)}
 
 
-class Wanted(Period):
+class Wanted(VersionPeriod):
     model: str | None = None
     decision: Decision | None = None
     reference: ShortText | None = Field(

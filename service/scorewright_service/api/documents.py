@@ -8,9 +8,9 @@ from pydantic import BeforeValidator, Field
 from scorewright.document import Document
 from scorewright.errors import ModelError
 from scorewright.formats.model_file import parse_data, to_yaml
-from scorewright_service.api.problems import documented
 from scorewright_service.api.routing import json_response
 from scorewright_service.fields import VersionNumber
+from scorewright_service.web.problems import documented
 
 _LARGEST = 2**31 - 1  # of PostgreSQL's integers
 _YAML = "application/yaml"
@@ -40,8 +40,6 @@ Before = Annotated[
     Query(description="The `next_cursor` of the page before."),
 ]
 ChosenVersion = Annotated[VersionNumber, Field(strict=True)]  # `true` is not version 1
-# Some paragraphs: the history keeps it for good.
-Comment = Annotated[str, Field(max_length=10_000)]
 
 
 def data_of(text: bytes) -> Any:

@@ -18,7 +18,7 @@ from scorewright_service.api.documents import (
     returns_document,
     with_etag,
 )
-from scorewright_service.api.fields import TheFile
+from scorewright_service.api.files import TheFile
 from scorewright_service.api.routing import TheCaller, TheService, for_roles, resource
 from scorewright_service.api.structs import answer, returns
 from scorewright_service.fields import Closed

@@ -2,8 +2,6 @@
 
 from fastapi import Response
 
-from scorewright_service.api.fields import ShortText
-from scorewright_service.api.problems import documented
 from scorewright_service.api.routing import (
     Cursor,
     Limit,
@@ -13,10 +11,11 @@ from scorewright_service.api.routing import (
     resource,
 )
 from scorewright_service.api.structs import answer, returns
-from scorewright_service.fields import Closed
+from scorewright_service.fields import Closed, ShortText
 from scorewright_service.store.holds import Hold
 from scorewright_service.usecases import erasure
 from scorewright_service.usecases.paging import Page
+from scorewright_service.web.problems import documented
 
 router = resource("", "Erasure")
 

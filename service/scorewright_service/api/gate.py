@@ -11,11 +11,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from scorewright_service import logs
 from scorewright_service.api import scoring
-from scorewright_service.api.problems import response_to
-from scorewright_service.api.routing import admit, header
+from scorewright_service.api.routing import admit
 from scorewright_service.errors import Malformed, Unavailable, logger
 from scorewright_service.runtime import metrics
 from scorewright_service.usecases.scoring import SCORERS
+from scorewright_service.web.problems import response_to
+from scorewright_service.web.requests import header
 
 _SCORING_PATH = re.compile(r"/v1/models/([^/]+)/score")
 _SCORING_ROUTE = scoring.router.routes[0]

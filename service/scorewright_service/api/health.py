@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter, Request
 
-from scorewright_service.api.problems import documented
-from scorewright_service.api.routing import service_of
 from scorewright_service.errors import Unavailable
+from scorewright_service.web.problems import documented
+from scorewright_service.web.requests import service_of
 
 router = APIRouter(prefix="/health", tags=["Health"])
 

@@ -6,15 +6,13 @@ from itertools import islice
 from typing import Any
 
 from scorewright.errors import Fault, suggest
-from scorewright_service.api.problems import MAX_FAULTS
 from scorewright_service.api.strict_json import canonical, fault, flaws, parse, path_to
 from scorewright_service.errors import InvalidRequest, TooLarge
+from scorewright_service.fields import MAX_TEXT
 from scorewright_service.runtime.submission import Item
 from scorewright_service.settings import Settings
 from scorewright_service.usecases.scoring import Idempotency
-
-# Room for any id that a loan system makes, and short enough for PostgreSQL to index.
-MAX_TEXT = 200
+from scorewright_service.web.problems import MAX_FAULTS
 
 # Laws name about a dozen protected characteristics.
 MAX_PROTECTED = 32

@@ -5,9 +5,9 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from scorewright_service.access import Role, allow
-from scorewright_service.api.problems import documented
 from scorewright_service.api.routing import KeyedRoute, for_roles
 from scorewright_service.runtime.metrics import exposition
+from scorewright_service.web.problems import documented
 
 router = APIRouter(
     tags=["Health"], route_class=KeyedRoute, responses=documented(400, 401, 403, 429, 503)

@@ -5,7 +5,6 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from scorewright_service.api.problems import documented
 from scorewright_service.api.routing import (
     Cursor,
     Limit,
@@ -15,6 +14,7 @@ from scorewright_service.api.routing import (
     resource,
 )
 from scorewright_service.usecases import models
+from scorewright_service.web.problems import documented
 
 router = resource("/models", "Models")
 

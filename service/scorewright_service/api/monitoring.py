@@ -6,19 +6,15 @@ from fastapi import Query, Response
 from fastapi.responses import HTMLResponse
 from pydantic import Field
 
-from scorewright_service.api.fields import TAKES_FILE, Period, TheFile
-from scorewright_service.api.problems import documented
+from scorewright_service.api.files import TAKES_FILE, TheFile
 from scorewright_service.api.routing import TheCaller, TheService, for_roles, resource
 from scorewright_service.api.structs import answer, returns
-from scorewright_service.fields import Closed, VersionNumber
+from scorewright_service.fields import Closed, VersionNumber, VersionPeriod
 from scorewright_service.usecases import monitoring
+from scorewright_service.web.problems import documented
+from scorewright_service.web.reports import report_response
 
 router = resource("/models/{name}", "Monitoring")
-
-REPORT_HEADERS = {
-    "Content-Disposition": 'attachment; filename="validation-report.html"',
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:",
-}
 
 
 class Columns(Closed):
@@ -37,7 +33,7 @@ class Columns(Closed):
     openapi_extra=for_roles(monitoring.MONITORS),
 )
 def monitor(
-    service: TheService, caller: TheCaller, name: str, period: Annotated[Period, Query()]
+    service: TheService, caller: TheCaller, name: str, period: Annotated[VersionPeriod, Query()]
 ) -> Response:
     """By default the active version, over its whole life."""
     return answer(monitoring.monitor_version(service, caller, name, **dict(period)))
@@ -51,11 +47,10 @@ def monitor(
     openapi_extra=for_roles(monitoring.MONITORS),
 )
 def report_on_log(
-    service: TheService, caller: TheCaller, name: str, period: Annotated[Period, Query()]
+    service: TheService, caller: TheCaller, name: str, period: Annotated[VersionPeriod, Query()]
 ) -> Response:
     """On the version's logged decisions, and the outcomes that are known."""
-    html = monitoring.report_on_log(service, caller, name, **dict(period))
-    return HTMLResponse(html, headers=REPORT_HEADERS)
+    return report_response(monitoring.report_on_log(service, caller, name, **dict(period)))
 
 
 @router.post(
@@ -73,5 +68,6 @@ def report_on_file(
     columns: Annotated[Columns, Query()],
 ) -> Response:
     """As `scorewright report`, with the table as the body. The file is not kept."""
-    html = monitoring.report_on_file(service, caller, name, file=file, **dict(columns))
-    return HTMLResponse(html, headers=REPORT_HEADERS)
+    return report_response(
+        monitoring.report_on_file(service, caller, name, file=file, **dict(columns))
+    )

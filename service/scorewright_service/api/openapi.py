@@ -3,8 +3,8 @@
 from typing import Any
 
 from scorewright_service.api import scoring_schemas
-from scorewright_service.api.problems import Problem
 from scorewright_service.api.routing import ROLES
+from scorewright_service.web.problems import Problem
 
 DESCRIPTION = """\
 Credit scoring with readable fuzzy rules and a neural network.

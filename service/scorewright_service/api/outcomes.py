@@ -3,10 +3,10 @@
 from fastapi import Response
 from pydantic import StrictBool
 
-from scorewright_service.api.fields import TAKES_FILE, ShortText, TheFile
+from scorewright_service.api.files import TAKES_FILE, TheFile
 from scorewright_service.api.routing import TheCaller, TheService, for_roles, resource
 from scorewright_service.api.structs import answer, returns
-from scorewright_service.fields import Closed, Day
+from scorewright_service.fields import Closed, Day, ShortText
 from scorewright_service.store.loans import Name
 from scorewright_service.store.outcomes import Outcome
 from scorewright_service.usecases import decisions, outcomes

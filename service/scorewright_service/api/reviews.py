@@ -5,7 +5,6 @@ from typing import Literal
 from fastapi import Response
 
 from scorewright_service.api import records
-from scorewright_service.api.problems import documented
 from scorewright_service.api.routing import (
     Cursor,
     Limit,
@@ -20,6 +19,7 @@ from scorewright_service.api.structs import answer, returns
 from scorewright_service.fields import Closed
 from scorewright_service.store.reviews import Review
 from scorewright_service.usecases import decisions, reviews
+from scorewright_service.web.problems import documented
 
 router = resource("", "Review")
 

@@ -1,24 +1,20 @@
 """What every route under /v1 shares: a key, then a role, then a bounded and strict body."""
 
-import asyncio
 from collections.abc import Callable, Coroutine
 from itertools import islice
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.routing import APIRoute
-from starlette.types import Message, Scope
 
 from scorewright_service.access import Caller, Role
 from scorewright_service.api import strict_json
-from scorewright_service.api.problems import MAX_FAULTS, documented
-from scorewright_service.errors import InvalidRequest, Malformed, TooLarge, Unauthenticated
+from scorewright_service.errors import InvalidRequest, Unauthenticated
 from scorewright_service.runtime.service import Service
+from scorewright_service.web.problems import MAX_FAULTS, documented
+from scorewright_service.web.requests import header, read_large_body, service_of
 
 ROLES = "x-roles"
-
-# The largest body at 2 Mbit/s. A sender that stalls must give up its share of the memory.
-_ARRIVAL_SECONDS = 60
 
 
 def for_roles(roles: frozenset[Role], **more: Any) -> dict[str, Any]:
@@ -92,51 +88,6 @@ async def admit(request: Request, roles: frozenset[Role]) -> None:
     caller = await service_of(request).keys.authenticate(key.strip())
     request.scope["state"]["caller"] = caller  # first, so that the log names a refused caller
     caller.require(roles)
-
-
-async def read_body(request: Request, limit: int) -> bytearray:
-    """Read a body of at most `limit` bytes. One that declares more is refused unread."""
-    body = bytearray()
-    size = int(header(request.scope, b"content-length") or 0)
-    while size <= limit:
-        message = await request.receive()
-        if message["type"] == "http.disconnect":
-            raise Malformed("the body was cut short")
-        body += message.get("body", b"")
-        size = len(body)
-        if size <= limit and not message.get("more_body"):
-            return body
-    raise TooLarge(f"the body of this request may be at most {limit} bytes")
-
-
-async def read_large_body(request: Request) -> bytearray:
-    """Read a body of up to the limit for JSON, within the memory that all such bodies share."""
-    service = service_of(request)
-
-    async def receive() -> Message:
-        message = await request.receive()
-        hold(len(message.get("body", b"")))
-        return message
-
-    try:
-        with service.batches.arriving() as hold:
-            async with asyncio.timeout(_ARRIVAL_SECONDS):
-                counted = Request(request.scope, receive)
-                return await read_body(counted, service.settings.max_body_bytes)
-    except TimeoutError:
-        raise Malformed(f"the body did not arrive within {_ARRIVAL_SECONDS} seconds") from None
-
-
-def header(scope: Scope, name: bytes) -> str | None:
-    for key, value in scope["headers"]:
-        if key == name:
-            return str(value, "latin-1")
-    return None
-
-
-def service_of(request: Request) -> Service:
-    service: Service = request.scope["state"]["service"]
-    return service
 
 
 def caller_of(request: Request) -> Caller:

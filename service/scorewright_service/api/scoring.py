@@ -4,19 +4,11 @@ import msgspec
 from fastapi import Request, Response
 
 from scorewright_service.api import items, scoring_schemas
-from scorewright_service.api.problems import documented, problem_of_faults
-from scorewright_service.api.routing import (
-    caller_of,
-    for_roles,
-    header,
-    json_response,
-    read_body,
-    read_large_body,
-    resource,
-    service_of,
-)
+from scorewright_service.api.routing import caller_of, for_roles, json_response, resource
 from scorewright_service.runtime.submission import Answer
 from scorewright_service.usecases import scoring
+from scorewright_service.web.problems import documented, problem_of_faults
+from scorewright_service.web.requests import header, read_body, read_large_body, service_of
 
 router = resource("/models/{name}/score", "Scoring")
 

@@ -5,7 +5,8 @@ from typing import Any
 import msgspec
 
 from scorewright import Result
-from scorewright_service.api.items import MAX_PROTECTED, MAX_TEXT
+from scorewright_service.api.items import MAX_PROTECTED
+from scorewright_service.fields import MAX_TEXT
 from scorewright_service.store.outcomes import Outcome
 from scorewright_service.store.reviews import Review
 

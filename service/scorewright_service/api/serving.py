@@ -1,22 +1,18 @@
 """The routes that choose what a model serves. Each answers with the model's state."""
 
-from scorewright_service.api.documents import ChosenVersion, Comment
+from scorewright_service.api.documents import ChosenVersion
 from scorewright_service.api.models import ModelState
-from scorewright_service.api.problems import documented
 from scorewright_service.api.routing import TheCaller, TheService, for_roles, resource
-from scorewright_service.fields import Closed
+from scorewright_service.fields import Closed, Commented
 from scorewright_service.usecases import serving
 from scorewright_service.usecases.versions import APPROVERS
+from scorewright_service.web.problems import documented
 
 router = resource("/models/{name}", "Versions")
 
 
 class Choice(Closed):
     version: ChosenVersion
-
-
-class Suspension(Closed):
-    comment: Comment = ""
 
 
 @router.put(
@@ -57,7 +53,7 @@ def remove_challenger(service: TheService, caller: TheCaller, name: str) -> Mode
     openapi_extra=for_roles(APPROVERS),
 )
 def suspend(
-    service: TheService, caller: TheCaller, name: str, body: Suspension | None = None
+    service: TheService, caller: TheCaller, name: str, body: Commented | None = None
 ) -> ModelState:
     return _state(serving.set_suspended(service, caller, name, True, body.comment if body else ""))
 

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from fastapi import Response
 
-from scorewright_service.api.problems import documented
+from scorewright_service.web.problems import documented
 
 
 def answer(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

@@ -8,7 +8,6 @@ from scorewright.analysis.checks import Check
 from scorewright.analysis.impact import Impact
 from scorewright_service.api.documents import (
     Before,
-    Comment,
     IfMatch,
     Number,
     WantsYaml,
@@ -17,7 +16,7 @@ from scorewright_service.api.documents import (
 )
 from scorewright_service.api.routing import Limit, TheCaller, TheService, for_roles, resource
 from scorewright_service.api.structs import answer, returns
-from scorewright_service.fields import Closed
+from scorewright_service.fields import Commented
 from scorewright_service.releasing.requests import Selection
 from scorewright_service.store.versions import Version
 from scorewright_service.usecases import assessing, versions
@@ -29,10 +28,6 @@ from scorewright_service.usecases.versions import APPROVERS, READERS, Review
 router = resource("/models/{name}/versions", "Versions")
 
 
-class NewVersion(Closed):
-    comment: Comment = ""
-
-
 @router.post(
     "",
     summary="Freeze the draft",
@@ -41,7 +36,7 @@ class NewVersion(Closed):
     openapi_extra=for_roles(EDITORS),
 )
 def freeze(
-    service: TheService, caller: TheCaller, name: str, etag: IfMatch, body: NewVersion | None = None
+    service: TheService, caller: TheCaller, name: str, etag: IfMatch, body: Commented | None = None
 ) -> Response:
     version = versions.freeze(service, caller, name, body.comment if body else "", etag)
     location = f"/v1/models/{quote(name)}/versions/{version.version}"

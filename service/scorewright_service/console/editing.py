@@ -7,11 +7,11 @@ from fastapi import Response
 from scorewright.document import Document
 from scorewright.errors import FaultsError
 from scorewright.formats.model_file import to_yaml
-from scorewright_service.api.problems import problem_of
 from scorewright_service.console.subject import Subject, subject_of
 from scorewright_service.console.visit import Visit
 from scorewright_service.errors import NotFound, Stale
 from scorewright_service.usecases import drafts
+from scorewright_service.web.problems import problem_of
 
 
 def opened(visit: Visit, name: str) -> tuple[Subject, str | None]:

@@ -9,12 +9,12 @@ from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from starlette.datastructures import QueryParams
 
-from scorewright_service.api.problems import problem_of
-from scorewright_service.api.routing import read_body
 from scorewright_service.console.links import ROOT
 from scorewright_service.console.visit import Visit
 from scorewright_service.errors import Forbidden, Malformed, Unauthenticated
 from scorewright_service.usecases import sessions
+from scorewright_service.web.problems import problem_of
+from scorewright_service.web.requests import read_body
 
 COOKIE = "scorewright_session"
 SIGN_IN = f"{ROOT}/sign-in"

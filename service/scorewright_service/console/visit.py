@@ -10,14 +10,14 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, ValidationError
 from starlette.datastructures import QueryParams
 
-from scorewright.errors import Fault
 from scorewright_service.access import Caller, Role
-from scorewright_service.api.routing import service_of
 from scorewright_service.console.rendering import templates
 from scorewright_service.errors import InvalidRequest, Unauthenticated
 from scorewright_service.runtime.service import Service
 from scorewright_service.store.models import ModelState
 from scorewright_service.usecases.models import list_models, read_model
+from scorewright_service.web.problems import fault_at
+from scorewright_service.web.requests import service_of
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -89,12 +89,7 @@ def validated(kind: type[Fields], data: Mapping[str, Any]) -> Fields:
     try:
         return kind.model_validate(data)
     except ValidationError as error:
-        raise InvalidRequest(map(_fault_of, error.errors())) from None
-
-
-def _fault_of(error: Mapping[str, Any]) -> Fault:
-    name, message = ".".join(map(str, error["loc"])), error["msg"].removeprefix("Value error, ")
-    return Fault(name, f"`{name}`: {message}" if name else message)
+        raise InvalidRequest(fault_at(e["loc"], e["msg"]) for e in error.errors()) from None
 
 
 async def _visit_of(request: Request) -> Visit:

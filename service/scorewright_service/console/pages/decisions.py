@@ -8,10 +8,10 @@ from pydantic import BaseModel
 
 from scorewright import Result
 from scorewright.scoring.result import Decision
-from scorewright_service.api.fields import Period, ShortText
 from scorewright_service.console.guard import pages
 from scorewright_service.console.links import ROOT, link
 from scorewright_service.console.visit import TheVisit
+from scorewright_service.fields import ShortText, VersionPeriod
 from scorewright_service.store.lanes import Filter
 from scorewright_service.usecases import decisions, reviews
 from scorewright_service.usecases.viewing import deciding_model
@@ -21,7 +21,7 @@ router = pages(ROOT)
 _A_PAGE = 25
 
 
-class _Search(Period):
+class _Search(VersionPeriod):
     decision: Decision | None = None
     reference: ShortText | None = None
 

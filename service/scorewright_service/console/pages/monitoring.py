@@ -1,22 +1,21 @@
 """A version's charts and alarms, and its validation report."""
 
 from fastapi import Response
-from fastapi.responses import HTMLResponse
 
-from scorewright_service.api.fields import Period
-from scorewright_service.api.monitoring import REPORT_HEADERS
 from scorewright_service.console.guard import pages
 from scorewright_service.console.visit import TheVisit
+from scorewright_service.fields import VersionPeriod
 from scorewright_service.usecases import monitoring
 from scorewright_service.usecases.models import read_model
 from scorewright_service.usecases.viewing import version_model
+from scorewright_service.web.reports import report_response
 
 router = pages()
 
 
 @router.get("/monitoring")
 def page(visit: TheVisit, name: str) -> Response:
-    period = visit.read(Period)
+    period = visit.read(VersionPeriod)
     if not (period.version or visit.call(read_model, name).active_version):
         return visit.page("monitoring.html", name, found=None)
     found = visit.call(monitoring.monitor_version, name, **dict(period))
@@ -26,5 +25,6 @@ def page(visit: TheVisit, name: str) -> Response:
 
 @router.get("/report")
 def report(visit: TheVisit, name: str) -> Response:
-    html = visit.call(monitoring.report_on_log, name, **dict(visit.read(Period)))
-    return HTMLResponse(html, headers=REPORT_HEADERS)
+    return report_response(
+        visit.call(monitoring.report_on_log, name, **dict(visit.read(VersionPeriod)))
+    )

@@ -5,12 +5,11 @@ from typing import Annotated
 from fastapi import Path, Query, Response
 from pydantic import BaseModel
 
-from scorewright_service.api.versions import NewVersion
 from scorewright_service.console.guard import pages
 from scorewright_service.console.links import model_link
 from scorewright_service.console.visit import TheVisit, Visit
 from scorewright_service.errors import Stale
-from scorewright_service.fields import VersionNumber
+from scorewright_service.fields import Commented, VersionNumber
 from scorewright_service.usecases import assessing, drafts, history, serving, versions
 
 router = pages()
@@ -47,7 +46,7 @@ def impact(visit: TheVisit, name: str, number: VersionNumber | None = None) -> R
 
 @router.post("/versions")
 def submit(visit: TheVisit, name: str) -> Response:
-    comment = visit.read(NewVersion).comment
+    comment = visit.read(Commented).comment
     try:
         version = visit.call(versions.freeze, name, comment, visit.text("etag"))
     except Stale:
@@ -85,7 +84,7 @@ def activate(visit: TheVisit, name: str, number: Number) -> Response:
 
 @router.post("/suspension")
 def suspend(visit: TheVisit, name: str) -> Response:
-    suspended, comment = visit.read(_Suspension).suspended, visit.read(NewVersion).comment
+    suspended, comment = visit.read(_Suspension).suspended, visit.read(Commented).comment
     visit.call(serving.set_suspended, name, suspended, comment)
     return visit.go_to(model_link(name, "release"))
 

@@ -3,14 +3,14 @@
 from fastapi import Request, Response
 from pydantic import BaseModel
 
-from scorewright_service.api import datasets as dataset_routes
-from scorewright_service.api.fields import ShortText
 from scorewright_service.console.guard import pages
 from scorewright_service.console.links import ROOT, link
 from scorewright_service.console.visit import TheVisit
 from scorewright_service.errors import Conflict, NotFound
+from scorewright_service.fields import ShortText
 from scorewright_service.releasing.requests import JobRequest
 from scorewright_service.usecases import datasets, jobs
+from scorewright_service.web.requests import upload_blocks
 
 router = pages(ROOT)
 
@@ -38,8 +38,7 @@ def page(visit: TheVisit, name: str | None = None, dataset: str = "", cursor: st
 @router.post("/datasets")
 def upload(visit: TheVisit, request: Request, name: ShortText) -> Response:
     """The body is the file itself, as in the API. The answer is the data set's id."""
-    datasets.require_uploadable(visit.service, int(request.headers.get("content-length", 0)))
-    dataset = visit.call(datasets.upload, name, dataset_routes.blocks(request))
+    dataset = visit.call(datasets.upload, name, upload_blocks(request))
     return Response(dataset.id, 201, media_type="text/plain")
 
 

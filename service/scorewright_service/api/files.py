@@ -1,14 +1,11 @@
-"""Parts that several routes' requests share."""
+"""Routes whose body is a file."""
 
 from typing import Annotated
 
 from fastapi import Depends, Request
-from pydantic import Field
 
-from scorewright_service import fields
-from scorewright_service.api.items import MAX_TEXT
-from scorewright_service.api.routing import read_large_body
 from scorewright_service.errors import Malformed
+from scorewright_service.web.requests import read_large_body
 
 _FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 TAKES_FILE = {"requestBody": {"required": True, "content": _FILE}}
@@ -26,8 +23,3 @@ async def _file(request: Request) -> bytes:
 
 
 TheFile = Annotated[bytes, Depends(_file)]
-ShortText = Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
-
-
-class Period(fields.Period):
-    version: fields.VersionNumber | None = None

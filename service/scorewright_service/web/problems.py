@@ -1,9 +1,9 @@
 """Every error as an RFC 9457 problem. This is the only place that gives errors a status."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from http import HTTPStatus
-from itertools import islice
+from itertools import islice, starmap
 from typing import Any
 
 from fastapi import Request, Response
@@ -88,7 +88,9 @@ def problem_of(error: Exception) -> dict[str, Any]:
         case FaultsError():
             return problem_of_faults(error.faults)
         case RequestValidationError():
-            return problem_of_faults(map(_fault_of, error.errors()))
+            # A place starts with its source, such as `body`, which is named only if it is all.
+            found = ((each["loc"][1:] or each["loc"], each["msg"]) for each in error.errors())
+            return problem_of_faults(starmap(fault_at, found))
         case errors.FailedCheck():
             return problem(409, str(error).partition("\n")[0], error.faults[:MAX_FAULTS])
         case HTTPException():
@@ -113,8 +115,7 @@ async def handle(_: Request, error: Exception) -> Response:
     return response_to(error)
 
 
-def _fault_of(error: Mapping[str, Any]) -> Fault:
-    """The place and the message only: pydantic's own report echoes the input."""
-    source, *path = error["loc"]
-    field = ".".join(map(str, path)) or source
-    return Fault(field, f"`{field}`: {error['msg'].removeprefix('Value error, ')}")
+def fault_at(place: Iterable[str | int], message: str) -> Fault:
+    """From a pydantic error's place and message only: its own report echoes the input."""
+    field, message = ".".join(map(str, place)), message.removeprefix("Value error, ")
+    return Fault(field, f"`{field}`: {message}" if field else message)

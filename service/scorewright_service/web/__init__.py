@@ -1,0 +1,1 @@
+"""What the API and the console share: reading requests, and answering with problems."""
