@@ -29,6 +29,16 @@ def allow(*roles: Role) -> frozenset[Role]:
 
 
 EVERYONE = allow(*Role) - {Role.METRICS}  # a scraper reads its one route, and nothing else
+ADMINS = allow()
+SCORERS = allow(Role.SCORER)
+UNDERWRITERS = allow(Role.UNDERWRITER)
+AUDITORS = allow(Role.AUDITOR)
+EDITORS = allow(Role.EDITOR)
+APPROVERS = allow(Role.APPROVER)
+SEARCHERS = AUDITORS | UNDERWRITERS  # of the decision log
+DECISION_READERS = SEARCHERS | SCORERS
+ASSESSORS = EDITORS | APPROVERS  # they try out drafts and versions
+MODEL_READERS = ASSESSORS | AUDITORS  # of versions, their history, jobs and monitoring
 
 
 class Caller(NamedTuple):

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 
+from scorewright_service.access import EDITORS, MODEL_READERS
 from scorewright_service.api.files import TAKES_FILE, refuse_form
 from scorewright_service.api.routing import (
     Cursor,
@@ -17,9 +18,7 @@ from scorewright_service.api.structs import answer, returns
 from scorewright_service.fields import Period, ShortText
 from scorewright_service.store.datasets import Dataset
 from scorewright_service.usecases import datasets
-from scorewright_service.usecases.drafts import EDITORS
 from scorewright_service.usecases.paging import Page
-from scorewright_service.usecases.versions import READERS
 from scorewright_service.web.problems import documented
 from scorewright_service.web.requests import upload_blocks
 
@@ -65,7 +64,7 @@ def from_log(service: TheService, caller: TheCaller, body: FromLog) -> Response:
     "",
     summary="List the data sets, newest first",
     responses=returns(Page[Dataset]),
-    openapi_extra=for_roles(READERS),
+    openapi_extra=for_roles(MODEL_READERS),
 )
 def list_datasets(
     service: TheService, caller: TheCaller, cursor: Cursor = "", limit: Limit = 100
@@ -77,7 +76,7 @@ def list_datasets(
     "/{id}",
     summary="Read what a data set holds",
     responses=returns(Dataset, 404),
-    openapi_extra=for_roles(READERS),
+    openapi_extra=for_roles(MODEL_READERS),
 )
 def read_dataset(service: TheService, caller: TheCaller, id: str) -> Response:
     return answer(datasets.read_dataset(service, caller, id))

@@ -9,6 +9,7 @@ from pydantic import Field
 from scorewright.analysis.explanation import Explanation
 from scorewright.analysis.remedies import Remedies
 from scorewright.scoring.result import Decision
+from scorewright_service.access import AUDITORS, DECISION_READERS, SEARCHERS
 from scorewright_service.api import records
 from scorewright_service.api.routing import (
     Cursor,
@@ -55,9 +56,7 @@ class Export(Wanted):
     format: Literal["jsonl", "csv"] = "jsonl"
 
 
-@router.get(
-    "", summary="Find decisions", responses=_PAGE, openapi_extra=for_roles(decisions.SEARCHERS)
-)
+@router.get("", summary="Find decisions", responses=_PAGE, openapi_extra=for_roles(SEARCHERS))
 def find_decisions(
     service: TheService, caller: TheCaller, search: Annotated[Search, Query()]
 ) -> Response:
@@ -69,7 +68,7 @@ def find_decisions(
     "/search",
     summary="Find decisions, with the filter in the body",
     responses=_PAGE,
-    openapi_extra=for_roles(decisions.SEARCHERS),
+    openapi_extra=for_roles(SEARCHERS),
 )
 def search_decisions(
     service: TheService, caller: TheCaller, body: Search | None = None
@@ -85,7 +84,7 @@ def search_decisions(
     summary="Export decisions",
     response_class=StreamingResponse,
     responses={200: {"content": {kind: {} for kind, _ in _EXPORTS.values()}}, **documented(404)},
-    openapi_extra=for_roles(decisions.AUDITORS),
+    openapi_extra=for_roles(AUDITORS),
 )
 def export_decisions(
     service: TheService, caller: TheCaller, export: Annotated[Export, Query()]
@@ -103,7 +102,7 @@ def export_decisions(
     "/{id}",
     summary="Read a decision",
     responses={**answers_with("LoggedDecision", "ErasedDecision"), **documented(404)},
-    openapi_extra=for_roles(decisions.READERS),
+    openapi_extra=for_roles(DECISION_READERS),
 )
 def read_decision(service: TheService, caller: TheCaller, id: str) -> Response:
     """The result as it was sent, with its application. A scorer may read only its own."""
@@ -114,7 +113,7 @@ def read_decision(service: TheService, caller: TheCaller, id: str) -> Response:
     "/{id}/replay",
     summary="Replay a decision",
     responses=returns(decisions.Replay, 404, 410),
-    openapi_extra=for_roles(decisions.AUDITORS),
+    openapi_extra=for_roles(AUDITORS),
 )
 def replay(service: TheService, caller: TheCaller, id: str) -> Response:
     """Score the stored application with the stored version, and compare. Nothing is logged."""
@@ -125,7 +124,7 @@ def replay(service: TheService, caller: TheCaller, id: str) -> Response:
     "/{id}/explanation",
     summary="Explain a decision",
     responses=returns(Explanation, 404, 410),
-    openapi_extra=for_roles(decisions.READERS),
+    openapi_extra=for_roles(DECISION_READERS),
 )
 def explain(service: TheService, caller: TheCaller, id: str) -> Response:
     """Each input's degrees, each rule's strength, the output set and the contributions."""
@@ -136,7 +135,7 @@ def explain(service: TheService, caller: TheCaller, id: str) -> Response:
     "/{id}/remedies",
     summary="Find what would change a decision",
     responses=returns(Remedies, 404, 410),
-    openapi_extra=for_roles(decisions.READERS),
+    openapi_extra=for_roles(DECISION_READERS),
 )
 def find_remedies(service: TheService, caller: TheCaller, id: str) -> Response:
     """The smallest changes to `changeable` inputs that reach approval, each verified."""

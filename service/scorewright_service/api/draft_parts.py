@@ -6,13 +6,14 @@ from typing import Annotated, Any, Literal
 from fastapi import Depends, Response
 
 from scorewright.errors import Fault
+from scorewright_service.access import EDITORS
 from scorewright_service.api.documents import TAKES_TEXT, IfMatch, data_of, with_etag
 from scorewright_service.api.files import TheFile
 from scorewright_service.api.routing import TheCaller, TheService, for_roles, resource
 from scorewright_service.api.structs import answer, returns
 from scorewright_service.errors import InvalidRequest
 from scorewright_service.usecases import drafts
-from scorewright_service.usecases.drafts import EDITORS, Draft, Path
+from scorewright_service.usecases.drafts import Draft, Path
 from scorewright_service.web.problems import documented
 
 router = resource("/models/{name}/draft", "Drafts")

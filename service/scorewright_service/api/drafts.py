@@ -9,6 +9,7 @@ from scorewright import Result
 from scorewright.analysis.checks import Check
 from scorewright.analysis.impact import Impact
 from scorewright.formats.model_file import parse_text
+from scorewright_service.access import ASSESSORS, EDITORS
 from scorewright_service.api.documents import (
     TAKES_TEXT,
     ChosenVersion,
@@ -25,7 +26,7 @@ from scorewright_service.fields import Closed
 from scorewright_service.releasing.requests import Selection
 from scorewright_service.usecases import assessing, drafts
 from scorewright_service.usecases.assessing import LOGGED
-from scorewright_service.usecases.drafts import EDITORS, REVIEWERS, Draft, DraftStatus
+from scorewright_service.usecases.drafts import Draft, DraftStatus
 
 router = resource("/models", "Drafts")
 
@@ -105,7 +106,7 @@ def restore_draft(
     "/{name}/draft/status",
     summary="Read how the draft differs from the active version",
     responses=returns(DraftStatus, 404),
-    openapi_extra=for_roles(REVIEWERS),
+    openapi_extra=for_roles(ASSESSORS),
 )
 def draft_status(service: TheService, caller: TheCaller, name: str) -> Response:
     return answer(drafts.draft_status(service, caller, name))
@@ -115,7 +116,7 @@ def draft_status(service: TheService, caller: TheCaller, name: str) -> Response:
     "/{name}/draft/score",
     summary="Try an application on the draft",
     responses=returns(Result, 404),
-    openapi_extra=for_roles(REVIEWERS),
+    openapi_extra=for_roles(ASSESSORS),
 )
 def try_application(service: TheService, caller: TheCaller, name: str, body: Trial) -> Response:
     """A trial is no decision, and is not logged."""
@@ -126,7 +127,7 @@ def try_application(service: TheService, caller: TheCaller, name: str, body: Tri
     "/{name}/draft/check",
     summary="Check the draft",
     responses=returns(Check, 404),
-    openapi_extra=for_roles(REVIEWERS),
+    openapi_extra=for_roles(ASSESSORS),
 )
 def check_draft(
     service: TheService, caller: TheCaller, name: str, body: Selection | None = None
@@ -138,7 +139,7 @@ def check_draft(
     "/{name}/draft/impact",
     summary="Compare the draft with the active version",
     responses=returns(Impact, 404, 409),
-    openapi_extra=for_roles(REVIEWERS),
+    openapi_extra=for_roles(ASSESSORS),
 )
 def draft_impact(
     service: TheService, caller: TheCaller, name: str, body: Selection | None = None

@@ -2,6 +2,7 @@
 
 from fastapi import Response
 
+from scorewright_service.access import ADMINS, AUDITORS
 from scorewright_service.api.routing import (
     Cursor,
     Limit,
@@ -35,7 +36,7 @@ class NewHold(Closed):
     summary="Erase an applicant's personal data",
     status_code=201,
     responses=returns(erasure.Erasure, 409, status=201) | returns(erasure.Erasure),
-    openapi_extra=for_roles(erasure.ERASERS),
+    openapi_extra=for_roles(ADMINS),
 )
 def erase(service: TheService, caller: TheCaller, applicant: Applicant) -> Response:
     """Every decision of the reference becomes a stub, for good. 200 means that there was none."""
@@ -48,7 +49,7 @@ def erase(service: TheService, caller: TheCaller, applicant: Applicant) -> Respo
     summary="Place a legal hold",
     status_code=201,
     responses=returns(Hold, 404, 410, status=201),
-    openapi_extra=for_roles(erasure.ERASERS),
+    openapi_extra=for_roles(ADMINS),
 )
 def place_hold(service: TheService, caller: TheCaller, hold: NewHold) -> Response:
     """Keep one decision, or all those of a reference, from erasure and retention."""
@@ -59,7 +60,7 @@ def place_hold(service: TheService, caller: TheCaller, hold: NewHold) -> Respons
     "/holds",
     summary="List the legal holds in force",
     responses=returns(Page[Hold]),
-    openapi_extra=for_roles(erasure.HOLD_READERS),
+    openapi_extra=for_roles(AUDITORS),
 )
 def list_holds(
     service: TheService, caller: TheCaller, cursor: Cursor = "", limit: Limit = 100
@@ -72,7 +73,7 @@ def list_holds(
     summary="Release a legal hold",
     status_code=204,
     responses=documented(404),
-    openapi_extra=for_roles(erasure.ERASERS),
+    openapi_extra=for_roles(ADMINS),
 )
 def release_hold(service: TheService, caller: TheCaller, id: str) -> None:
     erasure.release_hold(service, caller, id)

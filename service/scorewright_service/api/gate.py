@@ -10,11 +10,11 @@ from fastapi import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from scorewright_service import logs
+from scorewright_service.access import SCORERS
 from scorewright_service.api import scoring
 from scorewright_service.api.routing import admit
 from scorewright_service.errors import Malformed, Unavailable, logger
 from scorewright_service.runtime import metrics
-from scorewright_service.usecases.scoring import SCORERS
 from scorewright_service.web.problems import response_to
 from scorewright_service.web.requests import header
 

@@ -2,14 +2,13 @@
 
 from fastapi import Response
 
+from scorewright_service.access import AUDITORS, MODEL_READERS
 from scorewright_service.api.documents import Before
 from scorewright_service.api.routing import Limit, TheCaller, TheService, for_roles, resource
 from scorewright_service.api.structs import answer, returns
 from scorewright_service.store.history import Entry
-from scorewright_service.usecases.decisions import AUDITORS
 from scorewright_service.usecases.history import read_history
 from scorewright_service.usecases.paging import Page
-from scorewright_service.usecases.versions import READERS
 
 router = resource("", "History")
 
@@ -30,7 +29,7 @@ def whole_history(
     "/models/{name}/history",
     summary="List the changes to a model, newest first",
     responses=returns(Page[Entry], 404),
-    openapi_extra=for_roles(READERS),
+    openapi_extra=for_roles(MODEL_READERS),
 )
 def model_history(
     service: TheService, caller: TheCaller, name: str, cursor: Before = None, limit: Limit = 100

@@ -2,6 +2,7 @@
 
 from fastapi import Response
 
+from scorewright_service.access import EDITORS, MODEL_READERS
 from scorewright_service.api.documents import WantsYaml, document_response, returns_document
 from scorewright_service.api.routing import (
     Cursor,
@@ -15,9 +16,7 @@ from scorewright_service.api.structs import answer, returns
 from scorewright_service.releasing.requests import JobRequest
 from scorewright_service.store.jobs import Job
 from scorewright_service.usecases import jobs
-from scorewright_service.usecases.drafts import EDITORS
 from scorewright_service.usecases.paging import Page
-from scorewright_service.usecases.versions import READERS
 
 router = resource("", "Training")
 
@@ -39,7 +38,7 @@ def start_job(service: TheService, caller: TheCaller, name: str, body: JobReques
     "/jobs",
     summary="List the jobs, newest first",
     responses=returns(Page[Job]),
-    openapi_extra=for_roles(READERS),
+    openapi_extra=for_roles(MODEL_READERS),
 )
 def list_jobs(
     service: TheService,
@@ -55,7 +54,7 @@ def list_jobs(
     "/jobs/{id}",
     summary="Read a job's progress and summary",
     responses=returns(Job, 404),
-    openapi_extra=for_roles(READERS),
+    openapi_extra=for_roles(MODEL_READERS),
 )
 def read_job(service: TheService, caller: TheCaller, id: str) -> Response:
     return answer(jobs.read_job(service, caller, id))
@@ -75,7 +74,7 @@ def cancel_job(service: TheService, caller: TheCaller, id: str) -> Response:
     "/jobs/{id}/result",
     summary="Read the document that a job made",
     responses=returns_document(404, 409),
-    openapi_extra=for_roles(READERS),
+    openapi_extra=for_roles(MODEL_READERS),
 )
 def job_result(service: TheService, caller: TheCaller, id: str, yaml: WantsYaml) -> Response:
     return document_response(jobs.job_result(service, caller, id), yaml)

@@ -1,10 +1,10 @@
 """The routes that say which models there are."""
 
-from datetime import datetime
 from typing import Any
 
-from pydantic import BaseModel
+from fastapi import Response
 
+from scorewright_service.access import EVERYONE
 from scorewright_service.api.routing import (
     Cursor,
     Limit,
@@ -13,48 +13,42 @@ from scorewright_service.api.routing import (
     for_roles,
     resource,
 )
+from scorewright_service.api.structs import answer, returns
+from scorewright_service.store.models import ModelState
 from scorewright_service.usecases import models
+from scorewright_service.usecases.paging import Page
 from scorewright_service.web.problems import documented
 
 router = resource("/models", "Models")
 
 
-class ModelState(BaseModel):
-    name: str
-    active_version: int | None
-    challenger_version: int | None
-    suspended: bool
-    created_at: datetime
-
-
-class ModelPage(BaseModel):
-    items: list[ModelState]
-    next_cursor: str | None
-
-
-@router.get("", summary="List the models", openapi_extra=for_roles(models.READERS))
+@router.get(
+    "",
+    summary="List the models",
+    responses=returns(Page[ModelState]),
+    openapi_extra=for_roles(EVERYONE),
+)
 def list_models(
     service: TheService, caller: TheCaller, cursor: Cursor = "", limit: Limit = 100
-) -> ModelPage:
-    page = models.list_models(service, caller, cursor, limit)
-    return ModelPage.model_validate(page, from_attributes=True)
+) -> Response:
+    return answer(models.list_models(service, caller, cursor, limit))
 
 
 @router.get(
     "/{name}",
     summary="Read a model's state",
-    responses=documented(404),
-    openapi_extra=for_roles(models.READERS),
+    responses=returns(ModelState, 404),
+    openapi_extra=for_roles(EVERYONE),
 )
-def read_model(service: TheService, caller: TheCaller, name: str) -> ModelState:
-    return ModelState.model_validate(models.read_model(service, caller, name), from_attributes=True)
+def read_model(service: TheService, caller: TheCaller, name: str) -> Response:
+    return answer(models.read_model(service, caller, name))
 
 
 @router.get(
     "/{name}/schema",
     summary="Read the schema of an application",
     responses=documented(404, 409),
-    openapi_extra=for_roles(models.READERS),
+    openapi_extra=for_roles(EVERYONE),
 )
 def application_schema(service: TheService, caller: TheCaller, name: str) -> dict[str, Any]:
     """The JSON Schema of an application to the model's active version."""

@@ -6,6 +6,7 @@ from fastapi import Query, Response
 from fastapi.responses import HTMLResponse
 from pydantic import Field
 
+from scorewright_service.access import MODEL_READERS
 from scorewright_service.api.files import TAKES_FILE, TheFile
 from scorewright_service.api.routing import TheCaller, TheService, for_roles, resource
 from scorewright_service.api.structs import answer, returns
@@ -30,7 +31,7 @@ class Columns(Closed):
     "/monitoring",
     summary="Monitor a version over a period",
     responses=returns(monitoring.Monitored, 404, 409),
-    openapi_extra=for_roles(monitoring.MONITORS),
+    openapi_extra=for_roles(MODEL_READERS),
 )
 def monitor(
     service: TheService, caller: TheCaller, name: str, period: Annotated[VersionPeriod, Query()]
@@ -44,7 +45,7 @@ def monitor(
     summary="Write the validation report from the log",
     response_class=HTMLResponse,
     responses=documented(404, 409),
-    openapi_extra=for_roles(monitoring.MONITORS),
+    openapi_extra=for_roles(MODEL_READERS),
 )
 def report_on_log(
     service: TheService, caller: TheCaller, name: str, period: Annotated[VersionPeriod, Query()]
@@ -58,7 +59,7 @@ def report_on_log(
     summary="Write the validation report from a file",
     response_class=HTMLResponse,
     responses=documented(404, 409, 413),
-    openapi_extra=for_roles(monitoring.MONITORS, **TAKES_FILE),
+    openapi_extra=for_roles(MODEL_READERS, **TAKES_FILE),
 )
 def report_on_file(
     service: TheService,

@@ -3,13 +3,14 @@
 from fastapi import Response
 from pydantic import StrictBool
 
+from scorewright_service.access import DECISION_READERS, SCORERS
 from scorewright_service.api.files import TAKES_FILE, TheFile
 from scorewright_service.api.routing import TheCaller, TheService, for_roles, resource
 from scorewright_service.api.structs import answer, returns
 from scorewright_service.fields import Closed, Day, ShortText
-from scorewright_service.store.loans import Name
 from scorewright_service.store.outcomes import Outcome
-from scorewright_service.usecases import decisions, outcomes
+from scorewright_service.usecases import outcomes
+from scorewright_service.usecases.loans import Name
 from scorewright_service.usecases.paging import Page
 
 router = resource("", "Outcomes")
@@ -32,7 +33,7 @@ class NamedOutcome(Observed):
     "/decisions/{id}/outcome",
     summary="Record or correct a decision's outcome",
     responses=_RECORDED,
-    openapi_extra=for_roles(outcomes.RECORDERS),
+    openapi_extra=for_roles(SCORERS),
 )
 def put_outcome(service: TheService, caller: TheCaller, id: str, outcome: Observed) -> Response:
     """A scorer may record outcomes of its own decisions only."""
@@ -45,7 +46,7 @@ def put_outcome(service: TheService, caller: TheCaller, id: str, outcome: Observ
     "/decisions/{id}/outcomes",
     summary="Read a decision's outcome and its corrections",
     responses=returns(Page[Outcome], 404, 410),
-    openapi_extra=for_roles(decisions.READERS),
+    openapi_extra=for_roles(DECISION_READERS),
 )
 def outcome_history(service: TheService, caller: TheCaller, id: str) -> Response:
     """The current outcome comes first."""
@@ -56,7 +57,7 @@ def outcome_history(service: TheService, caller: TheCaller, id: str) -> Response
     "/outcomes",
     summary="Record or correct an outcome by reference",
     responses=_RECORDED,
-    openapi_extra=for_roles(outcomes.RECORDERS),
+    openapi_extra=for_roles(SCORERS),
 )
 def post_outcome(service: TheService, caller: TheCaller, outcome: NamedOutcome) -> Response:
     """Of several decisions with the reference, it goes to the only one that was approved."""
@@ -70,7 +71,7 @@ def post_outcome(service: TheService, caller: TheCaller, outcome: NamedOutcome) 
     "/outcomes/file",
     summary="Record a file of outcomes",
     responses=returns(outcomes.Upload, 413),
-    openapi_extra=for_roles(outcomes.RECORDERS, **TAKES_FILE),
+    openapi_extra=for_roles(SCORERS, **TAKES_FILE),
 )
 def upload_outcomes(
     service: TheService, caller: TheCaller, file: TheFile, encoding: str | None = None

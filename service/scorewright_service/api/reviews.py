@@ -4,6 +4,7 @@ from typing import Literal
 
 from fastapi import Response
 
+from scorewright_service.access import SEARCHERS, UNDERWRITERS
 from scorewright_service.api import records
 from scorewright_service.api.routing import (
     Cursor,
@@ -18,7 +19,7 @@ from scorewright_service.api.scoring_schemas import answers_with
 from scorewright_service.api.structs import answer, returns
 from scorewright_service.fields import Closed
 from scorewright_service.store.reviews import Review
-from scorewright_service.usecases import decisions, reviews
+from scorewright_service.usecases import reviews
 from scorewright_service.web.problems import documented
 
 router = resource("", "Review")
@@ -33,7 +34,7 @@ class Verdict(Closed):
     "/review-queue",
     summary="List the referrals that await review",
     responses={**answers_with("DecisionPage"), **documented(404)},
-    openapi_extra=for_roles(decisions.SEARCHERS),
+    openapi_extra=for_roles(SEARCHERS),
 )
 def review_queue(
     service: TheService,
@@ -52,7 +53,7 @@ def review_queue(
     summary="Settle a referral, or override a decision",
     status_code=201,
     responses=returns(Review, 404, 409, 410, status=201),
-    openapi_extra=for_roles(reviews.REVIEWERS),
+    openapi_extra=for_roles(UNDERWRITERS),
 )
 def review(service: TheService, caller: TheCaller, id: str, verdict: Verdict) -> Response:
     """The model's decision stays as it was. A decision is reviewed once."""

@@ -3,6 +3,7 @@
 import msgspec
 from fastapi import Request, Response
 
+from scorewright_service.access import SCORERS
 from scorewright_service.api import items, scoring_schemas
 from scorewright_service.api.routing import caller_of, for_roles, json_response, resource
 from scorewright_service.runtime.submission import Answer
@@ -19,7 +20,7 @@ _REFUSALS = documented(404, 409, 410, 413)
     "",
     summary="Score an application",
     responses={**scoring_schemas.answers_with("Decision"), **_REFUSALS},
-    openapi_extra=for_roles(scoring.SCORERS, **scoring_schemas.takes("Item")),
+    openapi_extra=for_roles(SCORERS, **scoring_schemas.takes("Item")),
 )
 async def score(request: Request, name: str) -> Response:
     """Score with the model's active version. The decision is committed before it is answered."""
@@ -33,7 +34,7 @@ async def score(request: Request, name: str) -> Response:
     "/batch",
     summary="Score a batch",
     responses={**scoring_schemas.answers_with("BatchResults"), **_REFUSALS},
-    openapi_extra=for_roles(scoring.SCORERS, **scoring_schemas.takes("Batch")),
+    openapi_extra=for_roles(SCORERS, **scoring_schemas.takes("Batch")),
 )
 async def score_batch(request: Request, name: str) -> Response:
     """Score many applications with one version. A bad item gets an error, and the rest go on."""

@@ -1,12 +1,14 @@
 """The routes that choose what a model serves. Each answers with the model's state."""
 
+from fastapi import Response
+
+from scorewright_service.access import APPROVERS
 from scorewright_service.api.documents import ChosenVersion
-from scorewright_service.api.models import ModelState
 from scorewright_service.api.routing import TheCaller, TheService, for_roles, resource
+from scorewright_service.api.structs import answer, returns
 from scorewright_service.fields import Closed, Commented
+from scorewright_service.store.models import ModelState
 from scorewright_service.usecases import serving
-from scorewright_service.usecases.versions import APPROVERS
-from scorewright_service.web.problems import documented
 
 router = resource("/models/{name}", "Versions")
 
@@ -18,55 +20,51 @@ class Choice(Closed):
 @router.put(
     "/active",
     summary="Activate a version, or roll back",
-    responses=documented(404, 409),
+    responses=returns(ModelState, 404, 409),
     openapi_extra=for_roles(APPROVERS),
 )
-def activate(service: TheService, caller: TheCaller, name: str, body: Choice) -> ModelState:
+def activate(service: TheService, caller: TheCaller, name: str, body: Choice) -> Response:
     """409 if the version is not approved."""
-    return _state(serving.activate(service, caller, name, body.version))
+    return answer(serving.activate(service, caller, name, body.version))
 
 
 @router.put(
     "/challenger",
     summary="Have a version score live traffic beside the active one",
-    responses=documented(404, 409),
+    responses=returns(ModelState, 404, 409),
     openapi_extra=for_roles(APPROVERS),
 )
-def set_challenger(service: TheService, caller: TheCaller, name: str, body: Choice) -> ModelState:
-    return _state(serving.set_challenger(service, caller, name, body.version))
+def set_challenger(service: TheService, caller: TheCaller, name: str, body: Choice) -> Response:
+    return answer(serving.set_challenger(service, caller, name, body.version))
 
 
 @router.delete(
     "/challenger",
     summary="Stop shadow scoring",
-    responses=documented(404),
+    responses=returns(ModelState, 404),
     openapi_extra=for_roles(APPROVERS),
 )
-def remove_challenger(service: TheService, caller: TheCaller, name: str) -> ModelState:
-    return _state(serving.set_challenger(service, caller, name, None))
+def remove_challenger(service: TheService, caller: TheCaller, name: str) -> Response:
+    return answer(serving.set_challenger(service, caller, name, None))
 
 
 @router.put(
     "/suspension",
     summary="Suspend a model, so that it refers everything",
-    responses=documented(404),
+    responses=returns(ModelState, 404),
     openapi_extra=for_roles(APPROVERS),
 )
 def suspend(
     service: TheService, caller: TheCaller, name: str, body: Commented | None = None
-) -> ModelState:
-    return _state(serving.set_suspended(service, caller, name, True, body.comment if body else ""))
+) -> Response:
+    return answer(serving.set_suspended(service, caller, name, True, body.comment if body else ""))
 
 
 @router.delete(
     "/suspension",
     summary="End a suspension",
-    responses=documented(404),
+    responses=returns(ModelState, 404),
     openapi_extra=for_roles(APPROVERS),
 )
-def resume(service: TheService, caller: TheCaller, name: str) -> ModelState:
-    return _state(serving.set_suspended(service, caller, name, False))
-
-
-def _state(state: object) -> ModelState:
-    return ModelState.model_validate(state, from_attributes=True)
+def resume(service: TheService, caller: TheCaller, name: str) -> Response:
+    return answer(serving.set_suspended(service, caller, name, False))

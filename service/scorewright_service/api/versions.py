@@ -6,6 +6,7 @@ from fastapi import Response
 
 from scorewright.analysis.checks import Check
 from scorewright.analysis.impact import Impact
+from scorewright_service.access import APPROVERS, ASSESSORS, EDITORS, MODEL_READERS
 from scorewright_service.api.documents import (
     Before,
     IfMatch,
@@ -21,9 +22,8 @@ from scorewright_service.releasing.requests import Selection
 from scorewright_service.store.versions import Version
 from scorewright_service.usecases import assessing, versions
 from scorewright_service.usecases.assessing import LOGGED
-from scorewright_service.usecases.drafts import EDITORS, REVIEWERS
 from scorewright_service.usecases.paging import Page
-from scorewright_service.usecases.versions import APPROVERS, READERS, Review
+from scorewright_service.usecases.versions import VersionReview
 
 router = resource("/models/{name}/versions", "Versions")
 
@@ -47,7 +47,7 @@ def freeze(
     "",
     summary="List the versions, newest first",
     responses=returns(Page[Version], 404),
-    openapi_extra=for_roles(READERS),
+    openapi_extra=for_roles(MODEL_READERS),
 )
 def list_versions(
     service: TheService, caller: TheCaller, name: str, cursor: Before = None, limit: Limit = 100
@@ -58,8 +58,8 @@ def list_versions(
 @router.get(
     "/{n}",
     summary="Read a version with its difference, findings and impact",
-    responses=returns(Review, 404),
-    openapi_extra=for_roles(READERS),
+    responses=returns(VersionReview, 404),
+    openapi_extra=for_roles(MODEL_READERS),
 )
 def review(service: TheService, caller: TheCaller, name: str, n: Number) -> Response:
     return answer(versions.review(service, caller, name, n))
@@ -69,7 +69,7 @@ def review(service: TheService, caller: TheCaller, name: str, n: Number) -> Resp
     "/{n}/document",
     summary="Read a version's document",
     responses=returns_document(404),
-    openapi_extra=for_roles(READERS),
+    openapi_extra=for_roles(MODEL_READERS),
 )
 def version_document(
     service: TheService, caller: TheCaller, name: str, n: Number, yaml: WantsYaml
@@ -92,7 +92,7 @@ def approve(service: TheService, caller: TheCaller, name: str, n: Number) -> Res
     "/{n}/check",
     summary="Check a version",
     responses=returns(Check, 404),
-    openapi_extra=for_roles(REVIEWERS),
+    openapi_extra=for_roles(ASSESSORS),
 )
 def check_version(
     service: TheService, caller: TheCaller, name: str, n: Number, body: Selection | None = None
@@ -104,7 +104,7 @@ def check_version(
     "/{n}/impact",
     summary="Compare a version with the active one",
     responses=returns(Impact, 404, 409),
-    openapi_extra=for_roles(REVIEWERS),
+    openapi_extra=for_roles(ASSESSORS),
 )
 def version_impact(
     service: TheService, caller: TheCaller, name: str, n: Number, body: Selection | None = None
@@ -116,7 +116,7 @@ def version_impact(
     "/{n}/shadow",
     summary="Compare a challenger's results with what was decided",
     responses=returns(Impact, 404),
-    openapi_extra=for_roles(REVIEWERS),
+    openapi_extra=for_roles(ASSESSORS),
 )
 def shadow_impact(
     service: TheService, caller: TheCaller, name: str, n: Number, body: Selection | None = None

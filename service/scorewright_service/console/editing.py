@@ -7,6 +7,7 @@ from fastapi import Response
 from scorewright.document import Document
 from scorewright.errors import FaultsError
 from scorewright.formats.model_file import to_yaml
+from scorewright_service.access import EDITORS
 from scorewright_service.console.subject import Subject, subject_of
 from scorewright_service.console.visit import Visit
 from scorewright_service.errors import NotFound, Stale
@@ -19,7 +20,7 @@ def opened(visit: Visit, name: str) -> tuple[Subject, str | None]:
 
     The ETag is read first. A change in between then ends in a conflict, and is never overwritten.
     """
-    may_edit = visit.may(drafts.EDITORS) and not visit.text("version")
+    may_edit = visit.may(EDITORS) and not visit.text("version")
     etag = visit.call(drafts.read_draft, name).etag if may_edit else None
     return subject_of(visit, name), etag
 

@@ -3,8 +3,17 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from scorewright.analysis.monitoring import HEALTHY_MATCH, grade_name
+from scorewright_service.access import (
+    APPROVERS,
+    ASSESSORS,
+    AUDITORS,
+    DECISION_READERS,
+    EDITORS,
+    MODEL_READERS,
+    SEARCHERS,
+    UNDERWRITERS,
+)
 from scorewright_service.console import book_charts, charts, links, wording
-from scorewright_service.usecases import decisions, drafts, monitoring, reviews, versions
 
 templates = Environment(
     loader=PackageLoader(__package__),
@@ -27,14 +36,14 @@ templates.globals |= {
     "grade_name": grade_name,
     # Each is the very set that the use case requires.
     "roles": {
-        "read": versions.READERS,
-        "assess": drafts.REVIEWERS,
-        "edit": drafts.EDITORS,
-        "approve": versions.APPROVERS,
-        "open": decisions.READERS,
-        "search": decisions.SEARCHERS,
-        "audit": decisions.AUDITORS,
-        "review": reviews.REVIEWERS,
-        "monitor": monitoring.MONITORS,
+        "read": MODEL_READERS,
+        "assess": ASSESSORS,
+        "edit": EDITORS,
+        "approve": APPROVERS,
+        "open": DECISION_READERS,
+        "search": SEARCHERS,
+        "audit": AUDITORS,
+        "review": UNDERWRITERS,
+        "monitor": MODEL_READERS,
     },
 }

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from scorewright import Model
 from scorewright.document import Document
+from scorewright_service.access import ASSESSORS
 from scorewright_service.console.visit import Visit
 from scorewright_service.fields import VersionNumber
 from scorewright_service.usecases import drafts
@@ -29,7 +30,7 @@ class Subject(NamedTuple):
 def subject_of(visit: Visit, name: str) -> Subject:
     """The version asked for; or else the draft, or the active one for those who see no drafts."""
     version = visit.read(_Choice).version
-    if version is None and not visit.may(drafts.REVIEWERS):
+    if version is None and not visit.may(ASSESSORS):
         version = visit.call(read_model, name).active_version
     if version is None:
         return Subject(visit.call(drafts.draft_model, name), None)

@@ -5,7 +5,6 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from scorewright.errors import Fault
-from scorewright.learning.options import TrainingOptions
 from scorewright_service.errors import InvalidRequest
 from scorewright_service.fields import Closed, Period
 
@@ -57,12 +56,9 @@ class Options(Closed):
     categories: list[str] = []
     monotone: dict[str, Literal["safer", "riskier"]] = {}
     special: dict[str, dict[str, float]] = {}
-    approval_rate: float | None = None
-    network_share: float | None = None
+    approval_rate: float | None = Field(default=None, gt=0, le=1)
+    network_share: float | None = Field(default=None, ge=0, le=1)
     seed: int = Field(default=0, ge=0, lt=2**32)
-
-    def for_training(self, name: str) -> TrainingOptions:
-        return TrainingOptions(name=name, **self.model_dump())
 
 
 class JobRequest(OutcomeColumn):

@@ -8,7 +8,7 @@ from scorewright.document import Document
 from scorewright.errors import suggest
 from scorewright_service.errors import Conflict, NotFound, Unavailable, log_failure
 from scorewright_service.runtime.follower import Follower
-from scorewright_service.store import drafts, models, versions
+from scorewright_service.store import existing, models
 from scorewright_service.store.database import Database
 from scorewright_service.store.models import ModelState
 
@@ -97,15 +97,11 @@ class LiveModels:
 
     def _load(self, name: str, version: int) -> Model:
         with self._database.reading() as connection:
-            document = versions.read_document(connection, name, version)
-        if document is None:
-            raise NotFound(f"model `{name}` has no version {version}")
+            document = existing.document(connection, name, version)
         return compile_warm(document)
 
     def _load_draft(self, name: str, etag: str) -> Model:
         """The draft as it is now. The ETag, which never comes back, is the cache's key."""
         with self._database.reading() as connection:
-            found = drafts.read(connection, name)
-        if found is None:
-            raise NotFound(f"there is no model `{name}`")
-        return Model(found[1])
+            _, document = existing.draft(connection, name)
+        return Model(document)

@@ -93,9 +93,10 @@ def find(connection: Connection, id: str) -> Dataset | None:
     return _dataset(row) if row else None
 
 
-def was_begun(connection: Connection, id: str) -> bool:
-    """True of a deleted data set too."""
-    return connection.scalar(select(table.c.id).where(table.c.id == id)) is not None
+def is_withdrawn(connection: Connection, id: str) -> bool:
+    """It was deleted, or never finished. Some of its pieces may be left."""
+    query = select(table.c.id).where(table.c.id == id, table.c.contents.is_(None))
+    return connection.scalar(query) is not None
 
 
 def page(connection: Connection, before: str, limit: int) -> list[Dataset]:

@@ -1,8 +1,8 @@
 """Models: which version of each is live. The rules and weights are in `versions`."""
 
 from datetime import datetime
-from typing import NamedTuple
 
+import msgspec
 from sqlalchemy import Boolean, Column, Connection, Integer, Table, Text, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
@@ -19,7 +19,7 @@ table = Table(
 )
 
 
-class ModelState(NamedTuple):
+class ModelState(msgspec.Struct, frozen=True):
     name: str
     active_version: int | None
     challenger_version: int | None

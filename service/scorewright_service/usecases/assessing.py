@@ -7,13 +7,12 @@ from scorewright.analysis.checks import Check
 from scorewright.analysis.impact import Impact
 from scorewright.document import Document
 from scorewright.errors import Fault
-from scorewright_service.access import Caller
+from scorewright_service.access import ASSESSORS, Caller
 from scorewright_service.errors import Conflict, InvalidRequest
 from scorewright_service.releasing.requests import Selection
 from scorewright_service.releasing.steps import Assessment
 from scorewright_service.runtime.service import Service
-from scorewright_service.usecases.drafts import REVIEWERS, existing_draft
-from scorewright_service.usecases.models import existing_document, existing_model, existing_version
+from scorewright_service.store import existing
 
 _TASKS = "scorewright_service.workshop.assessing"
 
@@ -26,7 +25,7 @@ _CHECKED_DECISIONS = 10_000
 def check(
     service: Service, caller: Caller, name: str, version: int | None, selection: Selection = LOGGED
 ) -> Check:
-    caller.require(REVIEWERS)
+    caller.require(ASSESSORS)
     return _check(service, _document(service, name, version), selection)
 
 
@@ -34,7 +33,7 @@ def impact(
     service: Service, caller: Caller, name: str, version: int | None, selection: Selection = LOGGED
 ) -> Impact:
     """Score the same applications with the active version and with this one."""
-    caller.require(REVIEWERS)
+    caller.require(ASSESSORS)
     document = _document(service, name, version)
     active = _active_version(service, name)
     if active is None:
@@ -46,11 +45,11 @@ def shadow_impact(
     service: Service, caller: Caller, name: str, version: int, selection: Selection = LOGGED
 ) -> Impact:
     """Compare what was decided with what this version said while it was the challenger."""
-    caller.require(REVIEWERS)
+    caller.require(ASSESSORS)
     if selection.dataset is not None:
         raise InvalidRequest([Fault("dataset", "shadow results come from the log alone")])
     with service.database.reading() as connection:
-        existing_version(connection, name, version)
+        existing.version(connection, name, version)
     compared: Impact = service.workshop.run(f"{_TASKS}:shadow_impact", name, version, selection)
     return compared
 
@@ -78,11 +77,11 @@ def _impact(service: Service, active: int, document: Document, selection: Select
 
 def _active_version(service: Service, name: str) -> int | None:
     with service.database.reading() as connection:
-        return existing_model(connection, name).active_version
+        return existing.model(connection, name).active_version
 
 
 def _document(service: Service, name: str, version: int | None) -> Document:
-    if version is None:
-        return existing_draft(service, name)[1]
     with service.database.reading() as connection:
-        return existing_document(connection, name, version)
+        if version is None:
+            return existing.draft(connection, name)[1]
+        return existing.document(connection, name, version)

@@ -9,18 +9,15 @@ from datetime import timedelta
 from sqlalchemy import Connection
 
 from scorewright.errors import DataError
-from scorewright_service.access import Caller
-from scorewright_service.errors import NotFound, TooLarge, Unavailable
+from scorewright_service.access import EDITORS, MODEL_READERS, Caller
+from scorewright_service.errors import TooLarge, Unavailable
 from scorewright_service.fields import Period
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import datasets, history
+from scorewright_service.store import datasets, existing, history
 from scorewright_service.store.datasets import Dataset, File, LogQuery
 from scorewright_service.store.schema import now
-from scorewright_service.usecases.drafts import EDITORS
 from scorewright_service.usecases.erasure import finish_erasure
-from scorewright_service.usecases.models import existing_model
 from scorewright_service.usecases.paging import Page, page_of
-from scorewright_service.usecases.versions import READERS
 
 # Each piece is a transaction of a few milliseconds, and scoring gets its turn in between.
 _PIECE_BYTES = 512 * 2**10
@@ -63,51 +60,39 @@ def from_log(service: Service, caller: Caller, name: str, model: str, period: Pe
     """Name a model's decisions that have an outcome. They are read afresh at each use."""
     caller.require(EDITORS)
     with service.database.writing() as connection:
-        existing_model(connection, model)
+        existing.model(connection, model)
         id = datasets.begin(connection, name, caller.name)
         return _complete(connection, caller, id, LogQuery(model, period.since, period.until))
 
 
 def list_datasets(service: Service, caller: Caller, cursor: str, limit: int) -> Page[Dataset]:
-    caller.require(READERS)
+    caller.require(MODEL_READERS)
     with service.database.reading() as connection:
         return page_of(datasets.page(connection, cursor, limit + 1), limit, lambda row: row.id)
 
 
 def read_dataset(service: Service, caller: Caller, id: str) -> Dataset:
-    caller.require(READERS)
+    caller.require(MODEL_READERS)
     with service.database.reading() as connection:
-        return existing_dataset(connection, id)
+        return existing.dataset(connection, id)
 
 
 def delete_dataset(service: Service, caller: Caller, id: str) -> None:
     """A job that has not read it yet will fail. If this is cut off, asking again finishes it."""
     caller.require(EDITORS)
     with service.database.writing() as connection:
-        if datasets.find(connection, id):
+        if not datasets.is_withdrawn(connection, id):
+            existing.dataset(connection, id)
             datasets.set_contents(connection, id, None)
             history.record(connection, caller.name, "dataset_deleted", dataset=id)
-        elif not datasets.was_begun(connection, id):
-            raise _no_dataset()
     _remove(service, id)
     _remove_abandoned(service)
     finish_erasure(service.database)
 
 
-def existing_dataset(connection: Connection, id: str) -> Dataset:
-    dataset = datasets.find(connection, id)
-    if dataset is None:
-        raise _no_dataset()
-    return dataset
-
-
 def require_uploadable(service: Service, size: int) -> None:
     if size > (limit := service.settings.max_upload_bytes):
         raise TooLarge(f"a data set may be at most {limit} bytes; as Parquet it would be smaller")
-
-
-def _no_dataset() -> NotFound:
-    return NotFound("there is no data set with that id")
 
 
 def _receive(service: Service, id: str, content: Iterable[bytes], encoding: str | None) -> File:
@@ -142,7 +127,7 @@ def _complete(
     datasets.set_contents(connection, id, contents)
     source = {"sha256": contents.sha256} if isinstance(contents, File) else {"log": contents.model}
     history.record(connection, caller.name, "dataset_created", None, dataset=id, **source)
-    return existing_dataset(connection, id)
+    return existing.dataset(connection, id)
 
 
 def _remove(service: Service, id: str) -> None:

@@ -9,21 +9,16 @@ from sqlalchemy import Connection
 from scorewright import Model
 from scorewright.analysis.explanation import Explanation, explain
 from scorewright.analysis.remedies import Remedies, what_would_change
-from scorewright_service.access import Caller, Role, allow
+from scorewright_service.access import AUDITORS, DECISION_READERS, SEARCHERS, Caller, Role
 from scorewright_service.runtime.service import Service
 from scorewright_service.runtime.submission import answer_text
-from scorewright_service.store import decisions, lanes, outcomes, reviews
+from scorewright_service.store import decisions, existing, lanes, outcomes, reviews
 from scorewright_service.store.decisions import Decision
 from scorewright_service.store.lanes import Filter
-from scorewright_service.store.loans import erased, may_reach, not_theirs, unknown
 from scorewright_service.store.outcomes import Outcome
 from scorewright_service.store.reviews import Review
-from scorewright_service.usecases.models import existing_model, existing_version
+from scorewright_service.usecases.loans import erased, may_reach, not_theirs, unknown
 from scorewright_service.usecases.paging import Page, page_of
-
-READERS = allow(Role.AUDITOR, Role.UNDERWRITER, Role.SCORER)
-SEARCHERS = allow(Role.AUDITOR, Role.UNDERWRITER)
-AUDITORS = allow(Role.AUDITOR)
 
 # About a megabyte, which holds the GIL for a millisecond at a time.
 _EXPORT_ROWS = 500
@@ -46,7 +41,7 @@ class Replay(msgspec.Struct, frozen=True):
 
 
 def read_decision(service: Service, caller: Caller, decision_id: str) -> Record:
-    caller.require(READERS)
+    caller.require(DECISION_READERS)
     with service.database.reading() as connection:
         [record] = _records(connection, [decision_for(connection, caller, decision_id)])
     return record
@@ -89,14 +84,14 @@ def replay(service: Service, caller: Caller, decision_id: str) -> Replay:
 
 
 def explain_decision(service: Service, caller: Caller, decision_id: str) -> Explanation:
-    caller.require(READERS)
+    caller.require(DECISION_READERS)
     decision, model, application = _restored(service, caller, decision_id)
     return explain(model, application, suspended=decision.suspended)
 
 
 def find_remedies(service: Service, caller: Caller, decision_id: str) -> Remedies:
     """What would have won approval from the version that decided, were it not suspended."""
-    caller.require(READERS)
+    caller.require(DECISION_READERS)
     _, model, application = _restored(service, caller, decision_id)
     return what_would_change(model, application)
 
@@ -122,9 +117,9 @@ def page_of_records(
 def check_filter(connection: Connection, wanted: Filter) -> None:
     """A slip must not pass for an empty log."""
     if wanted.model is not None:
-        existing_model(connection, wanted.model)
+        existing.model(connection, wanted.model)
         if wanted.version is not None:
-            existing_version(connection, wanted.model, wanted.version)
+            existing.version(connection, wanted.model, wanted.version)
 
 
 def _as_seen_by(caller: Caller, decision: Decision) -> Decision:

@@ -11,17 +11,13 @@ from scorewright import Model, Result
 from scorewright.analysis.difference import Change, difference
 from scorewright.document import Document, parse_document
 from scorewright.errors import Fault, ModelError, suggest
-from scorewright_service.access import Caller, Role, allow
+from scorewright_service.access import ASSESSORS, EDITORS, Caller
 from scorewright_service.errors import Conflict, NotFound, Stale, Unconditional
 from scorewright_service.releasing import steps
 from scorewright_service.releasing.authors import add_authors, authors_of_copy
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import drafts
+from scorewright_service.store import drafts, existing
 from scorewright_service.store.drafts import DraftState
-from scorewright_service.usecases.models import existing_document, existing_model, no_model
-
-EDITORS = allow(Role.EDITOR)
-REVIEWERS = allow(Role.EDITOR, Role.APPROVER)
 
 Path = Sequence[str]  # keys into a document, such as ("inputs", "income", "terms", "low")
 
@@ -61,21 +57,22 @@ def create_model(service: Service, caller: Caller, document: Document) -> Draft:
         if not steps.create_model(connection, caller.name, document.name):
             raise Conflict(f"there is a model `{document.name}` already; change its draft")
         steps.change_draft(connection, caller.name, document, [])
-        return Draft(document, draft_state(connection, document.name).etag)
+        return Draft(document, existing.draft_state(connection, document.name).etag)
 
 
 def read_draft(service: Service, caller: Caller, name: str) -> Draft:
     caller.require(EDITORS)
-    state, document = existing_draft(service, name)
+    with service.database.reading() as connection:
+        state, document = existing.draft(connection, name)
     return Draft(document, state.etag)
 
 
 def draft_status(service: Service, caller: Caller, name: str) -> DraftStatus:
-    caller.require(REVIEWERS)
-    state, document = existing_draft(service, name)
+    caller.require(ASSESSORS)
     with service.database.reading() as connection:
-        number = existing_model(connection, name).active_version
-        active = existing_document(connection, name, number) if number else None
+        state, document = existing.draft(connection, name)
+        number = existing.model(connection, name).active_version
+        active = existing.document(connection, name, number) if number else None
     return DraftStatus(
         etag=state.etag,
         content_hash=state.content_hash,
@@ -102,10 +99,10 @@ def restore_draft(
     caller.require(EDITORS)
     before = draft_at(service, name, etag)
     with service.database.reading() as connection:
-        number = existing_model(connection, name).active_version if version is None else version
+        number = existing.model(connection, name).active_version if version is None else version
         if number is None:
             raise Conflict(f"model `{name}` has no active version to go back to")
-        document = existing_document(connection, name, number)
+        document = existing.document(connection, name, number)
     return _save(service, caller, before, document, restored=number)
 
 
@@ -141,9 +138,9 @@ def part_of(document: Document, path: Path) -> Any:
 
 def draft_model(service: Service, caller: Caller, name: str) -> Model:
     """The draft, compiled. It is kept, so that trial after trial costs no compilation."""
-    caller.require(REVIEWERS)
+    caller.require(ASSESSORS)
     with service.database.reading() as connection:
-        etag = draft_state(connection, name).etag
+        etag = existing.draft_state(connection, name).etag
     return service.models.draft(name, etag)
 
 
@@ -154,24 +151,10 @@ def try_application(
     return draft_model(service, caller, name).score(application)
 
 
-def draft_state(connection: Connection, name: str) -> DraftState:
-    state = drafts.find(connection, name)
-    if state is None:
-        raise no_model(name)
-    return state
-
-
-def existing_draft(service: Service, name: str) -> tuple[DraftState, Document]:
-    with service.database.reading() as connection:
-        found = drafts.read(connection, name)
-    if found is None:
-        raise no_model(name)
-    return found
-
-
 def draft_at(service: Service, name: str, etag: str | None) -> Draft:
     """The draft, if it is still as the caller read it. `hold_draft` has the last word on that."""
-    state, document = existing_draft(service, name)
+    with service.database.reading() as connection:
+        state, document = existing.draft(connection, name)
     if not etag:
         raise Unconditional("read the draft, and send its ETag in the header `If-Match`")
     _require_same(state, etag)
@@ -180,8 +163,8 @@ def draft_at(service: Service, name: str, etag: str | None) -> Draft:
 
 def hold_draft(connection: Connection, draft: Draft) -> None:
     """Lock the model for the rest of the transaction, unless the draft has changed."""
-    existing_model(connection, draft.document.name, lock=True)
-    _require_same(draft_state(connection, draft.document.name), draft.etag)
+    existing.model(connection, draft.document.name, lock=True)
+    _require_same(existing.draft_state(connection, draft.document.name), draft.etag)
 
 
 def _require_same(state: DraftState, etag: str) -> None:
@@ -207,9 +190,9 @@ def _save(
         steps.change_draft(connection, caller.name, document, changes, **details)
         add_authors(connection, name, authors_of_copy(connection, document))
         if restored:
-            active = existing_model(connection, name).active_version
+            active = existing.model(connection, name).active_version
             drafts.change(connection, name, based_on=active)
-        return Draft(document, draft_state(connection, name).etag)
+        return Draft(document, existing.draft_state(connection, name).etag)
 
 
 def _holder(data: dict[str, Any], path: Path) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import msgspec
 from sqlalchemy import Connection
 
 from scorewright.errors import Fault
-from scorewright_service.access import OPERATOR, Caller, Role, allow
+from scorewright_service.access import ADMINS, AUDITORS, OPERATOR, Caller
 from scorewright_service.errors import Conflict, InvalidRequest, NotFound, Unavailable
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import (
@@ -25,15 +25,12 @@ from scorewright_service.store import (
 from scorewright_service.store.database import Database
 from scorewright_service.store.holds import Hold
 from scorewright_service.store.lanes import Filter, Ids
-from scorewright_service.store.loans import erased
 from scorewright_service.store.schema import now
 from scorewright_service.store.traces import exclude_erasures, flush_old_pages
 from scorewright_service.usecases.decisions import decision_for
+from scorewright_service.usecases.loans import erased
 from scorewright_service.usecases.paging import Page, page_of
 from scorewright_service.usecases.reviews import written_reason
-
-ERASERS = allow()
-HOLD_READERS = allow(Role.AUDITOR)
 
 # Erased in one transaction, this many decisions keep scoring waiting for some 20 ms.
 _SLICE = 200
@@ -56,7 +53,7 @@ class Retention(msgspec.Struct, frozen=True):
 
 def erase_applicant(service: Service, caller: Caller, reference: str) -> Erasure:
     """Erase every decision of the reference. If it is cut off, asking again finishes the job."""
-    caller.require(ERASERS)
+    caller.require(ADMINS)
     database, wanted = service.database, Filter(reference=reference)
     slices = list(lanes.pages(database, wanted, _SLICE))
     with database.reading() as connection:
@@ -110,7 +107,7 @@ def place_hold(
     reference: str | None = None,
     decision_id: str | None = None,
 ) -> Hold:
-    caller.require(ERASERS)
+    caller.require(ADMINS)
     if (reference is None) == (decision_id is None):
         raise InvalidRequest([Fault("reference", "give either a `reference` or a `decision_id`")])
     moment = now()
@@ -130,14 +127,14 @@ def place_hold(
 
 
 def list_holds(service: Service, caller: Caller, cursor: str, limit: int) -> Page[Hold]:
-    caller.require(HOLD_READERS)
+    caller.require(AUDITORS)
     with service.database.reading() as connection:
         return page_of(holds.page(connection, cursor, limit + 1), limit, lambda hold: hold.id)
 
 
 def release_hold(service: Service, caller: Caller, hold_id: str) -> None:
     """The hold's reference and reason go with it. The history keeps who, when and its id."""
-    caller.require(ERASERS)
+    caller.require(ADMINS)
     with service.database.writing() as connection:
         if not holds.release(connection, hold_id):
             raise NotFound("no hold with that id is in force")

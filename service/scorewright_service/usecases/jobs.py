@@ -1,26 +1,20 @@
 """Starting, watching and cancelling training jobs."""
 
-from sqlalchemy import Connection
-
 from scorewright.document import Document, parse_document
 from scorewright.errors import Fault, ModelError
 from scorewright.formats.model_file import parse_text
-from scorewright_service.access import Caller
-from scorewright_service.errors import Conflict, InvalidRequest, NotFound
+from scorewright_service.access import EDITORS, MODEL_READERS, Caller
+from scorewright_service.errors import Conflict, InvalidRequest
 from scorewright_service.releasing.authors import add_authors
 from scorewright_service.releasing.landing import finish_job
 from scorewright_service.releasing.requests import JobRequest
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import drafts, history, jobs, models
+from scorewright_service.store import drafts, existing, history, jobs, models
 from scorewright_service.store.datasets import Dataset, File
 from scorewright_service.store.decisions import new_ids
 from scorewright_service.store.jobs import Job
 from scorewright_service.store.schema import now
-from scorewright_service.usecases.datasets import existing_dataset
-from scorewright_service.usecases.drafts import EDITORS
-from scorewright_service.usecases.models import no_model
 from scorewright_service.usecases.paging import Page, page_of
-from scorewright_service.usecases.versions import READERS
 
 # Hours of work for one worker. Each waiting job holds a copy of its draft.
 _MAX_QUEUED = 20
@@ -29,13 +23,12 @@ _MAX_QUEUED = 20
 def start_job(service: Service, caller: Caller, name: str, request: JobRequest) -> Job:
     """Queue a job on the draft as it is now. Training a model that does not exist creates it."""
     caller.require(EDITORS)
-    request.options.for_training(name)  # refuses now what training would refuse later
     with service.database.reading() as connection:
-        _check_outcome(request, existing_dataset(connection, request.dataset))
+        _check_outcome(request, existing.dataset(connection, request.dataset))
+        if request.kind != "train":
+            existing.model(connection, name)
         _, base = drafts.read(connection, name) or (None, None)
     if base is None:
-        if request.kind != "train":
-            raise no_model(name)
         _check_name(name)
     moment = now()
     [id] = new_ids(moment, 1)
@@ -57,15 +50,15 @@ def list_jobs(
     service: Service, caller: Caller, name: str | None, cursor: str, limit: int
 ) -> Page[Job]:
     """Newest first: one model's jobs, or all."""
-    caller.require(READERS)
+    caller.require(MODEL_READERS)
     with service.database.reading() as connection:
         return page_of(jobs.page(connection, name, cursor, limit + 1), limit, lambda job: job.id)
 
 
 def read_job(service: Service, caller: Caller, id: str) -> Job:
-    caller.require(READERS)
+    caller.require(MODEL_READERS)
     with service.database.reading() as connection:
-        return _existing_job(connection, id)
+        return existing.job(connection, id)
 
 
 def cancel_job(service: Service, caller: Caller, id: str) -> Job:
@@ -73,7 +66,7 @@ def cancel_job(service: Service, caller: Caller, id: str) -> Job:
     caller.require(EDITORS)
     with service.database.writing() as connection:
         finish_job(connection, id, "cancelled", actor=caller.name)
-        job = _existing_job(connection, id)
+        job = existing.job(connection, id)
     if job.state != "cancelled":
         raise Conflict(f"the job has ended already, as `{job.state}`")
     return job
@@ -81,20 +74,13 @@ def cancel_job(service: Service, caller: Caller, id: str) -> Job:
 
 def job_result(service: Service, caller: Caller, id: str) -> Document:
     """What the job made of the draft that it started from, whether or not that has landed."""
-    caller.require(READERS)
+    caller.require(MODEL_READERS)
     with service.database.reading() as connection:
-        job = _existing_job(connection, id)
+        job = existing.job(connection, id)
         text = jobs.document_text(connection, id, "result")
     if text is None:
         raise Conflict(f"the job has no result: its state is `{job.state}`")
     return parse_text(text)
-
-
-def _existing_job(connection: Connection, id: str) -> Job:
-    job = jobs.find(connection, id)
-    if job is None:
-        raise NotFound("there is no job with that id")
-    return job
 
 
 def _check_outcome(request: JobRequest, dataset: Dataset) -> None:

@@ -9,14 +9,11 @@ from sqlalchemy import Connection
 from scorewright.analysis.backtest import Outcomes
 from scorewright.analysis.monitoring import Monitoring, Reviews, monitor
 from scorewright.scoring.result import DECISIONS
-from scorewright_service.access import Caller, Role, allow
+from scorewright_service.access import MODEL_READERS, Caller
 from scorewright_service.errors import Conflict
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import lanes, outcomes, reviews
+from scorewright_service.store import existing, lanes, outcomes, reviews
 from scorewright_service.store.lanes import Filter, Ids, Lane
-from scorewright_service.usecases.models import existing_model, existing_version
-
-MONITORS = allow(Role.AUDITOR, Role.EDITOR, Role.APPROVER)
 
 _REPORTS = "scorewright_service.workshop.reports"
 
@@ -41,7 +38,7 @@ def monitor_version(
     until: datetime | None = None,
 ) -> Monitored:
     """By default the active version, over its whole life."""
-    caller.require(MONITORS)
+    caller.require(MODEL_READERS)
     ids = Ids.between(since, until)
     with service.database.reading() as connection:
         version = _version(connection, name, version)
@@ -82,7 +79,7 @@ def report_on_log(
     until: datetime | None = None,
 ) -> str:
     """The validation report as HTML, on the version's logged decisions and outcomes."""
-    caller.require(MONITORS)
+    caller.require(MODEL_READERS)
     with service.database.reading() as connection:
         version = _version(connection, name, version)
     return str(service.workshop.run(f"{_REPORTS}:on_log", name, version, since, until))
@@ -102,7 +99,7 @@ def report_on_file(
     encoding: str | None = None,
 ) -> str:
     """What `scorewright report` writes for this version and table. The file is not kept."""
-    caller.require(MONITORS)
+    caller.require(MODEL_READERS)
     with service.database.reading() as connection:
         version = _version(connection, name, version)
     arguments = name, version, file, encoding, target, bad, good, protected
@@ -110,7 +107,7 @@ def report_on_file(
 
 
 def _version(connection: Connection, name: str, chosen: int | None) -> int:
-    number = chosen or existing_model(connection, name).active_version
+    number = chosen or existing.model(connection, name).active_version
     if number is None:
         raise Conflict(f"model `{name}` has no active version; name a `version`")
-    return existing_version(connection, name, number).version
+    return existing.version(connection, name, number).version

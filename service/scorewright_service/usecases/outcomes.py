@@ -9,17 +9,16 @@ from typing import Literal, TypeAlias
 import msgspec
 
 from scorewright.errors import Fault, ScorewrightError
-from scorewright_service.access import Caller, Role, allow
+from scorewright_service.access import DECISION_READERS, SCORERS, Caller
 from scorewright_service.errors import InvalidRequest
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import decisions, loans, outcomes
+from scorewright_service.store import decisions, outcomes
 from scorewright_service.store.database import Database
-from scorewright_service.store.loans import Name, erased
 from scorewright_service.store.outcomes import Loan, Observation, Outcome
 from scorewright_service.store.schema import now
-from scorewright_service.usecases.decisions import READERS, decision_for
-
-RECORDERS = allow(Role.SCORER)
+from scorewright_service.usecases import loans
+from scorewright_service.usecases.decisions import decision_for
+from scorewright_service.usecases.loans import Name, erased
 
 Effect: TypeAlias = Literal["recorded", "corrected", "unchanged"]
 
@@ -53,7 +52,7 @@ class Upload(msgspec.Struct, frozen=True):
 def record_outcome(
     service: Service, caller: Caller, name: Name, defaulted: bool, observed_on: date
 ) -> Recorded:
-    caller.require(RECORDERS)
+    caller.require(SCORERS)
     if not (name.decision_id or name.reference):
         raise InvalidRequest([Fault("reference", "give a `decision_id` or a `reference`")])
     with service.database.reading() as connection:
@@ -70,7 +69,7 @@ def upload_outcomes(
     service: Service, caller: Caller, file: bytes, encoding: str | None = None
 ) -> Upload:
     """Record each sound row of a table. Sending the same file again changes nothing."""
-    caller.require(RECORDERS)
+    caller.require(SCORERS)
     read = service.workshop.run(
         "scorewright_service.workshop.outcomes:read_outcomes", caller, file, encoding
     )
@@ -96,7 +95,7 @@ def upload_outcomes(
 
 def outcome_history(service: Service, caller: Caller, decision_id: str) -> list[Outcome]:
     """The current outcome, then those that were corrected, newest first."""
-    caller.require(READERS)
+    caller.require(DECISION_READERS)
     with service.database.reading() as connection:
         if decision_for(connection, caller, decision_id).erased_at:
             raise erased()

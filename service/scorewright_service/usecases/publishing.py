@@ -7,10 +7,8 @@ from scorewright.document import Document
 from scorewright_service.access import OPERATOR
 from scorewright_service.releasing import steps
 from scorewright_service.runtime.live_models import compile_warm
-from scorewright_service.store import versions
+from scorewright_service.store import existing, versions
 from scorewright_service.store.database import Database
-from scorewright_service.usecases.drafts import draft_state
-from scorewright_service.usecases.models import existing_model
 
 
 class Published(NamedTuple):
@@ -27,7 +25,7 @@ def publish(database: Database, document: Document, comment: str = "") -> Publis
     steps.refuse_errors(checked, f"`{name}` has error findings, and was not published")
     with database.writing() as connection:
         steps.create_model(connection, OPERATOR, name)
-        state = existing_model(connection, name, lock=True)
+        state = existing.model(connection, name, lock=True)
         identical = versions.identical_to(connection, document)
         identical.sort(
             key=lambda each: (each.version != state.active_version, not each.approved_by)
@@ -40,5 +38,5 @@ def publish(database: Database, document: Document, comment: str = "") -> Publis
             steps.approve(connection, OPERATOR, version, assessment, own_approval=True)
         if state.active_version != version.version:
             steps.activate(connection, OPERATOR, state, version, document)
-        differs = draft_state(connection, name).content_hash != document.content_hash
+        differs = existing.draft_state(connection, name).content_hash != document.content_hash
     return Published(version.version, not identical, state.suspended, differs)

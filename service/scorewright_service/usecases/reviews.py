@@ -3,23 +3,15 @@
 from typing import Literal
 
 from scorewright.errors import Fault
-from scorewright_service.access import Caller, Role, allow
+from scorewright_service.access import SEARCHERS, UNDERWRITERS, Caller
 from scorewright_service.errors import Conflict, InvalidRequest
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import decisions, models, reviews
-from scorewright_service.store.loans import erased
+from scorewright_service.store import decisions, existing, models, reviews
 from scorewright_service.store.reviews import Review
 from scorewright_service.store.schema import now
-from scorewright_service.usecases.decisions import (
-    SEARCHERS,
-    Record,
-    decision_for,
-    page_of_records,
-)
-from scorewright_service.usecases.models import existing_model
+from scorewright_service.usecases.decisions import Record, decision_for, page_of_records
+from scorewright_service.usecases.loans import erased
 from scorewright_service.usecases.paging import Page
-
-REVIEWERS = allow(Role.UNDERWRITER)
 
 # A page of text. Longer papers belong in the loan's own file.
 MAX_REASON = 4_000
@@ -31,7 +23,7 @@ def review_queue(
     """Referrals that await a review, oldest first."""
     caller.require(SEARCHERS)
     with service.database.reading() as connection:
-        states = models.every(connection) if model is None else [existing_model(connection, model)]
+        states = models.every(connection) if model is None else [existing.model(connection, model)]
         ids = reviews.waiting(connection, (state.name for state in states), cursor, limit + 1)
         return page_of_records(connection, caller, ids, limit)
 
@@ -44,7 +36,7 @@ def review_decision(
     reason: str,
 ) -> Review:
     """A decision is reviewed once: of two at the same time, the second gets `Conflict`."""
-    caller.require(REVIEWERS)
+    caller.require(UNDERWRITERS)
     reason = written_reason(reason)
     with service.database.writing() as connection:
         decision = decision_for(connection, caller, decision_id)

@@ -8,12 +8,10 @@ from typing import NamedTuple
 import msgspec
 
 from scorewright.errors import ApplicationError
-from scorewright_service.access import Caller, Role, allow
+from scorewright_service.access import SCORERS, Caller
 from scorewright_service.runtime.live_models import ActiveModel
 from scorewright_service.runtime.service import Service
 from scorewright_service.runtime.submission import Answer, Claim, Item, Submission, score_together
-
-SCORERS = allow(Role.SCORER)
 
 # A batch is committed in slices, and single requests get their turn in between. This many rows
 # hold the writer for a few milliseconds. Receipts are stored by slice, so it must never change.

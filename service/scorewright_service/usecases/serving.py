@@ -5,21 +5,20 @@ from contextlib import contextmanager, suppress
 
 from sqlalchemy import Connection
 
-from scorewright_service.access import Caller
+from scorewright_service.access import APPROVERS, Caller
 from scorewright_service.errors import Conflict, Unavailable
 from scorewright_service.releasing import steps
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import history, models
+from scorewright_service.store import existing, history, models
 from scorewright_service.store.models import ModelState
-from scorewright_service.usecases.models import existing_model, existing_version, read_model
-from scorewright_service.usecases.versions import APPROVERS
+from scorewright_service.usecases.models import read_model
 
 
 def activate(service: Service, caller: Caller, name: str, number: int) -> ModelState:
     """Activate an approved version, newer or older. This worker serves it on return."""
     caller.require(APPROVERS)
     with service.database.reading() as connection:
-        version = existing_version(connection, name, number)
+        version = existing.version(connection, name, number)
     if version.approved_by is None:
         raise Conflict(f"version {number} of `{name}` is not approved")
     model = service.models.version(name, number)  # what cannot score never becomes active
@@ -27,7 +26,7 @@ def activate(service: Service, caller: Caller, name: str, number: int) -> ModelS
         if state.active_version != number:
             steps.activate(connection, caller.name, state, version, model.document)
     with suppress(Unavailable):
-        service.models.loader.catch_up()
+        service.models.catch_up()
     return read_model(service, caller, name)
 
 
@@ -60,6 +59,6 @@ def set_challenger(service: Service, caller: Caller, name: str, number: int | No
 @contextmanager
 def _changing(service: Service, name: str) -> Iterator[tuple[Connection, ModelState]]:
     with service.database.writing() as connection:
-        yield connection, existing_model(connection, name, lock=True)
+        yield connection, existing.model(connection, name, lock=True)
     with suppress(Unavailable):  # the change is committed, and the follower will get there
         service.models.follower.catch_up()

@@ -7,28 +7,20 @@ from scorewright.analysis.checks import Check
 from scorewright.analysis.difference import Change, difference
 from scorewright.analysis.impact import Impact
 from scorewright.document import Document
-from scorewright_service.access import Caller, Role, allow
+from scorewright_service.access import APPROVERS, EDITORS, MODEL_READERS, Caller
 from scorewright_service.errors import Forbidden
 from scorewright_service.releasing import steps
 from scorewright_service.releasing.authors import add_authors, authors_of_next, is_author
 from scorewright_service.releasing.steps import Assessment
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import assessments, versions
+from scorewright_service.store import assessments, existing, versions
 from scorewright_service.store.versions import Version
 from scorewright_service.usecases.assessing import assess
-from scorewright_service.usecases.drafts import EDITORS, draft_at, hold_draft
-from scorewright_service.usecases.models import (
-    existing_document,
-    existing_model,
-    existing_version,
-)
+from scorewright_service.usecases.drafts import draft_at, hold_draft
 from scorewright_service.usecases.paging import Page, page_of
 
-APPROVERS = allow(Role.APPROVER)
-READERS = allow(Role.EDITOR, Role.APPROVER, Role.AUDITOR)
 
-
-class Review(Version, frozen=True, kw_only=True):
+class VersionReview(Version, frozen=True, kw_only=True):
     """A version with all that its approver goes by.
 
     `changes` are from the version before; `changes_from_active` and `impact` are against version
@@ -59,31 +51,31 @@ def list_versions(
     service: Service, caller: Caller, name: str, before: int | None, limit: int
 ) -> Page[Version]:
     """Newest first. A page's cursor is the next one's `before`."""
-    caller.require(READERS)
+    caller.require(MODEL_READERS)
     with service.database.reading() as connection:
-        existing_model(connection, name)
+        existing.model(connection, name)
         found = versions.page(connection, name, before, limit + 1)
     return page_of(found, limit, lambda version: str(version.version))
 
 
 def version_document(service: Service, caller: Caller, name: str, number: int) -> Document:
-    caller.require(READERS)
+    caller.require(MODEL_READERS)
     with service.database.reading() as connection:
-        return existing_document(connection, name, number)
+        return existing.document(connection, name, number)
 
 
-def review(service: Service, caller: Caller, name: str, number: int) -> Review:
+def review(service: Service, caller: Caller, name: str, number: int) -> VersionReview:
     """For a version that awaits approval, this runs the check and the comparison."""
-    caller.require(READERS)
+    caller.require(MODEL_READERS)
     with service.database.reading() as connection:
-        version = existing_version(connection, name, number)
-        document = existing_document(connection, name, number)
+        version = existing.version(connection, name, number)
+        document = existing.document(connection, name, number)
         stored = assessments.find(connection, name, number)
     found = msgspec.json.decode(stored, type=Assessment) if stored else assess(service, document)
     with service.database.reading() as connection:
-        return Review(
+        return VersionReview(
             **msgspec.structs.asdict(version),
-            active=existing_model(connection, name).active_version == number,
+            active=existing.model(connection, name).active_version == number,
             calibrated=document.calibrated,
             changes=difference(versions.read_document(connection, name, number - 1), document),
             check=found.check,
@@ -97,8 +89,8 @@ def approve(service: Service, caller: Caller, name: str, number: int) -> Version
     """Approving a version that is approved already changes nothing."""
     caller.require(APPROVERS)
     with service.database.reading() as connection:
-        version = existing_version(connection, name, number)
-        document = existing_document(connection, name, number)
+        version = existing.version(connection, name, number)
+        document = existing.document(connection, name, number)
     if needs_another(service, caller, version):
         raise Forbidden(
             f"you are an author of version {number}, so someone else must approve it; "
@@ -111,10 +103,10 @@ def approve(service: Service, caller: Caller, name: str, number: int) -> Version
     is_own = is_author(caller.name, version)
     details = {"own_approval": is_own, "second_person": service.settings.second_person}
     with service.database.writing() as connection:
-        existing_model(connection, name, lock=True)
-        if existing_version(connection, name, number).approved_by is None:
+        existing.model(connection, name, lock=True)
+        if existing.version(connection, name, number).approved_by is None:
             steps.approve(connection, caller.name, version, assessment, **details)
-        return existing_version(connection, name, number)
+        return existing.version(connection, name, number)
 
 
 def needs_another(service: Service, caller: Caller, version: Version) -> bool:
@@ -127,4 +119,4 @@ def _changes_from(
 ) -> list[Change] | None:
     if number is None:
         return None
-    return difference(existing_document(connection, document.name, number), document)
+    return difference(existing.document(connection, document.name, number), document)

@@ -1,13 +1,13 @@
 """Compiled versions to look at and to try. Nothing that they score is logged."""
 
 from scorewright import Model
-from scorewright_service.access import Caller
+from scorewright_service.access import MODEL_READERS, Caller
 from scorewright_service.runtime.service import Service
-from scorewright_service.usecases import decisions, versions
+from scorewright_service.usecases import decisions
 
 
 def version_model(service: Service, caller: Caller, name: str, number: int) -> Model:
-    caller.require(versions.READERS)
+    caller.require(MODEL_READERS)
     return service.models.version(name, number)
 
 

@@ -12,14 +12,14 @@ from scorewright.document.inputs import fold
 from scorewright.errors import DataError
 from scorewright.formats.model_file import parse_text
 from scorewright.formats.tables.reading import read_table
+from scorewright.learning.options import TrainingOptions
 from scorewright.learning.recalibration import run_recalibration
 from scorewright.learning.summary import Fit, Note, Progress
 from scorewright.learning.training import run_training
 from scorewright.learning.tuning import run_tuning
 from scorewright.portfolio.inputs import needed_columns
-from scorewright_service.errors import NotFound
 from scorewright_service.releasing.requests import JobRequest
-from scorewright_service.store import jobs
+from scorewright_service.store import existing, jobs
 from scorewright_service.store.database import Database
 from scorewright_service.store.datasets import LogQuery
 from scorewright_service.workshop.sources import LOGGED_OUTCOME, find_dataset, from_file, from_log
@@ -35,9 +35,7 @@ _APPROVED_ONLY = Note(
 def run_job(database: Database, id: str, *, progress: Progress) -> tuple[str, dict[str, Any]]:
     """The new document as JSON, and the summary."""
     with database.reading() as connection:
-        job, base_json = jobs.find(connection, id), jobs.document_text(connection, id, "base")
-    if job is None:
-        raise NotFound("there is no job with that id")
+        job, base_json = existing.job(connection, id), jobs.document_text(connection, id, "base")
     request = JobRequest.model_validate(job.request)
     base = Model(parse_text(base_json)) if base_json and not request.learn_rules else None
     progress("Reading the data set", 0.0)
@@ -58,7 +56,7 @@ def _learn(
 ) -> tuple[Model, Fit]:
     common: dict[str, Any] = {"bad": request.bad, "good": request.good, "progress": progress}
     if request.kind == "train" or base is None:
-        options = request.options.for_training(name)
+        options = TrainingOptions(name=name, **request.options.model_dump())
         return run_training(frame, target, base=base, options=options, **common)
     if request.kind == "tune":
         return run_tuning(base, frame, target, seed=request.options.seed, **common)

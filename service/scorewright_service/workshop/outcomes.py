@@ -14,10 +14,10 @@ from scorewright.formats.tables.columns import match_columns, name_key
 from scorewright.formats.tables.reading import open_table
 from scorewright_service.access import Caller
 from scorewright_service.errors import TooLarge
-from scorewright_service.store import loans
 from scorewright_service.store.database import Database
-from scorewright_service.store.loans import Name
 from scorewright_service.store.outcomes import Observation
+from scorewright_service.usecases import loans
+from scorewright_service.usecases.loans import Name
 from scorewright_service.workshop.dates import read_dates
 
 T = TypeVar("T")

@@ -14,8 +14,8 @@ from scorewright.errors import DataError
 from scorewright.formats.tables.columns import name_key
 from scorewright.formats.tables.reading import read_table
 from scorewright.portfolio.inputs import needed_columns
-from scorewright_service.errors import NotFound, TooLarge
-from scorewright_service.store import versions
+from scorewright_service.errors import TooLarge
+from scorewright_service.store import existing
 from scorewright_service.store.database import Database
 from scorewright_service.store.log_stream import Logged, logged_applications
 from scorewright_service.workshop.sources import LOGGED_OUTCOME, MAX_CELLS
@@ -67,10 +67,7 @@ def on_file(
 
 def _model(database: Database, name: str, version: int) -> Model:
     with database.reading() as connection:
-        document = versions.read_document(connection, name, version)
-    if document is None:
-        raise NotFound(f"model `{name}` has no version {version}")
-    return Model(document)
+        return Model(existing.document(connection, name, version))
 
 
 def _frame(model: Model, piece: list[Logged], attributes: dict[str, str]) -> pl.DataFrame:

@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 from scorewright_service.runtime.submission import Item
-from scorewright_service.store.loans import Name
 from scorewright_service.usecases import outcomes
+from scorewright_service.usecases.loans import Name
 from scorewright_service.workshop.dates import read_dates
 from tests.service.records.logbook import ADMIN, APPROVED, DAY, DECLINED, applicants, log
 

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Path, Query, Response
 from pydantic import BaseModel
 
+from scorewright_service.access import ASSESSORS
 from scorewright_service.console.guard import pages
 from scorewright_service.console.links import model_link
 from scorewright_service.console.visit import TheVisit, Visit
@@ -28,7 +29,7 @@ class _Suspension(BaseModel):
 @router.get("/release")
 def page(visit: TheVisit, name: str, before: Before = None) -> Response:
     listed = visit.call(versions.list_versions, name, before, _VERSIONS_A_PAGE)
-    status = visit.call(drafts.draft_status, name) if visit.may(drafts.REVIEWERS) else None
+    status = visit.call(drafts.draft_status, name) if visit.may(ASSESSORS) else None
     return visit.page("release.html", name, draft=status, versions=listed)
 
 

@@ -4,16 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import Connection
 
 from scorewright.errors import ScorewrightError
 from scorewright_service.access import Caller, Role
 from scorewright_service.errors import Conflict, Erased, Forbidden, NotFound
-from scorewright_service.store import decisions, reviews
-from scorewright_service.store.fetching import fetch_all
+from scorewright_service.store import candidates
+from scorewright_service.store.candidates import Candidate
 from scorewright_service.store.outcomes import Loan
-
-_log = decisions.table.c
 
 
 class Name(NamedTuple):
@@ -24,23 +22,15 @@ class Name(NamedTuple):
     model: str | None = None
 
 
-class _Candidate(NamedTuple):
-    loan: Loan
-    reference: str | None
-    caller: str
-    approved: bool
-    erased: bool
-
-
 def identify(
     connection: Connection, caller: Caller, names: Sequence[Name]
 ) -> list[Loan | ScorewrightError]:
     """The decision that each name means, or why there is none."""
     ids = {name.decision_id for name in names if name.decision_id}
     references = {name.reference for name in names if name.reference and not name.decision_id}
-    by_id = {each.loan.decision_id: each for each in _candidates(connection, _log.id.in_(ids))}
+    by_id = {each.loan.decision_id: each for each in candidates.by_id(connection, ids)}
     by_reference = defaultdict(list)
-    for each in _candidates(connection, decisions.has_reference(references)) if references else ():
+    for each in candidates.by_reference(connection, references):
         if may_reach(caller, each.caller):
             by_reference[each.reference].append(each)
     return [
@@ -48,16 +38,6 @@ def identify(
         if name.decision_id
         else _by_reference(name, by_reference[name.reference])
         for name in names
-    ]
-
-
-def _candidates(connection: Connection, chosen: ColumnElement[bool]) -> list[_Candidate]:
-    columns = _log["id", "model", "version", "score", "reference", "caller", "decision"]
-    review = select(reviews.table.c.decision).where(reviews.table.c.decision_id == _log.id)
-    query = select(*columns, review.scalar_subquery(), _log.erased_at.is_not(None)).where(chosen)
-    return [
-        _Candidate(Loan(*loan), reference, caller, (reviewed or decision) == "approve", erased)
-        for *loan, reference, caller, decision, reviewed, erased in fetch_all(connection, query)
     ]
 
 
@@ -77,7 +57,7 @@ def erased() -> Erased:
     return Erased("the personal data of this decision has been erased")
 
 
-def _by_id(caller: Caller, name: Name, found: _Candidate | None) -> Loan | ScorewrightError:
+def _by_id(caller: Caller, name: Name, found: Candidate | None) -> Loan | ScorewrightError:
     if found is None:
         return unknown()
     if not may_reach(caller, found.caller):
@@ -89,7 +69,7 @@ def _by_id(caller: Caller, name: Name, found: _Candidate | None) -> Loan | Score
     return found.loan
 
 
-def _by_reference(name: Name, found: list[_Candidate]) -> Loan | ScorewrightError:
+def _by_reference(name: Name, found: list[Candidate]) -> Loan | ScorewrightError:
     """Of several tries under one reference, the loan came from the one that was approved."""
     found = [each for each in found if name.model in (None, each.loan.model)]
     if not found:
