@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import UTC, datetime, time, timedelta
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -11,7 +12,11 @@ from scorewright_service.access import Caller, Role
 from scorewright_service.errors import Conflict, Erased, Forbidden, NotFound
 from scorewright_service.store import candidates
 from scorewright_service.store.candidates import Candidate
-from scorewright_service.store.outcomes import Loan
+from scorewright_service.store.decisions import id_from
+from scorewright_service.store.outcomes import Loan, Observation
+from scorewright_service.store.schema import now
+
+_ZONES = timedelta(days=1)  # The sender's date may be a day ahead of UTC's, or a day behind.
 
 
 class Name(NamedTuple):
@@ -39,6 +44,17 @@ def identify(
         else _by_reference(name, by_reference[name.reference])
         for name in names
     ]
+
+
+def doubt_about(observation: Observation) -> str | None:
+    """Why its date looks wrong. That is no refusal: a loan can be older than its scoring here."""
+    day = observation.observed_on
+    if day > now().date() + _ZONES:
+        return "`observed_on` is in the future"
+    day_over = datetime.combine(day, time(), UTC) + timedelta(days=1) + _ZONES
+    if observation.loan.decision_id >= id_from(day_over):
+        return "`observed_on` is before the decision was made"
+    return None
 
 
 def may_reach(caller: Caller, asked_by: str) -> bool:

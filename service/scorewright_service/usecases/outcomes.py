@@ -28,6 +28,7 @@ class Recorded(msgspec.Struct, frozen=True):
     defaulted: bool
     observed_on: date
     effect: Effect
+    notes: list[str]
 
 
 class RowError(msgspec.Struct, frozen=True):
@@ -59,10 +60,12 @@ def record_outcome(
         [loan] = loans.identify(connection, caller, [name])
     if isinstance(loan, ScorewrightError):
         raise loan
-    [effect] = _store(service.database, caller, [Observation(loan, defaulted, observed_on)])
+    observation = Observation(loan, defaulted, observed_on)
+    [effect] = _store(service.database, caller, [observation])
     if effect is None:
         raise erased()
-    return Recorded(loan.decision_id, defaulted, observed_on, effect)
+    doubt = loans.doubt_about(observation)
+    return Recorded(loan.decision_id, defaulted, observed_on, effect, [doubt] if doubt else [])
 
 
 def upload_outcomes(

@@ -61,7 +61,7 @@ def read_outcomes(
             frames.append(pl.DataFrame({"number": chunk.rows, **cells}))
     frame = pl.concat(frames).filter(~pl.col("number").is_in(list(refused)))
     rows = frame.height + len(refused)
-    found = _identified(database, caller, list(_sound_rows(frame, refused)), refused)
+    found = list(_identified(database, caller, list(_sound_rows(frame, refused)), refused))
     observations = _agreed(found, refused)
     return {
         "rows": rows,
@@ -69,7 +69,7 @@ def read_outcomes(
         "repeated": rows - len(refused) - len(observations),
         "refused": len(refused),
         "errors": nsmallest(_MAX_ERRORS, refused.items()),
-        "notes": table.notes,
+        "notes": [*table.notes, *_doubts(found, refused)],
     }
 
 
@@ -119,7 +119,7 @@ def _identified(
                 yield row.number, Observation(loan, row.defaulted, row.observed_on)
 
 
-def _agreed(found: Iterator[tuple[int, Observation]], refused: dict[int, str]) -> list[Observation]:
+def _agreed(found: list[tuple[int, Observation]], refused: dict[int, str]) -> list[Observation]:
     """One observation for each decision, in the log's order. Rows that disagree are all refused."""
     by_decision: dict[str, list[tuple[int, Observation]]] = {}
     for number, observation in found:
@@ -132,6 +132,15 @@ def _agreed(found: Iterator[tuple[int, Observation]], refused: dict[int, str]) -
             message = f"{len(rows)} rows give this decision different outcomes; keep one of them"
             refused |= {number: message for number, _ in rows}
     return agreed
+
+
+def _doubts(found: list[tuple[int, Observation]], refused: dict[int, str]) -> Iterator[str]:
+    doubted: dict[str, list[int]] = {}
+    for number, observation in found:
+        if number not in refused and (doubt := loans.doubt_about(observation)):
+            doubted.setdefault(doubt, []).append(number)
+    for doubt, numbers in doubted.items():
+        yield f"{doubt} in {len(numbers):,} of the rows, first in row {min(numbers)}"
 
 
 def _slices(rows: list[T]) -> Iterator[list[T]]:

@@ -5,10 +5,11 @@ import polars as pl
 import pytest
 
 from scorewright_service.runtime.submission import Item
+from scorewright_service.store.schema import now
 from scorewright_service.usecases import outcomes
 from scorewright_service.usecases.loans import Name
 from scorewright_service.workshop.dates import read_dates
-from tests.service.records.logbook import ADMIN, APPROVED, DAY, DECLINED, applicants, log
+from tests.service.records.logbook import ADMIN, APPROVED, DAY, DECLINED, applicants, log, on_day
 
 REPAID = {"defaulted": False, "observed_on": "2026-09-30"}
 
@@ -25,6 +26,26 @@ def test_a_correction_keeps_its_history(server):
     assert server.client("scorer", "other").put(f"{path}/outcome", json=REPAID).status_code == 403
     for wrong in ({"defaulted": "no"}, {"observed_on": 20260930}, {"observed_on": "2026-02-30"}):
         assert client.put(f"{path}/outcome", json=REPAID | wrong).status_code == 422
+
+
+def test_an_unlikely_date_is_recorded_with_a_note(server):
+    today, made = now().date(), log(server.service, applicants(4), on_day(0))
+    days = [date(2026, 2, 27), date(2026, 2, 28), today + timedelta(days=1), date.max]
+    client = server.client("scorer")
+    bodies = [REPAID | {"decision_id": each.id} for each in made]
+    answers = [
+        client.post("/v1/outcomes", json=body | {"observed_on": str(day)}).json()
+        for body, day in zip(bodies, days, strict=True)
+    ]
+    early, late = "`observed_on` is before the decision was made", "`observed_on` is in the future"
+    assert [answer["notes"] for answer in answers] == [[early], [], [], [late]]
+    rows = [f"{each.id},1,{day}" for each, day in zip(made, days, strict=True)]
+    file = "\n".join(["decision_id,defaulted,observed_on", *rows])
+    upload = client.post("/v1/outcomes/file", content=file).json()
+    assert (upload["corrected"], upload["notes"]) == (
+        4,
+        [f"{early} in 1 of the rows, first in row 2", f"{late} in 1 of the rows, first in row 5"],
+    )
 
 
 def test_a_reference_means_its_one_loan_or_is_refused(server):
