@@ -105,6 +105,46 @@ def test_numbers_that_are_labels():
     assert with_column("kind", [1, 2, 3] * (ROWS // 3), categories="kind").specs["kind"].values
 
 
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        ([" 36 months", " 60 Months"] * (ROWS // 2), "category"),
+        ([f"{row % 170} months" for row in range(ROWS)], None),
+        ([f"{size / 1000:.1f}k" for size in AMOUNTS], None),
+        ([f"{row % 50 if row > 25 else row + 50} m²" for row in range(ROWS)], None),
+        ([*["12 months", "24 months"] * 10, *map(str, AMOUNTS[20:])], "number"),
+    ],
+)
+def test_figures_with_a_unit_are_pointed_out_whatever_becomes_of_them(cells, kind):
+    found = with_column("term", cells)
+    assert getattr(found.specs.get("term"), "type", None) == kind
+    assert codes(found, "term").count("unit") == 1
+
+
+@pytest.mark.parametrize(
+    ("cells", "options"),
+    [
+        (["36 months", "60 months"], {"categories": "term"}),
+        (["1200 EUR", "900 EUR"], {}),
+        (["1st", "2nd", "3rd"], {}),
+        (["1", "2", "3 or more"], {}),
+    ],
+)
+def test_labels_and_money_have_no_unit_to_point_out(cells, options):
+    assert codes(with_column("term", cells * (ROWS // len(cells)), **options), "term") == []
+
+
+def test_a_direction_for_figures_with_a_unit_names_the_unit_as_the_cause():
+    with pytest.raises(DataError, match="`term` holds figures with a unit"):
+        with_column("term", ["36 months", "60 months"] * (ROWS // 2), monotone={"term": "riskier"})
+
+
+def test_a_spreadsheets_count_of_days_is_pointed_out():
+    serials = [(day - date(1899, 12, 30)).days for day in DAYS]
+    assert codes(with_column("opened", serials), "opened") == ["likely_date"]
+    assert codes(with_column("salary", RANDOM.integers(20_000, 60_000, ROWS)), "salary") == []
+
+
 def test_recurring_words_among_numbers_become_codes_and_slips_are_counted():
     cells = ["Unknown"] * 20 + ["refused"] * 5 + ["12..5", "1e308"] + [*map(str, AMOUNTS[27:])]
     found = with_column("savings", cells)

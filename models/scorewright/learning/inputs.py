@@ -14,12 +14,12 @@ from scorewright.document.inputs import Input, is_known
 from scorewright.document.whole import MAX_INPUTS
 from scorewright.errors import DataError
 from scorewright.formats.tables.columns import match_columns
-from scorewright.formats.tables.marks import find_marks
+from scorewright.formats.tables.marks import Marks, find_marks
 from scorewright.fuzzy.tokens import spell_number
 from scorewright.learning.columns import MOST_STRANGERS, Reading, Unusable, read_column, words_of
 from scorewright.learning.options import ANY_COLUMN, TrainingOptions
 from scorewright.learning.summary import Note
-from scorewright.learning.suspicions import LEAK_AUC, auc_alone, likely_codes
+from scorewright.learning.suspicions import LEAK_AUC, auc_alone, has_unit, likely_codes, likely_days
 
 _PERSONAL_WORDS = {"sex", "gender", "race", "ethnicity", "religion", "nationality", "foreign"}
 _PERSONAL_WORDS |= {"marital", "marriage", "married", "age", "disability", "disabled"}
@@ -71,11 +71,15 @@ def work_out_inputs(
         reading = read_column(
             frame[name], marks, {**shared, **own}, keep=wanted, category=name in categories
         )
+        unit = [] if name in categories else _unit_notes(frame[name], marks)
+        notes += unit
         if isinstance(reading, Unusable):
-            notes.append(Note(reading.code, name, f"left out `{name}`, which {reading.what}"))
+            what = "is no number as it is written" if unit else reading.what
+            notes.append(Note(reading.code, name, f"left out `{name}`, which {what}"))
             continue
         if reading.spec["type"] != "number" and (name in monotone or name in special):
-            raise DataError(f"`{name}` is a category; --monotone and --special are for numbers")
+            message = f"`{name}` is a category; --monotone and --special are for numbers"
+            raise DataError(_with_notes(message, unit))
         specs[name] = _input(name, reading, monotone.get(name))
         values[len(specs) - 1] = reading.values
         notes += _remarks(name, specs[name], reading)
@@ -91,7 +95,8 @@ def work_out_inputs(
     if costly := dict(_costly_categories(strangers, areas)):
         values = values[[name not in costly for name in specs]]
         specs = {name: spec for name, spec in specs.items() if name not in costly}
-        notes = [*(note for note in notes if note.column not in costly), *costly.values()]
+        notes = [note for note in notes if note.column not in costly or note.code == "unit"]
+        notes += costly.values()
     if not specs:
         raise DataError(_with_notes("no column can be an input", notes))
     return Inputs(specs, values, protected, notes)
@@ -139,6 +144,15 @@ def _input(name: str, reading: Reading, monotone: str | None) -> Input:
         raise DataError(f"the column {name[:60]!r} cannot be an input: {cause}") from None
 
 
+def _unit_notes(column: pl.Series, marks: Marks) -> list[Note]:
+    """A model keeps no unit, so scoring could not tell `2 years` from `2 months`."""
+    message = (
+        f"`{column.name}` holds figures with a unit, which are read as labels and not as "
+        "quantities; to use it as a number, remove the unit from its cells"
+    )
+    return [Note("unit", column.name, message)] if has_unit(column, marks) else []
+
+
 def _remarks(name: str, spec: Input, reading: Reading) -> Iterator[Note]:
     if _PERSONAL_WORDS.intersection(words_of(name)):
         message = f"`{name}` is an input; if lending may not depend on it, say --protected '{name}'"
@@ -154,9 +168,16 @@ def _remarks(name: str, spec: Input, reading: Reading) -> Iterator[Note]:
             "cells as missing, but scoring will not approve such a row"
         )
         yield Note("unreadable", name, message)
-    if spec.type == "number" and (
-        codes := likely_codes(reading.values[is_known(spec, reading.values)])
-    ):
+    if spec.type != "number":
+        return
+    quantities = reading.values[is_known(spec, reading.values)]
+    if likely_days(quantities):
+        message = (
+            f"`{name}` is an input; if it holds dates, as a spreadsheet's count of days, "
+            f"say --exclude '{name}'"
+        )
+        yield Note("likely_date", name, message)
+    if codes := likely_codes(quantities):
         figures = [spell_number(code) for code in codes]
         remedy = " ".join(f"--special '{name}:{figure}'" for figure in figures)
         message = (

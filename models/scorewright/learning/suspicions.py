@@ -1,12 +1,15 @@
-"""What looks wrong in a column: numbers that are really codes, and leaks of the outcome."""
+"""What looks wrong in a column: numbers that are codes or dates or have units, and leaks."""
 
 import re
 
 import numpy as np
+import polars as pl
 
 from scorewright.analysis.metrics import auc
 from scorewright.compiled import Floats, Integers
 from scorewright.document.inputs import CategoryInput, Input, is_known
+from scorewright.formats.tables.cells import read_labels, read_numbers
+from scorewright.formats.tables.marks import EVIDENCE_ROWS, Marks
 
 LEAK_AUC = 0.98  # No honest column predicts default so well on its own.
 _LEAK_ROWS = 20_000  # Enough to know such an AUC to the third decimal.
@@ -14,6 +17,32 @@ _LEAK_BINS = 40
 
 _NINES = re.compile(r"-?9+[6-9](\.9+)?")
 _MOST_NEGATIVE_CODES = 4
+
+_WITH_UNIT = r"^[-+]?\d[\d.,' ]*\s*(\p{L}[\p{L}./²³ ]*)$"
+_LEAST_FIGURES = 2  # One phrase, such as `10 or more`, is a label.
+
+_FIRST_DAY, _LAST_DAY = 36_526, 51_136  # 2000 and 2040, as spreadsheets count days.
+_LEAST_DAYS = 20
+
+
+def has_unit(column: pl.Series, marks: Marks) -> bool:
+    """Whether most cells that are no numbers are figures with one unit, as `36 months` is."""
+    if column.dtype != pl.String:
+        return False
+    cells = column.drop_nulls().head(EVIDENCE_ROWS)
+    words = read_labels(cells.filter(read_numbers(cells, marks).problems > 0)).str.to_lowercase()
+    units = words.str.extract(_WITH_UNIT)
+    if units.null_count() == len(units):
+        return False
+    figures = words.filter(units == units.drop_nulls().mode().min())
+    return 2 * len(figures) > len(words) and figures.n_unique() >= _LEAST_FIGURES
+
+
+def likely_days(quantities: Floats) -> bool:
+    """Whether these could be dates that a spreadsheet saved as its count of days."""
+    distinct = np.unique(quantities)
+    recent = len(distinct) > _LEAST_DAYS and distinct[0] >= _FIRST_DAY and distinct[-1] < _LAST_DAY
+    return bool(recent) and not (distinct % 1).any()
 
 
 def likely_codes(quantities: Floats) -> list[float]:
