@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple, Self, TypeAlias
 
 import msgspec
 import numpy as np
+import scipy  # It loads `special` at the first use, so a worker that only scores never does.
 from numpy.typing import ArrayLike
-from scipy.special import betainc
 
 from scorewright.analysis.metrics import Estimate, auc, gini, probability_of, rate
 from scorewright.analysis.significance import STRICT_LEVEL, holm_levels
@@ -68,12 +68,16 @@ class Backtest(msgspec.Struct, frozen=True):
 
 
 def jeffreys_test(loans: int, defaults: int, probability: float) -> float:
-    return float(betainc(defaults + 0.5, loans - defaults + 0.5, probability))
+    return float(scipy.special.betainc(defaults + 0.5, loans - defaults + 0.5, probability))
 
 
 def binomial_test(loans: int, defaults: int, probability: float) -> float:
     """The chance of this many defaults or more."""
-    return float(betainc(defaults, loans - defaults + 1, probability)) if defaults else 1.0
+    return (
+        float(scipy.special.betainc(defaults, loans - defaults + 1, probability))
+        if defaults
+        else 1.0
+    )
 
 
 def backtest(scale: Scale, outcomes: Outcomes) -> Backtest:

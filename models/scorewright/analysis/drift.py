@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 import numpy as np
-from scipy.special import chdtrc, chdtri
+import scipy  # It loads `special` at the first use, so a worker that only scores never does.
 
 from scorewright.analysis.bins import Binning, input_binnings, score_binning
 from scorewright.analysis.significance import DRIFT_LEVEL, holm_levels
@@ -52,10 +52,14 @@ class Stability(NamedTuple):
 
     @property
     def p_value(self) -> float:
-        return float(chdtrc(self.bins - 1, self.psi / self.noise)) if self.bins > 1 else 1.0
+        return (
+            float(scipy.special.chdtrc(self.bins - 1, self.psi / self.noise))
+            if self.bins > 1
+            else 1.0
+        )
 
     def threshold(self, level: float = DRIFT_LEVEL) -> float:
-        return self.noise * float(chdtri(max(self.bins - 1, 1), level))
+        return self.noise * float(scipy.special.chdtri(max(self.bins - 1, 1), level))
 
 
 def stability(actual: Sequence[int], expected: Sequence[int]) -> Stability:

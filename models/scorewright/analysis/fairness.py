@@ -2,10 +2,10 @@
 
 import math
 import re
+from statistics import NormalDist
 from typing import Literal, TypeAlias
 
 import msgspec
-from scipy.special import ndtr
 
 from scorewright.analysis.groups import LEAST_NAMED, OVERFLOW, GroupCounts
 from scorewright.analysis.metrics import Z_95, Estimate, rate
@@ -100,7 +100,7 @@ def _chance_of_gap(own: Counts, reference: Counts) -> float:
     """The one-sided test of two proportions, with Yates's correction."""
     (n, k), (m, j) = own, reference
     pooled, noise = (k + j) / (n + m), 1 / n + 1 / m
-    return float(ndtr((k / n - j / m + noise / 2) / math.sqrt(pooled * (1 - pooled) * noise)))
+    return NormalDist(sigma=math.sqrt(pooled * (1 - pooled) * noise)).cdf(k / n - j / m + noise / 2)
 
 
 def _arranged(groups: dict[str, Counts]) -> dict[str, Counts]:

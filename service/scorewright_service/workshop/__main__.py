@@ -11,10 +11,11 @@ import threading
 from pkgutil import resolve_name
 from typing import Any, BinaryIO
 
-from scorewright.errors import ScorewrightError
+from scorewright.errors import DataError, ScorewrightError
 from scorewright_service.errors import log_failure
 from scorewright_service.logs import log_to
 from scorewright_service.store.database import OPERATOR_TIMEOUT, Database
+from scorewright_service.workshop.wording import for_requests
 
 # A piece of the log is thousands of dictionaries, which the collector would rescan at every 700.
 _COLLECT_AFTER_OBJECTS = 50_000
@@ -55,6 +56,8 @@ def _perform(
     extra = {"progress": lambda *step: reply("progress", step)} if watched else {}
     try:
         reply("result", resolve_name(task)(database, *arguments, **extra))
+    except DataError as error:
+        reply("error", DataError(for_requests(str(error))))
     except ScorewrightError as error:
         reply("error", error)
     except Exception as error:

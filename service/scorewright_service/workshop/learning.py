@@ -23,6 +23,7 @@ from scorewright_service.store import existing, jobs
 from scorewright_service.store.database import Database
 from scorewright_service.store.datasets import LogQuery
 from scorewright_service.workshop.sources import LOGGED_OUTCOME, find_dataset, from_file, from_log
+from scorewright_service.workshop.wording import for_requests
 
 _APPROVED_ONLY = Note(
     "approved_only",
@@ -41,7 +42,8 @@ def run_job(database: Database, id: str, *, progress: Progress) -> tuple[str, di
     progress("Reading the data set", 0.0)
     frame, target, notes = _table(database, request, needed_columns(base) if base else [])
     model, fit = _learn(job.model, request, base, frame, target, progress)
-    fit = msgspec.structs.replace(fit, notes=notes + fit.notes)
+    notes += [Note(note.code, note.column, for_requests(note.message)) for note in fit.notes]
+    fit = msgspec.structs.replace(fit, notes=notes)
     # By way of JSON text, in which NaN becomes null: PostgreSQL refuses it.
     return model.document.canonical_json(), msgspec.json.decode(msgspec.json.encode(fit))
 

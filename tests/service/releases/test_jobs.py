@@ -13,6 +13,7 @@ from scorewright_service.runtime import job_runner
 from scorewright_service.store import jobs
 from scorewright_service.usecases.keys import create_key
 from scorewright_service.workshop import learning
+from scorewright_service.workshop.wording import for_requests
 from tests.service.harness import eventually, http_client, server_process
 from tests.service.releases.desk import STRICTER, Desk, People, applicants, ok
 
@@ -123,12 +124,32 @@ def test_a_job_that_cannot_work_is_refused_at_once(desk):
     assert ok(desk.ann.get("/v1/jobs", params={"model": desk.name}))["items"] == []
 
 
+def test_a_task_that_fails_advises_no_option_of_the_command_line(desk):
+    body = {"dataset": desk.upload(30), "target": "home"}
+    refusal = ok(desk.ann.post(f"{desk.url}/draft/impact", json=body), 422)
+    assert refusal["detail"].endswith("say which value means a default with `bad`")
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("`--x` is given as both --bad and --good", "`--x` is given as both `bad` and `good`"),
+        ("check which value means a default (--bad)", "check which value means a default (`bad`)"),
+        ("group them, or say --keep 'o'neil --x'", "group them, or say `keep` for `o'neil --x`"),
+        ("with --from, the model file declares", "without `learn_rules`, the model file declares"),
+    ],
+)
+def test_advice_names_the_fields_of_a_request(message, expected):
+    assert for_requests(message) == expected
+
+
 def test_the_serving_process_imports_no_training_code():
     code = "import sys, scorewright_service.api.server; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, check=True, text=True
     )
     heavy = {"polars", "sklearn", "skfuzzy", "matplotlib", "scorewright.neural.training"}
+    heavy |= {"scorewright.learning", "scipy.special"}
     assert heavy.isdisjoint(loaded.stdout.split())
 
 
