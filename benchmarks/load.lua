@@ -15,6 +15,10 @@ end
 
 function request()
   sent = sent + 1
+  if sent == 2 then -- wrk asks once before it starts, to check the script.
+    print("started")
+    io.stdout:flush()
+  end
   local turn = sent % #bodies + 1
   if not prefix then
     return requests[turn]
@@ -26,8 +30,8 @@ end
 function done(summary, latency)
   local errors = summary.errors
   print(string.format(
-    '{"requests": %d, "failed": %d, "seconds": %f, "median": %f, "p99": %f, "worst": %f}',
+    '{"requests": %d, "failed": %d, "per_second": %f, "median": %f, "p99": %f, "worst": %f}',
     summary.requests, errors.status + errors.connect + errors.read + errors.write + errors.timeout,
-    summary.duration / 1e6, latency:percentile(50) / 1e3, latency:percentile(99) / 1e3,
-    latency.max / 1e3))
+    summary.requests / summary.duration * 1e6, latency:percentile(50) / 1e3,
+    latency:percentile(99) / 1e3, latency.max / 1e3))
 end

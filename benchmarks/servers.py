@@ -3,41 +3,36 @@
 import json
 import os
 import secrets
+import signal
 import socket
 import subprocess
-import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
 from http.client import HTTPConnection
+from itertools import cycle, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import httpx
 import numpy as np
 import psutil
-from environments import SCRIPTS, peer_python
 
-from scorewright import Model
+from benchmarks.bench import Bench, Case
+from benchmarks.environments import peer_command
+from benchmarks.timing import SCOREWRIGHT
 from scorewright_service.access import Role
 from scorewright_service.store.database import open_database
 from scorewright_service.usecases.keys import create_key
-from scorewright_service.usecases.publishing import publish
-
-MLSERVER = (
-    "mlserver==1.7.1",
-    "mlserver-sklearn==1.7.1",
-    # Left free, these resolve to no common version.
-    "opentelemetry-sdk==1.34.1",
-    "opentelemetry-exporter-otlp-proto-grpc==1.34.1",
-    "opentelemetry-instrumentation-fastapi==0.55b1",
-    "opentelemetry-instrumentation-grpc==0.55b1",
-)
 
 
 class Run(NamedTuple):
     """Latencies are in milliseconds."""
 
     requests: int
+    failed: int
     per_second: float
     median: float
     p99: float
@@ -45,38 +40,75 @@ class Run(NamedTuple):
     cpu_microseconds: float  # of the server, for each request
 
 
-class Server(NamedTuple):
+@dataclass
+class Server:
+    """A subclass gives `path`, `batch_path`, `singles`, `batch`, `answered` and `quiet_seconds`."""
+
     process: psutil.Process
     port: int
-    path: str
-    bodies: Path
+    folder: Path
+    case: Case
     key: str = "none"
 
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
     def ask(self, method: str, path: str, body: bytes | str | None = None) -> bytes:
+        headers = {"Authorization": f"Bearer {self.key}", "Content-Type": "application/json"}
         with closing(HTTPConnection("127.0.0.1", self.port)) as connection:
-            connection.request(method, path, body, {"Authorization": f"Bearer {self.key}"})
+            connection.request(method, path, body, headers)
             response = connection.getresponse()
             if response.status >= 300:
                 raise OSError(f"{path} answered {response.status}: {response.read()!r}")
             return response.read()
 
-    def load(self, connections: int, seconds: int, *, idempotent: bool = False) -> Run:
-        command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "--timeout", "30s"]
-        command += ["-s", str(Path(__file__).with_name("load.lua"))]
-        command += [f"http://127.0.0.1:{self.port}{self.path}", "--", str(self.bodies), self.key]
-        command += [secrets.token_hex(8)] if idempotent else []
+    def send_batches(self, size: int, seconds: float) -> float:
+        """One after another, and at least one. Gives the decisions a second."""
+        body = json.dumps(self.batch(size)).encode()
+        started, sent, elapsed = time.perf_counter(), 0, 0.0
+        while elapsed <= seconds:
+            answer = self.ask("POST", self.batch_path, body)
+            sent, elapsed = sent + size, time.perf_counter() - started
+        if self.answered(answer) != size:
+            raise RuntimeError("some of a batch's items were refused")
+        return sent / elapsed
+
+    def load(self, connections: int, seconds: float, *, idempotent: bool = False) -> Run:
+        return self.load_during(lambda: time.sleep(seconds), connections, idempotent=idempotent)[0]
+
+    def load_during(
+        self, work: Callable, connections: int, *, idempotent: bool = False, may_fail: bool = False
+    ) -> tuple[Run, Any]:
+        """Send the case's rows in turn, singly, while `work` runs. Also gives what it returns."""
+        command = ["wrk", "-t1", f"-c{connections}", "-d1h", "--timeout", "30s"]
+        command += ["-s", Path(__file__).with_name("load.lua"), self.url + self.path]
+        command += ["--", self._bodies, self.key, *([secrets.token_hex(8)] if idempotent else [])]
         before = self.cpu_seconds()
-        figures = json.loads(subprocess.check_output(command).splitlines()[-1])
-        if figures["failed"]:
-            sys.exit(f"{figures['failed']} requests to {self.path} failed")
-        count, latencies = figures["requests"], map(figures.get, ("median", "p99", "worst"))
-        cpu = (self.cpu_seconds() - before) / count * 1e6
-        return Run(count, count / figures["seconds"], *latencies, cpu)
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as wrk:
+            try:
+                wrk.stdout.readline()  # The script prints a line with its first request.
+                result = work()
+            finally:
+                wrk.send_signal(signal.SIGINT)
+            figures = json.loads(wrk.stdout.readlines()[-1])
+        if figures["failed"] and not may_fail:
+            raise RuntimeError(f"{figures['failed']} requests to {self.path} failed")
+        cpu = (self.cpu_seconds() - before) / figures["requests"] * 1e6
+        return Run(**figures, cpu_microseconds=cpu), result
 
     def await_idle(self) -> None:
-        """Work that a server has put off, such as monitoring, must not slow the next one."""
-        while self.process.cpu_percent(interval=2.5) > 5:
+        """Work that a server has put off must not slow the next turn."""
+        while self.process.cpu_percent(interval=self.quiet_seconds) > 5:
             pass
+
+    def await_ready(self, path: str) -> None:
+        while self.process.status() != psutil.STATUS_ZOMBIE:
+            with suppress(OSError):
+                self.ask("GET", path)
+                return
+            time.sleep(0.2)
+        raise RuntimeError(f"the server has stopped: {(self.folder / 'log').read_text()}")
 
     def cpu_seconds(self) -> float:
         return sum(sum(process.cpu_times()[:2]) for process in self._family())
@@ -91,38 +123,88 @@ class Server(NamedTuple):
     def _family(self) -> list[psutil.Process]:
         return [self.process, *self.process.children()]
 
+    @cached_property
+    def _bodies(self) -> Path:
+        (path := self.folder / "bodies.jsonl").write_text("\n".join(map(json.dumps, self.singles)))
+        return path
+
+
+class Scorewright(Server):
+    quiet_seconds = 3  # Monitoring starts to count up to 2.6 s after the load has ended.
+
+    @property
+    def path(self) -> str:
+        return f"/v1/models/{self.case.model.name}/score"
+
+    @property
+    def batch_path(self) -> str:
+        return f"{self.path}/batch"
+
+    @cached_property
+    def singles(self) -> list[dict]:
+        rows = enumerate(self.case.applications)
+        return [{"application": row, "reference": f"A-{number:08}"} for number, row in rows]
+
+    def batch(self, size: int) -> dict:
+        return {"items": list(islice(cycle(self.singles), size))}
+
+    def answered(self, answer: bytes) -> int:
+        return answer.count(b'"decision_id"')
+
+    def client(self) -> httpx.Client:
+        headers = {"Authorization": f"Bearer {self.key}"}
+        return httpx.Client(base_url=self.url, headers=headers, timeout=300, trust_env=False)
+
+
+class MLServer(Server):
+    quiet_seconds = 0.3
+    path = batch_path = "/v2/models/mlp/infer"
+
+    @cached_property
+    def singles(self) -> list[dict]:
+        return [self._request([row]) for row in self._rows]
+
+    def batch(self, size: int) -> dict:
+        return self._request(list(islice(cycle(self._rows), size)))
+
+    def answered(self, answer: bytes) -> int:
+        return json.loads(answer)["outputs"][0]["shape"][0]
+
+    @cached_property
+    def _rows(self) -> list[list[float]]:
+        return np.load(self.case.encoded)["features"].round(4).tolist()
+
+    def _request(self, rows: list[list[float]]) -> dict:
+        tensor = {"name": "x", "shape": [len(rows), len(rows[0])], "datatype": "FP64"}
+        data = [value for row in rows for value in row]
+        return {"inputs": [tensor | {"data": data}], "outputs": [{"name": "predict_proba"}]}
+
 
 @contextmanager
 def scorewright(
-    model: Model, items: list[dict], folder: Path, url: str, role: Role = Role.SCORER
-) -> Iterator[Server]:
+    bench: Bench, case: Case, url: str, role: Role = Role.SCORER
+) -> Iterator[Scorewright]:
     """One worker with default settings, its log going to a file."""
     with open_database(url) as database:
-        publish(database, model.document)
-        key = create_key(database, "origination", role)
-    port, bodies = _free_port(), _write_lines(folder / "items.jsonl", items)
-    command = [Path(sys.executable).with_name("scorewright"), "serve", "--port", str(port)]
+        key = create_key(database, "benchmark", role)
+    port, folder = _free_port(), bench.folder()
+    command = [SCOREWRIGHT, "serve", "--port", str(port)]
     with _running(command, folder, SCOREWRIGHT_DATABASE_URL=url) as process:
-        server = Server(process, port, f"/v1/models/{model.name}/score", bodies, key)
-        yield _once_ready(server, "/health/ready", folder)
+        server = Scorewright(process, port, folder, case, key)
+        server.await_ready("/health/ready")
+        yield server
 
 
 @contextmanager
-def mlserver(features: np.ndarray, target: np.ndarray, folder: Path) -> Iterator[Server]:
+def mlserver(bench: Bench, case: Case) -> Iterator[MLServer]:
     """A bare network on features that are already encoded: no key, no reasons, no log."""
-    python, port = peer_python("mlserver", *MLSERVER), _free_port()
-    np.save(folder / "features.npy", features)
-    np.save(folder / "target.npy", target)
-    subprocess.run([python, SCRIPTS / "mlserver_model.py", folder, str(port)], check=True)
-    tensor = {"name": "x", "shape": [1, features.shape[1]], "datatype": "FP64"}
-    requests = [
-        {"inputs": [tensor | {"data": row}], "outputs": [{"name": "predict_proba"}]}
-        for row in features.round(4).tolist()
-    ]
-    bodies = _write_lines(folder / "requests.jsonl", requests)
+    python, script = peer_command("mlserver", "mlserver_model.py")
+    port, folder = _free_port(), bench.folder()
+    subprocess.run([python, script, case.encoded, folder, str(port)], check=True)
     with _running([python.with_name("mlserver"), "start", folder], folder) as process:
-        server = Server(process, port, "/v2/models/mlp/infer", bodies)
-        yield _once_ready(server, "/v2/models/mlp/ready", folder)
+        server = MLServer(process, port, folder, case)
+        server.await_ready("/v2/models/mlp/ready")
+        yield server
 
 
 @contextmanager
@@ -137,20 +219,6 @@ def _running(command: list, folder: Path, **settings: str) -> Iterator[psutil.Pr
             yield psutil.Process(process.pid)
         finally:
             process.terminate()
-
-
-def _once_ready(server: Server, path: str, folder: Path) -> Server:
-    while server.process.status() != psutil.STATUS_ZOMBIE:
-        with suppress(OSError):
-            server.ask("GET", path)
-            return server
-        time.sleep(0.2)
-    sys.exit((folder / "log").read_text())
-
-
-def _write_lines(path: Path, bodies: list[dict]) -> Path:
-    path.write_text("\n".join(map(json.dumps, bodies)))
-    return path
 
 
 def _free_port() -> int:

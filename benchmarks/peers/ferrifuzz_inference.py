@@ -1,12 +1,12 @@
-"""Times ferrifuzz for `inference.py`, on the model.json and inputs.npz in a folder."""
+"""ferrifuzz at resolution 100, on the model.json and inputs.npz in a folder."""
 
 import json
 import sys
-import timeit
 from pathlib import Path
 
 import ferrifuzz
 import numpy as np
+from jobs import seconds_each, serve
 
 
 def variable(name: str, low: float, high: float, terms: dict) -> ferrifuzz.Variable:
@@ -30,6 +30,7 @@ for rule in model["rules"].values():
 columns = dict(np.load(folder / "inputs.npz"))
 row = {name: float(column[0]) for name, column in columns.items()}
 np.save(folder / "outputs.npy", system.compute_batch(columns)[output["name"]])
-batch = min(timeit.repeat(lambda: system.compute_batch(columns), number=1, repeat=3))
-one = min(timeit.repeat(lambda: system(row), number=2_000, repeat=5)) / 2_000
-print(json.dumps([batch, one]))
+serve(
+    many=lambda: seconds_each(system.compute_batch, [columns]),
+    one=lambda calls: seconds_each(system, [row] * calls),
+)

@@ -1,6 +1,6 @@
 """Fit a bare 64-32 MLP, and lay out the folder from which MLServer serves it.
 
-python mlserver_model.py FOLDER PORT, where FOLDER holds features.npy and target.npy
+python mlserver_model.py ENCODED.npz FOLDER PORT
 """
 
 import json
@@ -11,9 +11,9 @@ import joblib
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
-folder, port = Path(sys.argv[1]), int(sys.argv[2])
+encoded, folder, port = np.load(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3])
 network = MLPClassifier((64, 32), early_stopping=True, random_state=0)
-network.fit(np.load(folder / "features.npy"), np.load(folder / "target.npy"))
+network.fit(encoded["features"], encoded["target"])
 joblib.dump(network, folder / "model.joblib")
 
 server = {

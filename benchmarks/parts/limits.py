@@ -1,27 +1,24 @@
 """Do a worker's time and memory grow no faster than a request, up to ten times the usual size?
 
-    python benchmarks/limits.py
-
 Each kind of request goes to a fresh worker: a small one to warm it, one of the usual size, and one
-ten times that. The figures include the worker's child, which reads uploads. Exits with 1 if ten
-times the size costs more than fifteen times as much.
+ten times that. The figures include the worker's child, which reads uploads. Ten times the size may
+cost fifteen times as much.
 """
 
 import io
 import json
 import secrets
-import sys
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-import servers
-from servers import Server
 
 import scorewright
+from benchmarks import servers
+from benchmarks.bench import DEMO, Bench
+from benchmarks.report import Line, Lines, Target
+from benchmarks.servers import Server
 from scorewright.formats.model_file import to_yaml
 from scorewright.neural.schema import pack
 from scorewright_service.access import Role
@@ -97,38 +94,30 @@ KINDS = [
 ]
 
 
-def costs(server: Server, kind: Kind) -> list[tuple[float, float]]:
+def costs(server: Server, kind: Kind, usual: int) -> list[tuple[float, float]]:
     """CPU seconds, and megabytes above the warm worker's peak, at each of the two sizes."""
-    server.ask("POST", kind.path, kind.make_body(kind.usual // 100 + 1))
+    server.ask("POST", kind.path, kind.make_body(usual // 100 + 1))
     warm, found = server.peak_megabytes(), []
-    for size in kind.usual, 10 * kind.usual:
+    for size in usual, 10 * usual:
         body, before = kind.make_body(size), server.cpu_seconds()
         server.ask("POST", kind.path, body)
         found.append((server.cpu_seconds() - before, server.peak_megabytes() - warm))
     return found
 
 
-def main() -> None:
-    print("| Usual size | CPU seconds | At ten times | Added MB | At ten times | Linear |")
-    print("|---|--:|--:|--:|--:|---|")
-    met = True
+def run(bench: Bench) -> Lines:
+    yield "Each kind of request, at its usual size and at ten times that."
     for kind in KINDS:
-        with tempfile.TemporaryDirectory() as folder:
-            url = f"sqlite:///{folder}/scorewright.db"
-            with servers.scorewright(MODEL, [], Path(folder), url, Role.ADMIN) as server:
-                (seconds, megabytes), (more_seconds, more_megabytes) = costs(server, kind)
-        growth = max(
-            more_seconds / max(seconds, LEAST_SECONDS),
-            more_megabytes / max(megabytes, LEAST_MEGABYTES),
-        )
-        print(
-            f"| {kind.usual:,} {kind.name} | {seconds:.2f} | {more_seconds:.2f} | {megabytes:.0f} "
-            f"| {more_megabytes:.0f} | {'yes' if growth <= MAX_GROWTH else 'NO'} |",
-            flush=True,
-        )
-        met &= growth <= MAX_GROWTH
-    sys.exit(0 if met else 1)
-
-
-if __name__ == "__main__":
-    main()
+        usual = bench.size(kind.usual, kind.usual // 100 + 1)
+        with (
+            bench.database(MODEL) as url,
+            servers.scorewright(bench, bench.case(DEMO), url, Role.ADMIN) as server,
+        ):
+            seconds, megabytes = zip(*costs(server, kind, usual), strict=True)
+        for unit, (small, large), least in (
+            ("CPU seconds", seconds, LEAST_SECONDS),
+            ("added MB", megabytes, LEAST_MEGABYTES),
+        ):
+            linear = Target("at most", MAX_GROWTH * max(small, least))
+            yield Line(f"{usual:,} {kind.name}, {unit}", small)
+            yield Line(f"Ten times that, {unit}", large, target=linear)

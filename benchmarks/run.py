@@ -1,0 +1,85 @@
+"""Time each feature through each interface, beside its peer, and print Markdown tables.
+
+Exits with 1 if a target is missed or a part fails. It needs Linux, the `test` extra, and `wrk` and
+`chromium` on PATH. Peers are installed on first use, each in an environment of its own. Databases
+and books lie under the current folder while it runs, so that a commit meets a real disk.
+"""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from benchmarks import report
+from benchmarks.bench import Bench
+from benchmarks.parts import (
+    accuracy,
+    check,
+    cli,
+    console,
+    http,
+    impact,
+    inference,
+    library,
+    limits,
+    reasons,
+    records,
+    training,
+)
+
+PARTS = {
+    "training": training.run,  # First, so that the models are trained beside their peers.
+    "library": library.run,
+    "inference": inference.run,
+    "cli": cli.run,
+    "single": http.single,
+    "batch": http.batch,
+    "check": check.run,
+    "impact": impact.run,
+    "records": records.run,
+    "console": console.run,
+    "limits": limits.run,
+    "reasons": reasons.run,
+    "accuracy": accuracy.run,
+    "tuning": accuracy.tuning,
+}
+LONG_PARTS = {
+    "memory": http.memory,
+    "ten-million": cli.ten_million,
+    "large-training": training.large,
+}
+ALL_PARTS = PARTS | LONG_PARTS
+
+
+def read_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("data", metavar="DATA", type=Path, help="a folder of CSV files, the outcome in `bad`")
+    add("--only", metavar="PART", nargs="+", choices=ALL_PARTS, help="%(choices)s")
+    add("--long", action="store_true", help=f"add {', '.join(LONG_PARTS)}; needs 5 GB of disk")
+    add("--quick", action="store_true", help="every part at toy sizes, to show that it runs")
+    add("--postgresql", metavar="URL", help="a server to make databases on, in place of SQLite")
+    add("--sets", metavar="NAME", nargs="+", help="`demo`, or files in DATA without their .csv")
+    add("--rules", metavar="FILE", nargs="+", type=Path, default=[], help="more for `inference`")
+    options = parser.parse_args()
+    if not options.data.is_dir():
+        parser.error(f"{options.data} is not a folder")
+    return options
+
+
+def main() -> None:
+    options = read_options()
+    names = options.only or (ALL_PARTS if options.long or options.quick else PARTS)
+    report.print_header(options.postgresql, quick=options.quick)
+    with tempfile.TemporaryDirectory(dir=Path.cwd(), prefix=".benchmark-") as scratch:
+        bench = Bench(options, Path(scratch))
+        passed = report.print_parts(
+            {name: ALL_PARTS[name](bench) for name in names}, quick=options.quick
+        )
+    sys.exit(0 if passed else 1)
+
+
+if __name__ == "__main__":
+    main()
