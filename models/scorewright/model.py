@@ -42,7 +42,7 @@ class Model:
         self._blender = Blender(document)
         self._decider = Decider(document)
         self._explainer = Explainer(document, self._blender)
-        self._reasoner = Reasoner(document)
+        self._reasoner = Reasoner(document, self._decider.crisp_reasons)
         self._infer_arrays = ArrayInference(document, self._admission, self._blender.rules)
         self.name, self.calibrated = document.name, document.calibrated
         self.rules, self.base_score = self._blender.rules, self._explainer.base_score
@@ -107,10 +107,10 @@ class Model:
         fuzzy_output, match_index = self.rules.infer(values)
         neural = self._blender.neural_log_odds(values)
         score, probability, fuzzy_score, neural_score = self._blender.figures(fuzzy_output, neural)
-        decision, warnings = self._decider.decide(values, score, match_index, suspended)
+        decision, warnings, holds = self._decider.decide(values, score, match_index, suspended)
         if reasons:
             contributions = self._explainer.contributions(values, fuzzy_output, neural)
-            chosen = self._reasoner.choose(values, contributions)
+            chosen = self._reasoner.choose(values, holds, contributions)
         else:
             contributions, chosen = np.empty((len(score), 0)), np.empty((len(score), 0), np.int32)
         figures = score, probability, match_index, fuzzy_output, fuzzy_score, neural_score

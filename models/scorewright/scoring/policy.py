@@ -1,7 +1,7 @@
 """From a score, the crisp rules and the doubts to a decision. Doubt never approves."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from scorewright.document import Document
 from scorewright.fuzzy.compiler import UNKNOWN, Compiler
 from scorewright.fuzzy.registers import Register
 from scorewright.scoring.doubts import input_doubts
-from scorewright.scoring.result import DECISIONS, Doubt
+from scorewright.scoring.result import DECISIONS, Doubt, Reason
 
 APPROVE, REFER, DECLINE = map(DECISIONS.index, ("approve", "refer", "decline"))
 
@@ -28,35 +28,46 @@ _CUT_OFFS = np.dtype(
 )
 
 
+class Verdicts(NamedTuple):
+    decision: NDArray[np.uint8]  # Indices into DECISIONS.
+    warnings: NDArray[np.bool_]  # [rows, `Decider.doubts`]
+    holds: Floats  # [`Decider.crisp_reasons`, rows], above 0 where that rule holds.
+
+
 class Decider:
-    """`doubts` lists every warning that this model can give."""
+    """`doubts` lists every warning that this model can give; `crisp_reasons`, its crisp rules."""
 
     def __init__(self, document: Document) -> None:
         compiler = Compiler(document.inputs)
-        declines: list[Register] = []
+        declines: list[tuple[Reason, Register]] = []
+        refers: list[tuple[Reason, Register]] = []
         doubts: list[tuple[Doubt, Register]] = []
         for name, rule in document.crisp_rules.items():
             truth = compiler.degree(rule.condition, UNKNOWN)
             holds, is_unknown = (truth - UNKNOWN).at_least(0), truth.at_most(1 - truth)
+            reason = Reason(name, rule.because or str(rule.condition))
             if rule.action == "DECLINE":
-                declines.append(holds)
+                declines.append((reason, holds))
             else:
+                refers.append((reason, holds))
                 doubts.append((Doubt("refer_rule", None, f"rule `{name}` refers this"), holds))
             message = f"rule `{name}` cannot be decided, because a value that it needs is missing"
             doubts.append((Doubt("undecided_rule", None, message), is_unknown))
         doubts += input_doubts(document, compiler)
-        for register in (*declines, *(register for _, register in doubts)):
+        for _, register in (*declines, *refers, *doubts):
             compiler.assembler.rule([register])
         self._program, self._declines = compiler.assembler.program(), len(declines)
+        self.crisp_reasons = tuple(reason for reason, _ in (*declines, *refers))
         self.doubts = (*_GENERAL_DOUBTS, *(doubt for doubt, _ in doubts))
         self._cut_offs = np.array([_cut_offs(document)], _CUT_OFFS)
 
     def decide(
         self, values: Floats, score: Floats, match_index: Floats, suspended: bool
-    ) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
-        """Indices into DECISIONS, and which `doubts` are raised [rows, doubts]."""
-        signs = self._program.strengths(values)
-        return _decide(self._cut_offs, self._declines, signs, score, match_index, bool(suspended))
+    ) -> Verdicts:
+        signs, crisp = self._program.strengths(values), len(self.crisp_reasons)
+        declines, doubts = signs[: self._declines], signs[crisp:]
+        decided = _decide(self._cut_offs, declines, doubts, score, match_index, bool(suspended))
+        return Verdicts(*decided, signs[:crisp])
 
 
 def _cut_offs(document: Document) -> tuple[float, float, float]:
@@ -68,22 +79,27 @@ def _cut_offs(document: Document) -> tuple[float, float, float]:
 
 @kernel
 def _decide(
-    cut_offs: Records, declines: int, signs: Floats, score: Floats, match: Floats, suspended: bool
+    cut_offs: Records,
+    declines: Floats,
+    doubts: Floats,
+    score: Floats,
+    match: Floats,
+    suspended: bool,
 ) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
-    """`signs` is above 0 where a DECLINE rule holds (the first `declines`), or a doubt applies."""
+    """`declines` is above 0 where a DECLINE rule holds, and `doubts` where a doubt applies."""
     policy, rows = cut_offs[0], len(score)
     decisions = np.empty(rows, np.uint8)
-    raised = np.empty((rows, _FIRST_SPECIFIC + len(signs) - declines), np.bool_)
+    raised = np.empty((rows, _FIRST_SPECIFIC + len(doubts)), np.bool_)
     for row in range(rows):
         raised[row, _SUSPENDED] = suspended
         raised[row, _NO_POLICY] = policy.approve_from == math.inf
         raised[row, _NO_SCORE] = not math.isfinite(score[row])
         raised[row, _LOW_MATCH] = match[row] == 0 or match[row] < policy.min_match
         declined = in_doubt = False
-        for sign in range(declines):
-            declined |= signs[sign, row] > 0
-        for sign in range(declines, len(signs)):
-            raised[row, _FIRST_SPECIFIC + sign - declines] = signs[sign, row] > 0
+        for rule in range(len(declines)):
+            declined |= declines[rule, row] > 0
+        for doubt in range(len(doubts)):
+            raised[row, _FIRST_SPECIFIC + doubt] = doubts[doubt, row] > 0
         for doubt in range(raised.shape[1]):
             in_doubt |= raised[row, doubt]
         decisions[row] = _first_that_applies(policy, suspended, declined, score[row], in_doubt)

@@ -1,13 +1,13 @@
 """Choosing the reasons: crisp rules that hold, then the inputs that cost most."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scorewright.compiled import Floats, kernel
 from scorewright.document import Document
-from scorewright.fuzzy.compiler import UNKNOWN, compile_conditions
+from scorewright.fuzzy.compiler import compile_conditions
 from scorewright.fuzzy.syntax import IsMissing
 from scorewright.scoring.result import Reason
 
@@ -18,22 +18,14 @@ NO_REASON = -1
 class Reasoner:
     """`reasons` lists all that this model can give, without their points."""
 
-    def __init__(self, document: Document) -> None:
-        crisp = sorted(document.crisp_rules.items(), key=lambda item: item[1].action != "DECLINE")
-        self._crisp = len(crisp)
-        conditions = [
-            *(rule.condition for _, rule in crisp),
-            *map(IsMissing, document.scored_inputs),
-        ]
-        self._program = compile_conditions(document.inputs, conditions, UNKNOWN)
-        self.reasons = (
-            *(Reason(name, rule.because or str(rule.condition)) for name, rule in crisp),
-            *_input_reasons(document),
-        )
+    def __init__(self, document: Document, crisp_reasons: Sequence[Reason]) -> None:
+        self._missing = compile_conditions(document.inputs, map(IsMissing, document.scored_inputs))
+        self._crisp = len(crisp_reasons)
+        self.reasons = (*crisp_reasons, *_input_reasons(document))
 
-    def choose(self, values: Floats, contributions: Floats) -> NDArray[np.int32]:
+    def choose(self, values: Floats, holds: Floats, contributions: Floats) -> NDArray[np.int32]:
         """For each row, indices into `reasons`, and then NO_REASON up to the array's width."""
-        return _choose(self._program.strengths(values), self._crisp, contributions)
+        return _choose(holds, self._missing.strengths(values), contributions)
 
     def with_points(self, chosen: list[int], contributions: dict[str, float]) -> list[Reason]:
         reasons = []
@@ -57,15 +49,15 @@ def _input_reasons(document: Document) -> Iterator[Reason]:
 
 
 @kernel
-def _choose(truths: Floats, crisp: int, contributions: Floats) -> NDArray[np.int32]:
-    """`truths` holds the crisp rules, and then whether each scored input is missing."""
-    rows, players = contributions.shape
+def _choose(holds: Floats, missing: Floats, contributions: Floats) -> NDArray[np.int32]:
+    """`holds` has a row for each crisp rule, and `missing` one for each scored input."""
+    crisp, (rows, players) = len(holds), contributions.shape
     chosen = np.full((rows, crisp + INPUT_REASONS), NO_REASON, np.int32)
     taken = np.empty(players, np.bool_)
     for row in range(rows):
         count = 0
         for rule in range(crisp):
-            if truths[rule, row] == 1:
+            if holds[rule, row] > 0:
                 chosen[row, count] = rule
                 count += 1
         taken[:] = False
@@ -77,5 +69,5 @@ def _choose(truths: Floats, crisp: int, contributions: Floats) -> NDArray[np.int
             if costliest == NO_REASON:
                 break
             taken[costliest] = True
-            chosen[row, place] = crisp + 2 * costliest + (truths[crisp + costliest, row] == 1)
+            chosen[row, place] = crisp + 2 * costliest + (missing[costliest, row] > 0)
     return chosen
