@@ -161,3 +161,22 @@ def test_a_model_is_trained_from_an_upload(bank, sign_in):
     expect(page.get_by_role("heading", name="Learned rules")).to_be_visible()
     follow(page, "Go to Release")
     expect(page.get_by_role("button", name="Submit for approval")).to_be_visible()
+
+
+def test_a_search_keeps_the_reference_out_of_every_address(sign_in, bank):
+    items = [{"application": APPLICATION, "reference": "MARKER"}] * 26
+    assert bank.ann.post(f"{bank.url}/score/batch", json={"items": items}).is_success
+    bank.score()
+    page, addresses = sign_in("auditor", f"{bank.pages}/decisions"), []
+    page.on("request", lambda sent: addresses.append(sent.url))
+    page.get_by_label("Reference").fill("MARKER")
+    with page.expect_response(re.compile("/decisions")):
+        page.get_by_role("button", name="Search").click()
+    expect(page.get_by_role("rowheader", name="MARKER")).to_have_count(25)
+    page.get_by_text("Older decisions").click()
+    expect(page.get_by_role("rowheader", name="MARKER")).to_have_count(1)
+    page.get_by_label("Reference").fill("")
+    page.locator("select[name=decision]").select_option("decline")
+    page.get_by_role("button", name="Search").click()
+    expect(page).to_have_url(re.compile("decision=decline"))
+    assert [address for address in addresses if "MARKER" in address] == []

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from scorewright import Result
 from scorewright.scoring.result import Decision
 from scorewright_service.console.guard import pages
-from scorewright_service.console.links import ROOT, link
+from scorewright_service.console.links import ROOT, link, model_link
 from scorewright_service.console.visit import TheVisit
 from scorewright_service.fields import ShortText, VersionPeriod
 from scorewright_service.store.lanes import Filter
@@ -31,10 +31,14 @@ class _Verdict(BaseModel):
 
 
 @router.get("/models/{name}/decisions")
-def search(visit: TheVisit, name: str, cursor: str = "") -> Response:
+@router.post("/models/{name}/decisions")
+def search(visit: TheVisit, name: str) -> Response:
+    """Only a search without a reference gets an address, which histories and proxies keep."""
     wanted = Filter(model=name, **dict(visit.read(_Search)))
-    filters = {field: visit.text(field) for field in _Search.model_fields}
-    found = visit.call(decisions.search, wanted, cursor, _A_PAGE)
+    filters = {field: visit.text(field).strip() for field in _Search.model_fields}
+    if visit.request.method == "POST" and wanted.reference is None:
+        return visit.go_to(model_link(name, "decisions", **filters))
+    found = visit.call(decisions.search, wanted, visit.text("cursor"), _A_PAGE)
     return visit.page("decisions.html", name, records=found, filters=filters)
 
 
