@@ -135,6 +135,14 @@ class CategoryInput(_Input):
         """The index of a value, or UNKNOWN_CATEGORY."""
         return self._codes_by_fold.get(fold(text), UNKNOWN_CATEGORY)
 
+    @property
+    def undeclared(self) -> str:
+        """A text that is none of the values."""
+        text = "(undeclared)"
+        while self.code_of(text) != UNKNOWN_CATEGORY:
+            text += "?"
+        return text
+
     def degrees_of(self, term: str) -> tuple[float, ...]:
         """How far each value belongs to a term; a value is a term too."""
         members = self.terms[term].values if term in self.terms else {term: 1.0}

@@ -73,23 +73,22 @@ def _model(database: Database, name: str, version: int) -> Model:
 def _frame(model: Model, piece: list[Logged], attributes: dict[str, str]) -> pl.DataFrame:
     """`attributes` gathers each protected attribute's column, by its key."""
     columns = {LOGGED_OUTCOME: pl.Series([row.defaulted for row in piece], dtype=pl.Boolean)}
-    for name in needed_columns(model):
-        values = [row.application.get(name) for row in piece]
-        if isinstance(model.document.inputs[name], CategoryInput):
-            columns[name] = _as_text(values)
-        else:
-            numbers = [None if value is None else float(value) for value in values]
-            columns[name] = pl.Series(numbers, dtype=pl.Float64)
+    # As scoring read them: in a table, `N/A` would be missing, and not an unknown category.
+    values = model.read([row.application for row in piece]).values
+    for (name, spec), numbers in zip(model.document.inputs.items(), values, strict=True):
+        column = pl.Series(numbers, nan_to_null=True)
+        if isinstance(spec, CategoryInput):  # An unknown one is −1, the last.
+            column = pl.Series([*spec.values, spec.undeclared]).gather(column.cast(pl.Int64))
+        if spec.formula is None:
+            columns[name] = column
     taken = set(map(name_key, (LOGGED_OUTCOME, *model.document.inputs)))
     spellings = {name: name_key(name) for row in piece for name in row.protected or ()}
     for name, key in spellings.items():
         if len(attributes) < MAX_ATTRIBUTES:
-            attributes.setdefault(key, f"{name} (protected)" if key in taken else name)
+            is_usable = key not in taken and not name.startswith("^")  # Polars' mark of a pattern
+            attributes.setdefault(key, name if is_usable else f"{name} (protected)")
     keyed = [{spellings[name]: v for name, v in (row.protected or {}).items()} for row in piece]
     for key, header in attributes.items():
-        columns[header] = _as_text([row.get(key) for row in keyed])
+        groups = [None if row.get(key) is None else str(row[key]) for row in keyed]
+        columns[header] = pl.Series(groups, dtype=pl.String)
     return pl.DataFrame(columns)
-
-
-def _as_text(values: Sequence[object]) -> pl.Series:
-    return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)

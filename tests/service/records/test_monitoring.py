@@ -6,16 +6,19 @@ from sklearn.metrics import roc_auc_score
 
 from scorewright.analysis.monitoring import Reviews, monitor
 from scorewright.analysis.tally import Tallier
+from scorewright.formats.tables.frames import to_polars
 from scorewright_service.runtime.counter import Counter
+from scorewright_service.runtime.submission import Item
 from scorewright_service.store import outcomes, tallies
 from scorewright_service.store.outcomes import Loan, Outcome
 from scorewright_service.usecases.erasure import erase_applicant
 from scorewright_service.usecases.monitoring import monitor_version
 from scorewright_service.usecases.publishing import publish
 from scorewright_service.usecases.reviews import review_decision
+from scorewright_service.workshop import reports
 from tests.service.faults.rig import Load, logged, prepare, replica
 from tests.service.harness import count, eventually, loan
-from tests.service.records.logbook import ADMIN, DAY, START, applicants, log, on_day
+from tests.service.records.logbook import ADMIN, APPROVED, DAY, START, applicants, log, on_day
 
 pytestmark = pytest.mark.usefixtures("short_spans")
 
@@ -115,6 +118,20 @@ def test_the_route_says_what_is_wrong(shared_server):
     assert (found["status"], found["version"]) == ("too_little_data", 1)
     assert client.get("/v1/models/loan/monitoring?version=9").status_code == 404
     assert client.get("/v1/models/loan/monitoring?from=2020-01-01").status_code == 422
+
+
+def test_the_report_reads_the_log_as_scoring_did(service, monkeypatch):
+    """In a file, `N/A` is a missing value, and `^a$` is no header."""
+    homes = ["N/A", "nan", "boat", " OWNER ", False]
+    made = log(service, [Item(APPROVED | {"home": home}, None, {"^a$": "x"}) for home in homes])
+    monkeypatch.setattr(
+        reports, "validation_report", lambda *given, source, **named: (given, named)
+    )
+    (model, table, _), named = reports.on_log(service.database, "loan", 1, None, None)
+    scored = model.score_table(table)
+    assert scored["error"].null_count() == len(homes)
+    assert sorted(scored["decision"]) == sorted(each.decision for each in made)
+    assert to_polars(table, named["protected"]).rows() == [("x",)] * len(homes)
 
 
 @pytest.mark.slow

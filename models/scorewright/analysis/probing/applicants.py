@@ -11,7 +11,7 @@ from scorewright.analysis.probing.search import Box
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.formula import operands_of
-from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput
+from scorewright.document.inputs import CategoryInput
 from scorewright.scoring.batch import Admission
 
 Application: TypeAlias = dict[str, float | str | None]
@@ -129,7 +129,7 @@ class Applicants:
             if np.isnan(value):
                 fields[name] = None
             elif isinstance(spec, CategoryInput):
-                fields[name] = spec.values[int(value)] if value >= 0 else _undeclared(spec)
+                fields[name] = spec.values[int(value)] if value >= 0 else spec.undeclared
             else:
                 fields[name] = int(value) if value.is_integer() and abs(value) < 1e15 else value
         return fields
@@ -152,10 +152,3 @@ def _inverse(function: Callable[[Floats], Floats], near: Floats, y: Floats) -> F
     y0, y1, y2 = function(x0), function(x1), function(x2)
     above, below = (y - y0) * (y1 - y2) * (x1 - x0), (y - y2) * (y1 - y0) * (x1 - x2)
     return np.asarray((below * x0 - above * x2) / (below - above))
-
-
-def _undeclared(spec: CategoryInput) -> str:
-    text = "(undeclared)"
-    while spec.code_of(text) != UNKNOWN_CATEGORY:
-        text += "?"
-    return text
