@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from scorewright.compiled import Floats, Records, inlined, kernel
+from scorewright.compiled import Floats, Integers, Records, inlined, kernel
 from scorewright.document.shapes import Shape
 from scorewright.fuzzy.membership import greater, lesser, rewritten
 from scorewright.fuzzy.pieces import Pieces, cut_into_pieces
@@ -42,13 +42,13 @@ class ExactCentroid:
     def __init__(self, shapes: Sequence[Shape], low: float, high: float) -> None:
         pieces = cut_into_pieces(shapes, low, high)
         positions = (pieces.edges - low) / (high - low)
-        layers, segments, start = [], [np.empty(0, SEGMENT)], 0
+        layers, segments, start = [np.empty(0, LAYER)], [np.empty(0, SEGMENT)], 0
         for first, last, order in _stretches(pieces):
-            for term in order:
-                ends = pieces.left[term, first:last], pieces.right[term, first:last]
-                segments.append(_segments(positions[first : last + 1], *ends))
-                layers.append((term, term == order[0], start, start := start + last - first))
-        self._layers, self._segments = np.array(layers, LAYER), np.concatenate(segments)
+            ends = pieces.left[order, first:last], pieces.right[order, first:last]
+            segments.append(_segments(positions[first : last + 1], *ends))
+            layers.append(_layers(order, start, last - first))
+            start += len(segments[-1])
+        self._layers, self._segments = np.concatenate(layers), np.concatenate(segments)
         self._low, self._high = low, high
 
     def __call__(self, heights: Floats) -> Floats:
@@ -58,7 +58,7 @@ class ExactCentroid:
         return output
 
 
-def _stretches(pieces: Pieces) -> Iterator[tuple[int, int, list[int]]]:
+def _stretches(pieces: Pieces) -> Iterator[tuple[int, int, Integers]]:
     """Runs of pieces in which the terms keep their order and direction, and the terms above 0."""
     _, left, right = pieces
     middle = left + right
@@ -66,27 +66,40 @@ def _stretches(pieces: Pieces) -> Iterator[tuple[int, int, list[int]]]:
     manner = np.concatenate([order, np.sign(right - left), middle > 0])
     goes_on = (manner[:, 1:] == manner[:, :-1]).all(0) & (left[:, 1:] == right[:, :-1]).all(0)
     for first, last in pairwise([0, *(np.flatnonzero(~goes_on) + 1).tolist(), len(goes_on) + 1]):
-        yield first, last, [term for term in order[:, first].tolist() if middle[term, first] > 0]
+        yield first, last, order[middle[order[:, first], first] > 0, first]
+
+
+def _layers(order: Integers, start: int, segments_each: int) -> Records:
+    layers = np.empty(len(order), LAYER)
+    layers["term"], layers["is_top"] = order, order == order[:1]
+    layers["start"] = start + segments_each * np.arange(len(order))
+    layers["stop"] = layers["start"] + segments_each
+    return layers
 
 
 def _segments(positions: Floats, left: Floats, right: Floats) -> Records:
-    rises = right[0] >= left[0]
-    low, high = (left, right) if rises else (right[::-1], left[::-1])
-    positions = positions if rises else positions[::-1]
-    foot, run, climb = positions[:-1], np.diff(positions), high - low
+    """Those of one stretch, term after term. `left` and `right` are [terms, pieces]."""
+    rises = right[:, :1] >= left[:, :1]
+    low, high = np.where(rises, left, right[:, ::-1]), np.where(rises, right, left[:, ::-1])
+    positions = np.where(rises, positions, positions[::-1])
+    foot, run, climb = positions[:, :-1], np.diff(positions), high - low
     width = np.abs(run)
     area = width * (low + high) / 2
     moment = foot * area + width * run * (low + 2 * high) / 6
     columns = (
         *(low, high, 1 / np.where(climb > 1e-300, climb, math.inf), foot, run),
         *(_sum_before(area), _sum_before(moment)),
-        *(_sum_before(width[::-1])[::-1], _sum_before((width * (foot + run / 2))[::-1])[::-1]),
+        *(_sum_after(width), _sum_after(width * (foot + run / 2))),
     )
-    return np.column_stack(columns).view(SEGMENT).ravel()
+    return np.stack(columns, axis=-1).view(SEGMENT).ravel()
 
 
 def _sum_before(values: Floats) -> Floats:
-    return np.concatenate([[0.0], np.cumsum(values[:-1])])
+    return np.hstack([np.zeros((len(values), 1)), np.cumsum(values[:, :-1], axis=1)])
+
+
+def _sum_after(values: Floats) -> Floats:
+    return _sum_before(values[:, ::-1])[:, ::-1]
 
 
 @kernel
