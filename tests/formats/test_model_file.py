@@ -51,6 +51,8 @@ def test_files_as_windows_saves_them(encoding):
         (TEXT.replace("max: 1e6", "max: 1\n    max: 2"), "inputs.size.max: the key is repeated"),
         (json.dumps(loan_data())[:-1] + ', "name": "x"}', "the key `name` is repeated"),
         (TEXT.replace("  size:", "\tsize:"), "line 5, column 1: not valid YAML"),
+        (TEXT.replace("  size:", "\tsize:"), "line 5 has a tab"),
+        ("format:\u00a01\nname: loan\n".encode(), "line 1 has a no-break space"),
         (TEXT + "---\n" + TEXT, "this has 2"),
         ("", "this has 0"),
         ("just words", "the model: expected keys"),

@@ -1,6 +1,7 @@
 """Model documents as YAML and JSON files."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from os import PathLike
@@ -46,7 +47,8 @@ def parse_data(text: bytes | str) -> tuple[Any, list[Fault]]:
         builder = _YamlBuilder(yaml.parse(text, Loader=yaml.CBaseLoader))
         return builder.document(), builder.repeats
     except yaml.MarkedYAMLError as error:
-        raise _unreadable(f"not valid YAML: {error.problem}", error.problem_mark) from None
+        message = f"not valid YAML: {error.problem}{_false_spaces(text)}"
+        raise _unreadable(message, error.problem_mark) from None
     except (yaml.YAMLError, UnicodeError):
         raise _unreadable("a model file is YAML or JSON text, saved as UTF-8") from None
 
@@ -70,6 +72,16 @@ def to_yaml(data: Any) -> str:
 def _unreadable(message: str, mark: Any = None) -> ModelError:
     place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
     return ModelError([Fault("", place + message)])
+
+
+def _false_spaces(text: bytes | str) -> str:
+    """What looks like a space and is none to YAML. The parser may fail only lines later."""
+    raw = text.encode(errors="replace") if isinstance(text, str) else text
+    if not (found := re.search(rb"(?m)^ *(\t)|(?:^ *|:)\xc2\xa0", raw)):
+        return ""
+    line = raw.count(b"\n", 0, found.start()) + 1
+    what = "a tab" if found[1] else "a no-break space"
+    return f"; line {line} has {what} where YAML needs spaces"
 
 
 def _too_many_values() -> ModelError:
