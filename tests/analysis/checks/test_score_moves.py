@@ -1,6 +1,6 @@
 import pytest
 
-from scorewright.analysis.checks import check
+from scorewright.analysis.checks import check, stability
 from tests.analysis.checks.planted import THREE_TERMS, found, move, number, planted, ratio
 
 # With many other corners, not even drawing among the corners hits all five spots by chance.
@@ -17,6 +17,15 @@ def test_a_small_jump_behind_five_narrow_terms():
     assert jump.example["y"] < 61.3 <= jump.changed["y"] < 61.31
     assert 0.02 <= -move(model, jump) < 2
     assert f"{-move(model, jump):.2f} points" in jump.message
+
+
+def test_a_jump_is_found_among_slopes_when_few_rows_can_be_afforded(monkeypatch):
+    monkeypatch.setattr(stability, "_MOST_ROWS", 1)
+    inputs = {"x": number(THREE_TERMS | {"over": {"rising": [61.3, 61.3]}})}
+    model = planted({"step": "IF x IS over THEN risk IS high WITH 0.002"}, inputs)
+    (jump,) = found(model, "jump")
+    assert jump.example["x"] < 61.3 <= jump.changed["x"]
+    assert 0.02 <= -move(model, jump) < 0.5
 
 
 def test_a_jump_across_one_silent_point():

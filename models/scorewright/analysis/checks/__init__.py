@@ -9,7 +9,7 @@ from scorewright.analysis.checks.findings import SEVERITIES, Check, Finding, Ste
 from scorewright.analysis.checks.gaps import NEVER_FIRES, Gaps
 from scorewright.analysis.checks.match_index import MatchIndex
 from scorewright.analysis.checks.repeats import Repeats
-from scorewright.analysis.checks.stability import stability
+from scorewright.analysis.checks.stability import judge_stability
 from scorewright.analysis.probing.applicants import Applicants
 from scorewright.analysis.probing.conditions import Conditions
 from scorewright.model import Model
@@ -28,7 +28,7 @@ def check(model: Model, data: "Frame | Batch | Iterator[Batch] | None" = None) -
     applicants = Applicants(document)  # Drawn afresh, so that no example depends on the data.
     conditions = Conditions(document, applicants.axes)
     liveness = Liveness(model, applicants, conditions)
-    unstable, steepness = stability(model, applicants)
+    unstable, steepness = judge_stability(model, applicants)
     findings = [
         *(
             [NEVER_FIRES]

@@ -31,7 +31,7 @@ _MOST_JUMPS = 3  # Reported for one input, the largest first.
 _SUSPECTS = 32  # For the steepest slope; some may be impossible once formulas are derived.
 
 
-def stability(model: Model, applicants: Applicants) -> tuple[list[Finding], list[Steepness]]:
+def judge_stability(model: Model, applicants: Applicants) -> tuple[list[Finding], list[Steepness]]:
     document, blender = model.document, Blender(model.document)
     positions = [
         position
@@ -69,7 +69,7 @@ class _Sweep:
         self._position, self._axis = position, applicants.axes[position]
         cells = self._axis.cells[: self._axis.present]
         self._step = self._axis.step or float(np.ptp(cells)) / 100
-        self._steps = _steps(self._axis, self._step)
+        self._steps, self._most_stretches = _steps(self._axis, self._step), max(rows, _SUSPECTS)
         people = _people(model, applicants, self._axis.name, max(4, rows // len(self._steps)))
         self._people, count = people, people.shape[1]
         values = self._at(np.arange(count).repeat(len(self._steps)), np.tile(self._steps, count))
@@ -105,7 +105,7 @@ class _Sweep:
                 yield move
 
     def _stretches(self) -> tuple[Integers, Floats, Floats]:
-        """Between each two steps, the applicants most likely to have a jump there."""
+        """The applicants most likely to have a jump between two steps, and both ends as probes."""
         points, cuts, columns = self._rule_points, self._cuts, np.arange(len(self._steps) - 1)
         # One point without a score can lie between two very different scores.
         lefts = np.where(np.isnan(points[:, :-1]), np.maximum(columns - 1, 0), columns)
@@ -115,15 +115,20 @@ class _Sweep:
         leaders = np.argsort(-changes, axis=0, kind="stable")[:3]
         rows = np.concatenate([*leaders, at_cuts.argmax(axis=0)])
         columns = np.tile(columns, len(leaders) + 1)
-        return rows, self._steps[lefts[rows, columns]], self._steps[columns + 1]
+        firsts = np.sort(np.unique(rows * len(self._steps) + columns, return_index=True)[1])
+        rows, columns = rows[firsts], columns[firsts]
+        left, right = (
+            np.array([self._steps[at], points[rows, at], cuts[rows, at]])
+            for at in (lefts[rows, columns], columns + 1)
+        )
+        return rows, left, right
 
     def _narrowed(
-        self, rows: Integers, low: Floats, high: Floats
+        self, rows: Integers, left: Floats, right: Floats
     ) -> tuple[Integers, Floats, Floats]:
         """Halve each stretch towards its greater change, until the change fades or is a jump."""
-        left, right = self._probe(rows, low), self._probe(rows, high)
         for _ in range(_HALVINGS):
-            kept = np.abs(right[1] - left[1]) > LEAST_JUMP
+            kept = self._suspicious(left, right)
             rows, left, right = rows[kept], left[:, kept], right[:, kept]
             if not len(rows):
                 break
@@ -136,6 +141,13 @@ class _Sweep:
         sizes = np.abs(right[1] - left[1])
         kept = (sizes > LEAST_JUMP) & (right[0] - left[0] <= 3 * _HAIR * self._step)
         return rows[kept], ((left[0] + right[0]) / 2)[kept], sizes[kept]
+
+    def _suspicious(self, left: Floats, right: Floats) -> Integers:
+        """The stretches that still change. Where rows are costly, only the steepest of them."""
+        widths, sizes = np.abs(right[:2] - left[:2])
+        kept = np.flatnonzero(sizes > LEAST_JUMP)
+        steepest = np.argsort(widths[kept] / sizes[kept], kind="stable")[: self._most_stretches]
+        return kept[np.sort(steepest)]
 
     def _astride(self, rows: Integers, places: Floats) -> Moves:
         """Round values just across each place, up to it, and from it."""
