@@ -88,17 +88,17 @@ def print_parts(parts: Mapping[str, Lines], *, quick: bool = False) -> bool:
     faults = []
     for name, lines in parts.items():
         print(f"\n## {name}", flush=True)
-        started, title = time.perf_counter(), ""
+        started, subject = time.perf_counter(), ""
         try:
             for line in lines:
                 if isinstance(line, str):
-                    title = line
-                    print(f"\n{title}\n\n{COLUMNS}", flush=True)
+                    subject = re.split(r"[,.] ", line)[0]
+                    print(f"\n{line}\n\n{COLUMNS}", flush=True)
                     continue
                 judged = line._replace(target=None) if quick else line
                 print(judged, flush=True)
                 if judged.missed:
-                    faults.append(f"MISSED in {name}: {title} {line.figure}")
+                    faults.append(f"MISSED in {name}, {subject}: {line.figure}")
         except Exception as error:
             traceback.print_exc()
             faults.append(f"FAILED: {name}, with {error!r}")

@@ -2,7 +2,8 @@
 
 Exits with 1 if a target is missed or a part fails. It needs Linux, the `test` extra, and `wrk` and
 `chromium` on PATH. Peers are installed on first use, each in an environment of its own. Databases
-and books lie under the current folder while it runs, so that a commit meets a real disk.
+and books lie under the current folder while it runs, so that a commit meets a real disk; they
+take up to 5 GB.
 """
 
 import argparse
@@ -58,7 +59,7 @@ def read_options() -> argparse.Namespace:
     add = parser.add_argument
     add("data", metavar="DATA", type=Path, help="a folder of CSV files, the outcome in `bad`")
     add("--only", metavar="PART", nargs="+", choices=ALL_PARTS, help="%(choices)s")
-    add("--long", action="store_true", help=f"add {', '.join(LONG_PARTS)}; needs 5 GB of disk")
+    add("--long", action="store_true", help="add the last three parts and the slowest peer")
     add("--quick", action="store_true", help="every part at toy sizes, to show that it runs")
     add("--postgresql", metavar="URL", help="a server to make databases on, in place of SQLite")
     add("--sets", metavar="NAME", nargs="+", help="`demo`, or files in DATA without their .csv")

@@ -31,8 +31,8 @@ def test_the_ratio_is_under_one_where_the_peer_wins():
 
 def test_a_miss_fails_the_run_unless_it_is_quick(capsys):
     assert print_parts({"a": [MET, Line("No target", 4, Peer("Other", 1))]})
-    assert not print_parts({"a": ["Title.", MISSED, MET]})
-    assert "MISSED in a: Title. Slow" in capsys.readouterr().out
+    assert not print_parts({"a": ["demo, a small model.", MISSED, MET]})
+    assert "MISSED in a, demo: Slow" in capsys.readouterr().out
     assert print_parts({"a": [MISSED]}, quick=True)
     assert "figures mean nothing" in capsys.readouterr().out
 

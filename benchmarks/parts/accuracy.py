@@ -25,6 +25,8 @@ def run(bench: Bench) -> Lines:
     peers = pl.read_csv(bench.options.data / "peers.tsv", separator="\t")
     if bench.options.sets:
         peers = peers.filter(pl.col("dataset").is_in(bench.options.sets))
+    if peers.is_empty():
+        raise ValueError("peers.tsv has no figures for these sets")
     results = []
     for (name,), theirs in peers.group_by("dataset", maintain_order=True):
         frame = read_table(bench.case(name).data)

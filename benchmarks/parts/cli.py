@@ -17,13 +17,15 @@ class Job(NamedTuple):
     rounds: int = 1
     seconds: Target | None = None
     ending: str = ".csv"
+    slow_peer: bool = False  # It takes minutes, so it runs only with --long.
 
 
 TAIWAN_JOBS = [
     Job(10, reasons=True, rounds=5, seconds=Target("under", 1.5)),
     Job(10, reasons=False, rounds=3),
     Job(1_000_000, reasons=False, rounds=3, seconds=Target("under", 8)),
-    Job(1_000_000, reasons=True, seconds=Target("under", 60)),
+    Job(50_000, reasons=True),
+    Job(1_000_000, reasons=True, seconds=Target("under", 60), slow_peer=True),
     Job(1_000_000, reasons=False, ending=".parquet"),
     Job(100_000, reasons=False, ending=".xlsx"),
 ]
@@ -45,7 +47,7 @@ def ten_million(bench: Bench) -> Lines:
 
 
 def _compare(bench: Bench, case: Case, jobs: list[Job]) -> Lines:
-    yield f"{case}. The peer's script reads with Polars, validates nothing and writes less."
+    yield f"{case}. The peer's script holds the whole file, validates nothing and writes less."
     _ = case.lightgbm_training
     commands = (
         partial(run_command, SCOREWRIGHT, "score", case.model_file),
@@ -57,15 +59,17 @@ def _compare(bench: Bench, case: Case, jobs: list[Job]) -> Lines:
         rows = bench.size(job.rows, min(job.rows, 1000))
         book, output = _draw_book(case, rows), case.folder / f"scored{job.ending}"
         arguments = [book, "-o", output, *([] if job.reasons else ["--no-reasons"])]
-        turns = (partial(command, *arguments) for command in commands)
-        ours, theirs = in_turns(bench.size(job.rounds, 1), *turns)
+        alone = job.slow_peer and not bench.options.long
+        turns = (partial(command, *arguments) for command in (commands[:1] if alone else commands))
+        ours, *theirs = in_turns(bench.size(job.rounds, 1), *turns)
         for file in book, output:
             file.unlink()
         label = f"{rows:,} rows to {job.ending} {'with' if job.reasons else 'without'} reasons"
-        peer = partial(Peer, "LightGBM `pred_contrib`" if job.reasons else "LightGBM")
-        yield Line(f"{label}, seconds", ours.seconds, peer(theirs.seconds), job.seconds)
-        yield Line("The same, CPU seconds", ours.cpu_seconds, peer(theirs.cpu_seconds))
-        yield Line("The same, peak MB", ours.megabytes, peer(theirs.megabytes), MEGABYTES)
+        name = "LightGBM `pred_contrib`" if job.reasons else "LightGBM"
+        seconds, cpu, megabytes = [None] * 3 if alone else [Peer(name, each) for each in theirs[0]]
+        yield Line(f"{label}, seconds", ours.seconds, seconds, job.seconds)
+        yield Line(f"{label}, CPU seconds", ours.cpu_seconds, cpu)
+        yield Line(f"{label}, peak MB", ours.megabytes, megabytes, MEGABYTES)
 
 
 def _draw_book(case: Case, rows: int) -> Path:

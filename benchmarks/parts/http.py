@@ -48,7 +48,7 @@ def single(bench: Bench) -> Lines:
 
 
 def batch(bench: Bench) -> Lines:
-    seconds = bench.size(3, 0)
+    seconds = bench.size(2, 0)
     for case in bench.cases(*SMALL, LARGE):
         with _warm_pair(bench, case) as (_, server, peer):
             yield _title(case)
