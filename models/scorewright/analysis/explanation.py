@@ -10,6 +10,7 @@ import numpy as np
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput, Input
+from scorewright.document.shapes import all_corners
 from scorewright.fuzzy.compiler import UNKNOWN, compile_conditions
 from scorewright.fuzzy.syntax import Is
 from scorewright.model import Model
@@ -125,7 +126,7 @@ def _fuzzy_rules(
 def _output_set(model: Model, values: Floats, centroid: float | None) -> OutputSet:
     output = model.document.output
     singletons = all(shape.spike is not None for shape in output.terms.values())
-    corners = [corner for shape in output.terms.values() for corner in shape.corners]
+    corners = all_corners(output.terms.values())
     between = [] if singletons else np.linspace(*output.range, _POSITIONS).tolist()
     positions = np.unique(np.clip(corners + between, *output.range))
     heights = dict(zip(output.terms, model.rules.heights(values)[:, 0].tolist(), strict=True))

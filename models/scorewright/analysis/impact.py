@@ -72,7 +72,7 @@ class Comparison(Swaps):
                     counts[doubt.message] += int(rows)
 
     def _notes(self) -> list[str]:
-        old, new = map(_fields, self._models)
+        old, new = (model.document.asked_inputs for model in self._models)
         notes = [
             f"The new model no longer takes `{name}`. It was left out here, but a request that "
             "still sends it will be refused."
@@ -147,7 +147,3 @@ def _input_doubts(model: Model, scores: Scores) -> dict[Doubt, NDArray[np.bool_]
     """The rows that raise each doubt about a value, such as an unknown category."""
     columns = zip(model.warnings, scores.warnings.T, strict=True)
     return {doubt: raised for doubt, raised in columns if doubt.field}
-
-
-def _fields(model: Model) -> list[str]:
-    return [name for name, spec in model.document.inputs.items() if spec.formula is None]

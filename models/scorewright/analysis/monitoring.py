@@ -7,14 +7,13 @@ from typing import Literal
 from msgspec import Struct
 
 from scorewright.analysis.backtest import Backtest, GradeTest, Outcomes, backtest
-from scorewright.analysis.checks.match_causes import BAND
+from scorewright.analysis.checks.match_causes import HEALTHY_MATCH
 from scorewright.analysis.drift import MIN_ROWS, Drift, find_drift
 from scorewright.analysis.fairness import Fairness, adverse_impact
 from scorewright.analysis.metrics import Z_95, Estimate, rate
 from scorewright.analysis.tally import MATCH_UNITS, STEPS_PER_PDO, Tally, far_apart_points
 from scorewright.document import Document
 
-HEALTHY_MATCH = BAND
 _SLIGHT_PSI, _LARGE_PSI = 0.1, 0.25  # The customary marks. They describe an alarm, and raise none.
 
 

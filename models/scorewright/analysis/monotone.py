@@ -10,10 +10,12 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from scorewright.analysis.probing.applicants import Application, application_of
 from scorewright.analysis.probing.witnesses import witnesses_for
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput, NumberInput
+from scorewright.document.shapes import all_corners
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
 
@@ -33,7 +35,7 @@ class Reversal(msgspec.Struct, frozen=True):
     start: float
     end: float
     points: float
-    application: dict[str, float | str | None]
+    application: Application
 
     @property
     def message(self) -> str:
@@ -77,7 +79,7 @@ def find_reversals(model: Model) -> list[Reversal]:
         values, *move = sweep.worst(model, 1)
         if values.size:
             start, end, points = (part.item() for part in move)
-            application, size = _application(model.document, values[:, 0]), round(abs(points), 2)
+            application, size = application_of(model.document, values[:, 0]), round(abs(points), 2)
             reversals.append(Reversal(sweep.input, sweep.monotone, start, end, size, application))
     return reversals
 
@@ -106,12 +108,11 @@ def sweeps(model: Model) -> Iterator[Sweep]:
 
 def _steps(document: Document, name: str, spec: NumberInput) -> Floats:
     """The corners of an input's terms and of its training bins, and points between them."""
-    marks = [corner for shape in spec.terms.values() for corner in shape.corners]
+    marks = all_corners(spec.terms.values())
     if document.training and (seen := document.training.inputs.get(name)):
         marks += [*(seen.span or ()), *(seen.bins.edges if seen.bins else ())]
-    bounds = [bound for bound in (spec.min, spec.max) if bound is not None]
-    marks = marks or [*bounds, 0.0, 1.0, 100.0, 10_000.0]
-    corners = np.unique(np.clip(marks, spec.min, spec.max) if bounds else marks)
+    marks = marks or [*spec.bounds, 0.0, 1.0, 100.0, 10_000.0]
+    corners = np.unique(np.clip(marks, spec.min, spec.max) if spec.bounds else marks)
     places = np.linspace(0, len(corners) - 1, min(3 * len(corners) - 2, _MOST_STEPS))
     steps = np.union1d(corners, np.interp(places, np.arange(len(corners)), corners))
     quantities = steps[~np.isin(steps, spec.codes)]
@@ -129,15 +130,3 @@ def _draw(document: Document, name: str, count: int, random: np.random.Generator
     return (
         np.where(random.random(count) < 0.1, random.choice(gaps, count), drawn) if gaps else drawn
     )
-
-
-def _application(document: Document, values: Floats) -> dict[str, float | str | None]:
-    application: dict[str, float | str | None] = {}
-    for (name, spec), value in zip(document.inputs.items(), values.tolist(), strict=True):
-        if np.isnan(value) and spec.formula is None:
-            application[name] = None
-        elif spec.formula is None:
-            application[name] = (
-                spec.values[int(value)] if isinstance(spec, CategoryInput) else value
-            )
-    return application

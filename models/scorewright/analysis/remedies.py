@@ -11,7 +11,6 @@ import numpy as np
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput, NumberInput
-from scorewright.fuzzy.syntax import Comparison, atoms
 from scorewright.fuzzy.tokens import spell_number
 from scorewright.model import Model
 from scorewright.scoring.policy import APPROVE
@@ -129,21 +128,15 @@ def _levers(document: Document, start: Floats) -> Iterator[_Lever]:
             values = np.arange(len(spec.values), dtype=np.float64)
             distances = (values != now).astype(np.float64)
         else:
-            values = _round_values(document, name, spec, now)
+            values = _round_values(spec, document.limits[name], now)
             distances = np.abs(values - now) / (abs(now) or np.abs(values).max(initial=0) or 1)
         order = np.argsort(distances, kind="stable")
         if len(order := order[distances[order] > 0][:_MOST_VALUES]):
             yield _Lever(name, position, values[order], distances[order])
 
 
-def _round_values(document: Document, name: str, spec: NumberInput, now: float) -> Floats:
+def _round_values(spec: NumberInput, limits: list[float], now: float) -> Floats:
     """Multiples of a round step of about 1% of the value; whole numbers stay whole."""
-    limits = [
-        atom.value
-        for rule in document.crisp_rules.values()
-        for atom in atoms(rule.condition)
-        if isinstance(atom, Comparison) and atom.input == name
-    ]
     marks = [*(spec.span or ()), *limits]
     size = abs(now) or max(map(abs, marks), default=0.0) / _REACH or 1.0
     size = min(max(size, 1e-100), 1e100)  # So that powers of ten around it stay finite.
@@ -155,10 +148,9 @@ def _round_values(document: Document, name: str, spec: NumberInput, now: float) 
     values = (multiples * step).round(max(0, -exponent))
     if now <= 0:
         values = np.concatenate([-values, [0.0], values])
-    bounds = [bound for bound in (spec.min, spec.max) if bound is not None]
-    edges = [edge for edge in (*limits, *bounds) if values.min() <= edge <= values.max()]
+    edges = [edge for edge in (*limits, *spec.bounds) if values.min() <= edge <= values.max()]
     values = np.union1d(values, edges)
-    return np.setdiff1d(np.clip(values, spec.min, spec.max) if bounds else values, spec.codes)
+    return np.setdiff1d(np.clip(values, spec.min, spec.max) if spec.bounds else values, spec.codes)
 
 
 def _verified(

@@ -72,9 +72,8 @@ def reaches(shape: Shape, low: float, high: float) -> bool:
     """Whether an output term has any part in this range."""
     if shape.spike is not None:
         return low <= shape.spike <= high
-    if (line := shape.polyline) is None:
+    if (line := shape.polyline_over(low, high)) is None:
         return True
-    line = ((min(low, line[0][0]), line[0][1]), *line, (max(high, line[-1][0]), line[-1][1]))
     return any((y0 or y1) and max(x0, low) < min(x1, high) for (x0, y0), (x1, y1) in pairwise(line))
 
 

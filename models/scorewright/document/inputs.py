@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pydantic import Discriminator, Field, Tag, ValidationInfo, field_validator, model_validator
 
 from scorewright.document.base import Degree, Name, Number, Section, Text
-from scorewright.document.shapes import Shape
+from scorewright.document.shapes import Shape, all_corners
 from scorewright.errors import suggest
 
 MAX_TERMS = 100  # People tell about seven apart.
@@ -72,9 +72,14 @@ class NumberInput(_Input):
         return tuple(self.special.values())
 
     @property
+    def bounds(self) -> list[float]:
+        """Those of `min` and `max` that are set."""
+        return [bound for bound in (self.min, self.max) if bound is not None]
+
+    @property
     def span(self) -> tuple[float, float] | None:
         """From the first corner of its terms to the last."""
-        corners = [x for shape in self.terms.values() for x in shape.corners]
+        corners = all_corners(self.terms.values())
         return (min(corners), max(corners)) if corners else None
 
 

@@ -1,5 +1,6 @@
 """The shapes of terms on a number line, as a model file spells them."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Annotated, Any, Self
 
@@ -124,6 +125,12 @@ class Shape(Section):
         degrees = _DEGREES_AT_CORNERS.get(self.kind)
         return tuple(zip(self.parameters, degrees, strict=True)) if degrees else None
 
+    def polyline_over(self, low: float, high: float) -> tuple[tuple[float, float], ...] | None:
+        """The polyline, with its flat ends drawn out over a range."""
+        if (line := self.polyline) is None:
+            return None
+        return (min(low, line[0][0]), line[0][1]), *line, (max(high, line[-1][0]), line[-1][1])
+
     @property
     def spike(self) -> float | None:
         """Where a shape without width stands, as a singleton or the trapezoid (1, 1, 1, 1) does."""
@@ -131,6 +138,10 @@ class Shape(Section):
         if line and line[0] == line[-1] and line[0][1] == 0 and any(y for _, y in line):
             return line[0][0]
         return None
+
+
+def all_corners(shapes: Iterable[Shape]) -> list[float]:
+    return [x for shape in shapes for x in shape.corners]
 
 
 _DEGREES_AT_CORNERS = {

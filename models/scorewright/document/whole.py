@@ -17,7 +17,7 @@ from scorewright.document.inputs import Input
 from scorewright.document.sentences import MAX_FAULTS, Sentences, read_sentences
 from scorewright.document.training import Training
 from scorewright.errors import Fault, ModelError
-from scorewright.fuzzy.syntax import CrispRule, FuzzyRule, Rule, atoms, is_on
+from scorewright.fuzzy.syntax import Comparison, CrispRule, FuzzyRule, Rule, atoms, is_on
 from scorewright.neural.schema import Network
 
 FORMAT = 1
@@ -77,6 +77,21 @@ class Document(Section):
     @cached_property
     def crisp_rules(self) -> dict[str, CrispRule]:
         return {id: rule for id, rule in self.parsed_rules.items() if isinstance(rule, CrispRule)}
+
+    @cached_property
+    def asked_inputs(self) -> dict[str, Input]:
+        """Every input but the formulas, which are never taken from the caller."""
+        return {name: spec for name, spec in self.inputs.items() if spec.formula is None}
+
+    @cached_property
+    def limits(self) -> dict[str, list[float]]:
+        """For each input, the numbers that crisp rules compare it with."""
+        limits: dict[str, list[float]] = {name: [] for name in self.inputs}
+        for rule in self.crisp_rules.values():
+            for atom in atoms(rule.condition):
+                if isinstance(atom, Comparison):
+                    limits[atom.input].append(atom.value)
+        return limits
 
     @cached_property
     def scored_inputs(self) -> tuple[str, ...]:

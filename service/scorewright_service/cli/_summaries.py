@@ -83,9 +83,9 @@ def _segments(segments: "list[Segment]") -> Iterator[str]:
 
 
 def _verdicts(fit: "Fit") -> Iterator[str]:
-    from scorewright.analysis.checks.match_causes import BAND
+    from scorewright.analysis.checks.match_causes import HEALTHY_MATCH
 
-    low, high = BAND
+    low, high = HEALTHY_MATCH
     if "blend" in fit.figures:
         yield f"The network's share of the blend: {fit.network_share:g}"
     yield (

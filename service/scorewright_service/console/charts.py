@@ -7,12 +7,12 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from scorewright.analysis.explanation import Explanation, OutputSet
-from scorewright.analysis.probing.axes import term_degrees
 from scorewright.document import Document
 from scorewright.document.decision import Policy
-from scorewright.document.inputs import CategoryInput, NumberInput
-from scorewright.document.shapes import Shape
+from scorewright.document.inputs import CategoryInput
+from scorewright.document.shapes import Shape, all_corners
 from scorewright.document.training import Bins
+from scorewright.fuzzy.compiler import degrees
 from scorewright_service.console.ranges import range_of, statistics_of
 from scorewright_service.console.sweeps import CURVE_POINTS, MOST_CATEGORIES, Axis, Cell
 from scorewright_service.console.wording import label_of
@@ -61,7 +61,7 @@ def output_set(document: Document, found: OutputSet) -> Chart:
 
 def output_terms(document: Document) -> Chart:
     output = document.output
-    curves = _curves(output.name, output.terms, *output.range)
+    curves = _curves(output.terms, *output.range)
     label = f"{output.name} (higher is {output.higher_is})"
     return {"x": label, "y": "Degree", "range": output.range, "degrees": True, "series": curves}
 
@@ -78,7 +78,7 @@ def input_terms(document: Document, name: str) -> Chart:
             drawn.append(series("Training data", "data_bar", shown, heights))
         return chart | {"categories": shown, "series": drawn}
     low, high, _ = range_of(document, name, spec)
-    drawn = _curves(name, spec.terms, low, high)
+    drawn = _curves(spec.terms, low, high)
     if seen.bins:
         drawn.append(_histogram(seen.bins, seen.span or (low, high), low, high))
     return chart | {"range": (low, high), "series": drawn}
@@ -116,26 +116,16 @@ def waterfall(explanation: Explanation) -> list[Step]:
     return [Step(*part, *ends) for part, ends in zip(parts, levels, strict=True)]
 
 
-def _curves(name: str, terms: Mapping[str, Shape], low: float, high: float) -> list[Series]:
-    if not terms:
-        return []
-    corners = np.array([x for shape in terms.values() for x in shape.corners])
+def _curves(terms: Mapping[str, Shape], low: float, high: float) -> list[Series]:
+    corners = np.array(all_corners(terms.values()))
     beside = [corners, np.nextafter(corners, -np.inf), np.nextafter(corners, np.inf)]
     x = np.union1d(np.linspace(low, high, CURVE_POINTS), np.clip(beside, low, high))
-    degrees = term_degrees(name, NumberInput(type="number", terms=dict(terms)), x).round(4)
     return [
         series(term, "term", *zip(*line, strict=True))
-        if (line := _straight(shape, low, high))
-        else series(term, "term", x.tolist(), y)
-        for (term, shape), y in zip(terms.items(), degrees.tolist(), strict=True)
+        if (line := shape.polyline_over(low, high))  # Corners draw much faster than samples.
+        else series(term, "term", x.tolist(), degrees(shape, x).round(4).tolist())
+        for term, shape in terms.items()
     ]
-
-
-def _straight(shape: Shape, low: float, high: float) -> list[tuple[float, float]]:
-    """A straight-sided term needs only its corners, which draw much faster than samples."""
-    if not (line := shape.polyline):
-        return []
-    return [(min(low, line[0][0]), line[0][1]), *line, (max(high, line[-1][0]), line[-1][1])]
 
 
 def _histogram(bins: Bins, span: tuple[float, float], low: float, high: float) -> Series:

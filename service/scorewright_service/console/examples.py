@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from scorewright import Model
-from scorewright.analysis.probing.applicants import Applicants, Application
+from scorewright.analysis.probing.applicants import Application, application_of
 from scorewright.analysis.probing.axes import rounded
 from scorewright.compiled import Floats
 from scorewright.document import Document
@@ -31,8 +31,8 @@ def crowd(model: Model) -> Floats:
 @lru_cache(_CACHED)
 def examples(model: Model) -> dict[str, Application]:
     """The reference applicant, and one for each decision that the crowd gets."""
-    applicants, values = Applicants(model.document), crowd(model)
-    found = {TYPICAL: applicants.application(reference_applicant(model.document))}
+    document, values = model.document, crowd(model)
+    found = {TYPICAL: application_of(document, reference_applicant(document))}
     scores = model.decide(model.admit(values.copy()), reasons=False)
     for code, decision in enumerate(DECISIONS):
         rows = np.flatnonzero(scores.decision == code)
@@ -40,7 +40,7 @@ def examples(model: Model) -> dict[str, Application]:
         plain = rows[by_score & ~scores.warnings[rows].any(axis=1)]
         if len(rows := plain if len(plain) else rows):
             middle = rows[np.argsort(scores.score[rows])[len(rows) // 2]]
-            found[_LABELS[decision]] = applicants.application(values[:, middle])
+            found[_LABELS[decision]] = application_of(document, values[:, middle])
     return found
 
 

@@ -29,7 +29,7 @@ def range_of(document: Document, name: str, spec: NumberInput) -> Range:
     edges = seen.bins.edges if seen.bins else ()
     marks = [*(spec.span or ()), *edges]
     if len(set(marks)) < 2:
-        marks += seen.span or [bound for bound in (spec.min, spec.max) if bound is not None]
+        marks += seen.span or spec.bounds
     low, high = min(marks, default=0.0), max(marks, default=100.0)
     margin = (high * _MARGIN - low * _MARGIN) or max(abs(low), 1.0)
     floor, ceiling = seen.span or (-math.inf, math.inf)

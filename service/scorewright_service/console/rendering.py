@@ -2,7 +2,8 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from scorewright.analysis.monitoring import HEALTHY_MATCH, grade_name
+from scorewright.analysis.checks.match_causes import HEALTHY_MATCH
+from scorewright.analysis.monitoring import grade_name
 from scorewright_service.access import (
     APPROVERS,
     ASSESSORS,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from scorewright.analysis.checks.findings import Finding, Severity, inputs_of, listed
-from scorewright.analysis.probing.applicants import Applicants, Application, Flags
+from scorewright.analysis.probing.applicants import Applicants, Application, Flags, application_of
 from scorewright.analysis.probing.conditions import AT_ALL, Conditions
 from scorewright.analysis.probing.search import Search
 from scorewright.analysis.probing.witnesses import RULE_BUDGET, witnesses
@@ -36,7 +36,7 @@ class Liveness:
         return all(rule.condition is None or name in self.impossible for name, rule in rules)
 
     def example(self, name: str) -> Application | None:
-        return self._applicants.application(self._found[name]) if name in self._found else None
+        return application_of(self._document, self._found[name]) if name in self._found else None
 
     def _judge(self, name: str, rule: Rule) -> Finding | None:
         def dead(severity: Severity, why: str, advice: str) -> Finding:

@@ -29,7 +29,7 @@ def reversals(model: Model, applicants: Applicants) -> Iterator[Finding]:
                 if moving_rules(model, move)
                 else "No rule moves here, so it is the network: train again, or remove `monotone`."
             )
-            yield finding_of(model, applicants, move, "not_monotone", "error", message, advice)
+            yield finding_of(model, move, "not_monotone", "error", message, advice)
         elif len(suspects.points) and sweep.input in model.document.formulas:
             message = (
                 f"{declared}, and moved on its own it takes the score the other way by up to "

@@ -8,7 +8,7 @@ import numpy as np
 
 from scorewright.analysis.and_only import is_min_max
 from scorewright.analysis.checks.findings import Finding, Severity, inputs_of
-from scorewright.analysis.probing.applicants import Applicants, Flags
+from scorewright.analysis.probing.applicants import Applicants, Flags, application_of
 from scorewright.analysis.probing.axes import Axis
 from scorewright.analysis.probing.conditions import Conditions
 from scorewright.analysis.probing.search import Among, Box, Requirement, Search, Some, opposite
@@ -157,7 +157,7 @@ class Gaps:
             f"No rule fires {where}. {effect}, and {fate}.",
             f"{advice}, unless such applications should go to an underwriter.",
             inputs=names,
-            example=self._applicants.application(example),
+            example=application_of(document, example),
         )
 
 

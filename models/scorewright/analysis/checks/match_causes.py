@@ -17,7 +17,7 @@ from scorewright.fuzzy.rule_base import RuleBase
 from scorewright.fuzzy.syntax import is_on
 from scorewright.model import Model
 
-BAND = (0.2, 0.8)
+HEALTHY_MATCH = (0.2, 0.8)
 _MOST = 0.8  # "Nearly everyone": the share of rows in one extreme term, or firing one rule.
 _STRONG = 0.5  # Well-split terms give every value at least this degree.
 _OVERLAP = 1.5  # Well-split terms' degrees add up to 1.
@@ -64,7 +64,9 @@ class _Signs:
             yield Cause("bad_terms", evidence, advice, inputs=loose)
         yield from self._other_operator(is_low=True)
         unweighted = {name: str(replace(rule, weight=1.0)) for name, rule in self._rules.items()}
-        if (mean := self._mean(self._document.replace(rules=unweighted, locked=None))) >= BAND[0]:
+        if (
+            mean := self._mean(self._document.replace(rules=unweighted, locked=None))
+        ) >= HEALTHY_MATCH[0]:
             evidence = f"the rules' weights are small, and without them the mean is {mean:.2f}"
             yield Cause("low_weights", evidence, "Scale all weights up.", self._strongest())
         evidence = "the terms cover the data, but the rules describe other applicants than these"
@@ -82,7 +84,7 @@ class _Signs:
         yield from self._other_operator(is_low=False)
         yield from self._opposed()
         means = dict(zip(self._rules, self._strengths.mean(axis=1).tolist(), strict=True))
-        if general := [name for name in leaders if means[name] > BAND[1]]:
+        if general := [name for name in leaders if means[name] > HEALTHY_MATCH[1]]:
             evidence = f"rules so general that they fire for nearly everyone: {listed(general)}"
         else:
             evidence = f"general rules, of which one fits anyone fully: above all {listed(leaders)}"
@@ -130,7 +132,7 @@ class _Signs:
             trial = {"werners": 0.5}
         settings = inference.model_dump(exclude={"or_"}) | {"and": trial}
         mean = self._mean(self._document.replace(inference=settings))
-        if mean >= BAND[0] if is_low else mean <= BAND[1]:
+        if mean >= HEALTHY_MATCH[0] if is_low else mean <= HEALTHY_MATCH[1]:
             spelt = "min" if trial == "min" else "{werners: 0.5}"
             evidence = f"the operator: with `and: {spelt}` and its own OR, the mean is {mean:.2f}"
             yield Cause("wrong_operator", evidence, "Try that operator, and compare the impact.")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from scorewright.analysis.checks.findings import Finding, Severity
-from scorewright.analysis.checks.match_causes import BAND, diagnose
+from scorewright.analysis.checks.match_causes import HEALTHY_MATCH, diagnose
 from scorewright.analysis.probing.applicants import Applicants
 from scorewright.compiled import Floats
 from scorewright.model import Model
@@ -49,9 +49,9 @@ class MatchIndex:
                 f"Too few rows to judge the match index: {self.rows}, where it takes {LEAST_ROWS}."
             )
             yield Finding("too_few_rows", "info", message, "Check with more applications.")
-        elif not BAND[0] <= self.mean <= BAND[1]:
+        elif not HEALTHY_MATCH[0] <= self.mean <= HEALTHY_MATCH[1]:
             yield self._verdict(self.mean, "the data", self._sample)
-        elif not BAND[0] <= self.extended_mean <= BAND[1]:
+        elif not HEALTHY_MATCH[0] <= self.extended_mean <= HEALTHY_MATCH[1]:
             where = "the data extended with probes"
             yield self._verdict(self.extended_mean, where, np.hstack([self._sample, self._probes]))
 
@@ -65,12 +65,12 @@ class MatchIndex:
         self._sample, self._lots = np.hstack([self._sample, values]).take(kept, axis=1), lots[kept]
 
     def _verdict(self, mean: float, where: str, values: Floats) -> Finding:
-        is_low = mean < BAND[0]
+        is_low = mean < HEALTHY_MATCH[0]
         cause = diagnose(self._model, np.ascontiguousarray(values), is_low)
         severity: Severity = "warning" if mean else "error"
         verdict = (
             f"The mean match index on {where} is {mean:.3f}, "
-            + (f"under {BAND[0]}" if is_low else f"over {BAND[1]}")
+            + (f"under {HEALTHY_MATCH[0]}" if is_low else f"over {HEALTHY_MATCH[1]}")
             if mean
             else f"The rule base never fires on any of the {self.rows:,} rows"
         )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scorewright.analysis.checks.findings import Finding, Severity
-from scorewright.analysis.probing.applicants import Applicants
+from scorewright.analysis.probing.applicants import Applicants, application_of
 from scorewright.analysis.probing.axes import rounded
 from scorewright.compiled import Floats
 from scorewright.fuzzy.tokens import spell_number
@@ -28,6 +28,7 @@ class Moves(NamedTuple):
 class Move(NamedTuple):
     """`points` is the change of score from `before` to `after`, as scoring gives it."""
 
+    input: str
     position: int
     before: Floats
     after: Floats
@@ -54,21 +55,23 @@ def confirmed(model: Model, applicants: Applicants, moves: Moves, least: float) 
     if merits.max(initial=-np.inf) == -np.inf:
         return None
     best = merits.argmax()
-    return Move(moves.position, before[:, best], after[:, best], round(float(points[best]), 2))
+    name = applicants.axes[moves.position].name
+    return Move(
+        name, moves.position, before[:, best], after[:, best], round(float(points[best]), 2)
+    )
 
 
 def finding_of(
     model: Model,
-    applicants: Applicants,
     move: Move,
     code: str,
     severity: Severity,
     message: str,
     advice: str,
 ) -> Finding:
-    example, second = applicants.application(move.before), applicants.application(move.after)
+    example, second = (application_of(model.document, side) for side in (move.before, move.after))
     changed = {name: value for name, value in second.items() if value != example[name]}
-    inputs = [applicants.axes[move.position].name]
+    inputs = [move.input]
     rules = moving_rules(model, move)
     return Finding(code, severity, message, advice, rules, inputs, example=example, changed=changed)
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from scorewright.analysis.checks.findings import Finding, Steepness
 from scorewright.analysis.checks.moves import Move, Moves, confirmed, finding_of, moving_rules
+from scorewright.analysis.monotone import TOLERANCE
 from scorewright.analysis.probing.applicants import Applicants
 from scorewright.analysis.probing.axes import Axis, rounded
 from scorewright.analysis.probing.witnesses import witnesses_for
@@ -20,7 +21,6 @@ from scorewright.fuzzy.sampled import SampledSet
 from scorewright.model import Model
 from scorewright.scoring.blend import NO_NETWORK, Blender
 
-LEAST_JUMP = 0.015  # Points. Scores are rounded to 0.01, which alone shows as a step.
 _HAIR = 1e-5  # Of a step: how far to either side of a probe we look.
 _HALVINGS = 40  # They leave a trillionth of a step, over which only a jump still shows.
 _RANDOM_APPLICANTS = 48  # For each input, beside one for each rule that reads it.
@@ -45,13 +45,13 @@ def judge_stability(model: Model, applicants: Applicants) -> tuple[list[Finding]
     for position in positions:
         rows = min(most_rows // len(positions), _MOST_CELLS // len(document.inputs))
         sweep = _Sweep(model, blender, applicants, position, rows)
-        jumps = [_jump(model, applicants, move) for move in sweep.jumps()]
+        jumps = [_jump(model, move) for move in sweep.jumps()]
         findings += jumps
         if move := sweep.steepest():
             axis = applicants.axes[position]
             measures.append(Steepness(axis.name, float(rounded(axis.step)), abs(move.points)))
             if abs(move.points) > document.scale.pdo and not jumps:
-                findings.append(_steep(model, applicants, move))
+                findings.append(_steep(model, move))
     return findings, sorted(measures, key=lambda measure: -measure.points)
 
 
@@ -101,7 +101,7 @@ class _Sweep:
         for kind in list(dict.fromkeys(kinds[order].tolist()))[:_MOST_JUMPS]:
             chosen = order[kinds[order] == kind][:_SUSPECTS]
             suspects = self._astride(rows[chosen], places[chosen])
-            if move := confirmed(self._model, self._applicants, suspects, LEAST_JUMP):
+            if move := confirmed(self._model, self._applicants, suspects, TOLERANCE):
                 yield move
 
     def _stretches(self) -> tuple[Integers, Floats, Floats]:
@@ -139,13 +139,13 @@ class _Sweep:
             left = np.where(scored & ~is_lower, middle, left)
             right = np.where(scored & is_lower, middle, right)
         sizes = np.abs(right[1] - left[1])
-        kept = (sizes > LEAST_JUMP) & (right[0] - left[0] <= 3 * _HAIR * self._step)
+        kept = (sizes > TOLERANCE) & (right[0] - left[0] <= 3 * _HAIR * self._step)
         return rows[kept], ((left[0] + right[0]) / 2)[kept], sizes[kept]
 
     def _suspicious(self, left: Floats, right: Floats) -> Integers:
         """The stretches that still change. Where rows are costly, only the steepest of them."""
         widths, sizes = np.abs(right[:2] - left[:2])
-        kept = np.flatnonzero(sizes > LEAST_JUMP)
+        kept = np.flatnonzero(sizes > TOLERANCE)
         steepest = np.argsort(widths[kept] / sizes[kept], kind="stable")[: self._most_stretches]
         return kept[np.sort(steepest)]
 
@@ -214,21 +214,21 @@ def _people(model: Model, applicants: Applicants, name: str, most: int) -> Float
     return np.ascontiguousarray(np.hstack([drawn[:, :2], aimed, drawn[:, 2:]])[:, :most])
 
 
-def _jump(model: Model, applicants: Applicants, move: Move) -> Finding:
-    name, inference = applicants.axes[move.position].name, model.document.inference
+def _jump(model: Model, move: Move) -> Finding:
+    name, inference = move.input, model.document.inference
     message = f"The score jumps by {abs(move.points):.2f} points as `{name}` goes {move.way}."
     advice = "Give the term a slope in place of its vertical edge, and let neighbours overlap."
     if inference.alpha_cut:
         advice = "An α-cut makes the score jump wherever a rule crosses it: set `alpha_cut` to 0."
     elif inference.defuzzifier != "centroid":
         advice = f"The `{inference.defuzzifier}` of the output can jump: use `centroid`."
-    return finding_of(model, applicants, move, "jump", "warning", message, advice)
+    return finding_of(model, move, "jump", "warning", message, advice)
 
 
-def _steep(model: Model, applicants: Applicants, move: Move) -> Finding:
+def _steep(model: Model, move: Move) -> Finding:
     message = (
         f"The score moves by {abs(move.points):.2f} points as "
-        f"`{applicants.axes[move.position].name}` goes {move.way}: "
+        f"`{move.input}` goes {move.way}: "
         "the odds more than double within 1% of its range."
     )
     advice = (
@@ -236,4 +236,4 @@ def _steep(model: Model, applicants: Applicants, move: Move) -> Finding:
         if moving_rules(model, move)
         else "No rule moves here, so it is the network: lower its share, or train on more data."
     )
-    return finding_of(model, applicants, move, "steep", "warning", message, advice)
+    return finding_of(model, move, "steep", "warning", message, advice)

@@ -120,20 +120,6 @@ class Applicants:
                 return np.array(short[:, works.argmax()])
         return values[:, 0]
 
-    def application(self, values: Floats) -> Application:
-        """One applicant's values, as a caller would send them."""
-        fields: Application = {}
-        for (name, spec), value in zip(self.document.inputs.items(), values.tolist(), strict=True):
-            if spec.formula is not None:
-                continue
-            if np.isnan(value):
-                fields[name] = None
-            elif isinstance(spec, CategoryInput):
-                fields[name] = spec.values[int(value)] if value >= 0 else spec.undeclared
-            else:
-                fields[name] = int(value) if value.is_integer() and abs(value) < 1e15 else value
-        return fields
-
     def _pool(self, position: int, cells: int) -> Floats:
         if (position, cells) not in self._pools:
             axis = self.axes[position]
@@ -143,6 +129,21 @@ class Applicants:
                 pool = usual if len(usual) else pool
             self._pools[position, cells] = pool
         return self._pools[position, cells]
+
+
+def application_of(document: Document, values: Floats) -> Application:
+    """One applicant's values, as a caller would send them."""
+    fields: Application = {}
+    for (name, spec), value in zip(document.inputs.items(), values.tolist(), strict=True):
+        if spec.formula is not None:
+            continue
+        if np.isnan(value):
+            fields[name] = None
+        elif isinstance(spec, CategoryInput):
+            fields[name] = spec.values[int(value)] if value >= 0 else spec.undeclared
+        else:
+            fields[name] = int(value) if value.is_integer() and abs(value) < 1e15 else value
+    return fields
 
 
 def _inverse(function: Callable[[Floats], Floats], near: Floats, y: Floats) -> Floats:

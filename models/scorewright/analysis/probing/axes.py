@@ -5,7 +5,6 @@ So the corners and a point between each two settle exactly where a condition hol
 """
 
 import math
-from collections import defaultdict
 from itertools import product
 from typing import NamedTuple
 
@@ -16,9 +15,10 @@ from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.formula import Formula
 from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, NumberInput
+from scorewright.document.shapes import all_corners
 from scorewright.document.training import InputStatistics
 from scorewright.fuzzy.compiler import compile_conditions
-from scorewright.fuzzy.syntax import Comparison, Is, atoms
+from scorewright.fuzzy.syntax import Is
 
 _ANY_SIZE = (1.0, 10.0, 100.0, 1_000.0)  # For a number of which the model says nothing.
 _LARGEST = 1e150  # Sums and products of marks stay finite.
@@ -72,16 +72,11 @@ class _Reach(NamedTuple):
 
 def axes_of(document: Document) -> list[Axis]:
     """One for each input, in the document's order."""
-    limits = defaultdict(list)
-    for rule in document.crisp_rules.values():
-        for atom in atoms(rule.condition):
-            if isinstance(atom, Comparison):
-                limits[atom.input].append(atom.value)
     reaches, seen = _reaches(document), document.training.inputs if document.training else {}
     return [
         _category_axis(name, spec)
         if isinstance(spec, CategoryInput)
-        else _number_axis(name, spec, reaches[name], limits[name], seen.get(name))
+        else _number_axis(name, spec, reaches[name], document.limits[name], seen.get(name))
         for name, spec in document.inputs.items()
     ]
 
@@ -115,15 +110,14 @@ def _category_axis(name: str, spec: CategoryInput) -> Axis:
 def _number_axis(
     name: str, spec: NumberInput, reach: _Reach, limits: list[float], seen: InputStatistics | None
 ) -> Axis:
-    corners = [corner for shape in spec.terms.values() for corner in shape.corners]
+    corners = all_corners(spec.terms.values())
     bulk = list(seen.bins.edges) if seen and seen.bins else []
     span = list(seen.span or ()) if seen else []
-    bounds = [bound for bound in (spec.min, spec.max) if bound is not None]
     landmarks = corners + limits + span + ([] if corners else bulk)
-    if len(set(landmarks)) < 2 and len(bounds) < 2:
+    if len(set(landmarks)) < 2 and len(spec.bounds) < 2:
         landmarks += _ANY_SIZE
     low, high = max(reach.low, -_LARGEST), min(reach.high, _LARGEST)
-    marks = np.unique(np.clip(landmarks + bounds, low, high))
+    marks = np.unique(np.clip(landmarks + spec.bounds, low, high))
     marks = np.union1d(marks, _crossings(name, spec, marks))
     margin = (marks[-1] - marks[0]) / 10 or 1.0
     beyond = np.clip(rounded([marks[0] - margin, marks[-1] + margin]), low, high)

@@ -23,7 +23,7 @@ from scorewright.analysis.report.svg import (
 from scorewright.analysis.report.validation import Validation
 from scorewright.analysis.tally import STEPS_PER_PDO
 from scorewright.compiled import Floats
-from scorewright.document.shapes import Shape
+from scorewright.document.shapes import Shape, all_corners
 from scorewright.fuzzy.compiler import degrees
 
 SCORERS = {
@@ -128,7 +128,7 @@ def term_chart(
     shapes: Collection[Shape], data: Floats | None = None, ends: tuple[float, float] | None = None
 ) -> Markup:
     """Each term's degree, drawn with `pen(index)`, over a histogram of the data."""
-    corners = np.array([corner for shape in shapes for corner in shape.corners])
+    corners = np.array(all_corners(shapes))
     low, high = ends or _reach(corners, data)
     beside = [np.nextafter(corners, side) for side in (-np.inf, np.inf)]  # For vertical edges.
     x = np.unique(np.concatenate([np.linspace(low, high, 120), corners, *beside]).clip(low, high))

@@ -10,6 +10,7 @@ from scorewright.analysis.verification import formulas
 from scorewright.analysis.verification.membership import membership
 from scorewright.compiled import Floats
 from scorewright.document import Document
+from scorewright.document.shapes import all_corners
 
 # The universe is split wherever the set strays from a straight line by this share of its peak,
 # which keeps scikit-fuzzy's own error well under the tolerance.
@@ -64,7 +65,7 @@ class OutputSet:
         return formulas.ORS[self._inference.aggregation](np.array([imply(p, 0) for p in pairs]))
 
     def _universe(self) -> Floats:
-        corners = np.array([x for shape in self._shapes.values() for x in shape.corners])
+        corners = np.array(all_corners(self._shapes.values()))
         beside = _ROUNDING * (self._high - self._low)
         even = np.linspace(self._low, self._high, _FIRST_POINTS)
         marks = np.concatenate([even, corners, corners - beside, corners + beside])

@@ -7,6 +7,7 @@ import numpy as np
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput, Input, NumberInput
+from scorewright.document.shapes import all_corners
 from scorewright.fuzzy.syntax import Is, atoms
 
 _MARGIN = 0.1  # Values reach this share of an input's span beyond its outermost corners.
@@ -30,7 +31,7 @@ def _column(spec: Input, rows: int, random: np.random.Generator) -> Floats:
     if isinstance(spec, CategoryInput):
         column = random.integers(len(spec.values), size=rows).astype(np.float64)
     else:
-        corners = [x for shape in spec.terms.values() for x in shape.corners] or [0.0]
+        corners = all_corners(spec.terms.values()) or [0.0]
         low, high = _bounded(spec, _widened(min(corners), max(corners)))
         at_corners = _bounded(spec, random.choice(corners, rows))
         column = np.where(

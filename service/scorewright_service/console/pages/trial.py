@@ -51,11 +51,7 @@ def _outcome(model: Model, application: dict[str, Any]) -> dict[str, Any]:
 
 
 def _sent(visit: Visit, document: Document) -> dict[str, Any]:
-    typed = {
-        name: visit.text(INPUT_FIELD + name).strip()
-        for name, spec in document.inputs.items()
-        if spec.formula is None
-    }
+    typed = {name: visit.text(INPUT_FIELD + name).strip() for name in document.asked_inputs}
     return {
         name: _number(text) if document.inputs[name].type == "number" else text or None
         for name, text in typed.items()
