@@ -19,18 +19,21 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile with IEEE arithmetic in source order, so that no result depends on its batch."""
-    # Said outright, or Numba would pass on the setting of whichever caller compiles it first.
-    return _compile(function, fastmath=False)
+    # Said outright, or Numba would pass on the settings of whichever caller compiles it first.
+    return _compile(function, fastmath=False, _nrt=True)
 
 
 def inlined(function: Function) -> Function:
-    """A kernel that takes arrays and is called in a loop, where a call would cost too much."""
-    return _compile(function, fastmath=False, forceinline=True)
+    """A kernel that takes arrays and is called in a loop, where a call would cost too much.
+
+    It counts no references, which takes atomic instructions, so it may not make or return an array.
+    """
+    return _compile(function, fastmath=False, forceinline=True, _nrt=False)
 
 
 def fitting_kernel(function: Function) -> Function:
     """A kernel for training alone: sums may be reordered, which lets them vectorise."""
-    return _compile(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
+    return _compile(function, fastmath={"reassoc", "contract", "nsz", "arcp"}, _nrt=True)
 
 
 def _compile(function: Function, **options: Any) -> Function:

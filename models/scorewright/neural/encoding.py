@@ -13,6 +13,9 @@ from scorewright.neural.schema import CategoryEncoding, Encoding, NumberEncoding
 # The columns of `Encoder.places`. An input's keys run from EXACT through CORNERS to END.
 SOURCE, MISSING_ROW, EXACT, CORNERS, END = range(5)
 
+# So many are counted sooner than halved, since each halving is a branch that may be mispredicted.
+_FEW_KEYS = 32
+
 
 class Encoder(NamedTuple):
     places: Integers  # [network inputs, 5]
@@ -59,11 +62,13 @@ def _exact_rows(encoding: Encoding, declared: Input, missing: int) -> dict[float
 @inlined
 def _count_up_to(keys: Floats, low: int, high: int, value: float) -> int:
     """The index after the last of the sorted keys[low:high] that is at most `value`."""
-    while low < high:
+    while high - low > _FEW_KEYS:
         middle = (low + high) >> 1
-        below = keys[middle] <= value
-        low, high = (middle + 1 if below else low), (high if below else middle)
-    return low
+        low, high = (middle + 1, high) if keys[middle] <= value else (low, middle)
+    count = low
+    for key in range(np.uint64(low), np.uint64(high)):
+        count += keys[key] <= value
+    return count
 
 
 @inlined

@@ -35,12 +35,21 @@ def mixed(table: Singles, row: int, fraction: np.float32, unit: int) -> Singles:
 def look_up(
     table: Singles, biases: Singles, rows: NDArray[np.int32], fractions: Singles, sums: Singles
 ) -> None:
-    """The first layer's sums for one applicant."""
-    for unit in range(0, table.shape[1], LANES):
-        lanes = load(biases, (unit,))
+    """The first layer's sums for one applicant, four lanes to each visit to a row of the table."""
+    last = table.shape[1] - LANES  # Past the end, the last lanes are summed again.
+    for u in range(0, table.shape[1], 4 * LANES):
+        v, w, x = min(u + LANES, last), min(u + 2 * LANES, last), min(u + 3 * LANES, last)
+        a, b, c, d = load(biases, (u,)), load(biases, (v,)), load(biases, (w,)), load(biases, (x,))
         for index in range(len(rows)):
-            lanes += mixed(table, int(rows[index]), fractions[index], unit)
-        store(sums, (unit,), lanes)
+            row, fraction = int(rows[index]), fractions[index]
+            a += mixed(table, row, fraction, u)
+            b += mixed(table, row, fraction, v)
+            c += mixed(table, row, fraction, w)
+            d += mixed(table, row, fraction, x)
+        store(sums, (u,), a)
+        store(sums, (v,), b)
+        store(sums, (w,), c)
+        store(sums, (x,), d)
 
 
 @kernel
