@@ -1,16 +1,20 @@
 ARG BASE=python:3.11-slim
 
 FROM ${BASE} AS build
+RUN apt-get update && apt-get install --yes --no-install-recommends binutils
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 WORKDIR /source
 COPY . .
 RUN python3 -m venv /opt/scorewright \
-    && /opt/scorewright/bin/pip install --constraint constraints.txt . \
+    && /opt/scorewright/bin/pip install --no-compile --constraint constraints.txt . \
     && /opt/scorewright/bin/pip uninstall --yes pip setuptools \
-    && find /opt/scorewright/lib -type d -name tests -prune -exec rm -r {} +
+    && sh container/trim.sh
+# Bytecode for just the modules that are used, and for the standard library's: the base has none.
+ENV PYTHONPYCACHEPREFIX=/opt/scorewright/bytecode
 RUN sh container/compile.sh
 
 FROM ${BASE}
+ENV PYTHONPYCACHEPREFIX=/opt/scorewright/bytecode
 COPY --from=build /opt/scorewright /opt/scorewright
 COPY --chmod=755 container/scorewright /usr/local/bin/scorewright
 # Group 0 may write too, for platforms that run containers under a user id of their own.

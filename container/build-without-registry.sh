@@ -11,7 +11,13 @@ export BUILDAH_ISOLATION=chroot
 if ! buildah inspect --type image scorewright-base >/dev/null 2>&1; then
     debootstrap --variant=minbase --include=python3,python3-venv,ca-certificates \
         bookworm "$folder/root"
-    rm -r "$folder"/root/var/cache/apt/* "$folder"/root/var/lib/apt/lists/*
+    # As in the official slim images: no manuals, translations or bytecode, but the licences.
+    (
+        cd "$folder/root"
+        rm -r var/cache/apt/* var/lib/apt/lists/* usr/share/info/* usr/share/locale/* usr/share/man/*
+        find usr/share/doc -type f ! -name copyright -delete
+        find usr -name __pycache__ -prune -exec rm -r {} +
+    )
     base=$(buildah from scratch)
     buildah add --quiet "$base" "$folder/root" /
     buildah config --env PATH=/usr/local/bin:/usr/sbin:/usr/bin \

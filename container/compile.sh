@@ -1,4 +1,4 @@
-# Use each feature once while the image is built, so that its compiled code is in the image.
+# Use each feature once while the image is built, so that its machine code and bytecode are in it.
 set -eu
 home=/opt/scorewright
 cache=$home/cache
@@ -6,6 +6,7 @@ cp container/environment.sh $home
 . $home/environment.sh
 export PATH="$home/bin:$PATH"
 
+visit=$PWD/container/visit.py
 cd service/scorewright_service/demo
 data="credit_data.csv --target status"
 scorewright train $data --from consumer-loan.yaml -o written.yaml
@@ -16,6 +17,15 @@ for model in written.yaml learned.yaml; do
     scorewright check $model credit_data.csv || [ $? = 1 ]
     scorewright report $model $data -o report.html || [ $? = 1 ]
 done
+for table in scored.xlsx scored.parquet; do
+    scorewright score written.yaml credit_data.csv -o $table || [ $? = 1 ]
+    scorewright verify written.yaml $table --rows 20 || [ $? = 1 ]
+done
+python $visit
+
+# Check bytecode by its source's hash: a builder may round the times of files, making it stale.
+find "$PYTHONPYCACHEPREFIX" -name '*.pyc' -printf '/%P\n' | sed 's/[^.]*\.pyc$/py/' \
+    | python -m compileall -q -f -i - --invalidation-mode checked-hash
 
 date +%s > $cache/build
 chmod -R a+rX $cache

@@ -4,8 +4,10 @@ import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
+import yaml
 
 from scorewright.formats.model_file import read_document
 from scorewright_service.demo import example
@@ -15,6 +17,7 @@ from tests.service.releases.desk import ok
 pytestmark = pytest.mark.slow
 
 MODEL = f"/v1/models/{read_document(example.RULES).name}"
+COMPOSE = Path(__file__).parents[3] / "compose.yaml"
 
 # What a container engine does for `--read-only --volume`, in a mount namespace of its own.
 ENTER = """
@@ -25,6 +28,10 @@ mount -t proc proc $root/proc
 mount --rbind /dev $root/dev
 exec chroot --userspec $user:0 $root env --ignore-environment --chdir /data "$@"
 """
+
+
+def run(*command):
+    return subprocess.run(command, capture_output=True, text=True)
 
 
 def buildah(*arguments):
@@ -42,16 +49,27 @@ def image():
     buildah("rm", container)
 
 
-def test_it_scores_trains_and_reports_without_compiling(image, tmp_path):
+def serving_command(config, database_url):
+    """The image's own on SQLite, and the compose file's on PostgreSQL."""
+    if database_url.startswith("sqlite"):
+        return config["Cmd"]
+    words = yaml.safe_load(COMPOSE.read_text())["services"]["scorewright"]["command"]
+    return subprocess.check_output(["sh", "-c", f"echo {' '.join(words)}"], text=True).split()
+
+
+def test_it_scores_trains_and_reports_without_compiling(image, database_url, tmp_path):
     root, config = image
     data = tmp_path / "data"
     subprocess.run(["cp", "-a", f"{root}/data", data], check=True)
     inside = ["unshare", "--mount", "sh", "-ec", ENTER, "sh", root, data, config["User"]]
     inside += [*config["Env"], "HOME=/data"]
+    if database_url.startswith("postgresql"):
+        inside += [f"SCOREWRIGHT_DATABASE_URL={database_url}"]
+    # In a copy that it can write, Python leaves the bytecode of any module that the image lacks.
+    bytecode = dict(each.split("=", 1) for each in config["Env"])["PYTHONPYCACHEPREFIX"]
+    assert run(*inside, "cp", "-r", bytecode, "bytecode").returncode == 0
+    inside += ["PYTHONPYCACHEPREFIX=/data/bytecode"]
     scorewright = [*inside, *config["Entrypoint"]]
-
-    def run(*command):
-        return subprocess.run(command, capture_output=True, text=True)
 
     assert run(*inside, "id", "-u").stdout == "10001\n"
     assert "Read-only" in run(*inside, "touch", "/tmp/x").stderr
@@ -59,7 +77,14 @@ def test_it_scores_trains_and_reports_without_compiling(image, tmp_path):
     assert run(*scorewright, "publish", example.RULES.name).stderr == ""
     key = run(*scorewright, "keys", "create", "ann", "--role", "admin").stdout.strip()
 
-    serve = [*scorewright, *config["Cmd"], "--host", "127.0.0.1", "--port", "0"]
+    serve = [
+        *scorewright,
+        *serving_command(config, database_url),
+        "--host",
+        "127.0.0.1",
+        "--port",
+        "0",
+    ]
     with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as server:
         try:
             url = server.stderr.readline().split()[2]
@@ -75,11 +100,14 @@ def test_it_scores_trains_and_reports_without_compiling(image, tmp_path):
     assert run(*inside, *probe).returncode == 1
     [cache] = (data / ".scorewright-cache").iterdir()
     assert run("diff", "-rq", cache / "numba", f"{root}/opt/scorewright/cache/numba").stdout == ""
+    assert run("diff", "-rq", data / "bytecode", root + bytecode).stdout == ""
 
 
 def use_every_part(client):
     book = example.DATA.read_bytes()
-    assert ok(client.post(f"{MODEL}/score", json={"application": example.APPLICATION}))["reasons"]
+    result = ok(client.post(f"{MODEL}/score", json={"application": example.APPLICATION}))
+    assert result["reasons"]
+    assert ok(client.get(f"/v1/decisions/{result['decision_id']}/explanation"))["output"]
     dataset = ok(client.post("/v1/datasets", content=book), 201)["id"]
     request = {"kind": "train", "dataset": dataset, "target": example.OUTCOME}
     job = f"/v1/jobs/{ok(client.post(f'{MODEL}/jobs', json=request), 201)['id']}"
@@ -87,4 +115,5 @@ def use_every_part(client):
     assert ok(client.get(job))["state"] == "succeeded"
     report = client.post(f"{MODEL}/report", params={"target": example.OUTCOME}, content=book)
     assert (report.status_code, "<svg" in report.text) == (200, True), report.text[:300]
+    assert "Sign in" in client.get("/").text
     assert client.get("/docs").status_code == client.get("/metrics").status_code == 200
