@@ -28,6 +28,8 @@ services:
 
   database:
     image: postgres:17
+    command: [postgres, -c, log_error_verbosity=terse] # or its log can quote an application
+    shm_size: 256mb # parallel queries can outgrow the default 64 MB
     environment:
       POSTGRES_USER: scorewright
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
