@@ -19,8 +19,8 @@ from benchmarks import servers
 from benchmarks.bench import DEMO, Bench
 from benchmarks.report import Line, Lines, Target
 from benchmarks.servers import Server
+from scorewright.document.network import pack
 from scorewright.formats.model_file import to_yaml
-from scorewright.neural.schema import pack
 from scorewright_service.access import Role
 from scorewright_service.demo import example
 

@@ -7,8 +7,8 @@ from scorewright.errors import ApplicationError, DataError, ModelError, Scorewri
 
 if TYPE_CHECKING:
     from scorewright.analysis.checks import check
-    from scorewright.formats.foreign.scikit_fuzzy import from_skfuzzy
     from scorewright.formats.tables.reading import read_table
+    from scorewright.importing import from_skfuzzy
     from scorewright.learning import recalibrate, train, tune
     from scorewright.model import Model, load
     from scorewright.scoring.result import Result
@@ -18,7 +18,7 @@ _HOMES = {
     "Model": "model",
     "Result": "scoring.result",
     "check": "analysis.checks",
-    "from_skfuzzy": "formats.foreign.scikit_fuzzy",
+    "from_skfuzzy": "importing",
     "load": "model",
     "read_table": "formats.tables.reading",
     "recalibrate": "learning",

@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from scorewright.fuzzy.syntax import And, Is, IsMissing, Not
+from scorewright.document.syntax import And, Is, IsMissing, Not
 
 
 def degree(shape, x):

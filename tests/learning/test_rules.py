@@ -4,7 +4,7 @@ import pytest
 import scorewright
 from scorewright.analysis.metrics import auc
 from scorewright.document.inputs import CategoryInput, NumberInput
-from scorewright.fuzzy.syntax import Or, atoms
+from scorewright.document.syntax import Or, atoms
 from scorewright.learning.rules import kernels
 from scorewright.learning.rules.draft import CENTRES
 from scorewright.learning.rules.search import learn_rules

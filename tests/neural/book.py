@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from scorewright.document.inputs import CategoryInput, NumberInput
-from scorewright.neural.schema import Network, pack
+from scorewright.document.network import Network, pack
 
 INPUTS = {
     "income": NumberInput(type="number", optional=True, special={"withheld": -9, "none": -8}),

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from scorewright.document.inputs import CategoryInput, NumberInput
+from scorewright.document.network import CategoryEncoding, NumberEncoding
 from scorewright.neural.encoding import encode, make_encoder
-from scorewright.neural.schema import CategoryEncoding, NumberEncoding
 
 # Short lists of keys are counted, and long ones halved first.
 LENGTHS = [2, 32, 33, 34, 500]

@@ -8,8 +8,8 @@ import numpy as np
 from scorewright.compiled import Floats, Integers, kernel
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput, Input, NumberInput
+from scorewright.document.tokens import spell_number
 from scorewright.document.training import Bins, InputStatistics
-from scorewright.fuzzy.tokens import spell_number
 
 
 class Binning(NamedTuple):

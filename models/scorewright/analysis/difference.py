@@ -9,7 +9,7 @@ import msgspec
 from scorewright.document import Document
 from scorewright.document.base import Section
 from scorewright.document.decision import Line
-from scorewright.fuzzy.tokens import spell_number
+from scorewright.document.tokens import spell_number
 
 _MAX_LISTED = 12  # A longer list, such as one of postal districts, is shown by what changed in it.
 

@@ -11,8 +11,8 @@ from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput, Input
 from scorewright.document.shapes import all_corners
+from scorewright.document.syntax import Is
 from scorewright.fuzzy.compiler import UNKNOWN, compile_conditions
-from scorewright.fuzzy.syntax import Is
 from scorewright.model import Model
 from scorewright.scoring.result import Result
 

@@ -11,7 +11,7 @@ import numpy as np
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput, NumberInput
-from scorewright.fuzzy.tokens import spell_number
+from scorewright.document.tokens import spell_number
 from scorewright.model import Model
 from scorewright.scoring.policy import APPROVE
 from scorewright.scoring.result import Decision, Result

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
-from scorewright.fuzzy.language import InputWords, suggest_spelling
-from scorewright.fuzzy.tokens import CannotReadOnError, Cursor, Slip
+from scorewright.document.language import InputWords, suggest_spelling
+from scorewright.document.tokens import CannotReadOnError, Cursor, Slip
 
 
 class Operation(NamedTuple):

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from scorewright.document.base import MAX_TEXT_LENGTH
 from scorewright.document.formula import Formula, operands_of, parse_formula
 from scorewright.document.inputs import fold
+from scorewright.document.language import InputWords, Vocabulary, parse_rule
+from scorewright.document.syntax import Rule, atoms
 from scorewright.errors import Fault, suggest
-from scorewright.fuzzy.language import InputWords, Vocabulary, parse_rule
-from scorewright.fuzzy.syntax import Rule, atoms
 
 MAX_CONDITIONS = 50_000  # Over all rules; it bounds the kernel's working memory.
 MAX_FAULTS = 100  # Past this the file is the wrong one, and suggestions take time to find.

@@ -14,11 +14,11 @@ from scorewright.document.faults import schema_faults
 from scorewright.document.formula import Formula, operands_of
 from scorewright.document.inference import Inference, Output
 from scorewright.document.inputs import Input
+from scorewright.document.network import Network
 from scorewright.document.sentences import MAX_FAULTS, Sentences, read_sentences
+from scorewright.document.syntax import Comparison, CrispRule, FuzzyRule, Rule, atoms, is_on
 from scorewright.document.training import Training
 from scorewright.errors import Fault, ModelError
-from scorewright.fuzzy.syntax import Comparison, CrispRule, FuzzyRule, Rule, atoms, is_on
-from scorewright.neural.schema import Network
 
 FORMAT = 1
 MAX_INPUTS = 1_000  # Several times the widest bureau extract that one model would take.

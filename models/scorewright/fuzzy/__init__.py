@@ -1,1 +1,1 @@
-"""The rule base: terms, the rule language, its compiler and its kernels."""
+"""The rule base at work: the compiler of its rules, and its kernels."""

@@ -10,11 +10,11 @@ from scorewright.compiled import Floats
 from scorewright.document.inference import Inference
 from scorewright.document.inputs import CategoryInput, Input
 from scorewright.document.shapes import Shape
+from scorewright.document.syntax import And, Comparison, Condition, Is, IsMissing, Not, Or
 from scorewright.fuzzy.kernel import Program
 from scorewright.fuzzy.membership import Test
 from scorewright.fuzzy.operators import conjunction, disjunction
 from scorewright.fuzzy.registers import Assembler, Register
-from scorewright.fuzzy.syntax import And, Comparison, Condition, Is, IsMissing, Not, Or
 
 UNKNOWN = 0.5  # Under min, max and 1 − x, this is the third truth value of crisp rules.
 

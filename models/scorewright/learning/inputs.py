@@ -11,11 +11,11 @@ from pydantic import TypeAdapter, ValidationError
 from scorewright.compiled import Floats
 from scorewright.document.base import Name
 from scorewright.document.inputs import Input, is_known
+from scorewright.document.tokens import spell_number
 from scorewright.document.whole import MAX_INPUTS
 from scorewright.errors import DataError
 from scorewright.formats.tables.columns import match_columns
 from scorewright.formats.tables.marks import Marks, find_marks
-from scorewright.fuzzy.tokens import spell_number
 from scorewright.learning.columns import MOST_STRANGERS, Reading, Unusable, read_column, words_of
 from scorewright.learning.options import ANY_COLUMN, TrainingOptions
 from scorewright.learning.summary import Note

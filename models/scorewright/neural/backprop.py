@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scorewright.compiled import Floats, Integers, kernel
+from scorewright.document.network import Singles
 from scorewright.neural.encoding import Encoded
 from scorewright.neural.lanes import LANES, load, spread, store, where_positive
 from scorewright.neural.layers import (
@@ -19,7 +20,6 @@ from scorewright.neural.layers import (
     multiply,
 )
 from scorewright.neural.ramps import Ramps, accumulate, distribute
-from scorewright.neural.schema import Singles
 
 # Rows that go through the layers together when there is no batch size to keep to.
 CHUNK = 64

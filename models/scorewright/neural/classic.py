@@ -6,10 +6,10 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from scorewright.compiled import Floats, Integers
+from scorewright.document.network import Singles
 from scorewright.neural.backprop import evaluate, gradient_of, layer_of
 from scorewright.neural.problem import Problem
 from scorewright.neural.ramps import feature_blocks
-from scorewright.neural.schema import Singles
 
 POPULATION = 40
 SURVIVORS = 10

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from scorewright.compiled import Floats, Integers, kernel
+from scorewright.document.network import MAX_LAYERS, Singles
 from scorewright.neural.backprop import Plan, Workspace, backpropagate, make_workspace
 from scorewright.neural.encoding import Encoded
 from scorewright.neural.lanes import LANES
 from scorewright.neural.problem import Problem
-from scorewright.neural.schema import MAX_LAYERS, Singles
 
 # An epoch has about this many steps, so that the schedule below means the same for any data.
 STEPS = 30

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scorewright.compiled import Floats, Integers, inlined, kernel
 from scorewright.document.inputs import CategoryInput, Input, NumberInput
-from scorewright.neural.schema import CategoryEncoding, Encoding, NumberEncoding, Singles
+from scorewright.document.network import CategoryEncoding, Encoding, NumberEncoding, Singles
 
 # The columns of `Encoder.places`. An input's keys run from EXACT through CORNERS to END.
 SOURCE, MISSING_ROW, EXACT, CORNERS, END = range(5)

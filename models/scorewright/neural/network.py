@@ -7,6 +7,7 @@ import numpy as np
 
 from scorewright.compiled import Floats, Integers, inlined, kernel
 from scorewright.document.inputs import Input
+from scorewright.document.network import Network, Singles
 from scorewright.neural.encoding import SOURCE, Encoder, locate, make_encoder
 from scorewright.neural.lanes import LANES, load, padded, spread, store, total, where_positive
 from scorewright.neural.layers import (
@@ -20,7 +21,6 @@ from scorewright.neural.layers import (
     mixed,
     multiply,
 )
-from scorewright.neural.schema import Network, Singles
 
 # Rows of first-layer sums that go through the later layers together, to share each load of weights.
 BLOCK = 16

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
+from scorewright.document.network import MAX_LAYERS, MAX_MEMBERS, MAX_UNITS, Activation
 from scorewright.errors import ScorewrightError, suggest
-from scorewright.neural.schema import MAX_LAYERS, MAX_MEMBERS, MAX_UNITS, Activation
 
 Law: TypeAlias = Literal[
     "adam", "momentum", "plain", "lbfgs", "genetic", "delta", "hebb", "hopfield"

@@ -7,6 +7,7 @@ import numpy as np
 
 from scorewright.compiled import Floats
 from scorewright.document.inputs import Input, NumberInput
+from scorewright.document.network import MAX_WEIGHTS, Layer, Network, Singles, pack
 from scorewright.errors import DataError
 from scorewright.neural.backprop import Plan, layer_of
 from scorewright.neural.encoding import encode, make_encoder
@@ -14,7 +15,6 @@ from scorewright.neural.lanes import padded
 from scorewright.neural.layers import ACTIVATIONS, LOGISTIC, activated, aligned
 from scorewright.neural.options import NetworkOptions
 from scorewright.neural.ramps import accumulate, choose_encodings, measure_ramps
-from scorewright.neural.schema import MAX_WEIGHTS, Layer, Network, Singles, pack
 
 _DIRECTIONS = {"riskier": 1, "safer": -1, None: 0}
 

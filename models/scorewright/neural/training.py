@@ -14,13 +14,13 @@ import numpy as np
 
 from scorewright.compiled import Floats, Integers
 from scorewright.document.inputs import Input
+from scorewright.document.network import Network, Singles
 from scorewright.errors import DataError
 from scorewright.neural.backprop import evaluate, gradient_of
 from scorewright.neural.classic import associate, evolve, follow_curvature
 from scorewright.neural.descent import descend
 from scorewright.neural.options import LINEAR_BASELINE, NetworkOptions, Stopping
 from scorewright.neural.problem import Problem
-from scorewright.neural.schema import Network, Singles
 from scorewright.neural.stopping import Report, epoch_limit, rule_that_holds
 
 __all__ = ["LINEAR_BASELINE", "NetworkFit", "NetworkOptions", "Report", "Stopping", "fit_network"]

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from scorewright.compiled import Floats, Records, kernel
 from scorewright.document import Document
 from scorewright.document.inputs import Input, NumberInput
+from scorewright.document.tokens import spell_number
 from scorewright.errors import Fault
 from scorewright.fuzzy.compiler import Compiler
 from scorewright.fuzzy.kernel import Operation, Program
 from scorewright.fuzzy.membership import Test
 from scorewright.fuzzy.registers import Register
-from scorewright.fuzzy.tokens import spell_number
 
 _LIMITS = np.dtype([("low", np.float64), ("high", np.float64), ("required", np.int64)])
 _OPERATIONS = {

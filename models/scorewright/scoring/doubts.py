@@ -5,11 +5,11 @@ from typing import TypeAlias
 
 from scorewright.document import Document
 from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, Input, fold
+from scorewright.document.syntax import Atom, Comparison, Is, IsMissing, Or, atoms, is_on
 from scorewright.document.training import InputStatistics
 from scorewright.fuzzy.compiler import Compiler
 from scorewright.fuzzy.membership import Test
 from scorewright.fuzzy.registers import Register
-from scorewright.fuzzy.syntax import Atom, Comparison, Is, IsMissing, Or, atoms, is_on
 from scorewright.scoring.batch import is_required
 from scorewright.scoring.result import Doubt
 

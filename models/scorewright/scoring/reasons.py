@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from scorewright.compiled import Floats, kernel
 from scorewright.document import Document
+from scorewright.document.syntax import IsMissing
 from scorewright.fuzzy.compiler import compile_conditions
-from scorewright.fuzzy.syntax import IsMissing
 from scorewright.scoring.result import Reason
 
 INPUT_REASONS = 4

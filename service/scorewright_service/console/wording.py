@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 
 from scorewright.analysis.explanation import InputDegrees
 from scorewright.document.inputs import Input
-from scorewright.fuzzy.tokens import KEYWORDS, spell_number
+from scorewright.document.tokens import KEYWORDS, spell_number
 from scorewright_service.access import Role
 
 NOTHING = "–"

@@ -3,8 +3,7 @@ import pytest
 import skfuzzy
 from skfuzzy import control
 
-from scorewright import ModelError, ScorewrightError
-from scorewright.formats.foreign.scikit_fuzzy import from_skfuzzy
+from scorewright import ModelError, ScorewrightError, from_skfuzzy
 
 # scikit-fuzzy passes NumPy's `out` by position.
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:skfuzzy")

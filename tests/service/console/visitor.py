@@ -4,7 +4,7 @@ import re
 from html import unescape
 
 from scorewright.document import parse_document
-from scorewright.fuzzy.tokens import spell
+from scorewright.document.tokens import spell
 from scorewright_service.access import Role
 from scorewright_service.usecases.keys import create_key
 

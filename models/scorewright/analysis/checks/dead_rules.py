@@ -10,8 +10,8 @@ from scorewright.analysis.probing.search import Search
 from scorewright.analysis.probing.witnesses import RULE_BUDGET, witnesses
 from scorewright.compiled import Floats
 from scorewright.document import Document
+from scorewright.document.syntax import CrispRule, FuzzyRule, Is, Rule, atoms, is_on
 from scorewright.fuzzy.compiler import Compiler
-from scorewright.fuzzy.syntax import CrispRule, FuzzyRule, Is, Rule, atoms, is_on
 from scorewright.model import Model
 
 _BOXES, _TRIES = 4, 512  # For a rule that is hard to fire, as formulas can make it.

@@ -14,8 +14,8 @@ from scorewright.analysis.probing.conditions import Conditions
 from scorewright.analysis.probing.search import Among, Box, Requirement, Search, Some, opposite
 from scorewright.compiled import Floats
 from scorewright.document.inputs import CategoryInput, Input
+from scorewright.document.syntax import CrispRule, Rule, is_on
 from scorewright.fuzzy.compiler import compile_conditions
-from scorewright.fuzzy.syntax import CrispRule, Rule, is_on
 from scorewright.model import Model
 
 _BUDGET = 1_000_000  # Requirements looked at in one search: about half a second.

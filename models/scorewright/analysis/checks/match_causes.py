@@ -13,8 +13,8 @@ from scorewright.analysis.probing.axes import term_degrees
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import NumberInput, is_known
+from scorewright.document.syntax import is_on
 from scorewright.fuzzy.rule_base import RuleBase
-from scorewright.fuzzy.syntax import is_on
 from scorewright.model import Model
 
 HEALTHY_MATCH = (0.2, 0.8)

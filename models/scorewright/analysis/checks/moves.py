@@ -8,7 +8,7 @@ from scorewright.analysis.checks.findings import Finding, Severity
 from scorewright.analysis.probing.applicants import Applicants, application_of
 from scorewright.analysis.probing.axes import rounded
 from scorewright.compiled import Floats
-from scorewright.fuzzy.tokens import spell_number
+from scorewright.document.tokens import spell_number
 from scorewright.model import Model
 
 _MOST_RULES = 5  # Named in one finding: those whose strength moved most.

@@ -10,7 +10,7 @@ from scorewright.analysis.checks.dead_rules import Liveness
 from scorewright.analysis.checks.findings import Finding, Severity, inputs_of, listed
 from scorewright.analysis.probing.conditions import Conditions
 from scorewright.document import Document
-from scorewright.fuzzy.syntax import And, Condition, CrispRule, Not, Or, Rule
+from scorewright.document.syntax import And, Condition, CrispRule, Not, Or, Rule
 
 _MOST_BRANCHES = 64  # A rule with more is compared as it is written.
 _MOST_CONDITIONS = 8  # A branch has 2ⁿ parts to look up; a longer one is only compared whole.

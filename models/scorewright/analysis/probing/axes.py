@@ -16,9 +16,9 @@ from scorewright.document import Document
 from scorewright.document.formula import Formula
 from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, NumberInput
 from scorewright.document.shapes import all_corners
+from scorewright.document.syntax import Is
 from scorewright.document.training import InputStatistics
 from scorewright.fuzzy.compiler import compile_conditions
-from scorewright.fuzzy.syntax import Is
 
 _ANY_SIZE = (1.0, 10.0, 100.0, 1_000.0)  # For a number of which the model says nothing.
 _LARGEST = 1e150  # Sums and products of marks stay finite.

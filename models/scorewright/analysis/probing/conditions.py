@@ -8,8 +8,8 @@ from scorewright.analysis.probing.search import Among, Every, Requirement, Some
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inference import Inference, Operator
+from scorewright.document.syntax import And, Condition, CrispRule, Not, Or, Rule, atoms
 from scorewright.fuzzy.compiler import Compiler
-from scorewright.fuzzy.syntax import And, Condition, CrispRule, Not, Or, Rule, atoms
 
 AT_ALL = sys.float_info.min  # The level of a condition that holds to any degree.
 

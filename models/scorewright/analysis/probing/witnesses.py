@@ -12,7 +12,7 @@ from scorewright.analysis.probing.applicants import Applicants
 from scorewright.analysis.probing.conditions import AT_ALL, Conditions
 from scorewright.analysis.probing.search import Box, Search
 from scorewright.compiled import Floats, Integers
-from scorewright.fuzzy.syntax import And, Condition, atoms, is_on
+from scorewright.document.syntax import And, Condition, atoms, is_on
 from scorewright.model import Model
 
 RULE_BUDGET = 5_000  # Requirements looked at for one rule; an ordinary one takes ten.

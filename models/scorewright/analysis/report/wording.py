@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from scorewright.document import Document
 from scorewright.document.shapes import Shape
-from scorewright.fuzzy.syntax import (
+from scorewright.document.syntax import (
     And,
     Comparison,
     Condition,

@@ -9,7 +9,7 @@ from scorewright.analysis.verification.firing import fire
 from scorewright.analysis.verification.output_set import OutputSet
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.fuzzy.syntax import Is, atoms, is_on
+from scorewright.document.syntax import Is, atoms, is_on
 from scorewright.model import Model
 
 OUTPUT_TOLERANCE = 1e-4  # Of the output range: what our engine promises for curved terms.

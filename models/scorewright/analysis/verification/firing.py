@@ -12,7 +12,7 @@ from scorewright.analysis.verification.membership import membership
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput
-from scorewright.fuzzy.syntax import And, Condition, Is, IsMissing, Not, Or
+from scorewright.document.syntax import And, Condition, Is, IsMissing, Not, Or
 
 _POWERS = {"VERY": 2.0, "SOMEWHAT": 0.5}
 

@@ -8,7 +8,7 @@ from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput, Input, NumberInput
 from scorewright.document.shapes import all_corners
-from scorewright.fuzzy.syntax import Is, atoms
+from scorewright.document.syntax import Is, atoms
 
 _MARGIN = 0.1  # Values reach this share of an input's span beyond its outermost corners.
 _AT_CORNERS, _MISSING = 0.15, 0.08  # Shares of rows: enough to try each case many times.

@@ -1,5 +1,6 @@
 """The rules of a Fuzzy Control Language file."""
 
+from scorewright.document.tokens import MAX_NESTING
 from scorewright.formats.foreign.fcl_words import Words
 from scorewright.formats.foreign.system import (
     Junction,
@@ -11,7 +12,6 @@ from scorewright.formats.foreign.system import (
     joined,
     refusal,
 )
-from scorewright.fuzzy.tokens import MAX_NESTING
 
 _HEDGES = ("NOT", "VERY", "SOMEWHAT", "EXTREMELY", "SELDOM")
 _AFTER_A_TERM = ("AND", "OR", "THEN", "WITH", "RULE", "END_RULEBLOCK")

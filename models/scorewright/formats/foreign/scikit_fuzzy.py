@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from itertools import product
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from skfuzzy import control
 from skfuzzy.control.term import TermAggregate
 
+from scorewright.document.tokens import MAX_NESTING
 from scorewright.errors import ScorewrightError
 from scorewright.formats.foreign.system import (
     Junction,
@@ -22,9 +23,7 @@ from scorewright.formats.foreign.system import (
     refusal,
 )
 from scorewright.formats.foreign.tracing import traced
-from scorewright.formats.foreign.translation import translate
-from scorewright.fuzzy.tokens import MAX_NESTING
-from scorewright.model import Model
+from scorewright.formats.foreign.translation import Conversion, translate
 
 _ROUNDING = 1e-12
 
@@ -47,14 +46,7 @@ _DEFUZZIFIERS = {
 }
 
 
-def from_skfuzzy(
-    control_system: Any,
-    *,
-    output: str | None = None,
-    higher_is: Literal["riskier", "safer"] = "riskier",
-    name: str = "scikit-fuzzy",
-) -> Model:
-    """Convert a ControlSystem or its simulation. The model's description notes what changed."""
+def convert_system(control_system: Any, output: str | None, name: str) -> Conversion:
     source = getattr(control_system, "ctrl", control_system)
     if not isinstance(source, control.ControlSystem):
         raise ScorewrightError("expected a `skfuzzy.control.ControlSystem`")
@@ -67,10 +59,7 @@ def from_skfuzzy(
     rules = [node for node in source.graph.nodes() if isinstance(node, control.Rule)]
     for number, rule in enumerate(rules, 1):
         system.rules += _rules(rule, number)
-    document, notes = translate([system], output, name)
-    description = "\n".join(["Converted from scikit-fuzzy.", *(f"Note: {note}." for note in notes)])
-    direction = document.output.model_dump(exclude_unset=True) | {"higher_is": higher_is}
-    return Model(document.replace(description=description, output=direction))
+    return translate([system], output, name)
 
 
 def _variable(source: Any) -> Variable:

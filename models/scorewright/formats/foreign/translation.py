@@ -10,6 +10,7 @@ from scorewright.document.inference import reaches
 from scorewright.document.inputs import MAX_TERMS
 from scorewright.document.sentences import MAX_CONDITIONS, MAX_FAULTS
 from scorewright.document.shapes import Shape
+from scorewright.document.syntax import And, Condition, FuzzyRule, Hedge, Is, Not, Or
 from scorewright.document.whole import FORMAT, MAX_RULES
 from scorewright.errors import Fault, ModelError, suggest
 from scorewright.formats.foreign.choice import choose_output, find
@@ -28,7 +29,6 @@ from scorewright.formats.foreign.system import (
     unused_name,
 )
 from scorewright.formats.foreign.tracing import hedged
-from scorewright.fuzzy.syntax import And, Condition, FuzzyRule, Hedge, Is, Not, Or
 
 _OUR_HEDGES: dict[str | float, Hedge] = {"very": "VERY", "somewhat": "SOMEWHAT"}
 _EXTREMELY = "`extremely` is fuzzylite's S-shaped hedge; Octave cubes the degree instead"

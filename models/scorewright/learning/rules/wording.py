@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from scorewright.document.inputs import CategoryInput, Input
-from scorewright.fuzzy.tokens import spell, spell_number
+from scorewright.document.tokens import spell, spell_number
 from scorewright.learning.rules.draft import SIDE, Plan
 from scorewright.learning.rules.offers import Candidate
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from scorewright.document.inference import Operator
 from scorewright.document.shapes import Shape
-from scorewright.fuzzy.tokens import spell_number
+from scorewright.document.tokens import spell_number
 from scorewright.learning.tuning.variant import Variant
 
 

@@ -7,7 +7,7 @@ from scipy.optimize import differential_evolution
 
 from scorewright.compiled import Floats
 from scorewright.document.inference import Operator
-from scorewright.fuzzy.syntax import is_on
+from scorewright.document.syntax import is_on
 from scorewright.learning.tuning.variant import Cases, Variant
 
 _LOWEST_CUT = 0.2  # A lower ceiling would all but turn a conclusion off.

@@ -10,7 +10,7 @@ from scorewright.analysis.metrics import log_losses, probability_of
 from scorewright.compiled import Floats
 from scorewright.document.inputs import NumberInput
 from scorewright.document.shapes import Shape
-from scorewright.fuzzy.syntax import Is, atoms, is_on
+from scorewright.document.syntax import Is, atoms, is_on
 from scorewright.learning.terms import round_to
 from scorewright.learning.tuning.variant import Cases, Variant
 

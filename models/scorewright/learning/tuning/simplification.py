@@ -8,8 +8,8 @@ from itertools import permutations
 import numpy as np
 
 from scorewright.document.inputs import NumberInput, is_known
+from scorewright.document.syntax import And, Condition, Is, Not, Or, atoms, is_on
 from scorewright.fuzzy.compiler import degrees
-from scorewright.fuzzy.syntax import And, Condition, Is, Not, Or, atoms, is_on
 from scorewright.learning.tuning.variant import Cases, Variant
 
 _UNFELT = 0.1  # In log-likelihood, over all the rows.

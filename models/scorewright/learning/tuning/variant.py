@@ -9,8 +9,8 @@ from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inference import Inference, Output
 from scorewright.document.inputs import Input
+from scorewright.document.syntax import FuzzyRule
 from scorewright.fuzzy.rule_base import Inferred, RuleBase
-from scorewright.fuzzy.syntax import FuzzyRule
 
 
 class Variant(NamedTuple):

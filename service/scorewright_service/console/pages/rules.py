@@ -6,8 +6,8 @@ from fastapi import Response
 
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput
+from scorewright.document.tokens import spell
 from scorewright.errors import ModelError
-from scorewright.fuzzy.tokens import spell
 from scorewright_service.console.editing import saving
 from scorewright_service.console.guard import pages
 from scorewright_service.console.subject import subject_of

@@ -4,8 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from scorewright.document.inputs import fold
-from scorewright.errors import suggest
-from scorewright.fuzzy.syntax import (
+from scorewright.document.syntax import (
     And,
     Comparison,
     Condition,
@@ -18,7 +17,8 @@ from scorewright.fuzzy.syntax import (
     Or,
     Rule,
 )
-from scorewright.fuzzy.tokens import KEYWORDS, CannotReadOnError, Cursor, Slip, Token, spell
+from scorewright.document.tokens import KEYWORDS, CannotReadOnError, Cursor, Slip, Token, spell
+from scorewright.errors import suggest
 
 COMPARISONS = ("<", "<=", ">", ">=", "=", "!=")
 

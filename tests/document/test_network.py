@@ -6,8 +6,8 @@ import pytest
 from pydantic import ValidationError
 
 from scorewright.document.inputs import NumberInput
+from scorewright.document.network import Network, pack
 from scorewright.neural.network import Perceptron
-from scorewright.neural.schema import Network, pack
 from tests.neural.book import INPUTS, random_network
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from scorewright.fuzzy.tokens import quote, spell, spell_number
+from scorewright.document.tokens import quote, spell, spell_number
 
 Hedge: TypeAlias = Literal["VERY", "SOMEWHAT"]
 

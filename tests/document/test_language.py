@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scorewright.document import parse_document
-from scorewright.fuzzy.syntax import FuzzyRule, Is, IsMissing
-from scorewright.fuzzy.tokens import KEYWORDS, spell
+from scorewright.document.syntax import FuzzyRule, Is, IsMissing
+from scorewright.document.tokens import KEYWORDS, spell
 from tests.fuzzy import generated
 from tests.models import dials_data, faults_of, loan_data
 

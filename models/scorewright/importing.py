@@ -1,0 +1,20 @@
+"""A compiled model from another engine's objects."""
+
+from typing import Any, Literal
+
+from scorewright.formats.foreign.scikit_fuzzy import convert_system
+from scorewright.model import Model
+
+
+def from_skfuzzy(
+    control_system: Any,
+    *,
+    output: str | None = None,
+    higher_is: Literal["riskier", "safer"] = "riskier",
+    name: str = "scikit-fuzzy",
+) -> Model:
+    """Convert a ControlSystem or its simulation. The model's description notes what changed."""
+    document, notes = convert_system(control_system, output, name)
+    description = "\n".join(["Converted from scikit-fuzzy.", *(f"Note: {note}." for note in notes)])
+    direction = document.output.model_dump(exclude_unset=True) | {"higher_is": higher_is}
+    return Model(document.replace(description=description, output=direction))
