@@ -244,3 +244,12 @@ def test_options_that_make_no_sense(options, message):
 def test_a_code_for_every_number_leaves_code_lists_alone():
     found = with_column("zip", RANDOM.integers(30, size=ROWS), special={ANY_COLUMN: {"no": -9}})
     assert found.specs["zip"].type == "category"
+
+
+@pytest.mark.parametrize("spaces", [" \u00a0", "\u00a0 "])
+def test_a_no_break_space_makes_no_second_category(spaces):
+    """The commoner spelling stands, since an application sent over HTTP must match it."""
+    common, rare = (f"Sant{space}Adrià" for space in spaces)
+    found = with_column("town", [common, common, rare, "Vic"] * (ROWS // 4))
+    assert found.specs["town"].values == (common, "Vic")
+    assert found.values[-1, :4].tolist() == [0, 0, 0, 1]

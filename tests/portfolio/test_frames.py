@@ -8,6 +8,7 @@ import pytest
 
 import scorewright
 from scorewright.portfolio import frames
+from scorewright.portfolio.inputs import read_batch
 from scorewright.portfolio.results import RESULT_SCHEMA
 from tests.models import GOOD as LOAN_APPLICATION
 from tests.models import loan, loan_data
@@ -166,3 +167,20 @@ def test_infinity_among_floats_scores_only_where_it_names_a_special_code():
     model = scorewright.load(data)
     expected = model.score(LOAN_APPLICATION | {"income": -1}).score
     assert model.score_table(frame)["score"].item() == expected
+
+
+PLAIN, NO_BREAK, NARROW = "Sant Adrià", "Sant\u00a0Adrià", "Sant\u202fAdrià"
+
+
+@pytest.mark.parametrize(
+    ("declared", "codes"),
+    [([PLAIN], [0, 0, 0, 0]), ([NO_BREAK], [0, 0, 0, 0]), ([PLAIN, NO_BREAK], [0, 1, 0, 1])],
+)
+def test_any_kind_of_space_names_the_same_category_or_code(declared, codes):
+    data = loan_data()
+    data["inputs"]["town"] = {"type": "category", "values": declared}
+    data["inputs"]["income"]["special"] = {"no record": -9}
+    towns = [PLAIN, NO_BREAK, NARROW, NO_BREAK.upper()]
+    rows = [LOAN_APPLICATION | {"income": "No\u00a0record", "town": town} for town in towns]
+    values, faults = read_batch(scorewright.load(data), pl.DataFrame(rows))
+    assert (values[-1].tolist(), values[0].tolist(), faults) == (codes, [-9] * 4, {})

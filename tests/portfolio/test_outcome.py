@@ -3,7 +3,8 @@ import polars as pl
 import pytest
 
 from scorewright.errors import DataError
-from scorewright.portfolio.outcome import read_outcome
+from scorewright.portfolio.outcome import outcome_column, read_outcome
+from tests.models import loan
 
 
 def read(cells, *given):
@@ -51,3 +52,15 @@ def test_a_common_third_value_must_be_explained():
 def test_a_wrong_column_is_not_quoted():
     with pytest.raises(DataError, match="holds 50 values;"):
         read([f"person {number}" for number in range(50)])
+
+
+def test_a_no_break_space_makes_no_third_value():
+    outcome = read(["charged off", "charged\u00a0off", "paid"], "charged off", "paid")
+    assert outcome.defaulted.tolist() == [1, 1, 0]
+
+
+def test_a_model_may_not_read_the_outcome_under_another_spelling():
+    frame = pl.DataFrame({"Price": [0, 1]})
+    with pytest.raises(DataError, match="one of the model's inputs"):
+        outcome_column(loan().document, frame, "price")
+    assert outcome_column(loan().document, frame.with_columns(price=5), "Price").name == "Price"

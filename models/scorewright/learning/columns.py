@@ -10,9 +10,9 @@ import polars as pl
 
 from scorewright.compiled import Floats
 from scorewright.document.base import MAX_NAME_LENGTH
-from scorewright.document.inputs import MAX_CATEGORIES, UNKNOWN_CATEGORY, fold
+from scorewright.document.inputs import MAX_CATEGORIES, UNKNOWN_CATEGORY
 from scorewright.errors import DataError
-from scorewright.formats.tables.cells import Numbers, Problem, read_labels, read_numbers
+from scorewright.formats.tables.cells import Numbers, Problem, label_key, read_labels, read_numbers
 from scorewright.formats.tables.marks import Marks
 
 _LARGEST = 1e100  # No figure is so large, and sums of larger ones could overflow.
@@ -235,22 +235,22 @@ def _category(column: pl.Series, *, keep: bool) -> Reading | Unusable:
 
     commonest: dict[str, str] = {}  # The commonest spelling of each value speaks for the rest.
     for spelling in filter(_is_legible, spellings):
-        commonest.setdefault(fold(spelling), spelling)
+        commonest.setdefault(label_key(spelling), spelling)
     if len(commonest) > MAX_CATEGORIES:
         return Unusable("rare_values", f"has more than {MAX_CATEGORIES:,} values")
     seen: Counter[str] = Counter()
     for spelling, count in tally.rows():
-        seen[fold(spelling)] += count
+        seen[label_key(spelling)] += count
     # In a long list, a value that one applicant alone gave may be their own words: leave it out.
     least = 2 if len(commonest) > _FEW_NUMBERS and max(map(seen.__getitem__, commonest)) > 1 else 1
-    listed = sorted(folded for folded in commonest if seen[folded] >= least)
-    codes = {folded: float(code) for code, folded in enumerate(listed)}
+    listed = sorted(key for key in commonest if seen[key] >= least)
+    codes = {key: float(code) for code, key in enumerate(listed)}
     known = dict.fromkeys(commonest, UNKNOWN_CATEGORY) | codes
-    coded = [known.get(fold(spelling)) for spelling in spellings]
+    coded = [known.get(label_key(spelling)) for spelling in spellings]
     values = labels.replace_strict(spellings, coded, default=None, return_dtype=pl.Float64)
     if values.n_unique() < 2:
         return Unusable("constant", "never varies" if commonest else "is empty")
-    spec: dict[str, Any] = {"type": "category", "values": [commonest[folded] for folded in codes]}
+    spec: dict[str, Any] = {"type": "category", "values": [commonest[key] for key in codes]}
     spec |= {"optional": True} if values.null_count() else {}
     # Good and Turing: a new applicant is like a row whose value, without it, would not be listed.
     strangers = sum(count for count in seen.values() if count <= least) if least > 1 else 0

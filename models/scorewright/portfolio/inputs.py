@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scorewright.compiled import Floats
 from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, NumberInput, fold
 from scorewright.errors import Fault
-from scorewright.formats.tables.cells import Problem, as_text, read_labels, read_numbers
+from scorewright.formats.tables.cells import Problem, as_text, label_key, read_labels, read_numbers
 from scorewright.formats.tables.chunks import Chunk
 from scorewright.formats.tables.columns import match_columns
 from scorewright.formats.tables.frames import Frame, headers_of, to_polars
@@ -99,8 +99,8 @@ def _numbers(
 
 def _named_codes(cells: pl.Series, spec: NumberInput) -> Floats:
     """The special code that each cell names, such as `withheld`, or NaN."""
-    codes = {fold(name): code for name, code in spec.special.items()}
-    spelled = {cell: codes.get(fold(cell)) for cell in cells.drop_nulls().unique()}
+    codes = _by_spelling(spec.special)
+    spelled = {cell: _look_up(cell, codes) for cell in cells.drop_nulls().unique()}
     return cells.replace_strict(spelled, default=None, return_dtype=pl.Float64).to_numpy()
 
 
@@ -122,17 +122,28 @@ def _categories(column: pl.Series, spec: CategoryInput) -> tuple[Floats, NDArray
 
 def _codes_of(spellings: pl.Series, spec: CategoryInput) -> Mapping[str, float]:
     labels = read_labels(spellings, spec.values)
+    codes = _by_spelling({value: float(code) for code, value in enumerate(spec.values)})
     return {
-        spelling: np.nan if label is None else _code_of(label, spec)
+        spelling: np.nan if label is None else _code_of(label, codes)
         for spelling, label in zip(spellings, labels, strict=True)
     }
 
 
-def _code_of(label: str, spec: CategoryInput) -> float:
-    code = spec.code_of(label)
+def _code_of(label: str, codes: Mapping[str, float]) -> float:
+    if (code := _look_up(label, codes)) is not None:
+        return code
     # A column of whole-number codes with a gap in it is saved as 1.0, 2.0 by pandas.
     whole = label.removesuffix(".0").removesuffix(",0")
-    return spec.code_of(whole) if code == UNKNOWN_CATEGORY and whole.lstrip("-").isdigit() else code
+    return codes.get(whole, UNKNOWN_CATEGORY) if whole.lstrip("-").isdigit() else UNKNOWN_CATEGORY
+
+
+def _by_spelling(codes: Mapping[str, float]) -> dict[str, float]:
+    """A model may declare names that differ by a kind of space alone, so the exact one wins."""
+    return {key(name): code for key in (label_key, fold) for name, code in codes.items()}
+
+
+def _look_up(label: str, codes: Mapping[str, float]) -> float | None:
+    return codes.get(fold(label), codes.get(label_key(label)))
 
 
 def _faults(name: str, problems: NDArray[np.uint8]) -> Iterator[tuple[int, Fault]]:

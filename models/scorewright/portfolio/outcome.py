@@ -9,8 +9,8 @@ import polars as pl
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.errors import DataError
-from scorewright.formats.tables.cells import read_labels
-from scorewright.formats.tables.columns import match_columns
+from scorewright.formats.tables.cells import ODD_SPACES, read_labels
+from scorewright.formats.tables.columns import match_columns, name_key
 from scorewright.formats.tables.frames import Frame, headers_of, to_polars
 
 Label: TypeAlias = str | float | bool
@@ -34,7 +34,9 @@ def target_column(frame: Frame, target: str) -> pl.Series:
 def outcome_column(document: Document, frame: Frame, target: str) -> pl.Series:
     """The outcomes to judge a model by, which it must not be able to read."""
     column = target_column(frame, target)
-    if column.name in document.inputs:
+    headers = headers_of(frame)
+    loosely_read = {name_key(name) for name in document.asked_inputs if name not in headers}
+    if column.name in document.inputs or name_key(column.name) in loosely_read:
         raise DataError(f"the outcome `{column.name}` is one of the model's inputs")
     return column
 
@@ -81,7 +83,11 @@ def _given(labels: Labels) -> list[str]:
 
 def _normal(labels: pl.Series) -> pl.Series:
     """`Bad` is `bad`, and `1.0` is `1`."""
-    return labels.str.to_lowercase().str.replace(r"^(-?\d+)[.,]0+$", "${1}")
+    return (
+        labels.str.to_lowercase()
+        .str.replace_many(ODD_SPACES)
+        .str.replace(r"^(-?\d+)[.,]0+$", "${1}")
+    )
 
 
 def _listed(values: Iterable[str], counts: dict[str, int]) -> str:

@@ -10,6 +10,7 @@ import scorewright
 from scorewright.analysis.report import render, validate, validation_report
 from scorewright.analysis.report.charts import term_chart
 from scorewright.analysis.report.summary import summarise
+from scorewright.analysis.report.validation import _attributes
 from scorewright.errors import DataError
 from tests.analysis.book import applications, trained
 from tests.models import dials_data, loan
@@ -77,3 +78,9 @@ def test_threads_draw_what_one_thread_does():
     shapes = loan().document.output.terms.values()
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(term_chart, [shapes] * 8)) == {term_chart(shapes)}
+
+
+def test_a_no_break_space_makes_no_second_group():
+    frame = pl.DataFrame({"g": ["two words", "two\u00a0words"]})
+    groups, _ = _attributes(loan().document, frame, ["g"])
+    assert groups["g"].n_unique() == 1

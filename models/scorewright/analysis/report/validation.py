@@ -16,7 +16,7 @@ from scorewright.analysis.tally import Tallier, Tally
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.errors import DataError
-from scorewright.formats.tables.cells import read_labels
+from scorewright.formats.tables.cells import ODD_SPACES, read_labels
 from scorewright.formats.tables.columns import match_columns, name_key
 from scorewright.formats.tables.frames import Frame, headers_of, to_polars
 from scorewright.model import Model
@@ -112,6 +112,6 @@ def _attributes(
 
 def _groups(column: pl.Series) -> pl.Series:
     """Numbers where every cell is one, so that a text file gives the groups that Parquet does."""
-    labels = read_labels(column)
+    labels = read_labels(column).str.replace_many(ODD_SPACES)
     numbers = labels.cast(pl.Float64, strict=False)
     return numbers if numbers.null_count() == labels.null_count() else labels

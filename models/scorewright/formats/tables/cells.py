@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from scorewright.document.inputs import fold
 from scorewright.formats.tables.marks import DOUBTFUL, Marks, Meaning, spelling
 
 # In lower case. A dash is not one of them, because accountants write it for zero.
@@ -17,8 +18,11 @@ _MISSING_NUMBER = (*MISSING, "none")
 
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|TWD|kr|zł|Kč"
 _CURRENCY = rf"(?:(?:US|NT|HK|NZ|[ACRS])\$|[\p{{Sc}}--¢]|{_CODES})"
+# No-break, thin and wide spaces, which look like plain ones.
+ODD_SPACES = dict.fromkeys("\u00a0\u2009\u202f\u3000", " ")
+_PLAIN_SPACES = str.maketrans(ODD_SPACES)
 _ODD_CHARACTERS = {
-    **dict.fromkeys("\u00a0\u2009\u202f\u3000", " "),
+    **ODD_SPACES,
     **dict.fromkeys("−–", "-"),
     **{chr(ord(plain) + 0xFEE0): plain for plain in "0123456789.,%+-"},  # full-width forms
 }
@@ -107,6 +111,11 @@ def read_labels(column: pl.Series, declared: Collection[str] = ()) -> pl.Series:
     text = as_text(column).str.strip_chars()
     markers = [marker for marker in MISSING if marker not in kept]
     return text.set(text.str.to_lowercase().is_in(markers).fill_null(False), None)
+
+
+def label_key(label: str) -> str:
+    """What the spellings of one label have in common. In a table, any kind of space will do."""
+    return fold(label.translate(_PLAIN_SPACES))
 
 
 def as_text(column: pl.Series) -> pl.Series:
