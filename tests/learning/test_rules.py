@@ -7,6 +7,7 @@ from scorewright.document.inputs import CategoryInput, NumberInput
 from scorewright.document.syntax import Or, atoms
 from scorewright.learning.rules import kernels
 from scorewright.learning.rules.draft import CENTRES
+from scorewright.learning.rules.offers import category_offer
 from scorewright.learning.rules.search import learn_rules
 from scorewright.learning.rules.wording import OUTPUT
 from tests.learning.loans import auc_on, loans
@@ -93,3 +94,13 @@ def test_hundreds_of_telling_categories_become_one_graded_term():
     found = learn({"town": town}, [towns], defaulted)
     assert found.terms["town"].keys() <= {"high_risk", "low_risk"}
     assert auc(found.held_out, defaulted.astype(float)).value > 0.7
+
+
+def test_a_long_list_of_categories_offers_only_its_most_telling_values():
+    """Each offer has a degree for every value, so all of them would take the square's memory."""
+    spec = CategoryInput(type="category", values=[f"z{code}" for code in range(2_000)])
+    column, rows = np.repeat(np.arange(2_000.0), 40), np.arange(80_000)
+    defaulted = (rows % 10 == 0) | (column == 1_234)
+    offer = category_offer("zip", spec, column, defaulted.astype(float), rows)
+    assert "z1234" in [candidate.term for candidate in offer.candidates]
+    assert len(offer.candidates) < 500

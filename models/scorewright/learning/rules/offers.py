@@ -13,6 +13,9 @@ from scorewright.scoring.doubts import ENOUGH_CASES
 
 _BINS_BETWEEN_CORNERS = 3  # Finer bins find the same rules.
 _STEEPNESS_COST = 0.6  # In log-likelihood: of two ramps that do alike, the gentler one wins.
+# Of one category. Each has a degree for every value, so with all of a long list, time and memory
+# would grow with its square. The graded terms still speak for the others.
+_MOST_NAMED_VALUES = 200
 
 
 class Candidate(NamedTuple):
@@ -118,12 +121,14 @@ def category_offer(
     counts = np.bincount(bins[rows], minlength=missing + 1)
     slot = np.arange(missing + 1)
     offered = _missing_or_not(name, slot == missing) if counts[missing] >= ENOUGH_CASES else []
-    for code in np.flatnonzero(counts[:missing] >= least_support(len(rows))):
+    defaults = np.bincount(bins[rows], defaulted[rows], minlength=missing + 1).astype(float)
+    common = np.flatnonzero(counts[:missing] >= least_support(len(rows)))
+    evidence = (defaults - defaulted[rows].mean() * counts)[common] ** 2 / counts[common]
+    for code in np.sort(common[np.argsort(-evidence, kind="stable")[:_MOST_NAMED_VALUES]]):
         offered.append((Candidate(name, spec.values[code]), slot == code))
         if missing > 2:
             others = (slot != code) & (slot != missing)
             offered.append((Candidate(name, spec.values[code], negated=True), others))
-    defaults = np.bincount(bins[rows], defaulted[rows], minlength=missing + 1).astype(float)
     offered += _risk_groups(name, spec, counts[:missing], defaults[:missing])
     degrees = np.array([row for _, row in offered], dtype=float).reshape(-1, missing + 1)
     return Offer(bins, [candidate for candidate, _ in offered], degrees)
