@@ -1,6 +1,7 @@
 """The task behind a job: training, tuning or recalibration."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -8,7 +9,7 @@ import polars as pl
 
 from scorewright import Model
 from scorewright.analysis.groups import LEAST_NAMED
-from scorewright.document.inputs import fold
+from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, Input, fold
 from scorewright.errors import DataError
 from scorewright.formats.model_file import parse_text
 from scorewright.formats.tables.reading import read_table
@@ -17,7 +18,6 @@ from scorewright.learning.recalibration import run_recalibration
 from scorewright.learning.summary import Fit, Note, Progress
 from scorewright.learning.training import run_training
 from scorewright.learning.tuning import run_tuning
-from scorewright.portfolio.inputs import needed_columns
 from scorewright_service.releasing.requests import JobRequest
 from scorewright_service.store import existing, jobs
 from scorewright_service.store.database import Database
@@ -40,7 +40,7 @@ def run_job(database: Database, id: str, *, progress: Progress) -> tuple[str, di
     request = JobRequest.model_validate(job.request)
     base = Model(parse_text(base_json)) if base_json and not request.learn_rules else None
     progress("Reading the data set", 0.0)
-    frame, target, notes = _table(database, request, needed_columns(base) if base else [])
+    frame, target, notes = _table(database, request, base.document.asked_inputs if base else {})
     model, fit = _learn(job.model, request, base, frame, target, progress)
     notes += [Note(note.code, note.column, for_requests(note.message)) for note in fit.notes]
     fit = msgspec.structs.replace(fit, notes=notes)
@@ -66,11 +66,12 @@ def _learn(
 
 
 def _table(
-    database: Database, request: JobRequest, inputs: list[str]
+    database: Database, request: JobRequest, inputs: Mapping[str, Input]
 ) -> tuple[pl.DataFrame, str, list[Note]]:
     contents = find_dataset(database, request.dataset).contents
     if isinstance(contents, LogQuery):
         rows = _logged_rows(database, contents, inputs)
+        _mark_unknown_categories(rows, inputs)
         rare = [] if inputs else _blank_rare_text(rows)
         # Through the one reader of tables, so that columns are typed as those of a file would be.
         frame = read_table(msgspec.json.Encoder().encode_lines(rows))
@@ -81,7 +82,9 @@ def _table(
     return frame, target, [Note("reading", None, note) for note in notes]
 
 
-def _logged_rows(database: Database, query: LogQuery, inputs: list[str]) -> list[dict[str, Any]]:
+def _logged_rows(
+    database: Database, query: LogQuery, inputs: Mapping[str, Input]
+) -> list[dict[str, Any]]:
     blank = dict.fromkeys(inputs)  # an optional input that nobody gave still needs its column
     rows = [
         blank | row.application | {LOGGED_OUTCOME: row.defaulted}
@@ -91,6 +94,16 @@ def _logged_rows(database: Database, query: LogQuery, inputs: list[str]) -> list
     if not rows:
         raise DataError(f"no decision of `{query.model}` in that period has an outcome yet")
     return rows
+
+
+def _mark_unknown_categories(rows: list[dict[str, Any]], inputs: Mapping[str, Input]) -> None:
+    """As scoring read them: in a table, `N/A` would be missing, and its loan left out."""
+    for name, spec in inputs.items():
+        if isinstance(spec, CategoryInput):
+            for row in rows:
+                text = row[name]
+                if type(text) is str and text.strip() and spec.code_of(text) == UNKNOWN_CATEGORY:
+                    row[name] = spec.undeclared
 
 
 def _blank_rare_text(rows: list[dict[str, Any]]) -> list[Note]:

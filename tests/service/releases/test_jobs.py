@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -12,9 +13,10 @@ from scorewright_service.releasing.requests import JobRequest
 from scorewright_service.runtime import job_runner
 from scorewright_service.store import jobs
 from scorewright_service.usecases.keys import create_key
+from scorewright_service.usecases.publishing import publish
 from scorewright_service.workshop import learning
 from scorewright_service.workshop.wording import for_requests
-from tests.service.harness import eventually, http_client, server_process
+from tests.service.harness import eventually, http_client, loan, server_process
 from tests.service.releases.desk import STRICTER, Desk, People, applicants, ok
 
 
@@ -106,7 +108,7 @@ def test_a_log_is_not_held_to_the_size_of_a_json_array(desk, monkeypatch):
     monkeypatch.setattr(json_lines, "MAX_ARRAY_CHARACTERS", 10)
     desk.record_outcome(desk.score(), True)
     dataset = ok(desk.ann.post("/v1/datasets/from-log", json={"model": desk.name}), 201)["id"]
-    frame, target, _ = learning._table(desk.database, JobRequest(kind="train", dataset=dataset), [])
+    frame, target, _ = learning._table(desk.database, JobRequest(kind="train", dataset=dataset), {})
     assert (frame.height, target in frame) == (1, True)
 
 
@@ -230,3 +232,23 @@ def test_a_job_cut_off_by_a_kill_fails_and_its_process_ends(database, database_u
         process.communicate(timeout=30)  # its children hold this pipe open for as long as they live
     job = Desk(People(start_server())).ended(id)
     assert (job["state"], "start the job again" in job["message"]) == ("failed", True)
+
+
+@pytest.mark.parametrize("declared", [[], ["N/A"]])
+def test_a_job_uses_each_logged_loan_that_scoring_accepted(desk, no_runner, declared):
+    """In a file, `N/A` is a missing value, and `nan` is an error."""
+    inputs = desk.get("/draft")["inputs"]
+    inputs["home"]["values"] += declared
+    publish(desk.database, loan().replace(name=desk.name, inputs=inputs))
+    applications, outcomes = zip(*applicants(60), strict=True)
+    for application, home in zip(applications, ["N/A", " n/a", "nan", "?"], strict=False):
+        application["home"] = home
+    for result, defaulted in zip(desk.score_all(applications), outcomes, strict=True):
+        desk.record_outcome(result, defaulted)
+    dataset = ok(desk.ann.post("/v1/datasets/from-log", json={"model": desk.name}), 201)["id"]
+    id = desk.start("recalibrate", dataset=dataset)
+    document, summary = learning.run_job(desk.database, id, progress=lambda *_: None)
+    ok(desk.ann.post(f"/v1/jobs/{id}/cancellation"))
+    assert (summary["rows"]["used"], summary["rows"]["left_out"]) == (60, {})
+    seen = json.loads(document)["training"]["inputs"]["home"]["categories"]
+    assert seen.get("N/A") == (2 if declared else None)
