@@ -127,8 +127,13 @@ def _build(
         level = levels[index, row]
         if level > 0:
             term, start, stop = sources[index].term, sources[index].start, sources[index].stop
-            _imply(implication, level, table, term, start, stop, implied)
-            _aggregate(aggregation, implied, start, stop, mu)
+            # Summed rules are a level each, so their usual case takes one pass and not two.
+            if implication == _CLIP and aggregation == _SUM:
+                for at in range(start, stop):
+                    mu[at] += lesser(table[term, at], level)
+            else:
+                _imply(implication, level, table, term, start, stop, implied)
+                _aggregate(aggregation, implied, start, stop, mu)
             first, last = min(first, start), max(last, stop)
     return min(first, last), last
 
