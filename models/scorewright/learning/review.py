@@ -1,7 +1,6 @@
 """The part of a summary that training, tuning and recalibration share."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -43,10 +42,6 @@ def review(
         reversals=find_reversals(model),
         notes=[*notes, *_cautions(rows, int(np.count_nonzero(~spoken)), figures[final])],
     )
-
-
-def fields_of(fit: Fit) -> dict[str, Any]:
-    return {name: getattr(fit, name) for name in fit.__struct_fields__}
 
 
 def _cautions(rows: Rows, silent: int, final: Performance) -> Iterator[Note]:

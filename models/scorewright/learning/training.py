@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import asdict
 
 from scorewright.compiled import Floats
 from scorewright.document import Document
@@ -22,7 +23,7 @@ from scorewright.learning.calibration import (
 from scorewright.learning.cut_offs import propose_policy
 from scorewright.learning.network_inputs import network_inputs
 from scorewright.learning.options import TrainingOptions
-from scorewright.learning.review import fields_of, review
+from scorewright.learning.review import review
 from scorewright.learning.segments import describe_segments
 from scorewright.learning.start import Start, start_afresh, start_from
 from scorewright.learning.statistics import with_statistics
@@ -74,7 +75,7 @@ def run_training(
     }
     fit = review(model, start.sample, held_out, start.notes + networks.notes, proposed=proposed)
     summary = TrainingSummary(
-        **fields_of(fit),
+        **asdict(fit),
         inputs=list(document.inputs),
         learned_rules={} if base else document.rules,
         network=str(networks.full.report),

@@ -23,8 +23,7 @@ if TYPE_CHECKING:
 
 
 def needed_columns(model: "Model") -> list[str]:
-    """Every input but the formulas, which are never taken from the caller."""
-    return [name for name, spec in model.document.inputs.items() if spec.formula is None]
+    return list(model.document.asked_inputs)
 
 
 def number_columns(model: "Model", headers: Sequence[str]) -> list[str]:

@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+Done = TypeVar("Done")
 
 
 def piece_rows(reasons: bool) -> int:
@@ -15,14 +15,12 @@ def piece_rows(reasons: bool) -> int:
     return 5_000 if reasons else 50_000
 
 
-def in_order(
-    work: Callable[[Item], Outcome], items: Iterable[Item]
-) -> Generator[Outcome, None, None]:
+def in_order(work: Callable[[Item], Done], items: Iterable[Item]) -> Generator[Done, None, None]:
     """Like `map`, on a thread for each core. It reads only a little ahead of its consumer."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     threads = cores or 1
     pool = ThreadPoolExecutor(threads)
-    pending: deque[Future[Outcome]] = deque()
+    pending: deque[Future[Done]] = deque()
     try:
         for item in items:
             pending.append(pool.submit(work, item))

@@ -26,7 +26,7 @@ class UnreadableError(Exception):
 class ApplicationReader:
     def __init__(self, document: Document) -> None:
         self._inputs = document.inputs
-        self._asked = {name for name, spec in document.inputs.items() if spec.formula is None}
+        self._asked = set(document.asked_inputs)
         # For the usual cases: None for a number, and a category's values as they are declared.
         self._fields = [
             (name, {value: spec.code_of(value) for value in spec.values})
@@ -118,7 +118,7 @@ def _category(spec: CategoryInput, value: Any) -> float:
 
 
 def application_schema(document: Document) -> dict[str, Any]:
-    asked = {name: spec for name, spec in document.inputs.items() if spec.formula is None}
+    asked = document.asked_inputs
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": document.name,

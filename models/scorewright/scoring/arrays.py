@@ -23,7 +23,7 @@ class ArrayInference:
         self._asked = [
             (position, name, spec, isinstance(spec, CategoryInput))
             for position, (name, spec) in enumerate(document.inputs.items())
-            if spec.formula is None
+            if name in document.asked_inputs
         ]
 
     def __call__(self, arrays: Mapping[str, Any]) -> Inferred:

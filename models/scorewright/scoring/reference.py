@@ -24,5 +24,5 @@ def _typical(spec: Input, seen: InputStatistics) -> float:
         return max(spec.code_of(seen.mode), 0.0) if seen.mode else 0.0
     if seen.median is not None:
         return seen.median
-    ends = spec.span or [bound for bound in (spec.min, spec.max) if bound is not None] or [0.0]
+    ends = spec.span or spec.bounds or [0.0]
     return (ends[0] + ends[-1]) / 2

@@ -16,11 +16,7 @@ from scorewright_service.store.database import Database
 from scorewright_service.store.datasets import LogQuery
 from scorewright_service.store.lanes import Ids
 from scorewright_service.store.log_stream import Logged
-from scorewright_service.workshop.sources import (
-    find_dataset,
-    from_file,
-    from_log,
-)
+from scorewright_service.workshop.sources import find_dataset, from_file, from_log
 
 if TYPE_CHECKING:
     import polars as pl
@@ -86,6 +82,4 @@ def _selected(
     if isinstance(contents, LogQuery):
         selection.require_none()
         return from_log(database, contents.model, contents, selection.limit)
-    from scorewright.portfolio.inputs import needed_columns  # Work on the log does without Polars.
-
-    return from_file(database, selection.dataset, contents, needed_columns(model))
+    return from_file(database, selection.dataset, contents, model.document.asked_inputs)

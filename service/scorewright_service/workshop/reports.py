@@ -13,7 +13,6 @@ from scorewright.document.inputs import CategoryInput
 from scorewright.errors import DataError
 from scorewright.formats.tables.columns import name_key
 from scorewright.formats.tables.reading import read_table
-from scorewright.portfolio.inputs import needed_columns
 from scorewright_service.errors import TooLarge
 from scorewright_service.store import existing
 from scorewright_service.store.database import Database
@@ -58,7 +57,7 @@ def on_file(
     protected: Sequence[str],
 ) -> str:
     model = _model(database, name, version)
-    table = read_table(file, expect=[target, *needed_columns(model)], encoding=encoding)
+    table = read_table(file, expect=[target, *model.document.asked_inputs], encoding=encoding)
     source = f"an uploaded file, SHA-256 {hashlib.sha256(file).hexdigest()}"
     return validation_report(
         model, table, target, bad=bad, good=good, protected=protected, source=source

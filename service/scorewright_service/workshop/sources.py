@@ -51,9 +51,8 @@ def from_file(
     expect: Collection[str],
     on_note: Callable[[str], object] | None = None,
 ) -> "pl.DataFrame":
-    from scorewright.formats.tables.reading import (
-        read_table,  # Work on the log does without Polars.
-    )
+    # Work on the log does without Polars.
+    from scorewright.formats.tables.reading import read_table
 
     content = _content(database, id)
     if len(content) != file.bytes:

@@ -80,8 +80,7 @@ class Numbers(NamedTuple):
 def read_numbers(column: pl.Series, marks: Marks) -> Numbers:
     """Read a column of any type. Text gives the correctly rounded double."""
     if column.dtype.is_integer() or column.dtype == pl.Float64:
-        plain = column.cast(pl.Float64)
-        return _finite(plain)
+        return _finite(column.cast(pl.Float64))
 
     # Decimals and short floats go through their text too: 0.1 in any type is the double 0.1.
     text = as_text(column)

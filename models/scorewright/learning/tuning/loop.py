@@ -8,15 +8,15 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import asdict
 from threadpoolctl import threadpool_limits
 
-from scorewright.analysis.metrics import auc, log_losses
+from scorewright.analysis.metrics import auc, fit_logistic, log_losses
 from scorewright.analysis.monotone import find_reversals
 from scorewright.compiled import Floats, Integers
 from scorewright.document import Document
 from scorewright.formats.tables.frames import Frame
 from scorewright.learning.recalibration import flattery_of, recalibrated
-from scorewright.learning.review import fields_of
 from scorewright.learning.sample import FOLDS, Sample, deal_folds, read_sample
 from scorewright.learning.summary import Progress, TuningStep, TuningSummary, unheard
 from scorewright.learning.tuning.changes import changes
@@ -76,7 +76,7 @@ def run_tuning(
     tuned, fit = recalibrated(tuner.variant.into(model.document), sample, flattery)
     after = auc(tuner.verdict.log_odds, sample.defaulted)
     progress("Done", 1.0)
-    return tuned, TuningSummary(**fields_of(fit), auc_before=before, auc_after=after, steps=steps)
+    return tuned, TuningSummary(**asdict(fit), auc_before=before, auc_after=after, steps=steps)
 
 
 class _Tuner:
@@ -131,7 +131,7 @@ class _Tuner:
         log_odds = np.empty(len(defaulted))
         for fold, copy in enumerate(copies):
             risk, held = copy.risk(values), self._folds == fold
-            intercept, slope = Cases(values, defaulted[~held]).line(risk[~held])
+            intercept, slope = fit_logistic(risk[np.newaxis, ~held], defaulted[~held])[0]
             log_odds[held] = intercept + slope * risk[held]
         return _Verdict(log_odds, log_losses(log_odds, defaulted), auc(log_odds, defaulted).value)
 

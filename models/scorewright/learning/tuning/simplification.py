@@ -1,7 +1,7 @@
 """Dropping rules and conditions, and merging terms, where the fit does not feel it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import permutations
 
@@ -19,7 +19,7 @@ _ALIKE = 0.8  # Two terms may merge if they share this much of what either cover
 def drop_rules(variant: Variant, cases: Cases, seed: int) -> Variant:
     for name in _open_rules(variant):
         rest = {other: rule for other, rule in variant.fuzzy_rules.items() if other != name}
-        variant = _simplest(variant, cases, iter([variant._replace(fuzzy_rules=rest)]))
+        variant = _simplest(variant, cases, [variant._replace(fuzzy_rules=rest)])
     return variant
 
 
@@ -38,7 +38,7 @@ def merge_terms(variant: Variant, cases: Cases, seed: int) -> Variant:
             for id in _open_rules(variant):
                 if condition := rules[id].condition:
                     rules[id] = replace(rules[id], condition=_renamed(condition, name, old, new))
-            variant = _simplest(variant, cases, iter([variant._replace(fuzzy_rules=rules)]))
+            variant = _simplest(variant, cases, [variant._replace(fuzzy_rules=rules)])
     return variant
 
 
@@ -51,7 +51,7 @@ def _open_rules(variant: Variant) -> list[str]:
     ]
 
 
-def _simplest(variant: Variant, cases: Cases, simpler: Iterator[Variant]) -> Variant:
+def _simplest(variant: Variant, cases: Cases, simpler: Iterable[Variant]) -> Variant:
     """The first simpler variant that fits as well, leaves nobody out and contradicts nothing."""
     limit, fired = cases.loss(variant) + _UNFELT, variant.infer(cases.values).match_index > 0
     for other in simpler:
