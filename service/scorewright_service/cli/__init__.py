@@ -12,6 +12,7 @@ import typer
 
 from scorewright.errors import ScorewrightError
 
+FOUND_FAULTS = 1  # The exit code when a command ran, but rows or checks failed.
 COULD_NOT_RUN = 2
 
 

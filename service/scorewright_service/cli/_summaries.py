@@ -1,11 +1,18 @@
-"""The summaries of `train` and `tune`, as text."""
+"""The summaries of `train` and `tune`, and how both commands end."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+import typer
+
+from scorewright_service.cli import FOUND_FAULTS
+from scorewright_service.cli._terminal import show_notes, table_lines
 
 if TYPE_CHECKING:
     from scorewright.analysis.metrics import Estimate
     from scorewright.learning.summary import CutOffs, Fit, Segment, TrainingSummary, TuningSummary
+    from scorewright.model import Model
 
 _SCORERS = {"rules": "Rules", "network": "Network", "blend": "Blend", "linear": "Linear baseline"}
 _FIGURES = {
@@ -16,6 +23,22 @@ _FIGURES = {
     "log_loss": "Log loss",
     "calibration_slope": "Calibration slope",
 }
+
+
+def finish(model: "Model", output: Path, summary: "Fit", text: str, *, as_json: bool) -> None:
+    """Save the model and print its summary. A score that breaks a declared direction fails."""
+    import msgspec
+
+    model.save(output)
+    typer.echo(msgspec.json.encode(summary) if as_json else text)
+    show_notes(*(note.message for note in summary.notes))
+    for cause, rows in summary.rows.left_out.items():
+        show_notes(f"left out {rows:,} {'row' if rows == 1 else 'rows'}: {cause}")
+    for reversal in summary.reversals:
+        typer.echo(f"not monotone: {reversal.message}", err=True)
+    typer.echo(f"Wrote {output}", err=True)
+    if summary.reversals:
+        raise typer.Exit(FOUND_FAULTS)
 
 
 def training_text(summary: "TrainingSummary") -> str:
@@ -57,7 +80,7 @@ def _figures(fit: "Fit") -> Iterator[str]:
         [label, *(_interval(getattr(scorer, figure)) for scorer in fit.figures.values())]
         for figure, label in _FIGURES.items()
     ]
-    return _table([["", *(_SCORERS[scorer] for scorer in fit.figures)], *rows])
+    return table_lines([["", *(_SCORERS[scorer] for scorer in fit.figures)], *rows], "  ")
 
 
 def _grades(fit: "Fit") -> Iterator[str]:
@@ -65,7 +88,7 @@ def _grades(fit: "Fit") -> Iterator[str]:
         [f"{grade.rows:,}", f"{grade.predicted:.1%}", _interval(grade.observed, ".1%")]
         for grade in fit.figures["blend"].grades
     ]
-    return _table([["Rows", "Predicted", "Defaulted"], *rows])
+    return table_lines([["Rows", "Predicted", "Defaulted"], *rows], "  ")
 
 
 def _segments(segments: "list[Segment]") -> Iterator[str]:
@@ -79,7 +102,7 @@ def _segments(segments: "list[Segment]") -> Iterator[str]:
         ]
         for segment in segments
     ]
-    return _table([["Place", "Rows", "Defaulted", "Match index", "Marked by"], *rows])
+    return table_lines([["Place", "Rows", "Defaulted", "Match index", "Marked by"], *rows], "  ")
 
 
 def _verdicts(fit: "Fit") -> Iterator[str]:
@@ -110,8 +133,3 @@ def _cut_offs(policy: "CutOffs") -> Iterator[str]:
 
 def _interval(estimate: "Estimate", form: str = ".3f") -> str:
     return f"{estimate.value:{form}} ({estimate.low:{form}}-{estimate.high:{form}})"
-
-
-def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scorewright.errors import DataError
+from scorewright_service.cli import FOUND_FAULTS
+from scorewright_service.cli._files import check_destination
+from scorewright_service.cli._options import Encoding, ModelFile
+from scorewright_service.cli._terminal import show_notes
 
 if TYPE_CHECKING:
     from scorewright.analysis.checks import Check, Finding
     from scorewright.model import Model
 
-ERRORS_FOUND = 1
-
 
 def command(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="The model file.")],
+    model: ModelFile,
     data: Annotated[
         Path | None,
         typer.Argument(metavar="[DATA]", help="Applications, to judge the match index on."),
@@ -26,25 +27,22 @@ def command(
         Path | None,
         typer.Option(metavar="FILE", help="Also write the model with its fuzzy rules free of OR."),
     ] = None,
-    encoding: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The encoding of DATA, such as cp1250, if misread."),
-    ] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Find gaps, conflicts, jumps and other faults in a model. Only errors fail the check."""
     import msgspec
 
     from scorewright.model import load
 
-    if and_only and and_only.is_file() and any(map(and_only.samefile, (model, data or model))):
-        raise DataError(f"--and-only would replace {and_only}, which is being read; name another")
+    if and_only:
+        check_destination(and_only, model, data)
     compiled = load(model)
     if and_only:
         _write_and_only(compiled, and_only)
     result = _check(compiled, data, encoding)
     typer.echo(msgspec.json.format(msgspec.json.encode(result)) if as_json else _text(result))
     if result.has_errors:
-        raise typer.Exit(ERRORS_FOUND)
+        raise typer.Exit(FOUND_FAULTS)
 
 
 def _write_and_only(model: "Model", path: Path) -> None:
@@ -64,12 +62,11 @@ def _check(model: "Model", data: Path | None, encoding: str | None) -> "Check":
         return check(model)
 
     from scorewright.formats.tables.reading import open_table
-    from scorewright.portfolio.inputs import needed_columns, read_chunk
+    from scorewright.portfolio.inputs import read_chunk
 
-    with open_table(data, expect=needed_columns(model), encoding=encoding) as table:
+    with open_table(data, expect=model.document.asked_inputs, encoding=encoding) as table:
         result = check(model, (read_chunk(model, chunk, table.marks) for chunk in table.chunks))
-    for note in table.notes:
-        typer.echo(f"note: {note}", err=True)
+    show_notes(*table.notes)
     return result
 
 

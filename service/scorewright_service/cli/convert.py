@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scorewright.errors import ScorewrightError
+from scorewright_service.cli._files import check_destination
+from scorewright_service.cli._terminal import show_notes
 
 if TYPE_CHECKING:
     from scorewright.document import Document
@@ -43,8 +45,8 @@ def command(
     """Convert a MATLAB, Octave or FCL rule base, or go between YAML and JSON."""
     if target.suffix.lower() not in _OURS:
         raise ScorewrightError(f"cannot write {target.name}: TO must end in .yaml or .json")
-    if target.is_file() and source.is_file() and target.samefile(source):
-        raise ScorewrightError(f"{target} would replace the file being read; name another")
+    check_destination(target, source)
+
     from scorewright.model import Model
 
     is_ours = source.suffix.lower() in _OURS
@@ -58,8 +60,7 @@ def command(
     Model(document).save(target)
     if not is_ours:
         notes += _next_steps(document, source, stated=higher_is is not None)
-    for note in notes:
-        typer.echo(f"note: {note}", err=True)
+    show_notes(*notes)
     counts = f"inputs: {len(document.inputs)}, rules: {len(document.rules):,}"
     typer.echo(f"wrote {target} ({counts}, output: {document.output.name})", err=True)
 

@@ -3,14 +3,13 @@
 import json
 import shlex
 from contextlib import closing
-from typing import Annotated
 
 import typer
 
+from scorewright_service.cli._options import Port
 
-def command(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
-) -> None:
+
+def command(port: Port = 8000) -> None:
     """Train an example model on public loan data, and serve it with its console."""
     from scorewright.formats.model_file import read_document
     from scorewright_service.access import Role

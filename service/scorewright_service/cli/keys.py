@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scorewright_service.access import Role
+from scorewright_service.cli._terminal import table_lines
 
 if TYPE_CHECKING:
     from scorewright_service.store.database import Database
@@ -36,9 +37,7 @@ def list_() -> None:
     for key in keys:
         revoked = f"{key.revoked_at:%F %RZ}" if key.revoked_at else "-"
         rows.append((key.id, key.name, key.role, f"{key.created_at:%F %RZ}", revoked))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        typer.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+    typer.echo("\n".join(table_lines(rows)))
 
 
 @app.command()

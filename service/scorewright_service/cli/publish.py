@@ -1,13 +1,15 @@
 """`scorewright publish`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from scorewright_service.cli import FOUND_FAULTS
+from scorewright_service.cli._options import ModelFile
+
 
 def command(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model file, YAML or JSON.")],
+    model: ModelFile,
     comment: Annotated[str, typer.Option(help="Why, for the version's record.")] = "",
 ) -> None:
     """Store a model file as a version and activate it, on the operator's own approval."""
@@ -23,7 +25,7 @@ def command(
             published = publish(database, document, comment)
         except FailedCheck as error:
             typer.echo(f"error: {error}", err=True)
-            raise typer.Exit(1) from None
+            raise typer.Exit(FOUND_FAULTS) from None
     typer.echo(f"{document.name} version {published.version} is active")
     if not published.is_new:
         typer.echo("That version is identical to the file, so no new one was made.", err=True)

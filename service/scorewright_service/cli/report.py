@@ -7,22 +7,15 @@ from typing import Annotated
 import typer
 
 from scorewright.errors import DataError
-from scorewright_service.cli._learning import (
-    CHECK_FAILED,
-    Bad,
-    Data,
-    Encoding,
-    Good,
-    Target,
-    check_destination,
-    read_data,
-)
+from scorewright_service.cli import FOUND_FAULTS
+from scorewright_service.cli._files import check_destination, read_data
+from scorewright_service.cli._options import Bad, Data, Encoding, Good, ModelFile, Target
 
 _MARKS = {"pass": "no finding", "attention": "ATTENTION", "untested": "not tested"}
 
 
 def command(
-    model_file: Annotated[Path, typer.Argument(metavar="MODEL", help="A model file.")],
+    model_file: ModelFile,
     data: Data,
     target: Target,
     output: Annotated[
@@ -41,13 +34,12 @@ def command(
     from scorewright.analysis.report.summary import summarise
     from scorewright.formats.atomic import replacing
     from scorewright.model import load
-    from scorewright.portfolio.inputs import needed_columns
 
     check_destination(output, model_file, data)
     if output.suffix.lower() not in ("", ".html", ".htm"):
         raise DataError("the report is HTML, so name it .html; a browser prints it to PDF")
     model = load(model_file)
-    frame = read_data(data, [target, *needed_columns(model)], encoding)
+    frame = read_data(data, [target, *model.document.asked_inputs], encoding)
     validation = validate(model, frame, target, bad=bad, good=good, protected=protected or ())
     with replacing(output) as draft:
         draft.write_text(render(validation, _described(data)), encoding="utf-8")
@@ -58,7 +50,7 @@ def command(
         typer.echo(f"refused {rows:,} of the rows: {cause}", err=True)
     typer.echo(f"Wrote {output}", err=True)
     if validation.rows.refused:
-        raise typer.Exit(CHECK_FAILED)
+        raise typer.Exit(FOUND_FAULTS)
 
 
 def _described(data: Path) -> str:

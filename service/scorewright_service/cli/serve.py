@@ -4,10 +4,12 @@ from typing import Annotated
 
 import typer
 
+from scorewright_service.cli._options import Port
+
 
 def command(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    port: Port = 8000,
     workers: Annotated[int, typer.Option(min=1, help="More than one needs PostgreSQL.")] = 1,
     log_requests: Annotated[bool, typer.Option(help="Log a line for each request.")] = True,
 ) -> None:

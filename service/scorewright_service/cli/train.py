@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from scorewright.errors import ScorewrightError
-from scorewright_service.cli import _learning as shared
-from scorewright_service.cli._summaries import training_text
+from scorewright_service.cli._files import check_destination, read_data
+from scorewright_service.cli._options import AsJson, Bad, Data, Encoding, Good, Seed, Target
+from scorewright_service.cli._summaries import finish, training_text
+from scorewright_service.cli._terminal import shown_progress
 
 if TYPE_CHECKING:
     from scorewright.neural.options import NetworkOptions
@@ -20,8 +22,8 @@ def _option(metavar: str, help: str) -> Any:
 
 
 def command(
-    data: shared.Data,
-    target: shared.Target,
+    data: Data,
+    target: Target,
     output: Annotated[
         Path | None,
         typer.Option(
@@ -31,8 +33,8 @@ def command(
             help="The model file to write. By default DATA's name with .yaml, in this folder.",
         ),
     ] = None,
-    bad: shared.Bad = None,
-    good: shared.Good = None,
+    bad: Bad = None,
+    good: Good = None,
     base: Annotated[
         Path | None,
         typer.Option("--from", metavar="MODEL", help="Keep this model's inputs and rules."),
@@ -87,9 +89,9 @@ def command(
     ] = None,
     gradient_below: Annotated[float | None, _option("X", "Stop at a gradient under X.")] = None,
     max_epochs: Annotated[int | None, _option("N", "Stop after N epochs.")] = None,
-    seed: shared.Seed = 0,
-    encoding: shared.Encoding = None,
-    as_json: shared.AsJson = False,
+    seed: Seed = 0,
+    encoding: Encoding = None,
+    as_json: AsJson = False,
 ) -> None:
     """Learn inputs, rules, a network and cut-offs from past applications and their outcomes.
 
@@ -98,7 +100,7 @@ def command(
     from scorewright.learning.options import TrainingOptions
 
     output = output or _unused_file(data)
-    shared.check_destination(output, data)
+    check_destination(output, data)
     shape = _given(
         hidden=_layers(layers),
         activations=activations and tuple(part.strip() for part in activations.split(",")),
@@ -134,16 +136,15 @@ def command(
 
     from scorewright.learning.training import run_training
     from scorewright.model import load
-    from scorewright.portfolio.inputs import needed_columns
 
     rule_base = load(base) if base else None
-    expect = [target, *(needed_columns(rule_base) if rule_base else ())]
-    frame = shared.read_data(data, expect, encoding)
-    with shared.shown_progress() as progress:
+    expect = [target, *(rule_base.document.asked_inputs if rule_base else ())]
+    frame = read_data(data, expect, encoding)
+    with shown_progress() as progress:
         model, summary = run_training(
             frame, target, bad=bad, good=good, base=rule_base, options=options, progress=progress
         )
-    shared.finish(model, output, summary, training_text(summary), as_json=as_json)
+    finish(model, output, summary, training_text(summary), as_json=as_json)
 
 
 def _unused_file(data: Path) -> Path:

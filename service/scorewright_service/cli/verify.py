@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scorewright.errors import DataError
+from scorewright_service.cli import FOUND_FAULTS
+from scorewright_service.cli._files import read_data
+from scorewright_service.cli._options import Encoding, ModelFile
 
 if TYPE_CHECKING:
     from scorewright.analysis.verification.comparison import Verification
@@ -14,13 +17,12 @@ if TYPE_CHECKING:
     from scorewright.model import Model
     from scorewright.scoring.batch import Batch
 
-CHECK_FAILED = 1
 DEFAULT_ROWS = 1_000  # scikit-fuzzy takes milliseconds a row.
 MAX_ROWS = 1_000_000  # About an hour.
 
 
 def command(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="The model file.")],
+    model: ModelFile,
     data: Annotated[
         Path | None,
         typer.Argument(metavar="[DATA]", help="A table; without it, applications are made up."),
@@ -28,10 +30,7 @@ def command(
     rows: Annotated[
         int, typer.Option(metavar="N", min=1, max=MAX_ROWS, help="The most rows to rescore.")
     ] = DEFAULT_ROWS,
-    encoding: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The encoding of DATA, such as cp1250, if misread."),
-    ] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Rescore a model's rules with scikit-fuzzy, and report the largest difference."""
     import numpy as np
@@ -60,19 +59,13 @@ def command(
         )
     typer.echo("\n".join(_report(result, chosen, unchecked, made_up=made_up)))
     if batch.faults or not result.agrees:
-        raise typer.Exit(CHECK_FAILED)
+        raise typer.Exit(FOUND_FAULTS)
 
 
 def _read(model: "Model", data: Path, encoding: str | None) -> "Batch":
-    from scorewright.formats.tables.reading import read_table
-    from scorewright.portfolio.inputs import needed_columns, read_batch
+    from scorewright.portfolio.inputs import read_batch
 
-    frame = read_table(
-        data,
-        expect=needed_columns(model),
-        encoding=encoding,
-        on_note=lambda note: typer.echo(f"note: {note}", err=True),
-    )
+    frame = read_data(data, model.document.asked_inputs, encoding)
     batch = read_batch(model, frame)
     if len(batch.faults) == len(frame):
         cause = f" ({_first_fault(batch)})" if batch.faults else ""

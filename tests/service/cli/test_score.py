@@ -103,7 +103,7 @@ def test_bad_rows_are_named_by_their_row_in_the_file_and_fail_alone(score, folde
         (["book.csv", "-o", "./book.csv"], "would replace"),
         (["book.csv", "-o", "link.csv"], "would replace"),
         (["book.csv", "-o", "out.pdf"], "cannot write `.pdf`"),
-        (["book.csv", "-o", "nowhere/out.csv"], "no folder"),
+        (["book.csv", "-o", "nowhere/out.csv"], "a folder that exists"),
     ],
 )
 def test_what_cannot_run_exits_with_2_and_changes_nothing(score, folder, arguments, message):
