@@ -131,7 +131,7 @@ class Model:
             scores.fuzzy_output.tolist(),
             scores.fuzzy_score.tolist(),
             scores.neural_score.tolist(),
-            self.rules.strengths(batch.values).T.tolist(),
+            self.rules.strengths(batch.values).T.tolist(),  # Not in `Scores`: tables need none.
             scores.contributions.tolist(),
             scores.reasons.tolist(),
             scores.warnings.tolist(),

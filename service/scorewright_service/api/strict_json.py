@@ -5,11 +5,11 @@ pair. `parse` lets these through, so that `flaws` can refuse each by its field.
 """
 
 import json
-import re
 import sys
 from collections.abc import Iterator
 from typing import Any
 
+from scorewright.document.base import UNSTORABLE
 from scorewright.errors import Fault
 from scorewright_service.errors import Malformed, TooLarge
 
@@ -23,7 +23,6 @@ _BYTES_PER_VALUE = 16
 # Longer than any real field's name; an error need not send a megabyte of one back.
 _SHOWN_CHARACTERS = 100
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _LARGEST = sys.float_info.max
 _EXACT_INTEGERS = 2**53
 
@@ -85,7 +84,7 @@ def flaws(value: Any, field: str = "", depth: int = 0) -> Iterator[Fault]:
         if depth >= MAX_DEPTH:
             raise Malformed(_TOO_DEEP)
         for key, member in value.items() if kind is dict else enumerate(value):
-            if isinstance(key, str) and not key.isprintable() and _UNSTORABLE.search(key):
+            if isinstance(key, str) and not key.isprintable() and UNSTORABLE.search(key):
                 yield fault(path_to(field, key), "has NUL or a lone surrogate in its name")
             if not _is_plain(member):
                 yield from flaws(member, path_to(field, key), depth + 1)
@@ -101,7 +100,7 @@ def _is_plain(value: Any) -> bool:
     if kind is int or kind is float:
         return bool(abs(value) <= _LARGEST)
     if kind is str:
-        return bool(value.isprintable() or not _UNSTORABLE.search(value))
+        return bool(value.isprintable() or not UNSTORABLE.search(value))
     return value is None or kind is bool
 
 

@@ -8,7 +8,8 @@ from scorewright_service.demo import example
 from scorewright_service.fields import Period
 from scorewright_service.runtime.live_models import ActiveModel
 from scorewright_service.runtime.service import Service
-from scorewright_service.runtime.submission import Item, Submission, score_together, store_together
+from scorewright_service.runtime.storing import store_together
+from scorewright_service.runtime.submission import Item, Submission, score_together
 from scorewright_service.store import outcomes
 from scorewright_service.store.decisions import Decision
 from scorewright_service.store.lanes import Filter

@@ -13,12 +13,8 @@ from typing import NamedTuple
 
 from scorewright_service.errors import Unavailable, log_failure, logger
 from scorewright_service.runtime import metrics
-from scorewright_service.runtime.submission import (
-    Answer,
-    Submission,
-    score_together,
-    store_together,
-)
+from scorewright_service.runtime.storing import store_together
+from scorewright_service.runtime.submission import Answer, Submission, score_together
 from scorewright_service.store.database import Database, DatabaseUnavailable
 from scorewright_service.store.decisions import Decision
 

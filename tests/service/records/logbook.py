@@ -5,7 +5,8 @@ from datetime import UTC, date, datetime, timedelta
 
 from scorewright_service.access import Caller, Role
 from scorewright_service.runtime.live_models import ActiveModel
-from scorewright_service.runtime.submission import Item, Submission, score_together, store_together
+from scorewright_service.runtime.storing import store_together
+from scorewright_service.runtime.submission import Item, Submission, score_together
 
 ADMIN = Caller("admin", Role.ADMIN, "")
 START = datetime(2026, 3, 1, tzinfo=UTC)
