@@ -28,7 +28,10 @@ services:
 
   database:
     image: postgres:17
-    command: [postgres, -c, log_error_verbosity=terse] # or its log can quote an application
+    command:
+      - postgres
+      - --log_error_verbosity=terse # or its log can quote an application
+      - --wal_init_zero=off # or commits wait while each new WAL file is filled with zeros
     shm_size: 256mb # parallel queries can outgrow the default 64 MB
     environment:
       POSTGRES_USER: scorewright

@@ -22,6 +22,7 @@ _PRAGMAS = (
     "journal_mode = WAL",
     "synchronous = FULL",  # NORMAL can lose commits when the power fails
     "fullfsync = ON",  # on macOS a plain fsync stops at the drive's cache
+    "wal_autocheckpoint = 250",  # requests wait while these 2 MB move from the WAL to the file
     "foreign_keys = ON",
     "secure_delete = ON",  # erased text is overwritten, not merely unlinked
 )
