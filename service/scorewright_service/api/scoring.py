@@ -1,7 +1,11 @@
 """The scoring routes."""
 
+from collections import deque
+from collections.abc import AsyncIterator
+
 import msgspec
 from fastapi import Request, Response
+from fastapi.responses import StreamingResponse
 
 from scorewright_service.access import SCORERS
 from scorewright_service.api import items, scoring_schemas
@@ -14,6 +18,9 @@ from scorewright_service.web.requests import header, read_body, read_large_body,
 router = resource("/models/{name}/score", "Scoring")
 
 _REFUSALS = documented(404, 409, 410, 413)
+
+# A few hundred kilobytes, which fit where freed results have been.
+_PIECE_RESULTS = 100
 
 
 @router.post(
@@ -47,17 +54,31 @@ async def score_batch(request: Request, name: str) -> Response:
         )
         del body  # each form of a large batch takes tens of megabytes
         answers = await scoring.score_batch(service, caller_of(request), name, batch, idempotency)
-        del batch
-        return json_response(await batches.run(_results, answers))
+        pieces = await batches.run(_results, answers)
+    length = {"content-length": str(sum(map(len, pieces)))}
+    return StreamingResponse(_drained(pieces), headers=length, media_type="application/json")
 
 
 def _idempotency_key(request: Request) -> str | None:
     return header(request.scope, b"idempotency-key")
 
 
-def _results(answers: list[Answer]) -> bytes:
-    results = [
-        msgspec.Raw(answer) if isinstance(answer, str) else {"error": problem_of_faults(answer)}
-        for answer in answers
-    ]
-    return msgspec.json.encode({"results": results})
+def _results(answers: list[Answer]) -> deque[bytes]:
+    """The answer's body in pieces. It empties `answers`, so that no result is held twice."""
+    pieces = deque([b'{"results":['])
+    while answers:
+        part, answers[:_PIECE_RESULTS] = answers[:_PIECE_RESULTS], []
+        pieces.append(b",".join(map(_result, part)) + (b"," if answers else b""))
+    pieces.append(b"]}")
+    return pieces
+
+
+def _result(answer: Answer) -> bytes:
+    if isinstance(answer, str):
+        return answer.encode()
+    return msgspec.json.encode({"error": problem_of_faults(answer)})
+
+
+async def _drained(pieces: deque[bytes]) -> AsyncIterator[bytes]:
+    while pieces:
+        yield pieces.popleft()

@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import Sequence
+from itertools import count
 from typing import NamedTuple
 
 import msgspec
@@ -42,28 +42,27 @@ async def score_batch(
     service: Service,
     caller: Caller,
     name: str,
-    items: Sequence[Item],
+    items: list[Item],
     idempotency: Idempotency | None = None,
 ) -> list[Answer]:
-    """Return each item's result or faults, in order."""
+    """Return each item's result or faults, in order. It empties `items`, to free their memory."""
     caller.require(SCORERS)
     active = await _active(service, name)
 
     def start_scoring(number: int) -> asyncio.Future[Submission]:
-        part = items[number * SLICE_ITEMS : (number + 1) * SLICE_ITEMS]
+        part, items[:SLICE_ITEMS] = items[:SLICE_ITEMS], []
         claim = _claim(caller, name, idempotency, number)
         submission = Submission(active, caller.name, part, claim, in_batch=True)
         return service.batches.run(_scored, submission)
 
     answers: list[Answer] = []
-    slices = -(-len(items) // SLICE_ITEMS)
-    scoring = start_scoring(0)
+    scoring, later_slices = start_scoring(0), count(1)
     try:
-        for following in range(1, max(slices, 1) + 1):
+        while items:
             submission = await scoring
-            if following < slices:
-                scoring = start_scoring(following)  # while this slice waits for the disk
+            scoring = start_scoring(next(later_slices))  # while this slice waits for the disk
             answers += await service.log.commit(submission)
+        answers += await service.log.commit(await scoring)
     finally:
         scoring.cancel()
     return answers

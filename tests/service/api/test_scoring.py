@@ -78,8 +78,8 @@ def test_ids_rise_through_a_batch(scorer):
     assert len({each[-18:] for each in ids}) == 50
 
 
-@pytest.mark.parametrize("size", [0, 1])
-def test_the_smallest_batches(scorer, size):
+@pytest.mark.parametrize("size", [0, 1, SLICE_ITEMS, SLICE_ITEMS + 1])
+def test_batches_that_end_at_any_edge_of_a_slice(scorer, size):
     assert len(scorer.post(BATCH, json={"items": [item()] * size}).json()["results"]) == size
 
 
