@@ -116,8 +116,9 @@ class Server:
     def megabytes(self) -> float:
         return self.process.memory_info().rss / 1e6
 
-    def peak_megabytes(self) -> float:
-        statuses = (Path(f"/proc/{each.pid}/status").read_text() for each in self._family())
+    def peak_megabytes(self, *, with_children: bool = True) -> float:
+        processes = self._family() if with_children else [self.process]
+        statuses = (Path(f"/proc/{each.pid}/status").read_text() for each in processes)
         return sum(int(text.partition("VmHWM:")[2].split()[0]) for text in statuses) * 1024 / 1e6
 
     def _family(self) -> list[psutil.Process]:

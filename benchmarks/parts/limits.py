@@ -88,7 +88,7 @@ KINDS = [
     Kind("rows of a CSV upload", 100_000, "/v1/datasets", lambda rows: book(rows).write_csv()),
     Kind("rows of a workbook", 10_000, "/v1/datasets", workbook),
     Kind("rules", 500, "/v1/models", rules),
-    Kind("levels in 500 rules", 1, "/v1/models", lambda depth: rules(500, depth)),
+    Kind("level of brackets in 500 rules", 1, "/v1/models", lambda depth: rules(500, depth)),
     Kind("YAML aliases", 90, "/v1/models", aliases),
     Kind("weights of a network", 200_000, "/v1/models", network),
 ]

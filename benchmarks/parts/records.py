@@ -16,7 +16,7 @@ import polars as pl
 
 from benchmarks import servers
 from benchmarks.bench import DEMO, Bench
-from benchmarks.report import Line, Lines
+from benchmarks.report import Line, Lines, Target
 from scorewright import Model
 from scorewright.portfolio.inputs import needed_columns
 from scorewright_service.access import Role
@@ -43,7 +43,7 @@ def run(bench: Bench) -> Lines:
         yield Line("Counting for monitoring, CPU µs a decision", _count_log(url) / total * 1e6)
         with servers.scorewright(bench, case, url, Role.ADMIN) as server, server.client() as client:
             client.get("/v1/review-queue").raise_for_status()
-            yield Line("The server's peak memory before, MB", server.peak_megabytes())
+            yield Line("The worker's peak memory before, MB", server.peak_megabytes())
             beside, lines = server.load_during(
                 lambda: list(_measure(client, case.model.name, total)), CONNECTIONS, may_fail=True
             )
@@ -52,7 +52,9 @@ def run(bench: Bench) -> Lines:
             yield Line("Meanwhile: failed requests", beside.failed)
             yield Line("Meanwhile: p99, ms", beside.p99)
             yield Line("Meanwhile: slowest, ms", beside.worst)
-            yield Line("The server's peak memory after, MB", server.peak_megabytes())
+            alone = server.peak_megabytes(with_children=False)
+            yield Line("The worker's peak memory after, MB", alone, target=Target("under", 400))
+            yield Line("The same with the child that read the file, MB", server.peak_megabytes())
 
 
 def _reference(number: int) -> str:
