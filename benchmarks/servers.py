@@ -113,13 +113,13 @@ class Server:
     def cpu_seconds(self) -> float:
         return sum(sum(process.cpu_times()[:2]) for process in self._family())
 
-    def megabytes(self) -> float:
-        return self.process.memory_info().rss / 1e6
+    def own_megabytes(self) -> float:
+        """Without the pages of libraries, which the system may drop, and so hide a leak."""
+        return _megabytes(self.process, "RssAnon") + _megabytes(self.process, "VmSwap")
 
     def peak_megabytes(self, *, with_children: bool = True) -> float:
         processes = self._family() if with_children else [self.process]
-        statuses = (Path(f"/proc/{each.pid}/status").read_text() for each in processes)
-        return sum(int(text.partition("VmHWM:")[2].split()[0]) for text in statuses) * 1024 / 1e6
+        return sum(_megabytes(each, "VmHWM") for each in processes)
 
     def _family(self) -> list[psutil.Process]:
         return [self.process, *self.process.children()]
@@ -225,3 +225,8 @@ def _running(command: list, folder: Path, **settings: str) -> Iterator[psutil.Pr
 def _free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as free:
         return free.getsockname()[1]
+
+
+def _megabytes(process: psutil.Process, field: str) -> float:
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.partition(f"{field}:")[2].split()[0]) * 1024 / 1e6

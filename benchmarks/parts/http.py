@@ -80,12 +80,13 @@ def memory(bench: Bench) -> Lines:
             sent, sizes = 0, []
             while sent < requests or len(sizes) < 3:
                 sent += server.load(32, bench.size(5, 1), idempotent=True).requests
-                sizes.append(server.megabytes())
+                sizes.append(server.own_megabytes())
             tenth = max(len(sizes) // 10, 1)
             growth = max(sizes[-tenth:]) - max(sizes[tenth : 2 * tenth])
             # The allocator's own drift is a few megabytes; a leak of ten bytes a request shows.
             figure = f"Growth from the second tenth of {sent:,} requests to the last, MB"
             yield Line(figure, growth, target=Target("under", 5))
+            yield Line("At the end, without the pages of libraries, MB", sizes[-1])
             server.send_batches(_largest_batch(bench, server), bench.size(5, 0))
             yield _peak(server)
 
