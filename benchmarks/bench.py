@@ -16,7 +16,6 @@ from benchmarks.databases import empty_database
 from benchmarks.environments import peer_command
 from benchmarks.timing import SCOREWRIGHT, Usage, run_command
 from scorewright import Model, Result
-from scorewright.portfolio.inputs import needed_columns
 from scorewright_service.demo import example
 from scorewright_service.store.database import open_database
 from scorewright_service.usecases.publishing import publish
@@ -38,7 +37,7 @@ class Case:
         self.name, self.data, self.folder = data.stem, data, folder
 
     def __str__(self) -> str:
-        inputs, rules = needed_columns(self.model), self.model.document.rules
+        inputs, rules = self.model.document.asked_inputs, self.model.document.rules
         return f"{self.name}, {len(inputs)} inputs and {len(rules)} rules"
 
     @cached_property
@@ -66,14 +65,14 @@ class Case:
     @cached_property
     def applications(self) -> list[dict]:
         """The rows that the model accepts."""
-        rows = self.frame.select(needed_columns(self.model)).to_dicts()
+        rows = self.frame.select(*self.model.document.asked_inputs).to_dicts()
         results = zip(rows, self.model.score_many(rows, reasons=False), strict=True)
         return [row for row, result in results if isinstance(result, Result)]
 
     @cached_property
     def encoded(self) -> Path:
         """The same inputs for the peers, one-hot, filled in and standardised, with the outcomes."""
-        inputs = self.frame.select(needed_columns(self.model))
+        inputs = self.frame.select(*self.model.document.asked_inputs)
         filled = inputs.to_dummies(pl.selectors.string()).cast(float).fill_null(strategy="mean")
         features = StandardScaler().fit_transform(filled.to_numpy(order="c"))
         np.savez(self.folder / "encoded.npz", features=features, target=self.frame[OUTCOME])

@@ -18,7 +18,6 @@ from benchmarks import servers
 from benchmarks.bench import DEMO, Bench
 from benchmarks.report import Line, Lines, Target
 from scorewright import Model
-from scorewright.portfolio.inputs import needed_columns
 from scorewright_service.access import Role
 from scorewright_service.demo import example
 from scorewright_service.runtime.live_models import ActiveModel
@@ -64,7 +63,7 @@ def _reference(number: int) -> str:
 def _score_demo(model: Model) -> list[tuple[decisions.Decision, bool]]:
     """Each of the demo's decisions, and whether its loan defaulted."""
     rows = pl.read_csv(example.DATA).to_dicts()
-    inputs = needed_columns(model)
+    inputs = list(model.document.asked_inputs)
     items = [
         Item({name: row[name] for name in inputs}, None, {n: row[n] for n in example.PROTECTED})
         for row in rows

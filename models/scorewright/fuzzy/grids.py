@@ -7,7 +7,7 @@ import numpy as np
 
 from scorewright.compiled import Floats
 from scorewright.document.inference import Implication
-from scorewright.document.shapes import Shape
+from scorewright.document.shapes import Shape, all_corners
 from scorewright.errors import Fault, ModelError
 from scorewright.fuzzy.pieces import cut_into_pieces
 
@@ -34,7 +34,7 @@ def point_grid(positions: Floats) -> Grid:
 
 def peak_grid(shapes: Sequence[Shape], low: float, high: float) -> Grid:
     """Even samples, and the corners, since a peak between two samples would lose its height."""
-    corners = np.clip([x for shape in shapes for x in shape.corners], low, high)
+    corners = np.clip(all_corners(shapes), low, high)
     return point_grid(np.union1d(np.linspace(low, high, _PEAK_SAMPLES), corners))
 
 

@@ -69,10 +69,9 @@ def _crossings(pieces: Pieces, first: int, second: int) -> Floats:
 
 def _polyline(shape: Shape, low: float, high: float) -> Floats:
     """Rows of x and μ that reach both ends of the range."""
-    if (points := shape.polyline) is None:
+    if (points := shape.polyline_over(low, high)) is None:
         return _trace(shape, low, high)
-    (first_x, first_y), (last_x, last_y) = points[0], points[-1]
-    return np.array([(min(low, first_x), first_y), *points, (max(high, last_x), last_y)]).T
+    return np.array(points).T
 
 
 def _trace(shape: Shape, low: float, high: float) -> Floats:

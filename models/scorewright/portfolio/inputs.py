@@ -22,10 +22,6 @@ if TYPE_CHECKING:
     from scorewright.model import Model
 
 
-def needed_columns(model: "Model") -> list[str]:
-    return list(model.document.asked_inputs)
-
-
 def number_columns(model: "Model", headers: Sequence[str]) -> list[str]:
     """The headers of the number inputs, or a DataError if any input has no column."""
     inputs = model.document.inputs
@@ -67,7 +63,7 @@ def read_chunk(model: "Model", chunk: Chunk, marks: Marks) -> Batch:
 
 
 def _input_headers(model: "Model", headers: Sequence[str]) -> dict[str, str]:
-    needed = needed_columns(model)
+    needed = list(model.document.asked_inputs)
     if not set(RESULT_SCHEMA).issubset(headers):
         return match_columns(needed, headers)
     # The table was scored before: an input called `score` is in `input_score`, not in `score`.
