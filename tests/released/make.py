@@ -9,15 +9,18 @@ import re
 import subprocess
 import sys
 import tempfile
+from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
 import scorewright
 from scorewright.neural.options import NetworkOptions
+from scorewright.scoring.result import DECISIONS
 from scorewright_service.demo import example
 from scorewright_service.settings import Settings
 from scorewright_service.store.database import open_database
 from scorewright_service.usecases.publishing import publish
+from tests.released import methods
 from tests.service.harness import Server
 
 FOLDER = Path(__file__).with_name(version("scorewright"))
@@ -34,15 +37,21 @@ def use(database_url, model, applications):
     def etag():
         return {"If-Match": ann.get(f"{MODEL}/draft").headers["etag"]}
 
+    def item(number):
+        protected = {"sex": "fm"[number % 2]}
+        return {
+            "application": applications[number],
+            "reference": f"A-{number}",
+            "protected": protected,
+        }
+
     def score(first, last):
-        items = [
-            {"application": applications[n], "reference": f"A-{n}"} for n in range(first, last)
-        ]
+        items = [item(n) for n in range(first, last)]
         headers = {"Idempotency-Key": f"from-{first}"}
         answer = ann.post(f"{MODEL}/score/batch", json={"items": items}, headers=headers)
         return [result["decision_id"] for result in answer.json()["results"]]
 
-    ids = score(0, 10)
+    ids = score(0, 40)
     rule = {"rule": "IF records IS yes THEN risk IS very_high"}
     answers = [
         ann.put(f"{MODEL}/draft/rules/past-arrears", json=rule, headers=etag()),
@@ -50,22 +59,49 @@ def use(database_url, model, applications):
         bob.post(f"{MODEL}/versions/2/approval"),
         bob.put(f"{MODEL}/active", json={"version": 2}),
     ]
-    ids += score(10, 20)
-    outcome = {"defaulted": False, "observed_on": "2027-01-02"}
+    ids += score(40, 80)
+    answers.append(bob.put(f"{MODEL}/suspension", json={"comment": "A bureau outage"}))
+    ids += score(80, 83)
+    answers.append(bob.delete(f"{MODEL}/suspension"))
+    for number in (83, 84):
+        headers = {"Idempotency-Key": f"A-{number}"}
+        ids.append(
+            ann.post(f"{MODEL}/score", json=item(number), headers=headers).json()["decision_id"]
+        )
+
+    decided = {id: ann.get(f"/v1/decisions/{id}").json()["decision"] for id in ids}
+    approved, referred, declined = ([id for id in ids if decided[id] == each] for each in DECISIONS)
+    reviews = {approved[0]: "decline", declined[0]: "approve"}
+    reviews |= {referred[0]: "approve", referred[1]: "decline", referred[2]: "approve"}
+    for id, decision in reviews.items():
+        body = {"decision": decision, "reason": "Seen the payslips"}
+        answers.append(bob.post(f"/v1/decisions/{id}/review", json=body))
+    today = datetime.now(UTC).date().isoformat()
+    loans = [*approved[1:12], referred[0], referred[2], declined[0], declined[1]]
+    for number, id in enumerate([*loans, loans[0]]):  # The last corrects the first.
+        outcome = {"defaulted": number % 4 == 3, "observed_on": today}
+        answers.append(ann.put(f"/v1/decisions/{id}/outcome", json=outcome))
     answers += [
-        bob.post(f"/v1/decisions/{ids[0]}/review", json={"decision": "decline", "reason": "Fraud"}),
-        ann.put(f"/v1/decisions/{ids[1]}/outcome", json=outcome),
-        ann.post("/v1/holds", json={"reference": "A-2", "reason": "A dispute"}),
-        ann.post("/v1/erasures", json={"reference": "A-19"}),
+        ann.post(
+            "/v1/holds", json={"reference": f"A-{ids.index(approved[2])}", "reason": "A dispute"}
+        ),
+        ann.post("/v1/erasures", json={"reference": f"A-{ids.index(referred[2])}"}),
+        ann.post("/v1/erasures", json={"reference": "A-84"}),
         ann.post("/v1/datasets?name=tiny", content=b"income,bad\n1,0\n2,1\n"),
+        ann.post("/v1/datasets/from-log", json={"model": "demo-loan"}),
     ]
     for answer in answers:
         answer.raise_for_status()
-    paths = ["/v1/decisions", "/v1/history", "/v1/holds", "/v1/datasets"]
+    paths = ["/v1/decisions", "/v1/history", "/v1/holds", "/v1/datasets", "/v1/review-queue"]
     paths += [MODEL, f"{MODEL}/versions", f"{MODEL}/draft/rules/past-arrears"]
+    paths += [f"/v1/decisions/{loans[0]}/outcomes"]
     read = {path: ann.get(path).raise_for_status().json() for path in paths}
     server.stop()
     return read
+
+
+def scored(model, applications):
+    return [[each, model.score(each).to_dict()] for each in applications]
 
 
 def keep(name, content):
@@ -79,9 +115,13 @@ def main(postgresql_url):
     base = scorewright.load(example.RULES)
     model = scorewright.train(training, example.OUTCOME, base=base, network=small)
     model.save(FOLDER / "model.yaml")
-    applications = held_out.select(list(example.APPLICATION)).head(20).to_dicts()
-    scored = [[each, model.score(each).to_dict()] for each in applications]
-    keep("scored.json", json.dumps(scored).encode())
+    applications = held_out.select(list(example.APPLICATION)).head(200).to_dicts()
+    keep("scored.json", json.dumps(scored(model, applications)).encode())
+    cases = {
+        name: [document, scored(scorewright.load(document), rows)]
+        for name, (document, rows) in methods.cases().items()
+    }
+    keep("methods.json", json.dumps(cases).encode())
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "scorewright.db")

@@ -1,4 +1,4 @@
-"""What earlier releases stored must open, whole, and score as it did."""
+"""A database that an earlier release made must open, whole, and replay."""
 
 import gzip
 import json
@@ -9,7 +9,6 @@ import psycopg
 import pytest
 from sqlalchemy import make_url
 
-import scorewright
 from scorewright_service.settings import Settings
 from scorewright_service.store.database import open_database
 from tests.service.harness import Server
@@ -32,12 +31,6 @@ def holds(now, then):
     return now == then
 
 
-def test_its_model_file_gives_the_same_results(release):
-    model = scorewright.load(release / "model.yaml")
-    for application, result in json.loads(kept(release, "scored.json")):
-        assert holds(model.score(application).to_dict(), result)
-
-
 def test_its_database_reads_back_and_replays(release, database_url):
     url = make_url(database_url)
     kind = url.get_backend_name()
@@ -56,9 +49,11 @@ def test_its_database_reads_back_and_replays(release, database_url):
             if path == "/v1/history":
                 assert now["items"].pop(0)["action"] == "key_created"
             assert holds(now, then), path
-        ids = [decision["decision_id"] for decision in answers["/v1/decisions"]["items"]]
-        erased, *replays = (admin.post(f"/v1/decisions/{id}/replay") for id in ids)
-        assert erased.status_code == 410
-        assert [replay.json()["identical"] for replay in replays] == [True] * 19
+        for decision in answers["/v1/decisions"]["items"]:
+            replay = admin.post(f"/v1/decisions/{decision['decision_id']}/replay")
+            if "erased_at" in decision:
+                assert replay.status_code == 410
+            else:
+                assert replay.json()["identical"]
     finally:
         server.stop()
