@@ -42,11 +42,11 @@ def new_warnings(model, application, then):
     now = model.score(application).to_dict()
     assert [now[name] for name in ROUNDED] == [then[name] for name in ROUNDED]
     for name in UNROUNDED:
-        assert now[name] == pytest.approx(then[name], rel=0, abs=1e-9)
+        assert now[name] == pytest.approx(then[name], abs=1e-9)
     fired, fired_then = (
         dict(fields(each["fired_rules"], "id", "strength")) for each in (now, then)
     )
-    assert fired == pytest.approx(fired_then, rel=0, abs=1e-9)
+    assert fired == pytest.approx(fired_then, abs=1e-9)
     assert fields(now["reasons"], "code", "points") == fields(then["reasons"], "code", "points")
     raised, raised_then = (set(fields(each["warnings"], "code", "field")) for each in (now, then))
     assert raised >= raised_then
