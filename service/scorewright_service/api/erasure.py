@@ -22,25 +22,27 @@ router = resource("", "Erasure")
 
 
 class Applicant(Closed):
-    reference: ShortText
-
-
-class NewHold(Closed):
-    reason: str
     reference: ShortText | None = None
     decision_id: ShortText | None = None
+
+
+class NewHold(Applicant):
+    reason: str
 
 
 @router.post(
     "/erasures",
     summary="Erase an applicant's personal data",
     status_code=201,
-    responses=returns(erasure.Erasure, 409, status=201) | returns(erasure.Erasure),
+    responses=returns(erasure.Erasure, 404, 409, status=201) | returns(erasure.Erasure),
     openapi_extra=for_roles(ADMINS),
 )
 def erase(service: TheService, caller: TheCaller, applicant: Applicant) -> Response:
-    """Every decision of the reference becomes a stub, for good. 200 means that there was none."""
-    done = erasure.erase_applicant(service, caller, applicant.reference)
+    """Every decision of the `reference`, or the one with the `decision_id`, becomes a stub.
+
+    That cannot be undone. 200 means that there was none left to erase.
+    """
+    done = erasure.erase_applicant(service, caller, **dict(applicant))
     return answer(done, 201 if done.erased else 200)
 
 

@@ -4,12 +4,16 @@ When SQLite moves rows between pages it can leave copies behind, out of reach of
 So personal text is kept only in rows that never move: they are appended, no update makes them
 longer, none is deleted, and no index holds their text. Erasure sets it to null. Every table that
 holds such text keeps to this.
+
+Any update makes a row longer if columns were added after it was written, by a byte for each. Such a
+row is therefore only updated in a way that makes up for that.
 """
 
 import os
 import zlib
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
+from importlib.metadata import version
 from typing import NamedTuple
 
 from sqlalchemy import (
@@ -22,6 +26,7 @@ from sqlalchemy import (
     Integer,
     Table,
     Text,
+    case,
     select,
     text,
     update,
@@ -30,6 +35,8 @@ from sqlalchemy import (
 from scorewright_service.store.bulk import insert_rows
 from scorewright_service.store.fetching import fetch_all, fetch_ids
 from scorewright_service.store.schema import UtcTime, metadata
+
+RELEASE = version("scorewright")
 
 _HAS_REFERENCE = text("reference_bucket IS NOT NULL")
 # Literal, so that both planners can see that a query matches the partial index.
@@ -62,6 +69,7 @@ table = Table(
     Column("reference_bucket", Integer),
     # SQLite stores false and true in no bytes at all, so setting this does not lengthen the row.
     Column("reviewed", Boolean, nullable=False),
+    Column("release", Text),  # of Scorewright; null before 0.2.0
     Index("ix_decisions_lane", "model", "version", "decision", "id", "erased_at"),
     Index(
         "ix_decisions_queue",
@@ -95,6 +103,11 @@ class Decision(NamedTuple):
     answer: str | None
     reference_bucket: int | None = None
     reviewed: bool = False
+    release: str | None = RELEASE
+
+    @property
+    def may_have_review(self) -> bool:
+        return self.reviewed or self.release is None  # see `mark_reviewed`
 
 
 def new_ids(moment: datetime, count: int) -> list[str]:
@@ -148,15 +161,30 @@ def lock_unerased(connection: Connection, ids: Collection[str]) -> set[str]:
 
 
 def mark_reviewed(connection: Connection, decision_id: str) -> None:
-    connection.execute(update(table).where(table.c.id == decision_id).values(reviewed=True))
+    """A shortcut for readers. A row from before `release` goes without, or it would grow."""
+    marked = update(table).where(table.c.id == decision_id, table.c.release.is_not(None))
+    connection.execute(marked.values(reviewed=True))
 
 
 def erase(connection: Connection, ids: Collection[str], moment: datetime) -> set[str]:
     """Leave stubs, and return the hashes of the idempotency keys that made them."""
-    personal = ("reference", "reference_bucket", "protected", "application", "answer")
-    stubs = update(table).where(table.c.id.in_(ids)).returning(table.c.idempotency_key_hash)
-    hashes = connection.scalars(stubs.values(erased_at=moment, **dict.fromkeys(personal)))
+    theirs = table.c.id.in_(ids)
+    hashes = connection.scalars(select(table.c.idempotency_key_hash).where(theirs)).all()
+    # Keys are often made of the reference, so whoever knows that can work out the hash.
+    links = ("reference", "reference_bucket", "idempotency_key_hash")
+    emptied = dict.fromkeys((*links, "protected", "application", "answer"))
+    connection.execute(update(table).where(theirs).values(erased_at=moment, **emptied))
     return set(filter(None, hashes))
+
+
+def unlink(connection: Connection, ids: Collection[str]) -> None:
+    """Overwrite their key's hash, which would lead to a stub that was made in the same batch.
+
+    Each row keeps its length: SQLite can move a long row even for getting shorter.
+    """
+    zeros = case((table.c.release.is_(None), "0" * 63), else_="0" * 64)
+    theirs = table.c.id.in_(lock_unerased(connection, ids))
+    connection.execute(update(table).where(theirs).values(idempotency_key_hash=zeros))
 
 
 def answers(connection: Connection, ids: Collection[str]) -> dict[str, str]:

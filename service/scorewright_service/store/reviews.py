@@ -70,7 +70,10 @@ def of_decisions(connection: Connection, ids: Collection[str]) -> dict[str, Revi
 
 def waiting(connection: Connection, models: Iterable[str], after: str, limit: int) -> list[str]:
     """The ids of the oldest referrals without a review."""
-    oldest = select(_log.id).where(AWAITS_REVIEW, _log.id > after).order_by(_log.id).limit(limit)
+    # Not every reviewed decision is marked: see `decisions.mark_reviewed`.
+    review = select(table.c.decision).where(table.c.decision_id == _log.id).scalar_subquery()
+    oldest = select(_log.id).where(AWAITS_REVIEW, _log.id > after, review.is_(None))
+    oldest = oldest.order_by(_log.id).limit(limit)
     queues = (fetch_ids(connection, oldest.where(_log.model == model)) for model in models)
     return nsmallest(limit, chain.from_iterable(queues))
 

@@ -128,7 +128,7 @@ def _as_seen_by(caller: Caller, decision: Decision) -> Decision:
 
 
 def _records(connection: Connection, found: Sequence[Decision]) -> list[Record]:
-    reviewed = [decision.id for decision in found if decision.reviewed]
+    reviewed = [decision.id for decision in found if decision.may_have_review]
     their_reviews = reviews.of_decisions(connection, reviewed) if reviewed else {}
     their_outcomes = outcomes.current(connection, [decision.id for decision in found])
     return [Record(each, their_reviews.get(each.id), their_outcomes.get(each.id)) for each in found]

@@ -51,11 +51,21 @@ class Retention(msgspec.Struct, frozen=True):
     held: int
 
 
-def erase_applicant(service: Service, caller: Caller, reference: str) -> Erasure:
-    """Erase every decision of the reference. If it is cut off, asking again finishes the job."""
+def erase_applicant(
+    service: Service, caller: Caller, reference: str | None = None, decision_id: str | None = None
+) -> Erasure:
+    """Erase every decision of the reference, or the one with the id.
+
+    If it is cut off, asking again finishes the job.
+    """
     caller.require(ADMINS)
-    database, wanted = service.database, Filter(reference=reference)
-    slices = list(lanes.pages(database, wanted, _SLICE))
+    _require_one(reference, decision_id)
+    database = service.database
+    if decision_id is None:
+        slices = list(lanes.pages(database, Filter(reference=reference), _SLICE))
+    else:
+        with database.reading() as connection:
+            slices = [[decision_for(connection, caller, decision_id).id]]
     with database.reading() as connection:
         for ids in slices:
             _refuse_if_held(connection, ids)
@@ -67,6 +77,7 @@ def erase_applicant(service: Service, caller: Caller, reference: str) -> Erasure
             if gone := _erase(connection, ids):
                 history.record(connection, caller.name, "applicant_erased", decisions=gone)
         done += gone
+    _unlink_keys(database)
     finish_erasure(database)
     return Erasure(len(done), done)
 
@@ -85,6 +96,7 @@ def erase_older(database: Database, cut_off: datetime) -> Retention:
         held += len(kept)
         # Another process's writer polls for SQLite's lock, and needs a gap to find it free.
         time.sleep(time.monotonic() - started)
+    _unlink_keys(database)
     finish_erasure(database)
     return Retention(count, held)
 
@@ -108,8 +120,7 @@ def place_hold(
     decision_id: str | None = None,
 ) -> Hold:
     caller.require(ADMINS)
-    if (reference is None) == (decision_id is None):
-        raise InvalidRequest([Fault("reference", "give either a `reference` or a `decision_id`")])
+    _require_one(reference, decision_id)
     moment = now()
     [id] = decisions.new_ids(moment, 1)
     hold = Hold(id, caller.name, moment, decision_id, reference, written_reason(reason))
@@ -141,6 +152,11 @@ def release_hold(service: Service, caller: Caller, hold_id: str) -> None:
         history.record(connection, caller.name, "hold_released", id=hold_id)
 
 
+def _require_one(reference: str | None, decision_id: str | None) -> None:
+    if (reference is None) == (decision_id is None):
+        raise InvalidRequest([Fault("reference", "give either a `reference` or a `decision_id`")])
+
+
 def _older(database: Database, cut_off: datetime) -> Iterator[list[str]]:
     old = Ids.between(None, cut_off)
     with database.reading() as connection:
@@ -163,10 +179,23 @@ def _refuse_if_held(connection: Connection, ids: Collection[str]) -> None:
 
 def _erase(connection: Connection, wanted: Collection[str]) -> list[str]:
     ids = sorted(decisions.lock_unerased(connection, wanted))
-    receipts.erase(connection, decisions.erase(connection, ids, now()))
+    receipts.begin_erasure(connection, decisions.erase(connection, ids, now()))
     for derived in (reviews, outcomes, shadow, tallies):
         derived.erase(connection, ids)
     return ids
+
+
+def _unlink_keys(database: Database) -> None:
+    """Part the erased requests' keys from their other decisions, which may be thousands."""
+    while True:
+        started = time.monotonic()
+        with database.writing() as connection:
+            exclude_erasures(connection)
+            ids = receipts.continue_erasure(connection, _SLICE)
+            if ids is None:
+                return
+            decisions.unlink(connection, ids)
+        time.sleep(time.monotonic() - started)  # scoring keeps its share of the writer
 
 
 def finish_erasure(database: Database) -> None:

@@ -12,7 +12,7 @@ from sqlalchemy import MetaData, select
 
 from scorewright_service.errors import Unavailable
 from scorewright_service.runtime.submission import Claim, Item
-from scorewright_service.store import lanes, models, outcomes, shadow, tallies
+from scorewright_service.store import decisions, lanes, models, outcomes, receipts, shadow, tallies
 from scorewright_service.store.lanes import Filter, Ids, Lane
 from scorewright_service.store.schema import now
 from scorewright_service.usecases import erasure
@@ -200,3 +200,55 @@ def test_retention_erases_the_old_except_under_a_hold(service, database_url):
     assert len(kept()) == 253
     assert run("--older-than", "2y").stdout.startswith("Erased 248 ")
     assert kept() == {each.id for each in old[:2] + young}
+
+
+def key_hashes(database):
+    """The hashes that lead from a key to a decision."""
+    keys = select(receipts.table.c.key_hash)
+    linked = select(decisions.table.c.id).where(decisions.table.c.idempotency_key_hash.in_(keys))
+    with database.reading() as connection:
+        return set(connection.scalars(linked))
+
+
+def test_no_idempotency_key_leads_to_a_stub_or_to_the_rest_of_its_batch(database, server):
+    admin, sent = server.client("admin"), {"application": APPROVED, "reference": "A-1"}
+    batch = {"items": [{"application": APPROVED}] * 201 + [sent]}
+    requests = [(SCORE, sent, "A-1"), (BATCH, batch, "A-1 and others")]
+
+    def send(path, body, key):
+        return admin.post(path, json=body, headers={"Idempotency-Key": key})
+
+    _, others = (send(*request).json() for request in requests)
+    unrelated = SCORE, {"application": APPROVED}, "B-2"
+    kept = send(*unrelated).json()
+    assert len(key_hashes(database)) == 204
+    assert admin.post("/v1/erasures", json={"reference": "A-1"}).json()["erased"] == 2
+    assert key_hashes(database) == {kept["decision_id"]}
+    assert [send(*request).status_code for request in requests] == [410, 410]
+    assert send(*unrelated).json() == kept
+    other = {"decision_id": others["results"][0]["decision_id"]}
+    assert admin.post("/v1/erasures", json=other).json()["erased"] == 1
+    assert count(database, decisions.table) == 204
+
+
+def test_one_decision_is_erased_by_its_id(database, server, tmp_path):
+    admin = server.client("admin")
+    unnamed, first, second = log(
+        server.service, [MARKED._replace(reference=None), *[Item(APPROVED, "A-1")] * 2]
+    )
+
+    def erase(**body):
+        return admin.post("/v1/erasures", json=body)
+
+    done = erase(decision_id=unnamed.id)
+    assert (done.status_code, done.json()["decisions"]) == (201, [unnamed.id])
+    assert "marker" not in everything(database, tmp_path)
+    again = erase(decision_id=unnamed.id)
+    assert (again.status_code, again.json()["erased"]) == (200, 0)
+    assert erase(decision_id="0" * 32).status_code == 404
+    assert erase().status_code == erase(decision_id=first.id, reference="A-1").status_code == 422
+    hold = admin.post("/v1/holds", json={"reference": "A-1", "reason": "A complaint"}).json()
+    assert erase(decision_id=first.id).status_code == 409
+    admin.delete(f"/v1/holds/{hold['id']}")
+    assert erase(decision_id=first.id).json()["decisions"] == [first.id]
+    assert admin.get(f"/v1/decisions/{second.id}").json()["reference"] == "A-1"

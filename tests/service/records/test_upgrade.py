@@ -1,0 +1,84 @@
+"""Records as release 0.1.1 left them, after the upgrade."""
+
+import sqlite3
+from contextlib import closing, contextmanager
+
+from alembic import command
+from sqlalchemy import MetaData, insert, select
+
+from scorewright_service.runtime.service import Service
+from scorewright_service.settings import Settings
+from scorewright_service.store import decisions, reviews
+from scorewright_service.store.database import Database, open_database
+from scorewright_service.store.migrate import alembic_config
+from scorewright_service.usecases.decisions import read_decision
+from scorewright_service.usecases.erasure import erase_applicant
+from scorewright_service.usecases.reviews import review_decision
+from tests.service.records.logbook import ADMIN, START
+from tests.service.records.test_erasure import on_sqlite
+
+DECISION = {
+    **{"decided_at": START, "model": "loan", "version": 1, "caller": "scorer", "suspended": False},
+    **{"decision": "refer", "match_index": 1.0, "reviewed": False},
+}
+
+
+@contextmanager
+def upgraded(database_url, **rows):
+    """A service on a database that held these rows, by table, at the first revision."""
+    with closing(Database(database_url, 20)) as old, old.writing() as connection:
+        command.upgrade(alembic_config(connection), "0001")
+        tables = MetaData()
+        tables.reflect(connection)
+        for name, theirs in rows.items():
+            for row in theirs:
+                connection.execute(insert(tables.tables[name]), row)
+    with open_database(database_url):
+        service = Service(Settings(database_url=database_url, database_timeout=20))
+    with closing(service.database):
+        yield service
+
+
+def test_earlier_erasures_lose_their_link_to_the_key(database_url):
+    erased, live = "e" * 64, "f" * 64
+    rows = [
+        DECISION | {"id": "stub", "idempotency_key_hash": erased, "erased_at": START},
+        DECISION | {"id": "same batch", "idempotency_key_hash": erased},
+        DECISION | {"id": "unrelated", "idempotency_key_hash": live},
+    ]
+    keys = [{"key_hash": erased, "slice": 0}, {"key_hash": live, "slice": 0, "body_hash": "b"}]
+    query = select(*decisions.table.c["id", "idempotency_key_hash"])
+    with (
+        upgraded(database_url, decisions=rows, receipts=keys) as service,
+        service.database.reading() as connection,
+    ):
+        hashes = dict(connection.execute(query).all())
+    assert hashes == {"stub": None, "same batch": "0" * 64, "unrelated": live}
+
+
+def test_an_earlier_referral_leaves_the_queue_when_it_is_reviewed(database_url):
+    with upgraded(database_url, decisions=[DECISION | {"id": id} for id in "ab"]) as service:
+        review = review_decision(service, ADMIN, "a", "approve", "Known to the branch")
+        assert read_decision(service, ADMIN, "a").review == review
+        with service.database.reading() as connection:
+            assert reviews.waiting(connection, ["loan"], "", 10) == ["b"]
+
+
+@on_sqlite
+def test_no_earlier_row_changes_its_length_unless_it_is_erased(database_url, tmp_path):
+    """A row that grows can split its page, which leaves copies that no erasure reaches."""
+    key = "e" * 64
+    rows = [DECISION | {"id": id, "idempotency_key_hash": key} for id in "ab"]
+    keys = [{"key_hash": key, "slice": 0, "body_hash": "b", "outcomes": '["a","b"]'}]
+
+    def longest_row():
+        with closing(sqlite3.connect(tmp_path / "scorewright.db")) as file:
+            return file.execute("SELECT mx_payload FROM dbstat WHERE name = 'decisions'").fetchall()
+
+    with upgraded(database_url, decisions=rows, receipts=keys) as service:
+        before = longest_row()
+        review_decision(service, ADMIN, "a", "approve", "Known to the branch")
+        assert longest_row() == before
+        erase_applicant(service, ADMIN, decision_id="b")
+        assert read_decision(service, ADMIN, "a").decision.idempotency_key_hash != key
+        assert longest_row() == before
