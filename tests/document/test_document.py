@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scorewright
-from scorewright.document import parse_document
-from tests.models import GOOD, faults_of, loan_data
+from scorewright.document import parse_document, tokens
+from scorewright.document.tokens import spell
+from tests.models import GOOD, dials_data, faults_of, loan_data
 
 
 def changed(path, value, data=None):
@@ -127,6 +128,21 @@ def test_an_edit_to_the_scorers_clears_calibrated_and_keeps_the_lines(
     model = scorewright.load(changed(path, value, calibrated_data()))
     assert model.score(GOOD).calibrated is still_calibrated
     assert model.document.lines.fuzzy.slope == 0.05
+
+
+def test_a_new_keyword_does_not_clear_calibrated(monkeypatch):
+    data = calibrated_data()
+    monkeypatch.setattr(tokens, "KEYWORDS", tokens.KEYWORDS | {"INCOME", "HIGH"})
+    assert parse_document(data).calibrated
+
+
+def test_the_hash_of_the_scorers_is_that_of_the_first_release():
+    name = 'debt "all" \\ 2'
+    rules = [
+        f"IF NOT ({spell(name)} IS VERY on OR `if` IS MISSING) AND é IS NOT on THEN risk IS low",
+        "ALWAYS risk IS medium WITH 0.00001",
+    ]
+    assert parse_document(dials_data(rules, [name, "if", "é"])).scorers_hash == "27592809cfecfc0a"
 
 
 def test_too_many_rules_are_refused():

@@ -12,6 +12,7 @@ from scorewright.document.base import Count, Name, Section, Text
 from scorewright.document.decision import Blend, Calibration, Line, Policy, Scale
 from scorewright.document.faults import schema_faults
 from scorewright.document.formula import Formula, operands_of
+from scorewright.document.hashing import hashed_text
 from scorewright.document.inference import Inference, Output
 from scorewright.document.inputs import Input
 from scorewright.document.network import Network
@@ -127,7 +128,7 @@ class Document(Section):
                 for name in used
             },
             "formulas": {name: self.formulas[name] for name in used & self.formulas.keys()},
-            "rules": sorted(str(rule) for rule in self.fuzzy_rules.values() if is_on(rule)),
+            "rules": sorted(map(hashed_text, filter(is_on, self.fuzzy_rules.values()))),
             "network_share": self.network_share,
             "network": self.network and self.network.digest,
             **self.model_dump(mode="json", include={"output", "inference"}, exclude_defaults=True),
