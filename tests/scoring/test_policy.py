@@ -2,7 +2,8 @@ import math
 
 import pytest
 
-from tests.models import GOOD, RISK, dials, loan
+import scorewright
+from tests.models import GOOD, RISK, dials, dials_data, loan
 
 COVERS_ALL = {"owners": "IF home IS owner THEN risk IS low"}
 
@@ -142,3 +143,72 @@ def test_a_gap_approves_only_if_a_rule_or_enough_training_covers_it(rule, seen, 
 
 def test_a_formula_with_a_zero_divisor_is_a_gap_too():
     assert outcome(loan(), price=0) == ("refer", ["missing_value"])
+
+
+def test_by_default_a_vanishing_match_never_approves():
+    terms = {
+        "small": {"gaussian": {"mean": 0, "sigma": 2.5}},
+        "big": {"gaussian": {"mean": 7, "sigma": 1}},
+    }
+    rules = ["IF a IS small THEN risk IS low", "IF a IS big THEN risk IS high"]
+    policy = {"approve_from": 560, "decline_below": 520}
+    model = dials(rules, inputs={"a": {"type": "number", "terms": terms}}, policy=policy)
+    results = [model.score({"a": debt}) for debt in (0, 7, 15, 70)]
+    assert [result.decision for result in results] == ["approve", "decline", "refer", "refer"]
+    assert results[-1].score > 560
+    assert [warning.code for warning in results[-1].warnings] == ["low_match"]
+
+
+@pytest.mark.parametrize(
+    ("inference", "min_match", "a", "decision"),
+    [
+        ({}, {}, 0.0003, "refer"),
+        ({}, {}, 0.05, "approve"),
+        ({"alpha_cut": 0.4}, {"min_match": 0}, 0.39, "refer"),
+        ({"alpha_cut": 0.4}, {"min_match": 0}, 0.4, "approve"),
+        ({"alpha_cut": 0.4, "lambda_cut": {"high": 0.3}}, {}, 1, "refer"),
+        ({"lambda_cut": {"high": 0}}, {"min_match": 0}, 1, "refer"),
+    ],
+)
+def test_always_never_approves_alone(inference, min_match, a, decision):
+    rules = ["IF a IS on THEN risk IS high", "ALWAYS risk IS low WITH 0.5"]
+    model = dials(rules, inference=inference, policy={"approve_from": 0, **min_match})
+    result = model.score({"a": a})
+    assert (result.decision, result.match_index) == (decision, a)
+
+
+@pytest.mark.parametrize("a", [None, -9])
+@pytest.mark.parametrize(
+    ("rule", "b", "covered"),
+    [
+        ("IF a IS MISSING AND b IS on THEN risk IS high", 0.5, True),
+        ("IF a IS MISSING AND b IS on THEN risk IS high", 0, False),
+        ("IF a IS MISSING AND b IS on THEN risk IS high", 1e-9, False),
+        ("IF a IS MISSING OR b IS on THEN risk IS low", 0.5, True),
+        ("IF a IS MISSING OR b IS on THEN risk IS low", 1, False),
+        ("IF a IS NOT MISSING THEN risk IS low", 1, False),
+        ("IF NOT (a IS NOT MISSING OR b IS on) THEN risk IS high", 0, True),
+        ("IF a IS MISSING THEN risk IS medium", 0, False),  # Its λ-cut is 0.
+        ("IF a IS MISSING AND b > 0.5 THEN REFER", 0, False),
+        ("IF a IS NOT MISSING AND a > 5 THEN DECLINE", 0, False),
+    ],
+)
+def test_only_a_rule_that_fires_because_a_value_is_missing_covers_it(rule, b, covered, a):
+    data = dials_data(["IF a IS on THEN risk IS high", "IF c IS on THEN risk IS low", rule], "abc")
+    data["inputs"]["a"] = data["inputs"]["a"] | {"special": {"no_record": -9}}
+    settings = {"policy": {"approve_from": 0}, "inference": {"lambda_cut": {"medium": 0}}}
+    result = scorewright.load(data | settings).score({"a": a, "b": b, "c": 1})
+    expected = [] if covered else ["missing_value" if a is None else "special_code"]
+    assert [warning.code for warning in result.warnings] == expected
+    assert result.decision == ("approve" if covered else "refer")
+
+
+def test_a_rule_on_a_special_code_covers_only_those_for_whom_it_fires():
+    model = loan(COVERS_ALL | {"it": "IF income IS withheld AND financed IS high THEN risk IS low"})
+    assert outcome(model, income=99999999) == ("refer", ["special_code"])
+    assert "special_code" not in outcome(model, income=99999999, amount=900)[1]
+
+
+def test_an_input_that_no_score_reads_may_be_missing_where_its_rule_allows():
+    rules = ["IF a IS on THEN risk IS low", "IF b IS NOT MISSING AND b > 5 THEN DECLINE"]
+    assert dials(rules, policy={"approve_from": 0}).score({"a": 1}).decision == "approve"

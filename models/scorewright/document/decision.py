@@ -11,6 +11,8 @@ from scorewright.document.inference import Output
 # Until it is fitted on outcomes, the output range stands for these probabilities of default.
 _SAFE_END, _RISKY_END = 0.005, 0.5
 _MOST_POINTS = 1e9  # Far above any scorecard's, and a float still counts the hundredths.
+# The centroid ignores how high the output set is, so even a weaker rule can set the whole score.
+WEAK_MATCH = 0.05
 
 
 class Scale(Section):
@@ -30,7 +32,7 @@ class Scale(Section):
 class Policy(Section):
     approve_from: Number
     decline_below: Number | None = None
-    min_match: Degree = 0.0
+    min_match: Degree = WEAK_MATCH
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:

@@ -149,3 +149,7 @@ class Inference(Section):
     def ceiling(self, term: str) -> float:
         cut = self.lambda_cut
         return cut.get(term, 1.0) if isinstance(cut, dict) else cut
+
+    def removes(self, term: str) -> bool:
+        """Whether the cuts leave nothing of this conclusion, however strongly a rule fires."""
+        return not 0 < self.ceiling(term) >= self.alpha_cut

@@ -1,6 +1,6 @@
 """Parsed rules. `str()` of any part gives text that parses back to it."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -106,6 +106,15 @@ def atoms(condition: Condition | None) -> Iterator[Atom]:
                 yield from atoms(operand)
         case Is() | IsMissing() | Comparison():
             yield condition
+
+
+def replaced(condition: Condition, old: Container[Atom], new: Atom) -> Condition:
+    match condition:
+        case Not(operand):
+            return Not(replaced(operand, old, new))
+        case And(operands) | Or(operands):
+            return type(condition)(tuple(replaced(operand, old, new) for operand in operands))
+    return new if condition in old else condition
 
 
 def is_on(rule: Rule) -> bool:

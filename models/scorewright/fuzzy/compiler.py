@@ -26,8 +26,13 @@ _NOWHERE = (0.0, math.inf, math.inf, math.inf)  # A trapezoid that never gets to
 class Compiler:
     """Compiles conditions over these inputs, in the order of the rows of `values`."""
 
-    def __init__(self, inputs: Mapping[str, Input], inference: Inference = _MIN_MAX) -> None:
-        self.assembler = Assembler()
+    def __init__(
+        self,
+        inputs: Mapping[str, Input],
+        inference: Inference = _MIN_MAX,
+        assembler: Assembler | None = None,
+    ) -> None:
+        self.assembler = assembler or Assembler()
         self._inputs = inputs
         self._positions = {name: position for position, name in enumerate(inputs)}
         self._and, self._or = inference.and_, inference.disjunction

@@ -1,29 +1,41 @@
 """The doubts that an application's own values can raise."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from scorewright.document import Document
+from scorewright.document.decision import WEAK_MATCH
 from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, Input, fold
-from scorewright.document.syntax import Atom, Comparison, Is, IsMissing, Or, atoms, is_on
+from scorewright.document.syntax import (
+    Atom,
+    Comparison,
+    Condition,
+    Is,
+    IsMissing,
+    Or,
+    atoms,
+    replaced,
+)
 from scorewright.document.training import InputStatistics
-from scorewright.fuzzy.compiler import Compiler
+from scorewright.fuzzy.compiler import UNKNOWN, Compiler
 from scorewright.fuzzy.membership import Test
-from scorewright.fuzzy.registers import Register
+from scorewright.fuzzy.registers import Register, least
 from scorewright.scoring.batch import is_required
 from scorewright.scoring.result import Doubt
 
 ENOUGH_CASES = 30  # With fewer, training cannot tell what a missing value means.
+_ROUNDING = 1e-9
 
 # Each doubt, with the register that is 1 where it applies.
 Doubts: TypeAlias = Iterator[tuple[Doubt, Register]]
 
 
 def input_doubts(document: Document, compiler: Compiler) -> Doubts:
-    rules = filter(is_on, document.parsed_rules.values())
-    named = {atom for rule in rules for atom in atoms(rule.condition)}
     scored = set(document.scored_inputs)
-    read = scored | {atom.input for atom in named}
+    crisp = {atom for rule in document.crisp_rules.values() for atom in atoms(rule.condition)}
+    compared = {atom.input for atom in crisp}
+    coverage = _Coverage(document, compiler)
     statistics = document.training.inputs if document.training else {}
     for name, spec in document.inputs.items():
         seen = statistics.get(name) or InputStatistics()
@@ -34,8 +46,12 @@ def input_doubts(document: Document, compiler: Compiler) -> Doubts:
             outside = Or((Comparison(name, "<", low), Comparison(name, ">", high)))
             message = f"`{name}` is far outside what training saw"
             yield Doubt("outside_training", name, message), compiler.degree(outside, 0.0)
-        if name in read and IsMissing(name) not in named:
-            yield from _unforeseen_gaps(name, spec, seen, named, compiler)
+        if name in scored or name in compared:
+            for doubt, applies, tests in _rare_cases(name, spec, seen, compiler):
+                if name in scored:
+                    yield doubt, least([applies, *coverage.failures(name, tests)])
+                elif tests.isdisjoint(crisp):  # Its absence cannot raise the score.
+                    yield doubt, applies
 
 
 def _strange_categories(
@@ -52,14 +68,55 @@ def _strange_categories(
             yield Doubt("unseen_category", name, message), register
 
 
-def _unforeseen_gaps(
-    name: str, spec: Input, seen: InputStatistics, named: set[Atom], compiler: Compiler
-) -> Doubts:
+def _rare_cases(
+    name: str, spec: Input, seen: InputStatistics, compiler: Compiler
+) -> Iterator[tuple[Doubt, Register, set[Atom]]]:
+    """Each way of being missing that training hardly saw, with the conditions that test for it."""
     because = "and neither a rule nor the training data covers that case"
     if not is_required(spec) and seen.missing < ENOUGH_CASES:
         doubt = Doubt("missing_value", name, f"`{name}` is missing, {because}")
-        yield doubt, compiler.is_absent(name)
+        yield doubt, compiler.is_absent(name), {IsMissing(name)}
     for term, code in {}.items() if isinstance(spec, CategoryInput) else spec.special.items():
-        if Is(name, term) not in named and seen.special.get(term, 0) < ENOUGH_CASES:
+        if seen.special.get(term, 0) < ENOUGH_CASES:
             doubt = Doubt("special_code", name, f"`{name}` is a special code, {because}")
-            yield doubt, compiler.is_code(name, code)
+            yield doubt, compiler.is_code(name, code), {IsMissing(name), Is(name, term)}
+
+
+class _Firing(NamedTuple):
+    """A rule's condition, and the degree from which the rule counts as firing."""
+
+    compiler: Compiler
+    condition: Condition
+    if_missing: float
+    fires_from: float
+
+
+class _Coverage:
+    """Whether a rule fires for an applicant because a value is missing."""
+
+    def __init__(self, document: Document, crisp: Compiler) -> None:
+        inference = document.inference
+        fuzzy = Compiler(document.inputs, inference, crisp.assembler)
+        floor = max(WEAK_MATCH, inference.alpha_cut)
+        rules = [
+            _Firing(crisp, rule.condition, UNKNOWN, 1.0) for rule in document.crisp_rules.values()
+        ]
+        rules += [
+            _Firing(fuzzy, rule.condition, 0.0, floor / rule.weight)
+            for rule in document.fuzzy_rules.values()
+            if rule.condition and rule.weight and not inference.removes(rule.term)
+        ]
+        self._rules: defaultdict[Atom, list[_Firing]] = defaultdict(list)
+        for rule in rules:
+            for atom in set(atoms(rule.condition)):
+                self._rules[atom].append(rule)
+
+    def failures(self, name: str, tests: set[Atom]) -> Iterator[Register]:
+        """For each rule with one of these tests: above 0 unless it fires, and more for the test."""
+        blind = Comparison(name, "=", 0.0)  # Like any ordinary condition, it cannot see why.
+        for compiler, condition, if_missing, fires_from in (
+            r for t in tests for r in self._rules[t]
+        ):
+            degree = compiler.degree(condition, if_missing)
+            gain = degree - compiler.degree(replaced(condition, tests, blind), if_missing)
+            yield (fires_from - degree).at_least(_ROUNDING - gain)

@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from scorewright.compiled import Floats, Records, inlined, kernel
 from scorewright.document import Document
+from scorewright.document.syntax import is_on
 from scorewright.fuzzy.compiler import UNKNOWN, Compiler
+from scorewright.fuzzy.kernel import Program
 from scorewright.fuzzy.registers import Register
 from scorewright.scoring.doubts import input_doubts
 from scorewright.scoring.result import DECISIONS, Doubt, Reason
@@ -60,11 +62,14 @@ class Decider:
         self.crisp_reasons = tuple(reason for reason, _ in (*declines, *refers))
         self.doubts = (*_GENERAL_DOUBTS, *(doubt for doubt, _ in doubts))
         self._cut_offs = np.array([_cut_offs(document)], _CUT_OFFS)
+        self._uncut = _uncut_rules(document)
 
     def decide(
         self, values: Floats, score: Floats, match_index: Floats, suspended: bool
     ) -> Verdicts:
         signs, crisp = self._program.strengths(values), len(self.crisp_reasons)
+        if self._uncut:
+            match_index = self._uncut.strengths(values).max(axis=0, initial=0.0)
         declines, doubts = signs[: self._declines], signs[crisp:]
         decided = _decide(self._cut_offs, declines, doubts, score, match_index, bool(suspended))
         return Verdicts(*decided, signs[:crisp])
@@ -74,7 +79,22 @@ def _cut_offs(document: Document) -> tuple[float, float, float]:
     if (policy := document.policy) is None:
         return math.inf, -math.inf, 0.0
     floor = -math.inf if policy.decline_below is None else policy.decline_below
-    return policy.approve_from, floor, policy.min_match
+    # The match index is taken before the α-cut, which may leave ALWAYS to score alone.
+    has_always = any(is_on(rule) and not rule.condition for rule in document.fuzzy_rules.values())
+    alpha_cut = document.inference.alpha_cut if has_always else 0.0
+    return policy.approve_from, floor, max(policy.min_match, alpha_cut)
+
+
+def _uncut_rules(document: Document) -> Program | None:
+    """The rules that can reach the score, if the cuts remove any: those must not lift the match."""
+    inference, rules = document.inference, document.fuzzy_rules.values()
+    if not any(inference.removes(rule.term) for rule in rules):
+        return None
+    compiler = Compiler(document.inputs, inference)
+    for rule in rules:
+        if rule.condition and not inference.removes(rule.term):
+            compiler.rule(rule.condition, 0.0, rule.weight)
+    return compiler.assembler.program()
 
 
 @kernel

@@ -64,13 +64,12 @@ def test_the_alpha_cut_opens_gaps():
     assert {model.score(gap.example).score for gap in found(model, "gap")} == {None}
 
 
-@pytest.mark.parametrize(("min_match", "decision"), [(0, "approve"), (0.45, "refer")])
-def test_a_gap_says_whether_always_can_approve_what_the_alpha_cut_silences(min_match, decision):
-    policy = {"approve_from": 560, "min_match": min_match}
+def test_a_gap_that_the_alpha_cut_leaves_to_always_is_never_approved():
+    policy = {"approve_from": 560, "min_match": 0}
     model = planted({"base": "ALWAYS risk IS low"}, inference={"alpha_cut": 0.45}, policy=policy)
     gap, *_ = found(model, "gap")
-    assert model.score(gap.example).decision == decision
-    assert ("never approved" in gap.message) == (gap.severity == "info") == (decision == "refer")
+    result = model.score(gap.example)
+    assert (result.decision, result.score > 560, gap.severity) == ("refer", True, "info")
 
 
 def test_bounded_and_opens_gaps_where_terms_cross():

@@ -146,15 +146,10 @@ class Gaps:
         effect = "Only ALWAYS gives these a score" if scored else "These get no score"
         severity: Severity = "info" if scored or missing else "warning"
         advice = "Add a rule with `IS MISSING`" if missing else "Widen a term or add a rule"
-        fate, alpha_cut = "they are never approved", document.inference.alpha_cut
-        # The match index is taken before the α-cut, so a rule that is cut away still raises it.
-        if scored and document.policy and document.policy.min_match < alpha_cut:
-            fate, severity = "it can approve those whose rules the α-cut removes", "warning"
-            advice = f"Raise `min_match` to {alpha_cut:g}. {advice}"
         return Finding(
             "gap",
             severity,
-            f"No rule fires {where}. {effect}, and {fate}.",
+            f"No rule fires {where}. {effect}, and they are never approved.",
             f"{advice}, unless such applications should go to an underwriter.",
             inputs=names,
             example=application_of(document, example),
