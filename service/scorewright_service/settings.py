@@ -1,11 +1,28 @@
 """The operator's settings, each read from the environment as `SCOREWRIGHT_<NAME>`."""
 
-from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from scorewright.errors import ScorewrightError
 
 PREFIX = "SCOREWRIGHT_"
+
+
+def plain_path(text: str) -> str:
+    """A path with no final slash, that needs no escaping and can lead to no other host."""
+    if len(text) > 200 or not re.fullmatch(r"(/[\w~-][\w.~-]*)*/?", text, re.ASCII):
+        raise ValueError("must be a path such as /scoring, of letters, digits and `-._~`")
+    return text.removesuffix("/")
+
+
+def _root_path(text: str) -> str:
+    # A request could not be told from one whose prefix the proxy has removed.
+    if re.match(r"/(v1|console|docs|health|metrics)(/|$)", text):
+        raise ValueError("must not start as one of the service's own paths does")
+    return plain_path(text)
 
 
 class Settings(BaseSettings):
@@ -31,6 +48,8 @@ class Settings(BaseSettings):
     max_upload_bytes: PositiveInt = 256 * 2**20
     # Off only for a bank with one modeller. No route can change it.
     second_person: bool = True
+    # For a proxy that serves us under a path prefix, and sends no `X-Forwarded-Prefix`.
+    root_path: Annotated[str, AfterValidator(_root_path)] = "/"
 
 
 def read_settings() -> Settings:

@@ -81,7 +81,7 @@ def create_app(service: Service, request_log: JsonLog | None = None) -> FastAPI:
             RequestValidationError: problems.handle,
         },
     )
-    app.add_middleware(Gate, request_log)
+    app.add_middleware(Gate, request_log, service.settings.root_path)
     for resource in _RESOURCES:
         app.include_router(resource.router)
     mount_console(app)

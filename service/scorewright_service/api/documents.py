@@ -8,9 +8,11 @@ from pydantic import BeforeValidator, Field
 from scorewright.document import Document
 from scorewright.errors import ModelError
 from scorewright.formats.model_file import parse_data, to_yaml
-from scorewright_service.api.routing import json_response
+from scorewright_service.api.routing import caller_of, json_response
 from scorewright_service.fields import VersionNumber
+from scorewright_service.usecases.drafts import read_draft
 from scorewright_service.web.problems import documented
+from scorewright_service.web.requests import service_of
 
 _LARGEST = 2**31 - 1  # of PostgreSQL's integers
 _YAML = "application/yaml"
@@ -19,12 +21,25 @@ _CONTENT = {kind: {"schema": {"type": "object"}} for kind in ("application/json"
 TAKES_TEXT: dict[str, Any] = {"requestBody": {"required": True, "content": _CONTENT}}
 
 
-async def _etag(
+def _etag(
+    request: Request,
+    name: str,
+    # Declared for the API's description. It would hold only the first of several lines.
     if_match: Annotated[str | None, Header(description="The draft's `ETag`. Required.")] = None,
 ) -> str | None:
-    """A proxy that compresses marks the ETag as weak. `*` names no state, so it counts as none."""
-    etag = (if_match or "").strip().removeprefix("W/").strip('"')
-    return None if etag == "*" else etag
+    """The ETag to write against: of several, the draft's own. `*` names no state, so is none."""
+    listed = ",".join(request.headers.getlist("if-match")).split(",")
+    etags = {_unaltered(etag) for etag in listed} - {"", "*"}
+    if len(etags) > 1:
+        current = read_draft(service_of(request), caller_of(request), name).etag
+        if current in etags:
+            return current
+    return min(etags, default=None)
+
+
+def _unaltered(etag: str) -> str:
+    """A proxy that compresses marks the ETag as weak, or adds a suffix such as `-gzip` or `-br`."""
+    return etag.strip().removeprefix("W/").replace('"', "").partition("-")[0]
 
 
 async def _wants_yaml(request: Request) -> bool:

@@ -15,10 +15,10 @@ from scorewright_service.api import scoring
 from scorewright_service.api.routing import admit
 from scorewright_service.errors import Malformed, Unavailable, logger
 from scorewright_service.runtime import metrics
+from scorewright_service.web import root_path
 from scorewright_service.web.problems import response_to
 from scorewright_service.web.requests import header
 
-_SCORING_PATH = re.compile(r"/v1/models/([^/]+)/score")
 _SCORING_ROUTE = scoring.router.routes[0]
 
 # Room for any tracing system's id. Anything else is replaced by an id of ours.
@@ -48,9 +48,11 @@ class _Reply:
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, request_log: logs.JsonLog | None) -> None:
+    def __init__(self, app: ASGIApp, request_log: logs.JsonLog | None, prefix: str) -> None:
         self._app = app
         self._request_log = request_log
+        self._prefix = prefix
+        self._scoring_path = re.compile(rf"(?:{re.escape(prefix)})?/v1/models/([^/]+)/score")
         self._quiet_until = 0.0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -62,13 +64,14 @@ class Gate:
         try:
             if "\0" in scope["path"] or b"%00" in scope["query_string"]:
                 raise Malformed("the address holds NUL")
-            if scope["method"] == "POST" and (match := _SCORING_PATH.fullmatch(scope["path"])):
+            if scope["method"] == "POST" and (match := self._scoring_path.fullmatch(scope["path"])):
                 # The route's own function, without FastAPI's routing and dependency solving.
                 scope["route"], request = _SCORING_ROUTE, Request(scope, receive)
                 await admit(request, SCORERS)
                 response = await scoring.score(request, match[1])
                 await response(scope, receive, reply)
             else:
+                root_path.apply(scope, self._prefix)
                 await self._app(scope, receive, reply)
         except Exception as error:
             if isinstance(error, Unavailable):
@@ -87,7 +90,8 @@ class Gate:
 
     def _record(self, scope: Scope, reply: _Reply, seconds: float) -> None:
         # A mounted folder of files counts as one route.
-        route = scope.get("root_path") or getattr(scope.get("route"), "path", "other")
+        mount = scope["root_path"].removeprefix(scope.get("app_root_path", scope["root_path"]))
+        route = mount or getattr(scope.get("route"), "path", "other")
         metrics.count_request(scope["method"], route, reply.status, seconds)
         if self._request_log:
             caller = scope["state"].get("caller")

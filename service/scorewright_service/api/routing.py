@@ -13,6 +13,7 @@ from scorewright_service.errors import InvalidRequest, Unauthenticated
 from scorewright_service.runtime.service import Service
 from scorewright_service.web.problems import MAX_FAULTS, documented
 from scorewright_service.web.requests import header, read_large_body, service_of
+from scorewright_service.web.root_path import prefixed
 
 ROLES = "x-roles"
 
@@ -43,7 +44,10 @@ class KeyedRoute(APIRoute):
             await admit(request, roles)
             if takes_json:
                 request = await _JsonRequest.read(request)
-            return await handler(request)
+            response = await handler(request)
+            if location := response.headers.get("location"):
+                response.headers["location"] = prefixed(location)
+            return response
 
         return keyed
 

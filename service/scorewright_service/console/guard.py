@@ -15,6 +15,7 @@ from scorewright_service.errors import Forbidden, Malformed, Unauthenticated
 from scorewright_service.usecases import sessions
 from scorewright_service.web.problems import problem_of
 from scorewright_service.web.requests import read_body
+from scorewright_service.web.root_path import prefixed
 
 COOKIE = "scorewright_session"
 SIGN_IN = f"{ROOT}/sign-in"
@@ -41,14 +42,14 @@ class GuardedRoute(APIRoute):
         handler = super().get_route_handler()
 
         async def guarded(request: Request) -> Response:
-            visit = Visit(request, request.cookies.get(COOKIE) or sessions.new_token())
+            visit = Visit(request, request.cookies.get(_cookie_name()) or sessions.new_token())
             request.scope["state"]["visit"] = visit
             try:
                 await _admit(visit)
                 response = await handler(request)
             except Exception as error:
                 response = _refusal(visit, error)
-            if visit.token != request.cookies.get(COOKIE):
+            if visit.token != request.cookies.get(_cookie_name()):
                 _set_cookie(visit, response)
             for name, value in _HEADERS.items():
                 response.headers.setdefault(name, value)
@@ -59,7 +60,7 @@ class GuardedRoute(APIRoute):
 
 async def _admit(visit: Visit) -> None:
     request, limits = visit.request, visit.service.settings
-    is_signing_in = request.method == "POST" and request.scope["path"] == SIGN_IN
+    is_signing_in = request.method == "POST" and request.scope["path"] == prefixed(SIGN_IN)
     if not is_signing_in:
         visit.holder = await asyncio.to_thread(sessions.session_holder, visit.service, visit.token)
         visit.service.keys.count_request(visit.holder)
@@ -92,7 +93,7 @@ def _refusal(visit: Visit, error: Exception) -> Response:
     problem, request = problem_of(error), visit.request
     if visit.wants_fragment:
         return visit.fragment("parts/problem.html", problem["status"], problem=problem)
-    if request.scope["path"] == SIGN_IN and visit.holder is None:
+    if request.scope["path"] == prefixed(SIGN_IN) and visit.holder is None:
         destination = visit.text("destination")
         return visit.fragment(
             "sign_in.html", problem["status"], problem=problem, destination=destination
@@ -105,9 +106,22 @@ def _refusal(visit: Visit, error: Exception) -> Response:
     return visit.fragment("refusal.html", problem["status"], problem=problem)
 
 
+def _cookie_name() -> str:
+    """A service at the same host's root sends its cookie here too, so each needs its own name."""
+    return COOKIE + prefixed("").replace("/", "_")
+
+
 def _set_cookie(visit: Visit, response: Response) -> None:
     request = visit.request
     # Behind a proxy that ends TLS, the browser's own address tells that it is there.
     secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
     seconds = int(sessions.LIFETIME.total_seconds())
-    response.set_cookie(COOKIE, visit.token, seconds, secure=secure, httponly=True, samesite="lax")
+    response.set_cookie(
+        _cookie_name(),
+        visit.token,
+        seconds,
+        path=prefixed("") or "/",
+        secure=secure,
+        httponly=True,
+        samesite="lax",
+    )

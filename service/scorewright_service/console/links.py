@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from importlib.metadata import version
 from urllib.parse import quote, urlencode
 
+from scorewright_service.web.root_path import prefixed
+
 ROOT = "/console"
 # With the release in the address, no browser keeps an old script after an upgrade.
 STATIC = f"{ROOT}/static/{version('scorewright')}"
@@ -14,7 +16,11 @@ def link(*parts: object, **query: object) -> str:
     """An address under the console, whatever its parts hold. Empty fields are left out."""
     path = "/".join(quote(str(part), safe="") for part in parts)
     fields = urlencode({name: value for name, value in query.items() if value not in (None, "")})
-    return f"{ROOT}/{path}?{fields}" if fields else f"{ROOT}/{path}"
+    return prefixed(f"{ROOT}/{path}?{fields}" if fields else f"{ROOT}/{path}")
+
+
+def static(file: str) -> str:
+    return prefixed(f"{STATIC}/{file}")
 
 
 def model_link(name: str, /, *parts: object, **query: object) -> str:

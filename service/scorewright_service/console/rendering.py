@@ -15,6 +15,7 @@ from scorewright_service.access import (
     UNDERWRITERS,
 )
 from scorewright_service.console import book_charts, charts, links, wording
+from scorewright_service.web.root_path import prefixed
 
 templates = Environment(
     loader=PackageLoader(__package__),
@@ -26,7 +27,8 @@ templates = Environment(
 )
 templates.filters |= wording.FILTERS
 templates.globals |= {
-    "STATIC": links.STATIC,
+    "static": links.static,
+    "prefixed": prefixed,
     "link": links.link,
     "model_link": links.model_link,
     "trial_link": links.trial_link,

@@ -10,11 +10,11 @@ from scorewright_service.console.links import ROOT
 from scorewright_service.console.visit import TheVisit
 from scorewright_service.errors import NotFound
 from scorewright_service.usecases import models, sessions
+from scorewright_service.web.root_path import prefixed
 
 router = pages("")
 
 _MODELS_A_PAGE = 60
-_OWN_PAGE = re.compile(rf"{ROOT}/[!-~]*")  # Signing in leads to no other site.
 
 
 @router.get("/")
@@ -32,14 +32,15 @@ async def sign_in(visit: TheVisit) -> Response:
     await asyncio.to_thread(sessions.end_session, visit.service, visit.token)
     visit.token = await asyncio.to_thread(sessions.begin_session, visit.service, caller)
     destination = visit.text("destination")
-    return visit.go_to(destination if _OWN_PAGE.fullmatch(destination) else "/")
+    is_own_page = re.fullmatch(rf"{re.escape(prefixed(ROOT))}/[!-~]*", destination)
+    return visit.go_to(destination if is_own_page else prefixed("/"))  # never to another site
 
 
 @router.post(f"{ROOT}/sign-out")
 def sign_out(visit: TheVisit) -> Response:
     sessions.end_session(visit.service, visit.token)
     visit.token = sessions.new_token()
-    return visit.go_to("/")
+    return visit.go_to(prefixed("/"))
 
 
 @router.get(ROOT + "/{path:path}")
