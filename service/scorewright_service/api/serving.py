@@ -24,7 +24,7 @@ class Choice(Closed):
     openapi_extra=for_roles(APPROVERS),
 )
 def activate(service: TheService, caller: TheCaller, name: str, body: Choice) -> Response:
-    """409 if the version is not approved."""
+    """409 if the version is not approved, or if its approval is stale."""
     return answer(serving.activate(service, caller, name, body.version))
 
 

@@ -3,12 +3,14 @@
 from urllib.parse import quote
 
 from fastapi import Response
+from pydantic import Field
 
 from scorewright.analysis.checks import Check
 from scorewright.analysis.impact import Impact
 from scorewright_service.access import APPROVERS, ASSESSORS, EDITORS, MODEL_READERS
 from scorewright_service.api.documents import (
     Before,
+    ChosenVersion,
     IfMatch,
     Number,
     WantsYaml,
@@ -17,7 +19,7 @@ from scorewright_service.api.documents import (
 )
 from scorewright_service.api.routing import Limit, TheCaller, TheService, for_roles, resource
 from scorewright_service.api.structs import answer, returns
-from scorewright_service.fields import Commented
+from scorewright_service.fields import Closed, Commented
 from scorewright_service.releasing.requests import Selection
 from scorewright_service.store.versions import Version
 from scorewright_service.usecases import assessing, versions
@@ -28,17 +30,29 @@ from scorewright_service.usecases.versions import VersionReview
 router = resource("/models/{name}/versions", "Versions")
 
 
+class Compared(Closed):
+    compared_with: ChosenVersion | None = Field(
+        default=None, description="The active version, as you saw it."
+    )
+
+
+class Freezing(Commented, Compared):
+    pass
+
+
 @router.post(
     "",
     summary="Freeze the draft",
     status_code=201,
-    responses=returns(Version, 404, 412, 428, status=201),
+    responses=returns(Version, 404, 409, 412, 428, status=201),
     openapi_extra=for_roles(EDITORS),
 )
 def freeze(
-    service: TheService, caller: TheCaller, name: str, etag: IfMatch, body: Commented | None = None
+    service: TheService, caller: TheCaller, name: str, etag: IfMatch, body: Freezing | None = None
 ) -> Response:
-    version = versions.freeze(service, caller, name, body.comment if body else "", etag)
+    """409 if the draft is behind, unless `compared_with` names the version that it would undo."""
+    body = body or Freezing()
+    version = versions.freeze(service, caller, name, body.comment, etag, body.compared_with)
     location = f"/v1/models/{quote(name)}/versions/{version.version}"
     return answer(version, 201, {"Location": location})
 
@@ -83,9 +97,11 @@ def version_document(
     responses=returns(Version, 404, 409),
     openapi_extra=for_roles(APPROVERS),
 )
-def approve(service: TheService, caller: TheCaller, name: str, n: Number) -> Response:
-    """403 for one of its authors, and 409 if it has error findings."""
-    return answer(versions.approve(service, caller, name, n))
+def approve(
+    service: TheService, caller: TheCaller, name: str, n: Number, body: Compared | None = None
+) -> Response:
+    """403 for one of its authors. 409 for error findings, or if `compared_with` is not active."""
+    return answer(versions.approve(service, caller, name, n, body.compared_with if body else None))
 
 
 @router.post(

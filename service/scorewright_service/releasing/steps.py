@@ -14,9 +14,11 @@ from scorewright.analysis.impact import Impact
 from scorewright.document import Document
 from scorewright.errors import Fault
 from scorewright_service.errors import FailedCheck
-from scorewright_service.releasing.authors import add_authors, release_authors, was_published
-from scorewright_service.store import assessments, drafts, history, models, versions
+from scorewright_service.releasing.authors import add_authors, release_authors
+from scorewright_service.store import drafts, history, models, versions
+from scorewright_service.store.approvals import Approval
 from scorewright_service.store.models import ModelState
+from scorewright_service.store.schema import now
 from scorewright_service.store.versions import Version
 
 # A retraining changes everything. Versions keep the whole difference; the history keeps this much.
@@ -74,8 +76,8 @@ def approve(
     connection: Connection, actor: str, version: Version, assessment: Assessment, **details: object
 ) -> None:
     model, number = version.model, version.version
-    versions.approve(connection, model, number, actor)
-    assessments.add(connection, model, number, _without_applicants(assessment))
+    approval = Approval(actor, now(), assessment.compared_with)
+    versions.approve(connection, model, number, approval, _without_applicants(assessment))
     release_authors(connection, version)
     history.record(connection, actor, "version_approved", model, version=number, **details)
 
@@ -103,15 +105,12 @@ def _follow(
 
     Otherwise the next edit would bring back, unnoticed, what was rolled back or replaced.
     """
-    name, number = active.model, active.version
-    draft = drafts.find(connection, name)
-    outgoing = versions.find(connection, name, previous) if previous else None
-    if draft and draft.content_hash == active.content_hash:
-        drafts.change(connection, name, based_on=number)
-    elif draft is None or (outgoing and draft.content_hash == outgoing.content_hash):
-        drafts.write(connection, document, based_on=number)
-    elif number > (draft.based_on or 0) and not was_published(active):
-        drafts.change(connection, name, based_on=number)  # it was edited on after the freeze
+    draft = drafts.find(connection, active.model)
+    outgoing = versions.find(connection, active.model, previous) if previous else None
+    if draft is None or (
+        outgoing and outgoing.content_hash == draft.content_hash != active.content_hash
+    ):
+        drafts.write(connection, document)
 
 
 def _without_applicants(assessment: Assessment) -> str:

@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import timedelta
 from functools import lru_cache
 from typing import Any
@@ -17,6 +18,7 @@ from scorewright_service.store import decisions, lanes, tallies
 from scorewright_service.store.database import Database
 from scorewright_service.store.lanes import Filter, Ids, Lane
 from scorewright_service.store.schema import now
+from scorewright_service.store.versions import Altered
 
 # A span takes some 20 ms to count, and a million decisions make only 500 of them to add up.
 SPAN_DECISIONS = 2_000
@@ -74,10 +76,12 @@ class Counter:
             in_use = lanes.in_use(connection, Filter(), Ids())
         for lane, ids in discarded:
             if self._may_go_on(deadline):
-                self._renew(lane, ids)
+                with suppress(Altered):  # one such version must not stop the counting of others
+                    self._renew(lane, ids)
         for newest, lane in in_use:
             if self._looked_at.get(lane) != newest:
-                self._extend(lane, newest, deadline)
+                with suppress(Altered):
+                    self._extend(lane, newest, deadline)
 
     def _may_go_on(self, deadline: float) -> bool:
         return time.monotonic() < deadline and not self._stop.is_set()

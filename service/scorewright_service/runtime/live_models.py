@@ -6,11 +6,12 @@ from typing import NamedTuple
 from scorewright import Model
 from scorewright.document import Document
 from scorewright.errors import suggest
-from scorewright_service.errors import Conflict, NotFound, Unavailable, log_failure
+from scorewright_service.errors import Conflict, NotFound, Unavailable, log_failure, logger
 from scorewright_service.runtime.follower import Follower
 from scorewright_service.store import existing, models
 from scorewright_service.store.database import Database
 from scorewright_service.store.models import ModelState
+from scorewright_service.store.versions import Altered
 
 # Numba compiles the kernels when a machine loads its first model, which can take this long.
 _LOADING_TIMEOUT = 120.0
@@ -91,6 +92,9 @@ class LiveModels:
             return self.version(name, version)
         except Unavailable:
             raise
+        except Altered as error:
+            logger.error("%s", error)
+            return None
         except Exception as error:
             log_failure(f"loading version {version} of `{name}`", error)
             return None

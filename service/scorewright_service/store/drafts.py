@@ -10,7 +10,6 @@ from sqlalchemy import (
     Column,
     Connection,
     ForeignKey,
-    Integer,
     Table,
     Text,
     insert,
@@ -27,7 +26,6 @@ table = Table(
     Column("model", Text, ForeignKey("models.name"), primary_key=True),
     Column("etag", Text, nullable=False),
     Column("content_hash", Text, nullable=False),
-    Column("based_on", Integer),
     # Each author, with the number of the newest version at the time of their latest change.
     Column("authors", JSON, nullable=False),
     Column("changed_at", UtcTime, nullable=False),
@@ -41,7 +39,6 @@ class DraftState(NamedTuple):
     model: str
     etag: str
     content_hash: str
-    based_on: int | None
     authors: dict[str, int]
     changed_at: datetime
 
@@ -60,7 +57,7 @@ def read(connection: Connection, model: str) -> tuple[DraftState, Document] | No
     return (DraftState(*row[:-1]), parse_document(json.loads(row.document))) if row else None
 
 
-def write(connection: Connection, document: Document, **columns: int | None) -> None:
+def write(connection: Connection, document: Document) -> None:
     """Create or replace the draft, under a new ETag.
 
     The ETag is random: a hash would come back with an undone edit, and a count with a backup.
@@ -70,13 +67,12 @@ def write(connection: Connection, document: Document, **columns: int | None) -> 
         "content_hash": document.content_hash,
         "changed_at": now(),
         "document": document.canonical_json(),
-        **columns,
     }
     replaced = connection.execute(update(table).where(table.c.model == document.name), values)
     if not replaced.rowcount:
         connection.execute(insert(table), {"model": document.name, "authors": {}, **values})
 
 
-def change(connection: Connection, model: str, **columns: int | dict[str, int] | None) -> None:
+def change(connection: Connection, model: str, **columns: dict[str, int]) -> None:
     """Change what is known about the draft. Its document and ETag stay."""
     connection.execute(update(table).where(table.c.model == model).values(**columns))

@@ -40,6 +40,12 @@ def page(connection: Connection, model: str | None, before: int | None, limit: i
     return [Entry(*row) for row in connection.execute(query)]
 
 
+def of_model(connection: Connection, model: str, *actions: str) -> list[Entry]:
+    """Oldest first."""
+    query = select(table).where(table.c.model == model, table.c.action.in_(actions))
+    return [Entry(*row) for row in connection.execute(query.order_by(table.c.id))]
+
+
 def record(
     connection: Connection, actor: str, action: str, /, model: str | None = None, **details: object
 ) -> None:

@@ -14,9 +14,10 @@ from scorewright.errors import Fault, ModelError, suggest
 from scorewright_service.access import ASSESSORS, EDITORS, Caller
 from scorewright_service.errors import Conflict, NotFound, Stale, Unconditional
 from scorewright_service.releasing import steps
+from scorewright_service.releasing.ancestry import is_behind
 from scorewright_service.releasing.authors import add_authors, authors_of_copy
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import drafts, existing
+from scorewright_service.store import existing
 from scorewright_service.store.drafts import DraftState
 
 Path = Sequence[str]  # keys into a document, such as ("inputs", "income", "terms", "low")
@@ -37,8 +38,8 @@ class Edited(NamedTuple):
 class DraftStatus(msgspec.Struct, frozen=True):
     """`changes` are against the active version.
 
-    `behind` says that a rollback or a publication came after these edits began, so that releasing
-    the draft would undo it.
+    `behind` says that the draft does not build on the active version, so that releasing it would
+    undo a release or a rollback.
     """
 
     etag: str
@@ -73,6 +74,7 @@ def draft_status(service: Service, caller: Caller, name: str) -> DraftStatus:
         state, document = existing.draft(connection, name)
         number = existing.model(connection, name).active_version
         active = existing.document(connection, name, number) if number else None
+        behind = is_behind(connection, name)
     return DraftStatus(
         etag=state.etag,
         content_hash=state.content_hash,
@@ -80,7 +82,7 @@ def draft_status(service: Service, caller: Caller, name: str) -> DraftStatus:
         authors=sorted(state.authors),
         calibrated=document.calibrated,
         active_version=number,
-        behind=state.based_on != number,
+        behind=behind,
         changes=difference(active, document),
     )
 
@@ -189,9 +191,6 @@ def _save(
         hold_draft(connection, before)
         steps.change_draft(connection, caller.name, document, changes, **details)
         add_authors(connection, name, authors_of_copy(connection, document))
-        if restored:
-            active = existing.model(connection, name).active_version
-            drafts.change(connection, name, based_on=active)
         return Draft(document, existing.draft_state(connection, name).etag)
 
 

@@ -26,14 +26,16 @@ def publish(database: Database, document: Document, comment: str = "") -> Publis
     with database.writing() as connection:
         steps.create_model(connection, OPERATOR, name)
         state = existing.model(connection, name, lock=True)
-        identical = versions.identical_to(connection, document)
-        identical.sort(
-            key=lambda each: (each.version != state.active_version, not each.approved_by)
-        )
+        identical = [
+            each
+            for each in versions.identical_to(connection, document)
+            if versions.read_unless_altered(connection, name, each.version)
+        ]
+        identical.sort(key=lambda each: (each.version != state.active_version, each.needs_approval))
         version = next(iter(identical), None) or steps.add_version(
             connection, OPERATOR, document, [OPERATOR], comment
         )
-        if version.approved_by is None:
+        if version.needs_approval:
             assessment = steps.Assessment(checked, compared_with=state.active_version)
             steps.approve(connection, OPERATOR, version, assessment, own_approval=True)
         if state.active_version != version.version:

@@ -18,13 +18,19 @@ def activate(service: Service, caller: Caller, name: str, number: int) -> ModelS
     """Activate an approved version, newer or older. This worker serves it on return."""
     caller.require(APPROVERS)
     with service.database.reading() as connection:
-        version = existing.version(connection, name, number)
-    if version.approved_by is None:
-        raise Conflict(f"version {number} of `{name}` is not approved")
-    model = service.models.version(name, number)  # what cannot score never becomes active
+        document = existing.document(connection, name, number)  # checked now, though it is cached
+    service.models.version(name, number)  # what cannot score never becomes active
     with _changing(service, name) as (connection, state):
+        version = existing.version(connection, name, number)
+        if version.stale:
+            raise Conflict(
+                f"version {number} of `{name}` was approved before version {state.active_version} "
+                "became active, and would undo it; it must be read and approved again"
+            )
+        if version.needs_approval:
+            raise Conflict(f"version {number} of `{name}` is not approved")
         if state.active_version != number:
-            steps.activate(connection, caller.name, state, version, model.document)
+            steps.activate(connection, caller.name, state, version, document)
     with suppress(Unavailable):
         service.models.catch_up()
     return read_model(service, caller, name)

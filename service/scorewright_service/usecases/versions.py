@@ -8,12 +8,13 @@ from scorewright.analysis.difference import Change, difference
 from scorewright.analysis.impact import Impact
 from scorewright.document import Document
 from scorewright_service.access import APPROVERS, EDITORS, MODEL_READERS, Caller
-from scorewright_service.errors import Forbidden
+from scorewright_service.errors import Conflict, Forbidden
 from scorewright_service.releasing import steps
+from scorewright_service.releasing.ancestry import is_behind
 from scorewright_service.releasing.authors import add_authors, authors_of_next, is_author
 from scorewright_service.releasing.steps import Assessment
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import assessments, existing, versions
+from scorewright_service.store import approvals, existing, versions
 from scorewright_service.store.versions import Version
 from scorewright_service.usecases.assessing import assess
 from scorewright_service.usecases.drafts import draft_at, hold_draft
@@ -24,7 +25,8 @@ class VersionReview(Version, frozen=True, kw_only=True):
     """A version with all that its approver goes by.
 
     `changes` are from the version before; `changes_from_active` and `impact` are against version
-    `compared_with`. That is the active one until the approval, which fixes all of it for good.
+    `compared_with`. That is the active one until an approval fixes all of it, and again while that
+    approval is stale.
     """
 
     active: bool
@@ -36,12 +38,28 @@ class VersionReview(Version, frozen=True, kw_only=True):
     impact: Impact | None
 
 
-def freeze(service: Service, caller: Caller, name: str, comment: str, etag: str | None) -> Version:
-    """Make the draft the next version. The draft and its ETag stay as they are."""
+def freeze(
+    service: Service,
+    caller: Caller,
+    name: str,
+    comment: str,
+    etag: str | None,
+    compared_with: int | None = None,
+) -> Version:
+    """Make the draft the next version. The draft and its ETag stay as they are.
+
+    A draft that is behind needs `compared_with`: the active version, which it would undo.
+    """
     caller.require(EDITORS)
     draft = draft_at(service, name, etag)
     with service.database.writing() as connection:
         hold_draft(connection, draft)
+        active = existing.model(connection, name).active_version
+        if compared_with != active and is_behind(connection, name):
+            raise Conflict(
+                f"the draft is behind version {active}, and releasing it would undo that version; "
+                f"discard the edits, or read its changes and send `compared_with: {active}`"
+            )
         add_authors(connection, name, [caller.name])
         authors = authors_of_next(connection, name)
         return steps.add_version(connection, caller.name, draft.document, authors, comment)
@@ -70,14 +88,16 @@ def review(service: Service, caller: Caller, name: str, number: int) -> VersionR
     with service.database.reading() as connection:
         version = existing.version(connection, name, number)
         document = existing.document(connection, name, number)
-        stored = assessments.find(connection, name, number)
+        stored = None if version.stale else approvals.latest_assessment(connection, name, number)
     found = msgspec.json.decode(stored, type=Assessment) if stored else assess(service, document)
     with service.database.reading() as connection:
         return VersionReview(
             **msgspec.structs.asdict(version),
             active=existing.model(connection, name).active_version == number,
             calibrated=document.calibrated,
-            changes=difference(versions.read_document(connection, name, number - 1), document),
+            changes=difference(
+                versions.read_unless_altered(connection, name, number - 1), document
+            ),
             check=found.check,
             compared_with=found.compared_with,
             changes_from_active=_changes_from(connection, found.compared_with, document),
@@ -85,8 +105,13 @@ def review(service: Service, caller: Caller, name: str, number: int) -> VersionR
         )
 
 
-def approve(service: Service, caller: Caller, name: str, number: int) -> Version:
-    """Approving a version that is approved already changes nothing."""
+def approve(
+    service: Service, caller: Caller, name: str, number: int, compared_with: int | None = None
+) -> Version:
+    """Approving a version whose approval still holds changes nothing.
+
+    `compared_with` is the version that the caller saw as active, or 0 if none was.
+    """
     caller.require(APPROVERS)
     with service.database.reading() as connection:
         version = existing.version(connection, name, number)
@@ -96,15 +121,20 @@ def approve(service: Service, caller: Caller, name: str, number: int) -> Version
             f"you are an author of version {number}, so someone else must approve it; "
             f"its authors are {', '.join(version.authors)}"
         )
-    if version.approved_by:
+    if not version.needs_approval:
         return version
     assessment = assess(service, document)
     steps.refuse_errors(assessment.check, f"version {number} has error findings")
     is_own = is_author(caller.name, version)
     details = {"own_approval": is_own, "second_person": service.settings.second_person}
     with service.database.writing() as connection:
-        existing.model(connection, name, lock=True)
-        if existing.version(connection, name, number).approved_by is None:
+        active = existing.model(connection, name, lock=True).active_version
+        if existing.version(connection, name, number).needs_approval:
+            if assessment.compared_with != active or compared_with not in (None, active or 0):
+                raise Conflict(
+                    f"the active version has changed; read version {number} again, "
+                    "to see what it would do now"
+                )
             steps.approve(connection, caller.name, version, assessment, **details)
         return existing.version(connection, name, number)
 
@@ -117,6 +147,5 @@ def needs_another(service: Service, caller: Caller, version: Version) -> bool:
 def _changes_from(
     connection: Connection, number: int | None, document: Document
 ) -> list[Change] | None:
-    if number is None:
-        return None
-    return difference(existing.document(connection, document.name, number), document)
+    before = number and versions.read_unless_altered(connection, document.name, number)
+    return difference(before, document) if before else None

@@ -2,7 +2,7 @@ from collections import Counter
 
 from scorewright import load
 from scorewright_service.runtime import shadow as shadowing
-from scorewright_service.store import assessments
+from scorewright_service.store import approvals
 from tests.service.harness import eventually
 from tests.service.releases.desk import applicants, ok
 
@@ -69,7 +69,7 @@ def test_what_the_approver_saw_is_kept_without_any_decisions_id(desk):
     kept = desk.get("/versions/2")
     assert (kept["check"], flips(kept["impact"])) == (seen["check"], flips(seen["impact"]))
     with desk.database.reading() as connection:
-        assert id not in assessments.find(connection, desk.name, 2)
+        assert id not in approvals.latest_assessment(connection, desk.name, 2)
 
 
 def shadow_of(desk, rows):

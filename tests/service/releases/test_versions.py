@@ -47,7 +47,8 @@ def test_authors_carry_across_unapproved_versions_and_a_publication(desk):
     desk.edit()
     desk.freeze()
     desk.publish(700)
-    assert desk.freeze(by=desk.bob)["authors"] == ["ann", "bob"]
+    frozen = ok(desk.send("POST", "/versions", {"compared_with": 3}, by=desk.bob), 201)
+    assert frozen["authors"] == ["ann", "bob"]
 
 
 def test_an_approval_releases_only_the_authors_of_what_it_covers(desk):

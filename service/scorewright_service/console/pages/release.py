@@ -9,8 +9,9 @@ from scorewright_service.access import ASSESSORS
 from scorewright_service.console.guard import pages
 from scorewright_service.console.links import model_link
 from scorewright_service.console.visit import TheVisit, Visit
-from scorewright_service.errors import Stale
+from scorewright_service.errors import Conflict, Stale
 from scorewright_service.fields import Commented, VersionNumber
+from scorewright_service.store.versions import Altered
 from scorewright_service.usecases import assessing, drafts, history, serving, versions
 
 router = pages()
@@ -26,11 +27,18 @@ class _Suspension(BaseModel):
     suspended: bool
 
 
+class _Compared(BaseModel):
+    compared_with: int | None = None
+
+
 @router.get("/release")
 def page(visit: TheVisit, name: str, before: Before = None) -> Response:
     listed = visit.call(versions.list_versions, name, before, _VERSIONS_A_PAGE)
-    status = visit.call(drafts.draft_status, name) if visit.may(ASSESSORS) else None
-    return visit.page("release.html", name, draft=status, versions=listed)
+    try:
+        status = visit.call(drafts.draft_status, name) if visit.may(ASSESSORS) else None
+    except Altered as error:  # this page is the way to a rollback
+        return visit.page("release.html", name, altered=str(error), versions=listed)
+    return visit.page("release.html", name, altered=None, draft=status, versions=listed)
 
 
 @router.get("/release/findings")
@@ -47,13 +55,18 @@ def impact(visit: TheVisit, name: str, number: VersionNumber | None = None) -> R
 
 @router.post("/versions")
 def submit(visit: TheVisit, name: str) -> Response:
-    comment = visit.read(Commented).comment
+    comment, compared_with = visit.read(Commented).comment, visit.read(_Compared).compared_with
     try:
-        version = visit.call(versions.freeze, name, comment, visit.text("etag"))
+        version = visit.call(versions.freeze, name, comment, visit.text("etag"), compared_with)
     except Stale:
         raise Stale(
             "the draft has changed since this page was loaded; "
             "copy your comment, and load the page again to see what you would submit"
+        ) from None
+    except Conflict:
+        raise Conflict(
+            "releasing this draft would undo a change of the active version; "
+            "copy your comment, and load the page again to see that change and confirm it"
         ) from None
     return _show(visit, name, version.version)
 
@@ -73,7 +86,7 @@ def version(visit: TheVisit, name: str, number: Number) -> Response:
 
 @router.post("/versions/{number}/approval")
 def approve(visit: TheVisit, name: str, number: Number) -> Response:
-    visit.call(versions.approve, name, number)
+    visit.call(versions.approve, name, number, visit.read(_Compared).compared_with)
     return _show(visit, name, number)
 
 
