@@ -15,24 +15,25 @@ def command(port: Port = 8000) -> None:
     from scorewright_service.access import Role
     from scorewright_service.api.server import serve
     from scorewright_service.demo import example, records
+    from scorewright_service.demo.database import APPROVER, BANK, COMMENT, OFFICER, demo_settings
     from scorewright_service.runtime.service import Service
-    from scorewright_service.settings import read_settings
     from scorewright_service.store import models
     from scorewright_service.store.database import open_database
     from scorewright_service.usecases.keys import create_key
     from scorewright_service.usecases.publishing import publish
 
-    settings, name = read_settings(), read_document(example.RULES).name
+    name = read_document(example.RULES).name
+    settings = demo_settings(name)
     with open_database(settings.database_url) as database:
         # A second run keeps what the first one left, and with it any edits.
         with database.reading() as connection:
             is_new = models.find(connection, name) is None
         if is_new:
             typer.echo("Training the example model. A first run also compiles code.", err=True)
-            publish(database, example.train_example().document, "The example model")
-        key = create_key(database, records.BANK, Role.SCORER)
-        officer = create_key(database, "demo-officer", Role.ADMIN)
-        approver = create_key(database, "demo-approver", Role.APPROVER)
+            publish(database, example.train_example().document, COMMENT)
+        key = create_key(database, BANK, Role.SCORER)
+        officer = create_key(database, OFFICER, Role.ADMIN)
+        approver = create_key(database, APPROVER, Role.APPROVER)
     service = Service(settings)
     with closing(service.database), closing(service.workshop):
         records.fill(service, name)

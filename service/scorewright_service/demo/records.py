@@ -5,6 +5,7 @@ from typing import Any
 
 from scorewright_service.access import Caller, Role
 from scorewright_service.demo import example
+from scorewright_service.demo.database import BANK
 from scorewright_service.fields import Period
 from scorewright_service.runtime.live_models import ActiveModel
 from scorewright_service.runtime.service import Service
@@ -17,8 +18,6 @@ from scorewright_service.store.outcomes import Loan, Outcome
 from scorewright_service.store.schema import now
 from scorewright_service.usecases import datasets, decisions
 from scorewright_service.usecases.models import read_model
-
-BANK = "demo-bank"
 
 _DEMO = Caller("demo", Role.ADMIN, "")
 _DAYS = 90  # The data has no dates, so the log's are made up. Searching by period needs some.

@@ -1,23 +1,31 @@
+import gzip
 import json
 import re
 import shutil
 import subprocess
 from contextlib import contextmanager
 from itertools import islice
+from pathlib import Path
 
 import pytest
 
+from scorewright_service.access import Role
 from scorewright_service.demo.example import split_applications
+from scorewright_service.store import history
+from scorewright_service.store.backup import copy_database
+from scorewright_service.store.database import open_database
+from scorewright_service.usecases.keys import create_key
+from scorewright_service.usecases.publishing import publish
 from tests.service.console.visitor import sign_in
-from tests.service.harness import COMMAND, environment, http_client
+from tests.service.harness import COMMAND, LOAN, count, environment, http_client, loan
 
 
 @contextmanager
-def demo(folder):
+def demo(folder, database_url=""):
     """Yields the `curl` line that it prints, and the two keys to sign in with."""
     command = [COMMAND, "demo", "--port", "0"]
     with subprocess.Popen(
-        command, cwd=folder, env=environment(""), stdout=subprocess.PIPE, text=True
+        command, cwd=folder, env=environment(database_url), stdout=subprocess.PIPE, text=True
     ) as process:
         try:
             curl, *keys = islice((line for line in process.stdout if "sw_" in line), 3)
@@ -44,13 +52,20 @@ def check_console(url, keys):
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
 def test_the_printed_curl_gets_a_decision_that_outlives_a_restart(tmp_path):
-    with demo(tmp_path) as (curl, _):
+    real = tmp_path / "scorewright.db"
+    with open_database(f"sqlite:///{real}") as database:
+        publish(database, loan())
+    untouched = real.read_bytes()
+    with demo(tmp_path) as (curl, keys):
+        assert real.read_bytes() == untouched
+        with http_client(re.search(r"http://[^/]+", curl)[0], keys[0]) as officer:
+            officer.post("/v1/models", content=LOAN).raise_for_status()  # still the demo's own
         answer = json.loads(subprocess.check_output(curl, shell=True))
     assert answer["decision"] in ("approve", "refer", "decline")
     wanted = ("score", "probability_of_default", "match_index", "fired_rules", "reasons")
     assert all(answer[field] for field in (*wanted, "neural_score", "calibrated"))
 
-    with demo(tmp_path) as (again, keys):
+    with demo(tmp_path, "sqlite:///scorewright-demo.db") as (again, keys):
         url, key = re.search(r"http://[^/]+", again)[0], re.search(r"sw_\w+", curl)[0]
         with http_client(url, key) as client:
             stored = client.get(f"/v1/decisions/{answer['decision_id']}").json()
@@ -58,3 +73,37 @@ def test_the_printed_curl_gets_a_decision_that_outlives_a_restart(tmp_path):
         repeated = json.loads(subprocess.check_output(again, shell=True))
     assert stored.items() >= answer.items()
     assert repeated == answer | {"decision_id": repeated["decision_id"]}
+
+
+def refusal(database_url):
+    command, settings = [COMMAND, "demo", "--port", "0"], environment(database_url)
+    with subprocess.Popen(
+        command, env=settings, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as process:
+        said = process.stdout.readline()
+        if not said.startswith("error: "):
+            process.kill()
+    assert process.returncode > 0, said
+    return said
+
+
+@pytest.mark.parametrize("name", ["ann", "loan", "demo-loan"])
+def test_a_database_with_anyone_elses_key_or_model_is_refused(database, database_url, name):
+    if name == "ann":
+        create_key(database, name, Role.SCORER)
+    else:
+        publish(database, loan().replace(name=name))
+    entries = count(database, history.table)
+    assert f"`{name}`" in refusal(database_url)
+    assert count(database, history.table) == entries
+
+
+def test_a_refused_database_is_not_even_upgraded(tmp_path):
+    kept = Path(__file__).parents[2] / "released/0.1.0/sqlite.db.gz"
+    old, backup = tmp_path / "old.db", tmp_path / "backup.db"
+    old.write_bytes(gzip.decompress(kept.read_bytes()))
+    copy_database(old, backup)
+    for path in (old, backup):
+        before = path.read_bytes()
+        assert "`ann`" in refusal(f"sqlite:///{path}")
+        assert path.read_bytes() == before
