@@ -1,11 +1,13 @@
 """The database and its transactions."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, literal, select
 from sqlalchemy.exc import DBAPIError
 
 from scorewright.errors import ScorewrightError
@@ -16,7 +18,9 @@ from scorewright_service.store.migrate import is_current, upgrade
 # A command can afford to wait behind a busy server, or behind another replica's migration.
 OPERATOR_TIMEOUT = 30.0
 
-_READ_ONLY_TRANSACTION = "25006"  # PostgreSQL's SQLSTATE on a standby, as during a failover
+# PostgreSQL's SQLSTATEs: a standby, as during a failover; a transaction ended for its age.
+_OUTAGES = {"25006", "25P03", "25P04"}
+_UNTRANSLATABLE = "22P05"
 
 
 class DatabaseUnavailable(Unavailable):
@@ -25,6 +29,16 @@ class DatabaseUnavailable(Unavailable):
     def __init__(self, cause: str) -> None:
         super().__init__("the database is unavailable")
         self.cause = cause
+
+
+class UnstorableText(ScorewrightError):
+    """Only in a PostgreSQL database that an earlier release set up in another encoding."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "the text has a character that the database's encoding lacks; "
+            "the operator must convert the database to UTF8"
+        )
 
 
 class Database:
@@ -46,12 +60,14 @@ class Database:
             cause = error.orig if isinstance(error, DBAPIError) else error
             if self._is_outage(cause):
                 raise DatabaseUnavailable(str(cause).partition("\n")[0]) from None
+            if getattr(cause, "sqlstate", None) == _UNTRANSLATABLE:
+                raise UnstorableText from None
             raise
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """A transaction, committed on leaving. Keep it short: on SQLite, scoring waits for it."""
-        with self._turn(), self.reading() as connection, connection.begin():
+        with self.turn() as connection, connection.begin():
             if self.is_sqlite:
                 # A deferred transaction fails at once when it meets another writer.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -60,21 +76,37 @@ class Database:
             if self._find_inode() != self._inode:
                 raise DatabaseUnavailable("its file has been moved, deleted or replaced")
 
-    def close(self) -> None:
-        self.engine.dispose()
-
     @contextmanager
-    def _turn(self) -> Iterator[None]:
-        """Queue this process's writers. SQLite's own wait polls, and can starve under load."""
+    def turn(self) -> Iterator[Connection]:
+        """A connection beside which, on SQLite, no other of ours writes or checkpoints."""
         if not self.is_sqlite:
-            yield
+            with self.reading() as connection:
+                yield connection
             return
+        deadline = time.monotonic() + self._timeout
+        # This process's writers queue here: the lock between processes polls, and could starve one.
         if not self._write_turn.acquire(timeout=self._timeout):
             raise DatabaseUnavailable("database is locked")
         try:
-            yield
+            with self.reading() as connection:
+                driver: Any = connection.connection.driver_connection
+                with driver.wal_locked(deadline):
+                    yield connection
         finally:
             self._write_turn.release()
+
+    def can_store(self, text: str) -> bool:
+        if text.isascii():
+            return True
+        try:
+            with self.reading() as connection:
+                connection.execute(select(literal(text)))
+        except UnstorableText:
+            return False
+        return True
+
+    def close(self) -> None:
+        self.engine.dispose()
 
     def _find_inode(self) -> int | None:
         try:
@@ -85,7 +117,7 @@ class Database:
     def _is_outage(self, error: BaseException | None) -> bool:
         return (
             isinstance(error, self.engine.dialect.loaded_dbapi.OperationalError)
-            or getattr(error, "sqlstate", None) == _READ_ONLY_TRANSACTION
+            or getattr(error, "sqlstate", None) in _OUTAGES
         )
 
 

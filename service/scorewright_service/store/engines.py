@@ -1,21 +1,24 @@
 """Connections to SQLite and PostgreSQL, set up so that a commit is durable and a wait is short."""
 
-import math
 import sqlite3
 import time
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Engine, create_engine, event
 from sqlalchemy.exc import ArgumentError
 
 from scorewright.errors import ScorewrightError
+from scorewright_service.store import postgresql
+from scorewright_service.store.wal_lock import LockingConnection
 
 # Bound values are personal data. Threads, which are bounded already, bound the connections: with
 # no limit of its own here, slow readers can never keep the decision log's writer from one.
 # Last in, first out keeps that writer on one connection, whose caches stay warm.
 _COMMON: dict[str, Any] = {"hide_parameters": True, "max_overflow": -1, "pool_use_lifo": True}
+
+_OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 
 _PRAGMAS = (
     "page_size = 8192",  # decisions are about 2 KB each, and would half fill the default page
@@ -30,13 +33,18 @@ _PRAGMAS = (
 
 def connect(place: Path | URL, timeout: float) -> Engine:
     """Make an engine that waits at most `timeout` seconds for a lock or a connection."""
-    return _sqlite(place, timeout) if isinstance(place, Path) else _postgresql(place, timeout)
+    if isinstance(place, Path):
+        return _sqlite(place, timeout)
+    try:
+        return postgresql.create(place, timeout, **_COMMON)
+    except ArgumentError:
+        raise ScorewrightError("the database URL must give each host one numeric port") from None
 
 
 def locate(url: str) -> Path | URL:
     """SQLite's file, or PostgreSQL's address."""
     try:
-        parsed = make_url(url)
+        parsed = postgresql.parse_url(url)
     except (ArgumentError, ValueError):
         parsed = URL.create("unknown")
     match parsed.get_backend_name():
@@ -50,6 +58,12 @@ def locate(url: str) -> Path | URL:
 
 
 def _sqlite(path: Path, timeout: float) -> Engine:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise ScorewrightError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and Scorewright needs 3.35 or "
+            "later; use a Python with a newer SQLite, or set SCOREWRIGHT_DATABASE_URL to a "
+            "PostgreSQL database"
+        )
     if not path.exists():
         path.touch(mode=0o600)  # SQLite gives its side files the same mode
     open_file = partial(
@@ -59,6 +73,7 @@ def _sqlite(path: Path, timeout: float) -> Engine:
         timeout=timeout,
         isolation_level=None,  # no implicit BEGIN: `Database` says which kind it wants
         check_same_thread=False,
+        factory=LockingConnection,
     )
     engine = create_engine(URL.create("sqlite", database=str(path)), creator=open_file, **_COMMON)
 
@@ -81,30 +96,3 @@ def _set_pragma(connection: sqlite3.Connection, pragma: str, deadline: float) ->
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)
-
-
-def _postgresql(url: URL, timeout: float) -> Engine:
-    milliseconds = math.ceil(timeout * 1000)
-    engine = create_engine(
-        url.set(drivername="postgresql+psycopg"),
-        connect_args={
-            "connect_timeout": math.ceil(timeout),
-            "tcp_user_timeout": milliseconds,
-            # Or a query whose server vanished in a failover would wait the system's two hours.
-            "keepalives_idle": math.ceil(timeout),
-            "keepalives_interval": 1,
-            "client_encoding": "utf8",
-        },
-        pool_pre_ping=True,  # after the server restarts, no request fails on a dead connection
-        **_COMMON,
-    )
-
-    @event.listens_for(engine, "connect")
-    def set_up(connection: Any, _: object) -> None:
-        connection.execute(f"SET lock_timeout = {milliseconds}")
-        # Stronger settings, which wait for a standby, are the operator's to keep.
-        if connection.execute("SHOW synchronous_commit").fetchone() == ("off",):
-            connection.execute("SET synchronous_commit = on")
-        connection.commit()
-
-    return engine

@@ -7,6 +7,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, func, select
 
 from scorewright.errors import ScorewrightError
+from scorewright_service.store.collation import collate_by_bytes
 
 _ADVISORY_LOCK = int.from_bytes(b"scorewrt")  # any number that other programs will not pick
 
@@ -30,6 +31,29 @@ def is_current(connection: Connection) -> bool:
 
 def upgrade(connection: Connection) -> None:
     """Migrate inside a writing transaction, which on SQLite already excludes other processes."""
-    if connection.dialect.name == "postgresql":
-        connection.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
+    on_postgresql = connection.dialect.name == "postgresql"
+    if on_postgresql:
+        _await_other_upgrades(connection)
+        _refuse_narrow_encoding(connection)
     command.upgrade(alembic_config(connection), "head")
+    if on_postgresql:
+        collate_by_bytes(connection)
+
+
+def _await_other_upgrades(connection: Connection) -> None:
+    """For as long as they take, which grows with the log."""
+    usual = connection.scalar(select(func.current_setting("lock_timeout")))
+    connection.execute(select(func.set_config("lock_timeout", "0", True)))
+    connection.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
+    connection.execute(select(func.set_config("lock_timeout", usual, True)))
+
+
+def _refuse_narrow_encoding(connection: Connection) -> None:
+    """Only for a new database: one that holds decisions must go on opening."""
+    encoding = connection.scalar(select(func.current_setting("server_encoding")))
+    is_new = MigrationContext.configure(connection).get_current_revision() is None
+    if is_new and encoding not in ("UTF8", "SQL_ASCII"):  # the latter keeps any bytes as they are
+        raise ScorewrightError(
+            f"the database's encoding is {encoding}, which cannot hold every applicant's text; "
+            "create it with ENCODING 'UTF8' TEMPLATE template0"
+        )

@@ -28,18 +28,19 @@ def flush_old_pages(database: Database, patience: float) -> bool:
     if not database.is_sqlite:
         return True
     deadline = time.monotonic() + patience
-    with database.reading() as connection:
-        connection.detach()  # so that nobody inherits its short timeout
-        connection.exec_driver_sql(f"PRAGMA busy_timeout = {_TRY_MILLISECONDS}").close()
-        while not _truncate_log(connection):
-            if time.monotonic() > deadline:
-                return False
-            time.sleep(_PAUSE_SECONDS)
+    while not _truncate_log(database):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(_PAUSE_SECONDS)
     return True
 
 
-def _truncate_log(connection: Connection) -> bool:
-    # The first does most of the copying, and blocks nobody.
-    connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").close()
-    busy, *_ = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()
+def _truncate_log(database: Database) -> bool:
+    with database.turn() as connection:
+        usual = connection.exec_driver_sql("PRAGMA busy_timeout").scalar_one()
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {_TRY_MILLISECONDS}").close()
+        try:
+            busy, *_ = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()
+        finally:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {usual}").close()
     return not busy
