@@ -1,4 +1,4 @@
-"""Probes for a load balancer. They need no key, and run on the event loop so as never to queue."""
+"""Probes for a load balancer. They need no key, and run on the event loop."""
 
 from fastapi import APIRouter, Request
 
@@ -16,7 +16,8 @@ async def live() -> dict[str, str]:
 
 @router.get("/ready", summary="Can the worker score?", responses=documented(503))
 async def ready(request: Request) -> dict[str, str]:
-    """The active versions are warm, and the database answers."""
-    if not service_of(request).is_ready:
+    """The active versions are warm, and a decision can be committed now."""
+    service = service_of(request)
+    if not (service.is_ready and await service.log.readiness.check()):
         raise Unavailable("the database is unavailable")
     return {"status": "ready"}

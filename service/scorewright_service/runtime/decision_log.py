@@ -8,15 +8,22 @@ import asyncio
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
+from sqlalchemy import Connection
+
+from scorewright.errors import Fault
 from scorewright_service.errors import Unavailable, log_failure, logger
 from scorewright_service.runtime import metrics
+from scorewright_service.runtime.readiness import Readiness
 from scorewright_service.runtime.storing import store_together
 from scorewright_service.runtime.submission import Answer, Submission, score_together
-from scorewright_service.store.database import Database, DatabaseUnavailable
+from scorewright_service.store import models
+from scorewright_service.store.database import Database, DatabaseUnavailable, UnstorableText
 from scorewright_service.store.decisions import Decision
+from scorewright_service.store.models import ModelState
 
 # Larger groups save next to nothing more, and keep their first request waiting longer.
 _GROUP_REQUESTS = 256
@@ -27,18 +34,32 @@ class _Waiting(NamedTuple):
     reply: asyncio.Future[list[Answer]]
 
 
+class _Suspended(Exception):
+    """Rolls back decisions that were scored before their model was suspended."""
+
+
 class DecisionLog:
-    def __init__(self, database: Database, *, capacity: int, timeout: float) -> None:
+    def __init__(
+        self,
+        database: Database,
+        *,
+        capacity: int,
+        timeout: float,
+        recent_states: Callable[[], Mapping[str, ModelState] | None] = lambda: None,
+    ) -> None:
+        """`recent_states` saves a query at each commit, unless it returns None."""
         # Each is handed new decisions once they are committed and answered. It runs on the
         # writer's thread, so it must do no more than queue them. What it raises is only logged.
         self.observers: list[Callable[[Sequence[Decision]], None]] = []
         self._database = database
         self._capacity = capacity
         self._timeout = timeout
+        self._recent_states = recent_states
         self._singles: deque[_Waiting] = deque()
         self._slices: deque[_Waiting] = deque()
         self._arrived = threading.Event()
         self._closing = False
+        self.readiness = Readiness(database, self._arrived.set, timeout)
         self._writer = threading.Thread(target=self._write, name="decision-log", daemon=True)
 
     def start(self) -> None:
@@ -71,9 +92,15 @@ class DecisionLog:
         while not self._closing:
             self._arrived.wait()
             self._arrived.clear()
-            while self._singles or self._slices:
-                if group := self._next_group():
-                    self._settle(group)
+            while self._singles or self._slices or self.readiness.is_asked:
+                group = self._next_group()
+                try:
+                    if group:
+                        self._settle(group)
+                    self.readiness.answer()
+                except BaseException as error:  # nothing would start this thread again
+                    log_failure("writing the decision log", error)
+                    _reply(group, [Unavailable("the decision could not be logged") for _ in group])
 
     def _next_group(self) -> list[_Waiting]:
         """The single requests, and at most one slice, so that batches cannot crowd them out."""
@@ -89,7 +116,13 @@ class DecisionLog:
             started = time.perf_counter()
             with self._database.writing() as connection:
                 stored = store_together(connection, submissions)
+                # Last, since waiting for the queue and for locks can take seconds.
+                if self._withdraw_suspended(connection, submissions):
+                    raise _Suspended
+        except _Suspended:
+            self._settle(group, last_try=last_try)
         except DatabaseUnavailable as error:
+            self.readiness.note(committed=False)
             logger.warning("%d requests refused: %s: %s", len(group), error, error.cause)
             _reply(group, [Unavailable(str(error)) for _ in group])
         except Exception as error:
@@ -101,11 +134,35 @@ class DecisionLog:
             elif last_try:
                 _reply(group, [error])
             else:
+                if isinstance(error, UnstorableText):
+                    self._refuse_unstorable(submissions[0], str(error))
                 self._settle(group, last_try=True)
         else:
+            if stored.decisions:  # a commit of nothing succeeds on a full disk too
+                self.readiness.note(committed=True)
             metrics.count_commit(stored.decisions, time.perf_counter() - started)
             _reply(group, stored.replies)
             self._tell_observers(stored.decisions)
+
+    def _withdraw_suspended(self, connection: Connection, submissions: list[Submission]) -> bool:
+        """Have those of a model that is now suspended scored again. False if there are none."""
+        states = self._recent_states() or {state.name: state for state in models.every(connection)}
+        withdrawn = False
+        for submission in submissions:
+            state = states.get(submission.active.name)
+            if state and state.suspended and not submission.active.suspended:
+                submission.active = submission.active._replace(suspended=True)
+                submission.outcomes, withdrawn = None, True
+        return withdrawn
+
+    def _refuse_unstorable(self, submission: Submission, why: str) -> None:
+        """Only the items at fault fail, and the rest of their batch goes on."""
+        outcomes = submission.outcomes or []
+        for place, outcome in enumerate(outcomes):
+            if isinstance(outcome, Decision):
+                for field in ("reference", "protected", "application"):
+                    if not self._database.can_store(getattr(outcome, field) or ""):
+                        outcomes[place] = (Fault(field, f"`{field}`: {why}"),)
 
     def _tell_observers(self, decisions: Sequence[Decision]) -> None:
         for observer in self.observers if decisions else ():
@@ -127,7 +184,9 @@ def _reply(group: list[_Waiting], replies: Sequence[list[Answer] | Exception]) -
             else:
                 future.set_result(reply)
 
-    group[0].reply.get_loop().call_soon_threadsafe(resolve)
+    if group:
+        with suppress(RuntimeError):  # the loop has closed, and nobody waits
+            group[0].reply.get_loop().call_soon_threadsafe(resolve)
 
 
 def _give_up(reply: asyncio.Future[list[Answer]]) -> None:

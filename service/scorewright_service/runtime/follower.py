@@ -33,9 +33,14 @@ class Follower:
         self._thread.join(self._timeout)
 
     @property
+    def age(self) -> float:
+        """The copy holds all that was committed up to so many seconds ago."""
+        return time.monotonic() - self._as_of
+
+    @property
     def is_current(self) -> bool:
         """False once the database has been silent for longer than anyone would wait for it."""
-        return time.monotonic() - self._as_of < self._timeout + _INTERVAL
+        return self.age < self._timeout + _INTERVAL
 
     def catch_up(self) -> None:
         """Block until the copy holds all that was committed before this call."""

@@ -16,6 +16,9 @@ from scorewright_service.store.versions import Altered
 # Numba compiles the kernels when a machine loads its first model, which can take this long.
 _LOADING_TIMEOUT = 120.0
 
+# Older states may miss a suspension, which must hold within a second.
+_RECENT_SECONDS = 0.5
+
 # Versions kept compiled for rollback, replay and shadow scoring. Each is a few megabytes at most.
 _CACHED_VERSIONS = 16
 
@@ -55,6 +58,9 @@ class LiveModels:
         if model is None or not self.follower.is_current:
             return None
         return ActiveModel(name, version, model, self.states[name].suspended)
+
+    def recent_states(self) -> dict[str, ModelState] | None:
+        return self.states if self.follower.age < _RECENT_SECONDS else None
 
     def await_active(self, name: str) -> ActiveModel:
         """The database's active version, loaded if need be; or the reason why there is none."""

@@ -1,12 +1,15 @@
 """Prometheus metrics. No label takes its value from a request, so their number is bounded."""
 
 import os
+import time
 from collections import Counter as Tally
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from operator import attrgetter
+from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVarTuple
 
 from prometheus_client import (
     CollectorRegistry,
@@ -17,12 +20,21 @@ from prometheus_client import (
 )
 from prometheus_client.multiprocess import MultiProcessCollector
 
+from scorewright_service.errors import Unavailable, log_failure
+from scorewright_service.runtime.metric_files import MetricFiles
 from scorewright_service.store.decisions import Decision
+
+Arguments = TypeVarTuple("Arguments")
 
 _FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 
 # From a quick commit to the longest batch.
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 2.5, 10)
+
+_REPORT_SECONDS = 60.0
+
+_files = MetricFiles(Path(os.environ[_FOLDER])) if _FOLDER in os.environ else None
+_quiet_until = 0.0
 
 disable_created_metrics()  # type: ignore[no-untyped-call]  # Several workers would give none.
 _registry = CollectorRegistry()
@@ -30,12 +42,6 @@ _requests = Histogram(
     "scorewright_request_seconds",
     "Time from a request's headers to the end of its answer.",
     ["method", "route", "status"],
-    buckets=_SECONDS,
-    registry=_registry,
-)
-_commits = Histogram(
-    "scorewright_commit_seconds",
-    "Time to store and commit one group of decisions.",
     buckets=_SECONDS,
     registry=_registry,
 )
@@ -50,23 +56,55 @@ _requests_of, _decisions_of = cache(_requests.labels), cache(_decisions.labels)
 _LANE = attrgetter("model", "version", "decision")
 
 
+@cache
+def _commits() -> Histogram:
+    """Made at first use: having no labels, it would open its file on import."""
+    return Histogram(
+        "scorewright_commit_seconds",
+        "Time to store and commit one group of decisions.",
+        buckets=_SECONDS,
+        registry=_registry,
+    )
+
+
+def _never_failing(count: Callable[[*Arguments], None]) -> Callable[[*Arguments], None]:
+    """A count may be lost, but never the decision or the request that it is about."""
+
+    def guarded(*arguments: *Arguments) -> None:
+        global _quiet_until
+        try:
+            if _files is None or _files.are_usable():
+                count(*arguments)
+        except Exception as error:
+            if time.monotonic() >= _quiet_until:
+                _quiet_until = time.monotonic() + _REPORT_SECONDS
+                log_failure("counting for the metrics", error)
+
+    return guarded
+
+
+@_never_failing
 def count_request(method: str, route: str, status: int, seconds: float) -> None:
     _requests_of(method, route, status).observe(seconds)
 
 
+@_never_failing
 def count_commit(decisions: Sequence[Decision], seconds: float) -> None:
-    _commits.observe(seconds)
+    _commits().observe(seconds)
     for lane, count in Tally(map(_LANE, decisions)).items():
         _decisions_of(*lane).inc(count)
 
 
 def exposition() -> bytes:
     """The figures of all the workers of this server, added up."""
-    if _FOLDER not in os.environ:
+    if _files is None:
         return generate_latest(_registry)
-    together = CollectorRegistry()
-    MultiProcessCollector(together)  # type: ignore[no-untyped-call]
-    return generate_latest(together)
+    with suppress(OSError, ValueError):  # the latter if the folder has gone this moment
+        if _files.are_usable():
+            together = CollectorRegistry()
+            MultiProcessCollector(together)  # type: ignore[no-untyped-call]
+            return generate_latest(together)
+    raise Unavailable("the metrics' temporary folder is full or cannot be used")
 
 
 @contextmanager

@@ -52,7 +52,9 @@ async def score_batch(
     def start_scoring(number: int) -> asyncio.Future[Submission]:
         part, items[:SLICE_ITEMS] = items[:SLICE_ITEMS], []
         claim = _claim(caller, name, idempotency, number)
-        submission = Submission(active, caller.name, part, claim, in_batch=True)
+        # The batch keeps its version, and follows a suspension or a resumption.
+        current = active._replace(suspended=service.models.states[name].suspended)
+        submission = Submission(current, caller.name, part, claim, in_batch=True)
         return service.batches.run(_scored, submission)
 
     answers: list[Answer] = []
