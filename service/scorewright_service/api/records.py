@@ -17,7 +17,7 @@ _COLUMNS = (
     *_FIGURES,
     *(f"reason_{number + 1}" for number in range(_REASONS)),
     *("warnings", "review", "review_reason", "reviewer", "reviewed_at"),
-    *("defaulted", "observed_on", "erased_at", "application", "protected"),
+    *("defaulted", "observed_on", "erased_at", "application", "protected", "release"),
 )
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")  # noqa: RUF001
 
@@ -29,6 +29,7 @@ def decision_json(record: Record) -> bytes:
     decision = record.decision
     later = {"review": record.review, "outcome": record.outcome}
     logged = {"decided_at": decision.decided_at, "caller": decision.caller}
+    logged |= {"release": decision.release}
     logged |= {name: part for name, part in later.items() if part}
     if decision.answer is None or decision.application is None:
         stub = {

@@ -59,7 +59,7 @@ def answers_with(*names: str) -> dict[int | str, dict[str, Any]]:
 def components() -> dict[str, Schema]:
     _, schemas = msgspec.json.schema_components([Result, Review, Outcome], ref_template=REFERENCE)
     result = schemas["Result"]["properties"]
-    logged = {"decided_at": _TIME, "caller": _TEXT}
+    logged = {"decided_at": _TIME, "caller": _TEXT, "release": {"type": ["string", "null"]}}
     stub = {name: result[name] for name in ("decision", "score")}
     refused = _object({"error": _ref("Problem")})
     later = {"review": _ref("Review"), "outcome": _ref("Outcome")}

@@ -13,15 +13,19 @@ from scorewright_service.access import AUDITORS, DECISION_READERS, SEARCHERS, Ca
 from scorewright_service.runtime.service import Service
 from scorewright_service.runtime.submission import answer_text
 from scorewright_service.store import decisions, existing, lanes, outcomes, reviews
-from scorewright_service.store.decisions import Decision
+from scorewright_service.store.decisions import RELEASE, Decision
 from scorewright_service.store.lanes import Filter
 from scorewright_service.store.outcomes import Outcome
 from scorewright_service.store.reviews import Review
+from scorewright_service.usecases.differences import differing_fields
 from scorewright_service.usecases.loans import erased, may_reach, not_theirs, unknown
 from scorewright_service.usecases.paging import Page, page_of
 
 # About a megabyte, which holds the GIL for a millisecond at a time.
 _EXPORT_ROWS = 500
+
+# Searches and stubs show these columns, not the answer, so they must agree with a replay too.
+_RESULT_COLUMNS = ("decision", "score", "probability_of_default", "match_index")
 
 
 class Record(NamedTuple):
@@ -33,11 +37,17 @@ class Record(NamedTuple):
 
 
 class Replay(msgspec.Struct, frozen=True):
-    """`differences` names the fields of the first answer that came out otherwise."""
+    """`differences` names the fields that came out otherwise, and `message` says so in words.
+
+    `release` decided, and is null if it was 0.1.1 or earlier. `replay_release` scored it again.
+    """
 
     identical: bool
     differences: list[str]
     result: dict[str, Any]
+    release: str | None
+    replay_release: str
+    message: str | None
 
 
 def read_decision(service: Service, caller: Caller, decision_id: str) -> Record:
@@ -78,9 +88,20 @@ def replay(service: Service, caller: Caller, decision_id: str) -> Replay:
     result = model.score(application, suspended=decision.suspended)
     again = msgspec.json.decode(answer_text(decision.id, decision.model, decision.version, result))
     first = msgspec.json.decode(decision.answer or "")
-    # A field that a later release adds to results is no difference.
-    differences = [field for field, value in first.items() if again.get(field) != value]
-    return Replay(not differences, differences, again)
+    columns = {name: getattr(decision, name) for name in _RESULT_COLUMNS}
+    differences = list(
+        dict.fromkeys(differing_fields(first, again) + differing_fields(columns, again))
+    )
+    message = _difference(decision, result.decision, differences) if differences else None
+    return Replay(not differences, differences, again, decision.release, RELEASE, message)
+
+
+def _difference(decision: Decision, again: str, fields: list[str]) -> str:
+    return (
+        f"the record, made by release {decision.release or '0.1.1 or earlier'} "
+        f"({decision.decision}), differs from its replay by release {RELEASE} ({again}) in "
+        + ", ".join(f"`{field}`" for field in fields)
+    )
 
 
 def explain_decision(service: Service, caller: Caller, decision_id: str) -> Explanation:

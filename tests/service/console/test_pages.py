@@ -114,7 +114,7 @@ def test_a_decision_hides_what_the_api_hides(site, bank):
     assert "unsaid" in auditor.get(page).text
     assert "unsaid" not in Visitor(site, "underwriter").get(page).text
     assert Visitor(site, "scorer").get(page).status_code == 403
-    assert "exactly as it was sent" in auditor.post(f"{page}/replay").text
+    assert "the same decision, points and codes" in auditor.post(f"{page}/replay").text
     assert bank.ann.post("/v1/erasures", json={"reference": bank.name}).is_success
     erased = auditor.get(page).text
     assert "has been erased" in erased

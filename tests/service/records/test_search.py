@@ -83,7 +83,7 @@ def test_a_replay_sees_a_changed_record_and_logs_nothing(database, server):
     [suspended] = log(server.service, [Item(APPROVED)], suspended=True)
     client, path = server.client("auditor"), f"/v1/decisions/{suspended.id}"
     same = {"identical": True, "differences": [], "result": json.loads(suspended.answer)}
-    assert client.post(f"{path}/replay").json() == same
+    assert client.post(f"{path}/replay").json().items() >= same.items()
     assert client.get(f"{path}/explanation").json()["result"]["decision"] == "refer"
     with database.writing() as connection:
         changed = json.dumps(APPROVED | {"income": 130})
