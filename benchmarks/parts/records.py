@@ -96,8 +96,8 @@ def _fill(database: Database, scored: list[tuple[decisions.Decision, bool]], tot
                 known.append((outcomes.Loan(id, old.model, 1, old.score), outcome))
         with database.writing() as connection:
             decisions.add_all(connection, made)
-            outcomes.add_all(connection, known)
             insert_rows(connection, reviews.table, reviewed)
+            outcomes.add_all(connection, known)
 
 
 def _count_log(url: str) -> float:

@@ -109,7 +109,7 @@ def test_the_training_examples(folder):
 @pytest.mark.slow
 @pytest.mark.skipif(not all(map(shutil.which, ("bash", "curl"))), reason="needs curl")
 def test_the_first_decision_and_its_record(folder, start_server, database_url):
-    Path("outcomes.csv").write_text("reference,defaulted,observed_on\nA-1042,yes,2027-10-31\n")
+    Path("outcomes.csv").write_text("reference,defaulted,observed_on\nA-1042,yes,2026-10-31\n")
     script = "\n".join([*blocks("docs/service.md", "sh"), *blocks("docs/records.md", "sh")])
     printed = run_shell(script.replace("http://127.0.0.1:8000", start_server().url), database_url)
     for answer in ('"decision":"approve"', '"corrected":1', '"erased":1', "Erased 0 of"):

@@ -36,7 +36,7 @@ class NamedOutcome(Observed):
     openapi_extra=for_roles(SCORERS),
 )
 def put_outcome(service: TheService, caller: TheCaller, id: str, outcome: Observed) -> Response:
-    """A scorer may record outcomes of its own decisions only."""
+    """The latest `observed_on` stands. A scorer may record outcomes of its own decisions only."""
     return answer(
         outcomes.record_outcome(service, caller, Name(id), outcome.defaulted, outcome.observed_on)
     )

@@ -29,10 +29,9 @@ def by_reference(connection: Connection, references: Collection[str]) -> list[Ca
 
 
 def _candidates(connection: Connection, chosen: ColumnElement[bool]) -> list[Candidate]:
-    columns = _log["id", "model", "version", "score", "reference", "caller", "decision"]
-    review = select(reviews.table.c.decision).where(reviews.table.c.decision_id == _log.id)
-    query = select(*columns, review.scalar_subquery(), _log.erased_at.is_not(None)).where(chosen)
+    columns = _log["id", "model", "version", "score", "reference", "caller"]
+    query = select(*columns, reviews.is_granted(), _log.erased_at.is_not(None)).where(chosen)
     return [
-        Candidate(Loan(*loan), reference, caller, (reviewed or decision) == "approve", erased)
-        for *loan, reference, caller, decision, reviewed, erased in fetch_all(connection, query)
+        Candidate(Loan(*loan), reference, caller, granted, erased)
+        for *loan, reference, caller, granted, erased in fetch_all(connection, query)
     ]

@@ -1,4 +1,4 @@
-"""Logged applications in bulk, each with its outcome where that is known."""
+"""Logged applications in bulk, each with its outcome if the loan was granted and that is known."""
 
 import sys
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ def logged_applications(
     """Pieces of the decisions that are not erased, newest first."""
     query = (
         select(_log.id, _log.application, _log.protected, _outcome.defaulted)
-        .join(outcomes.table, _outcome.decision_id == _log.id, isouter=not with_outcome)
+        .join(outcomes.table, outcomes.of_granted_loan(), isouter=not with_outcome)
         .where(_log.id.in_(bindparam("ids", expanding=True)))
         .order_by(_log.id.desc())
     )

@@ -1,13 +1,15 @@
-"""What became of the loans: each decision's current outcome, and those that it corrected."""
+"""What became of the loans: each decision's current outcome, and those that it supersedes."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from sqlalchemy import (
     Boolean,
     Column,
+    ColumnElement,
     Connection,
     Date,
     Double,
@@ -20,10 +22,12 @@ from sqlalchemy import (
     func,
     insert,
     select,
+    update,
 )
 
+from scorewright_service.store import decisions, reviews
 from scorewright_service.store.bulk import insert_rows
-from scorewright_service.store.fetching import fetch_all
+from scorewright_service.store.fetching import fetch_all, fetch_ids
 from scorewright_service.store.lanes import Ids
 from scorewright_service.store.schema import UtcTime, metadata
 
@@ -39,7 +43,10 @@ table = Table(
     Column("observed_on", Date, nullable=False),
     Column("recorded_by", Text, nullable=False),
     Column("recorded_at", UtcTime, nullable=False),
-    Index("ix_outcomes_counted", "model", "version", "decision_id", "score", "defaulted"),
+    Column("granted", Boolean, nullable=False),  # copied too, and kept up by each review
+    Index(
+        "ix_outcomes_counted", "model", "version", "decision_id", "score", "defaulted", "granted"
+    ),
 )
 
 corrected = Table(
@@ -76,7 +83,23 @@ class Observation(NamedTuple):
     observed_on: date
 
 
+class AtScore(NamedTuple):
+    score: float | None
+    defaults: int
+    loans: int
+
+
+class ByScore(NamedTuple):
+    granted: list[AtScore]
+    never_granted: list[AtScore]
+
+
 _FIELDS = Outcome.__struct_fields__
+
+
+def of_granted_loan() -> ColumnElement[bool]:
+    """Joins a row of the log to its outcome, unless the loan was never granted."""
+    return (table.c.decision_id == decisions.table.c.id) & table.c.granted
 
 
 def current(connection: Connection, ids: Collection[str]) -> dict[str, Outcome]:
@@ -84,10 +107,20 @@ def current(connection: Connection, ids: Collection[str]) -> dict[str, Outcome]:
     return {row[0]: Outcome(*row[1:]) for row in fetch_all(connection, query)}
 
 
-def earlier(connection: Connection, decision_id: str) -> list[Outcome]:
-    """The outcomes that were corrected, newest first."""
-    query = select(*corrected.c[_FIELDS]).where(corrected.c.decision_id == decision_id)
-    return [Outcome(*row) for row in connection.execute(query.order_by(corrected.c.id.desc()))]
+def earlier(connection: Connection, ids: Collection[str]) -> defaultdict[str, list[Outcome]]:
+    """Each decision's superseded outcomes, the latest observed first."""
+    own = corrected.c
+    query = select(own.decision_id, *own[_FIELDS]).where(own.decision_id.in_(ids))
+    found = defaultdict(list)
+    for row in fetch_all(connection, query.order_by(own.observed_on.desc(), own.id.desc())):
+        found[row[0]].append(Outcome(*row[1:]))
+    return found
+
+
+def add_earlier(connection: Connection, outcomes: Sequence[tuple[str, Outcome]]) -> None:
+    """Outcomes, each after its decision's id, that were superseded when they came."""
+    if rows := [{"decision_id": id, **msgspec.structs.asdict(each)} for id, each in outcomes]:
+        connection.execute(insert(corrected), rows)
 
 
 def retire(connection: Connection, ids: Collection[str]) -> None:
@@ -100,11 +133,26 @@ def retire(connection: Connection, ids: Collection[str]) -> None:
 
 
 def add_all(connection: Connection, outcomes: Sequence[tuple[Loan, Outcome]]) -> None:
+    """Lock their decisions first, so that no review comes in between."""
+    log, ids = decisions.table.c, [loan.decision_id for loan, _ in outcomes]
+    granted = set(
+        fetch_ids(connection, select(log.id).where(log.id.in_(ids), reviews.is_granted()))
+    )
     rows = [
-        (*loan, each.defaulted, each.observed_on.isoformat(), each.recorded_by, each.recorded_at)
+        (
+            *loan,
+            *(each.defaulted, each.observed_on.isoformat(), each.recorded_by, each.recorded_at),
+            loan.decision_id in granted,
+        )
         for loan, each in outcomes
     ]
     insert_rows(connection, table, rows)
+
+
+def set_granted(connection: Connection, decision_id: str, *, granted: bool) -> None:
+    """For a review that comes after the outcome."""
+    theirs = update(table).where(table.c.decision_id == decision_id)
+    connection.execute(theirs.values(granted=granted))
 
 
 def erase(connection: Connection, ids: Collection[str]) -> None:
@@ -112,9 +160,12 @@ def erase(connection: Connection, ids: Collection[str]) -> None:
         connection.execute(delete(each).where(each.c.decision_id.in_(ids)))
 
 
-def by_score(connection: Connection, model: str, version: int, ids: Ids) -> Sequence[Sequence[Any]]:
-    """Each score, with its defaults and its loans."""
-    query = select(table.c.score, func.sum(cast(table.c.defaulted, Integer)), func.count()).where(
+def by_score(connection: Connection, model: str, version: int, ids: Ids) -> ByScore:
+    group = table.c.granted, table.c.score
+    query = select(*group, func.sum(cast(table.c.defaulted, Integer)), func.count()).where(
         table.c.model == model, table.c.version == version, ids.hold(table.c.decision_id)
     )
-    return fetch_all(connection, query.group_by(table.c.score))
+    found = ByScore([], [])
+    for is_granted, *counts in fetch_all(connection, query.group_by(*group)):
+        (found.granted if is_granted else found.never_granted).append(AtScore(*counts))
+    return found

@@ -9,6 +9,7 @@ import msgspec
 from sqlalchemy import (
     Boolean,
     Column,
+    ColumnElement,
     Connection,
     Index,
     Integer,
@@ -56,6 +57,15 @@ class Review(msgspec.Struct, frozen=True):
     reviewed_at: datetime
 
 
+def is_granted() -> ColumnElement[bool]:
+    """Whether a row of the log ended in an approval: the review's, or else the model's."""
+    return func.coalesce(_verdict(), _log.decision) == "approve"
+
+
+def _verdict() -> ColumnElement[str]:
+    return select(table.c.decision).where(table.c.decision_id == _log.id).scalar_subquery()
+
+
 def add(connection: Connection, reviewed: Decision, review: Review) -> None:
     place = {"decision_id": reviewed.id, "model": reviewed.model, "version": reviewed.version}
     connection.execute(insert(table), {**place, **msgspec.structs.asdict(review), "erased": False})
@@ -71,8 +81,7 @@ def of_decisions(connection: Connection, ids: Collection[str]) -> dict[str, Revi
 def waiting(connection: Connection, models: Iterable[str], after: str, limit: int) -> list[str]:
     """The ids of the oldest referrals without a review."""
     # Not every reviewed decision is marked: see `decisions.mark_reviewed`.
-    review = select(table.c.decision).where(table.c.decision_id == _log.id).scalar_subquery()
-    oldest = select(_log.id).where(AWAITS_REVIEW, _log.id > after, review.is_(None))
+    oldest = select(_log.id).where(AWAITS_REVIEW, _log.id > after, _verdict().is_(None))
     oldest = oldest.order_by(_log.id).limit(limit)
     queues = (fetch_ids(connection, oldest.where(_log.model == model)) for model in models)
     return nsmallest(limit, chain.from_iterable(queues))

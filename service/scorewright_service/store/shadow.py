@@ -45,7 +45,7 @@ def beside_decisions(
     query = (
         select(log.id, log.decision, log.score, own.decision, own.score, outcome.defaulted)
         .join_from(table, decisions.table, log.id == own.decision_id)
-        .outerjoin(outcomes.table, outcome.decision_id == own.decision_id)
+        .outerjoin(outcomes.table, outcomes.of_granted_loan())
         .where(own.model == model, own.version == version, ids.hold(own.decision_id))
     )
     return connection.execute(query.order_by(own.decision_id.desc()).limit(limit)).all()

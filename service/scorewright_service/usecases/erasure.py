@@ -28,7 +28,7 @@ from scorewright_service.store.lanes import Filter, Ids
 from scorewright_service.store.schema import now
 from scorewright_service.store.traces import exclude_erasures, flush_old_pages
 from scorewright_service.usecases.decisions import decision_for
-from scorewright_service.usecases.loans import erased
+from scorewright_service.usecases.loans import IF_ERASED, erased
 from scorewright_service.usecases.paging import Page, page_of
 from scorewright_service.usecases.reviews import written_reason
 
@@ -129,7 +129,7 @@ def place_hold(
         if decision_id is None:
             # A misspelt reference would protect nobody.
             if not lanes.find_ids(connection, Filter(reference=reference), "", 1):
-                raise NotFound("no decision has that reference")
+                raise NotFound("no decision has that reference" + IF_ERASED)
         elif decision_for(connection, caller, decision_id).erased_at:
             raise erased()
         holds.add(connection, hold)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -15,6 +15,9 @@ from scorewright_service.store.candidates import Candidate
 from scorewright_service.store.decisions import id_from
 from scorewright_service.store.outcomes import Loan, Observation
 from scorewright_service.store.schema import now
+
+IF_ERASED = "; an erased decision has lost its reference"
+IN_FUTURE = "`observed_on` is in the future"
 
 _ZONES = timedelta(days=1)  # The sender's date may be a day ahead of UTC's, or a day behind.
 
@@ -46,12 +49,13 @@ def identify(
     ]
 
 
+def is_future(day: date, seen_from: datetime | None = None) -> bool:
+    return day > (seen_from or now()).date() + _ZONES
+
+
 def doubt_about(observation: Observation) -> str | None:
     """Why its date looks wrong. That is no refusal: a loan can be older than its scoring here."""
-    day = observation.observed_on
-    if day > now().date() + _ZONES:
-        return "`observed_on` is in the future"
-    day_over = datetime.combine(day, time(), UTC) + timedelta(days=1) + _ZONES
+    day_over = datetime.combine(observation.observed_on, time(), UTC) + timedelta(days=1) + _ZONES
     if observation.loan.decision_id >= id_from(day_over):
         return "`observed_on` is before the decision was made"
     return None
@@ -89,7 +93,7 @@ def _by_reference(name: Name, found: list[Candidate]) -> Loan | ScorewrightError
     """Of several tries under one reference, the loan came from the one that was approved."""
     found = [each for each in found if name.model in (None, each.loan.model)]
     if not found:
-        return NotFound("no decision that this key may reach has that reference")
+        return NotFound("no decision that this key may reach has that reference" + IF_ERASED)
     meant = found if len(found) == 1 else [each for each in found if each.approved]
     if len(meant) != 1:
         return Conflict(

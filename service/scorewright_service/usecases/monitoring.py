@@ -12,20 +12,25 @@ from scorewright.scoring.result import DECISIONS
 from scorewright_service.access import MODEL_READERS, Caller
 from scorewright_service.errors import Conflict
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import existing, lanes, outcomes, reviews
+from scorewright_service.store import existing, lanes, left_out, outcomes, reviews
 from scorewright_service.store.lanes import Filter, Ids, Lane
+from scorewright_service.store.left_out import NeverGranted
 
 _REPORTS = "scorewright_service.workshop.reports"
 
 
 class Monitored(Monitoring, frozen=True):
-    """The findings, which leave out the `erased`. `versions` are all that decided in the period."""
+    """The findings, which leave out the `erased` decisions and the outcomes `never_granted`.
+
+    `versions` are all that decided in the period.
+    """
 
     model: str
     version: int
     since: datetime | None
     until: datetime | None
     erased: int
+    never_granted: NeverGranted
     versions: list[int]
 
 
@@ -46,7 +51,7 @@ def monitor_version(
         erased = sum(lanes.count(connection, lane, ids)[1] for lane in own)
         in_use = {lane.version for _, lane in lanes.in_use(connection, Filter(name), ids)}
         reviewed = reviews.counts(connection, name, version, ids)
-        by_score = outcomes.by_score(connection, name, version, ids)
+        granted, never_granted = outcomes.by_score(connection, name, version, ids)
     first, *others = (service.counter.tally(lane, ids) for lane in own)
     findings = monitor(
         service.models.version(name, version).document,
@@ -57,7 +62,7 @@ def monitor_version(
             approvals_overridden=reviewed.get(("approve", "decline"), 0),
             declines_overridden=reviewed.get(("decline", "approve"), 0),
         ),
-        outcomes=Outcomes.of(*zip(*by_score, strict=True)) if by_score else None,
+        outcomes=Outcomes.of(*zip(*granted, strict=True)) if granted else None,
     )
     return Monitored(
         **msgspec.structs.asdict(findings),
@@ -66,6 +71,7 @@ def monitor_version(
         since=since,
         until=until,
         erased=erased,
+        never_granted=left_out.total(never_granted),
         versions=sorted(in_use),
     )
 

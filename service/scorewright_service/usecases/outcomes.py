@@ -1,4 +1,4 @@
-"""Recording what became of loans. A correction keeps what it corrects."""
+"""Recording what became of loans. The latest observation stands, and the others are kept."""
 
 import time
 from collections import Counter
@@ -21,9 +21,12 @@ from scorewright_service.usecases.decisions import decision_for
 from scorewright_service.usecases.loans import Name, erased
 
 Effect: TypeAlias = Literal["recorded", "corrected", "unchanged"]
+_Stored: TypeAlias = Effect | Literal["superseded", "erased"]
 
 
 class Recorded(msgspec.Struct, frozen=True):
+    """The outcome that now stands, which is not the one sent if a later one is known."""
+
     decision_id: str
     defaulted: bool
     observed_on: date
@@ -56,14 +59,19 @@ def record_outcome(
     caller.require(SCORERS)
     if not (name.decision_id or name.reference):
         raise InvalidRequest([Fault("reference", "give a `decision_id` or a `reference`")])
+    if loans.is_future(observed_on):
+        raise InvalidRequest([Fault("observed_on", loans.IN_FUTURE)])
     with service.database.reading() as connection:
         [loan] = loans.identify(connection, caller, [name])
     if isinstance(loan, ScorewrightError):
         raise loan
     observation = Observation(loan, defaulted, observed_on)
-    [effect] = _store(service.database, caller, [observation])
-    if effect is None:
+    [(effect, stands)] = _store(service.database, caller, [observation], from_file=False)
+    if effect == "erased":
         raise erased()
+    if effect == "superseded":
+        note = "an outcome with a later `observed_on` stands; this one is only kept in the history"
+        return Recorded(loan.decision_id, stands.defaulted, stands.observed_on, "unchanged", [note])
     doubt = loans.doubt_about(observation)
     return Recorded(loan.decision_id, defaulted, observed_on, effect, [doubt] if doubt else [])
 
@@ -71,60 +79,89 @@ def record_outcome(
 def upload_outcomes(
     service: Service, caller: Caller, file: bytes, encoding: str | None = None
 ) -> Upload:
-    """Record each sound row of a table. Sending the same file again changes nothing."""
+    """Record each sound row of a table. Sending a file again, however old, changes nothing."""
     caller.require(SCORERS)
     read = service.workshop.run(
         "scorewright_service.workshop.outcomes:read_outcomes", caller, file, encoding
     )
-    effects: Counter[Effect | None] = Counter()
+    effects: Counter[_Stored] = Counter()
     for packed in read["slices"]:
         started = time.monotonic()
         observations = msgspec.msgpack.decode(packed, type=list[Observation])
-        effects.update(_store(service.database, caller, observations))
+        stored = _store(service.database, caller, observations, from_file=True)
+        effects.update(effect for effect, _ in stored)
         time.sleep((time.monotonic() - started) / 2)  # scoring keeps its share of the writer
     notes = read["notes"]
-    if effects[None]:
-        notes.append(f"{effects[None]} of the decisions were erased during the upload")
+    if effects["superseded"]:
+        notes.append(
+            f"{effects['superseded']:,} of the rows changed nothing, because a later observation "
+            "or a correction stands"
+        )
+    if effects["erased"]:
+        notes.append(f"{effects['erased']} of the decisions were erased during the upload")
     return Upload(
         rows=read["rows"],
         recorded=effects["recorded"],
         corrected=effects["corrected"],
-        unchanged=effects["unchanged"] + read["repeated"],
-        refused=read["refused"] + effects[None],
+        unchanged=effects["unchanged"] + effects["superseded"] + read["repeated"],
+        refused=read["refused"] + effects["erased"],
         errors=[RowError(*error) for error in read["errors"]],
         notes=notes,
     )
 
 
 def outcome_history(service: Service, caller: Caller, decision_id: str) -> list[Outcome]:
-    """The current outcome, then those that were corrected, newest first."""
+    """The current outcome, then those that it supersedes, the latest observed first."""
     caller.require(DECISION_READERS)
     with service.database.reading() as connection:
         if decision_for(connection, caller, decision_id).erased_at:
             raise erased()
         current = outcomes.current(connection, [decision_id])
-        return [*current.values(), *outcomes.earlier(connection, decision_id)]
+        return [*current.values(), *outcomes.earlier(connection, [decision_id])[decision_id]]
 
 
 def _store(
-    database: Database, caller: Caller, observations: Sequence[Observation]
-) -> list[Effect | None]:
-    """Each is of a different decision. None stands for one that was erased meanwhile."""
+    database: Database, caller: Caller, observations: Sequence[Observation], *, from_file: bool
+) -> list[tuple[_Stored, Outcome]]:
+    """Each one's effect, and the outcome that stands. A decision's latest must come first."""
     ids = [each.loan.decision_id for each in observations]
-    effects: list[Effect | None] = []
+    stored: list[tuple[_Stored, Outcome]] = []
     new: list[tuple[Loan, Outcome]] = []
+    late: list[tuple[str, Outcome]] = []
     with database.writing() as connection:
         unerased = decisions.lock_unerased(connection, ids)
         known, moment = outcomes.current(connection, ids), now()
+        earlier, standing = outcomes.earlier(connection, known.keys()), dict(known)
         for loan, defaulted, observed_on in observations:
-            old = known.get(loan.decision_id)
-            if loan.decision_id not in unerased:
-                effects.append(None)
-            elif old and (old.defaulted, old.observed_on) == (defaulted, observed_on):
-                effects.append("unchanged")
-            else:
-                effects.append("corrected" if old else "recorded")
-                new.append((loan, Outcome(defaulted, observed_on, caller.name, moment)))
+            id, sent = loan.decision_id, Outcome(defaulted, observed_on, caller.name, moment)
+            effect: _Stored = "erased"
+            if id in unerased:
+                effect = _effect(sent, standing.get(id), earlier[id], from_file=from_file)
+            if effect in ("recorded", "corrected"):
+                standing[id] = sent
+                new.append((loan, sent))
+            elif effect == "superseded" and not _is_among(sent, earlier[id]):
+                late.append((id, sent))
+            stored.append((effect, standing.get(id, sent)))
         outcomes.retire(connection, known.keys() & {loan.decision_id for loan, _ in new})
         outcomes.add_all(connection, new)
-    return effects
+        outcomes.add_earlier(connection, late)
+    return stored
+
+
+def _effect(
+    sent: Outcome, standing: Outcome | None, earlier: list[Outcome], *, from_file: bool
+) -> _Stored:
+    if standing is None:
+        return "recorded"
+    if _is_among(sent, [standing]):
+        return "unchanged"
+    if from_file and _is_among(sent, earlier):
+        return "superseded"  # an old file, even if its correction has the same date
+    # Releases before 0.2.0 took future dates, which would hold off every true one.
+    dated = (e for e in (standing, *earlier) if not loans.is_future(e.observed_on, e.recorded_at))
+    return "superseded" if any(e.observed_on > sent.observed_on for e in dated) else "corrected"
+
+
+def _is_among(sent: Outcome, others: list[Outcome]) -> bool:
+    return any((e.defaulted, e.observed_on) == (sent.defaulted, sent.observed_on) for e in others)

@@ -6,7 +6,7 @@ from scorewright.errors import Fault
 from scorewright_service.access import SEARCHERS, UNDERWRITERS, Caller
 from scorewright_service.errors import Conflict, InvalidRequest
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import decisions, existing, models, reviews
+from scorewright_service.store import decisions, existing, models, outcomes, reviews
 from scorewright_service.store.reviews import Review
 from scorewright_service.store.schema import now
 from scorewright_service.usecases.decisions import Record, decision_for, page_of_records
@@ -50,6 +50,7 @@ def review_decision(
             raise Conflict(f"the model's decision is already `{verdict}`, so there is no override")
         review = Review(verdict, decision.decision, reason, caller.name, now())
         reviews.add(connection, decision, review)
+        outcomes.set_granted(connection, decision_id, granted=verdict == "approve")
     return review
 
 

@@ -93,6 +93,8 @@ def _sound_rows(frame: pl.DataFrame, refused: dict[int, str]) -> Iterator[_Row]:
             refused[number] = "`defaulted` must be true or false, yes or no, or 1 or 0"
         elif isinstance(day, str):
             refused[number] = f"`observed_on` {day}"
+        elif loans.is_future(day):
+            refused[number] = loans.IN_FUTURE
         else:
             yield _Row(number, Name(*name), _FLAGS[flag], day)
 
@@ -120,16 +122,22 @@ def _identified(
 
 
 def _agreed(found: list[tuple[int, Observation]], refused: dict[int, str]) -> list[Observation]:
-    """One observation for each decision, in the log's order. Rows that disagree are all refused."""
-    by_decision: dict[str, list[tuple[int, Observation]]] = {}
+    """One observation for each decision and date, in the log's order and the latest first.
+
+    Rows that disagree are all refused: a file's order does not say which corrects which.
+    """
+    alike: dict[tuple[str, int], list[tuple[int, Observation]]] = {}
     for number, observation in found:
-        by_decision.setdefault(observation.loan.decision_id, []).append((number, observation))
+        key = observation.loan.decision_id, -observation.observed_on.toordinal()
+        alike.setdefault(key, []).append((number, observation))
     agreed = []
-    for _, rows in sorted(by_decision.items()):
+    for _, rows in sorted(alike.items()):
         if len({observation for _, observation in rows}) == 1:
             agreed.append(rows[0][1])
         else:
-            message = f"{len(rows)} rows give this decision different outcomes; keep one of them"
+            message = (
+                f"{len(rows)} rows give this decision different outcomes on one date; keep one"
+            )
             refused |= {number: message for number, _ in rows}
     return agreed
 

@@ -14,8 +14,9 @@ from scorewright.errors import DataError
 from scorewright.formats.tables.columns import name_key
 from scorewright.formats.tables.reading import read_table
 from scorewright_service.errors import TooLarge
-from scorewright_service.store import existing
+from scorewright_service.store import existing, left_out
 from scorewright_service.store.database import Database
+from scorewright_service.store.lanes import Ids
 from scorewright_service.store.log_stream import Logged, logged_applications
 from scorewright_service.workshop.sources import LOGGED_OUTCOME, MAX_CELLS
 
@@ -32,13 +33,17 @@ def on_log(
         cells += len(piece) * frames[-1].width
         if cells > MAX_CELLS:
             raise TooLarge(f"a report takes at most {MAX_CELLS:,} cells; ask for a shorter period")
+    with database.reading() as connection:
+        apart = left_out.count(connection, name, version, Ids.between(since, until))
+    if not frames and apart.erased:
+        raise DataError(apart.explain(f"version {version} has nothing left to report on"))
     if not frames:
         raise DataError(f"version {version} has no decision in that period to report on")
     bounds = (("from", since), ("until", until))
     period = "".join(f" {word} {moment:%F %RZ}" for word, moment in bounds if moment)
-    source = (
-        f"the logged decisions of version {version}{period}; outcomes are known only where a loan "
-        "was made, and so say little about the declined"
+    source = apart.explain(
+        f"the logged decisions of version {version}{period}; outcomes are of approved loans "
+        "only, and so say little about the declined"
     )
     table = pl.concat(frames, how="diagonal")
     protected = list(attributes.values())

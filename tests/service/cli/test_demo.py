@@ -46,8 +46,10 @@ def check_console(url, keys):
         assert len(client.get("/v1/datasets").json()["items"]) == 2
     _, held_out = split_applications()
     assert found["volumes"]["decisions"] == len(held_out) + 1
-    assert found["outcomes"]["loans"] == len(held_out)
-    assert found["outcomes"]["defaults"] == (held_out["status"] == "bad").sum()
+    granted, apart = found["outcomes"], found["never_granted"]
+    assert min(granted["loans"], apart["outcomes"]) > 0
+    assert granted["loans"] + apart["outcomes"] == len(held_out)
+    assert granted["defaults"] + apart["defaults"] == (held_out["status"] == "bad").sum()
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")

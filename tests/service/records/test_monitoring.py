@@ -35,15 +35,24 @@ def assert_counts(service, made, since=None, until=None):
     return found
 
 
-def add_outcomes(service, made):
+def outcomes_of(made):
     """Low scores default more often."""
     known = [each for each in made if each.score is not None]
-    defaulted = [n % (2 if each.score < 580 else 5) == 0 for n, each in enumerate(known)]
+    return known, [n % (2 if each.score < 580 else 5) == 0 for n, each in enumerate(known)]
+
+
+def of_granted(made, verdicts):
+    pairs = zip(*outcomes_of(made), strict=True)
+    kept = [(d, flag) for d, flag in pairs if verdicts.get(d.id, d.decision) == "approve"]
+    return zip(*kept, strict=True)
+
+
+def add_outcomes(service, made):
+    known, defaulted = outcomes_of(made)
     loans = [Loan(each.id, each.model, each.version, each.score) for each in known]
     with service.database.writing() as connection:
         seen = (Outcome(flag, DAY, "scorer", START) for flag in defaulted)
         outcomes.add_all(connection, list(zip(loans, seen, strict=True)))
-    return known, defaulted
 
 
 def test_counts_are_exact_whatever_happens_to_the_log(service, database):
@@ -82,10 +91,13 @@ def test_stored_tallies_spare_the_reading_of_applications(service, monkeypatch):
 def test_reviews_outcomes_and_suspensions_are_counted(service):
     made = log(service, applicants(300), START)
     log(service, applicants(10, 1), on_day(1), suspended=True)
-    known, defaulted = add_outcomes(service, made)
+    add_outcomes(service, made)
+    verdicts = {}
     for original, verdict in [("refer", "approve"), ("decline", "approve"), ("approve", "decline")]:
         reviewed = next(each for each in made if each.decision == original)
         review_decision(service, ADMIN, reviewed.id, verdict, "Seen")
+        verdicts[reviewed.id] = verdict
+    known, defaulted = of_granted(made, verdicts)
     found = monitor_version(service, ADMIN, "loan")
     assert found.volumes.reviews == Reviews(1, 0, 1, 1)
     assert found.volumes.approved == sum(each.decision == "approve" for each in made)
@@ -94,6 +106,7 @@ def test_reviews_outcomes_and_suspensions_are_counted(service):
     assert found.outcomes.auc.value == pytest.approx(auc, abs=1e-4)
 
     erase_applicant(service, ADMIN, reviewed.reference)
+    erase_applicant(service, ADMIN, next(d for d in known if d.id not in verdicts).reference)
     found = monitor_version(service, ADMIN, "loan")
     assert (found.volumes.reviews, found.outcomes.loans) == (Reviews(1, 0, 0, 1), len(known) - 1)
     later = monitor_version(service, ADMIN, "loan", since=on_day(1))
@@ -141,7 +154,8 @@ def test_the_report_from_the_log_and_from_a_file(server):
     assert "no decision in that period" in client.get(path).json()["detail"]
     made = log(server.service, items + applicants(100, 1))
     assert "No scored row has an outcome" in client.get(path).text
-    known, defaulted = add_outcomes(server.service, made)
+    add_outcomes(server.service, made)
+    known, defaulted = of_granted(made, {})
     rows = [
         "{income},{amount},{home},".format_map(json.loads(each.application)) + str(flag)
         for each, flag in zip(known, defaulted, strict=True)

@@ -28,24 +28,71 @@ def test_a_correction_keeps_its_history(server):
         assert client.put(f"{path}/outcome", json=REPAID | wrong).status_code == 422
 
 
-def test_an_unlikely_date_is_recorded_with_a_note(server):
-    today, made = now().date(), log(server.service, applicants(4), on_day(0))
-    days = [date(2026, 2, 27), date(2026, 2, 28), today + timedelta(days=1), date.max]
+def send_file(client, *rows):
+    lines = (",".join(map(str, row)) for row in rows)
+    file = "\n".join(["decision_id,defaulted,observed_on", *lines])
+    return client.post("/v1/outcomes/file", content=file).json()
+
+
+def history_of(client, decision):
+    items = client.get(f"/v1/decisions/{decision.id}/outcomes").json()["items"]
+    return [(each["defaulted"], each["observed_on"]) for each in items]
+
+
+def test_the_latest_observation_stands_on_every_route(server):
+    [decision] = log(server.service, [Item(APPROVED, "A-1")], on_day(0))
+    client, path = server.client("scorer"), f"/v1/decisions/{decision.id}/outcome"
+    old_file = (decision.id, 0, "2026-09-30")
+    send_file(client, old_file)
+    default = {"defaulted": True, "observed_on": "2026-11-30"}
+    assert client.put(path, json=default).json()["effect"] == "corrected"
+    again = send_file(client, old_file)
+    assert (again["corrected"], again["unchanged"], len(again["notes"])) == (0, 1, 1)
+    late = REPAID | {"reference": "A-1", "observed_on": "2026-10-31"}
+    for answer in (client.put(path, json=REPAID), client.post("/v1/outcomes", json=late)):
+        assert answer.json().items() >= (default | {"effect": "unchanged"}).items()
+        assert answer.json()["notes"]
+    kept = [(True, "2026-11-30"), (False, "2026-10-31"), (False, "2026-09-30")]
+    assert history_of(client, decision) == kept
+
+
+def test_an_old_file_does_not_undo_a_correction_of_the_same_date(server):
+    [decision] = log(server.service, [Item(APPROVED)], on_day(0))
     client = server.client("scorer")
-    bodies = [REPAID | {"decision_id": each.id} for each in made]
-    answers = [
-        client.post("/v1/outcomes", json=body | {"observed_on": str(day)}).json()
-        for body, day in zip(bodies, days, strict=True)
-    ]
-    early, late = "`observed_on` is before the decision was made", "`observed_on` is in the future"
-    assert [answer["notes"] for answer in answers] == [[early], [], [], [late]]
-    rows = [f"{each.id},1,{day}" for each, day in zip(made, days, strict=True)]
-    file = "\n".join(["decision_id,defaulted,observed_on", *rows])
-    upload = client.post("/v1/outcomes/file", content=file).json()
-    assert (upload["corrected"], upload["notes"]) == (
-        4,
-        [f"{early} in 1 of the rows, first in row 2", f"{late} in 1 of the rows, first in row 5"],
-    )
+    counts = [send_file(client, (decision.id, flag, DAY))["corrected"] for flag in (0, 1, 0)]
+    assert (counts, history_of(client, decision)[0]) == ([0, 1, 0], (True, str(DAY)))
+    meant = client.put(f"/v1/decisions/{decision.id}/outcome", json=REPAID)
+    assert meant.json()["effect"] == "corrected"
+
+
+def test_a_file_may_hold_several_dates_for_a_decision_in_any_order(server):
+    made, client = log(server.service, applicants(2), on_day(0)), server.client("scorer")
+    months = [(True, "2026-11-30"), (False, "2026-10-31"), (False, "2026-09-30")]
+    rows = [(made[0].id, *month) for month in months] + [(made[1].id, *m) for m in months[::-1]]
+    first, again = send_file(client, *rows), send_file(client, *rows)
+    assert (first["recorded"], first["unchanged"], again["unchanged"]) == (2, 4, 6)
+    assert [history_of(client, each) for each in made] == [months, months]
+
+
+def test_a_future_date_is_refused_and_an_early_one_gets_a_note(server):
+    today, made = now().date(), log(server.service, applicants(5), on_day(0))
+    days = [date(2026, 2, 27), date(2026, 2, 28), *(today + timedelta(n) for n in (1, 3)), date.max]
+    client = server.client("scorer")
+    bodies = [REPAID | {"observed_on": str(day)} for day in days]
+    sent = [(each.id, body) for each, body in zip(made, bodies, strict=True)]
+    for answers in (
+        [client.put(f"/v1/decisions/{id}/outcome", json=body) for id, body in sent],
+        [client.post("/v1/outcomes", json=body | {"decision_id": id}) for id, body in sent],
+    ):
+        assert [answer.status_code for answer in answers] == [200, 200, 200, 422, 422]
+        early, late = "`observed_on` is before the decision was made", "is in the future"
+        assert [answer.json()["notes"] for answer in answers[:3]] == [[early], [], []]
+        assert late in answers[3].text
+    upload = send_file(client, *((each.id, 1, day) for each, day in zip(made, days, strict=True)))
+    assert upload["corrected"] == 3
+    assert upload["notes"] == [f"{early} in 1 of the rows, first in row 2"]
+    assert upload["errors"] == [{"row": row, "message": f"`observed_on` {late}"} for row in (5, 6)]
+    assert history_of(client, made[4]) == []
 
 
 def test_a_reference_means_its_one_loan_or_is_refused(server):

@@ -2,19 +2,23 @@
 
 import sqlite3
 from contextlib import closing, contextmanager
+from datetime import date
 
 from alembic import command
 from sqlalchemy import MetaData, insert, select
 
 from scorewright_service.runtime.service import Service
 from scorewright_service.settings import Settings
-from scorewright_service.store import decisions, reviews
+from scorewright_service.store import decisions, outcomes, reviews
 from scorewright_service.store.database import Database, open_database
+from scorewright_service.store.lanes import Ids
 from scorewright_service.store.migrate import alembic_config
 from scorewright_service.usecases.decisions import read_decision
 from scorewright_service.usecases.erasure import erase_applicant
+from scorewright_service.usecases.loans import Name
+from scorewright_service.usecases.outcomes import outcome_history, record_outcome
 from scorewright_service.usecases.reviews import review_decision
-from tests.service.records.logbook import ADMIN, START
+from tests.service.records.logbook import ADMIN, START, on_day
 from tests.service.records.test_erasure import on_sqlite
 
 DECISION = {
@@ -82,3 +86,51 @@ def test_no_earlier_row_changes_its_length_unless_it_is_erased(database_url, tmp
         erase_applicant(service, ADMIN, decision_id="b")
         assert read_decision(service, ADMIN, "a").decision.idempotency_key_hash != key
         assert longest_row() == before
+
+
+def test_undone_defaults_come_back_and_future_dates_block_nothing(database_url):
+    june, july, future = date(2026, 6, 30), date(2026, 7, 31), date(2062, 7, 31)
+    cases = {  # what was sent, in order, and which of them should stand
+        "undone": ([(False, june), (True, july), (False, june)], 1),
+        "cured": ([(True, june), (False, july)], 1),
+        "corrected": ([(True, july), (False, july)], 1),
+        "undone by a future date": ([(True, june), (False, future)], 0),
+        "a misdated default": ([(False, june), (True, future)], 1),
+        "a future date, corrected": ([(True, future), (False, june)], 1),
+        "undone among future dates": ([(True, future), (False, future.replace(month=1))], 0),
+        "only a future date": ([(False, future)], 0),
+    }
+    rows = {"decisions": [], "outcomes": [], "corrected_outcomes": []}
+    for id, (sent, _) in cases.items():
+        *earlier, last = (
+            {"decision_id": id, "defaulted": flag, "observed_on": day}
+            | {"recorded_by": f"sender {number}", "recorded_at": on_day(160 + number)}
+            for number, (flag, day) in enumerate(sent)
+        )
+        rows["decisions"].append(DECISION | {"id": id})
+        rows["outcomes"].append(last | {"model": "loan", "version": 1})
+        rows["corrected_outcomes"] += earlier
+    with upgraded(database_url, **rows) as service:
+        for id, (sent, stands) in cases.items():
+            history = outcome_history(service, ADMIN, id)
+            assert history[0].recorded_by == f"sender {stands}", id
+            assert sorted((each.defaulted, each.observed_on) for each in history) == sorted(sent)
+        later = record_outcome(service, ADMIN, Name("only a future date"), True, june)
+        assert (later.effect, later.defaulted) == ("corrected", True)
+        older = record_outcome(service, ADMIN, Name("a misdated default"), False, START.date())
+        assert (older.effect, older.defaulted) == ("unchanged", True)
+
+
+def test_earlier_outcomes_of_loans_never_granted_are_set_apart(database_url):
+    cases = [("approve", None), ("refer", "approve"), ("decline", None), ("approve", "decline")]
+    rows = {"decisions": [], "reviews": [], "outcomes": []}
+    for number, (decision, verdict) in enumerate(cases):
+        place = {"decision_id": str(number), "model": "loan", "version": 1}
+        seen = {"observed_on": START.date(), "recorded_by": "scorer", "recorded_at": START}
+        review = {"original": decision, "decision": verdict, "reviewer": "u", "reviewed_at": START}
+        rows["decisions"].append(DECISION | {"id": str(number), "decision": decision})
+        rows["outcomes"].append(place | seen | {"score": number, "defaulted": False})
+        rows["reviews"] += [place | review | {"erased": False}] if verdict else []
+    with upgraded(database_url, **rows) as service, service.database.reading() as connection:
+        found = outcomes.by_score(connection, "loan", 1, Ids())
+    assert [sorted(each.score for each in part) for part in found] == [[0, 1], [2, 3]]

@@ -83,6 +83,11 @@ class Desk:
         return ok(self.ann.post(f"{self.url}/score/batch", json={"items": items}))["results"]
 
     def record_outcome(self, result, defaulted):
+        """Of a loan that was granted, on review if need be."""
+        if result["decision"] != "approve":
+            review = {"decision": "approve", "reason": "Seen"}
+            path = f"/v1/decisions/{result['decision_id']}/review"
+            assert self.ann.post(path, json=review).is_success
         body = {"defaulted": defaulted, "observed_on": now().date().isoformat()}
         response = self.ann.put(f"/v1/decisions/{result['decision_id']}/outcome", json=body)
         assert response.is_success, response.text
