@@ -144,3 +144,41 @@ def test_what_we_cannot_represent_is_refused_by_name_and_line(changes, line, cau
     message = refusal(FCL, changes)
     assert message.startswith(f"line {line}: ")
     assert cause in message
+
+
+SHOULDERS = {
+    "(0, 0) (20, 1) (50, 0)": "(0, 1) (20, 1) (40, 0)",
+    "TRIAN 40 80 100": "(60, 0) (80, 1) (100, 1)",
+}
+
+
+@pytest.mark.parametrize(
+    ("sample", "changes"),
+    [
+        (FCL, SHOULDERS | {"RANGE := (0 .. 100);": ""}),
+        (FCL, SHOULDERS | {"(0 .. 100)": "(-inf .. inf)"}),
+        # The end that is given holds, though the other is not.
+        (FCL, SHOULDERS | {"(0 .. 100)": "(0 .. inf)", "(0, 1) (20, 1)": "(-50, 1) (20, 1)"}),
+        (
+            FIS,
+            {
+                "Range=[0 100]": "Range=[-inf inf]",
+                "'trimf',[0 20 50]": "'discretemf',[0 1 20 1 40 0]",
+                "'trimf',[40 80 100]": "'discretemf',[60 0 80 1 100 1]",
+            },
+        ),
+    ],
+    ids=["no range", "endless", "one end", "fis"],
+)
+def test_an_output_without_a_range_keeps_the_shoulders_of_its_terms(sample, changes):
+    shouldered = model(sample, changes)
+    assert shouldered.document.output.range == (0, 100)
+    assert shouldered.score({"income": 200, "debt": 0}).fuzzy_output == pytest.approx(
+        (0.8 * 24 * 12 + 0.4 * 16 * (24 + 16 / 3)) / (0.8 * 24 + 0.4 * 16)
+    )
+
+
+def test_a_term_made_for_a_negated_conclusion_does_not_stretch_the_range():
+    changes = {"Range=[0 100]": "Range=[-inf inf]", "0 1, 2 (0.5)": "0 1, -2 (0.5)"}
+    changes["'trimf',[40 80 100]"] = "'gaussmf',[10 60]"
+    assert converted(FIS, changes)[0].output.range == (0, 100)

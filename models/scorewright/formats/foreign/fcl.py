@@ -71,7 +71,7 @@ def _refuse_tsukamoto(output: Variable) -> None:
     if method and method.spelling.upper() == "COGS":
         why = "`COGS` is for singletons; on other terms it is Tsukamoto's method, which we lack"
         for name, (place, shape) in output.terms.items():
-            if isinstance(shape, Shape) and shape.spike is None:
+            if isinstance(shape, Shape) and shapes.plainest(shape).spike is None:
                 output.terms[name] = Term(place, why)
 
 

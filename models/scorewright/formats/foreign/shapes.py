@@ -62,7 +62,12 @@ def polyline(points: Sequence[tuple[float, float]]) -> Data:
 def discrete(*numbers: float) -> Data:
     if len(numbers) % 2:
         return {"points": [numbers[-1:]]}
-    return polyline(list(zip(numbers[::2], numbers[1::2], strict=True)))
+    return {"points": list(zip(numbers[::2], numbers[1::2], strict=True))}
+
+
+def plainest(shape: Shape) -> Shape:
+    """The same degrees. It may lose its flat ends, and with them its extent."""
+    return Shape.model_validate(polyline(shape.points)) if shape.points else shape
 
 
 def triangle(a: float, b: float, c: float) -> Data:

@@ -15,7 +15,7 @@ from scorewright.document.whole import FORMAT, MAX_RULES
 from scorewright.errors import Fault, ModelError, suggest
 from scorewright.formats.foreign.choice import choose_output, find
 from scorewright.formats.foreign.settings import inference_of
-from scorewright.formats.foreign.shapes import extent
+from scorewright.formats.foreign.shapes import extent, plainest
 from scorewright.formats.foreign.system import (
     Premise,
     Rule,
@@ -56,7 +56,7 @@ class _Translator:
         self._outputs = {variable.name: variable for variable in system.outputs}
         self._shapes = {
             variable.name: {
-                name: term.shape
+                name: plainest(term.shape)
                 for name, term in variable.terms.items()
                 if isinstance(term.shape, Shape)
             }
@@ -214,11 +214,14 @@ class _Translator:
         return {"type": "number", **finite, "terms": self._shapes[variable.name]}
 
     def _output_range(self) -> tuple[float, float]:
-        ends = self._range(self._output)
-        if ends and math.isfinite(ends[1] - ends[0]):
-            return ends
-        spread = [x for shape in self._shapes[self._output.name].values() for x in extent(shape)]
-        low, high = min(spread), max(spread)
+        """An end that is not given comes from the terms as the source writes them."""
+        low, high = self._range(self._output) or (-math.inf, math.inf)
+        if math.isfinite(high - low):
+            return low, high
+        written = [term.shape for term in self._output.terms.values()]
+        spread = [x for shape in written if isinstance(shape, Shape) for x in extent(shape)]
+        low = low if math.isfinite(low) else min(spread)
+        high = high if math.isfinite(high) else max(spread)
         self._notes.append(f"the output has no range, so it spans its terms: {low:g} to {high:g}")
         return low, high
 
