@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import NamedTuple
 
+LEAST_NAMED = 5  # The name of a smaller group, such as a date of birth, can point to a person.
+
 
 class ScorewrightError(ValueError):
     """Bad input. The message names the cause and never quotes an applicant's value."""

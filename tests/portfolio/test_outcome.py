@@ -64,3 +64,15 @@ def test_a_model_may_not_read_the_outcome_under_another_spelling():
     with pytest.raises(DataError, match="one of the model's inputs"):
         outcome_column(loan().document, frame, "price")
     assert outcome_column(loan().document, frame.with_columns(price=5), "Price").name == "Price"
+
+
+@pytest.mark.parametrize("given", [(), ("gone",), ("bad",)])
+def test_a_value_that_few_rows_share_is_never_quoted(given):
+    cells = ["good"] * 300 + ["bad"] * 100 + ["Ann Marker died"] * 2
+    try:
+        said = str(read(cells, *given).left_out)
+    except DataError as error:
+        said = str(error)
+        assert "`good` (300 of the rows)" in said
+    assert "marker" not in said.lower()
+    assert "1 rare value (2 of the rows)" in said

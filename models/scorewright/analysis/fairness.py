@@ -7,9 +7,10 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
-from scorewright.analysis.groups import LEAST_NAMED, OVERFLOW, GroupCounts
+from scorewright.analysis.groups import OVERFLOW, GroupCounts
 from scorewright.analysis.metrics import Z_95, Estimate, rate
 from scorewright.analysis.significance import STRICT_LEVEL
+from scorewright.errors import LEAST_NAMED
 
 FOUR_FIFTHS = 0.8
 MIN_GROUP = 30  # With fewer decisions, an approval rate is uncertain by 20 points.

@@ -8,7 +8,6 @@ from scorewright.document.inputs import fold
 
 MAX_ATTRIBUTES = 32  # Laws name about a dozen protected characteristics.
 MAX_GROUPS = 256  # Room for every age and every nationality.
-LEAST_NAMED = 5  # The name of a smaller group, such as a date of birth, can point to a person.
 OVERFLOW = ""  # The group of those who came after the limit. No real group is blank.
 
 # Attribute, then group, then (decisions, approvals).

@@ -8,6 +8,11 @@ from pydantic import model_validator
 from scorewright.document.base import Count, Name, Number, Section
 from scorewright.document.shapes import Corners2
 
+FAR_RATIO = 4  # An age of 2 is far from 18, and -900 from -1, however wide the range is.
+# In spans of the deciles. Only the heaviest of honest tails, such as firms' ratios, reach further.
+_FARTHEST = 1_000
+_LEAST_EDGES = 5  # With fewer, one value fills most deciles, and their span says little.
+
 
 class Bins(Section):
     """A histogram. Bin k holds edges[k − 1] ≤ x < edges[k]; the first and last are open."""
@@ -30,10 +35,24 @@ class InputStatistics(Section):
     missing: Count = 0
     special: dict[Name, Count] = {}
     median: Number | None = None
-    span: Annotated[Corners2, "the lowest and highest quantity"] | None = None
+    span: Annotated[Corners2, "the lowest and highest quantity that is no stray"] | None = None
     familiar: Annotated[Corners2, "a value beyond this is far outside, and in doubt"] | None = None
+    strays: Annotated[Count, "the cells that `span` and `familiar` leave out"] | None = None
     bins: Bins | None = None
     categories: dict[Name, Count] = {}
+
+    @property
+    def familiar_range(self) -> tuple[float, float] | None:
+        """`familiar`, narrowed if it was drawn from the extremes with no look for strays."""
+        if self.strays is not None or not (self.familiar and self.span):
+            return self.familiar
+        low, high = self.familiar
+        if self.span[0] <= 0:
+            low = max(low, FAR_RATIO * self.span[0])
+        if self.bins and len(edges := self.bins.edges) >= _LEAST_EDGES:
+            reach = _FARTHEST * (edges[-1] - edges[0])
+            low, high = max(low, edges[0] - reach), min(high, edges[-1] + reach)
+        return low, high
 
     @property
     def mode(self) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,17 +11,25 @@ import polars as pl
 from scorewright.compiled import Floats
 from scorewright.document.base import MAX_NAME_LENGTH
 from scorewright.document.inputs import MAX_CATEGORIES, UNKNOWN_CATEGORY
-from scorewright.errors import DataError
-from scorewright.formats.tables.cells import Numbers, Problem, label_key, read_labels, read_numbers
+from scorewright.errors import LEAST_NAMED, DataError
+from scorewright.formats.tables.cells import (
+    MISSING,
+    Numbers,
+    Problem,
+    label_key,
+    read_labels,
+    read_numbers,
+)
 from scorewright.formats.tables.marks import Marks
+from scorewright.learning.outliers import bulk_of
 
 _LARGEST = 1e100  # No figure is so large, and sums of larger ones could overflow.
 _FEW_NUMBERS = 20  # More different numbers than this are no labels.
 _SLIPS = 0.001  # So few words among numbers cannot make them labels either.
-# Words that recur among numbers, such as `unknown`, become special codes.
-_MOST_WORDS, _LEAST_REPEATS = 10, 3
+_MOST_WORDS = 10  # Words that recur among numbers, such as `unknown`, become special codes.
 
-_MOST_UNREADABLE = 0.01  # Scoring refuses such rows, and a lender can look at few by hand.
+# Scoring refuses such rows, and a lender can look at few by hand.
+_MOST_UNREADABLE, _FEW_UNREADABLE = 0.01, LEAST_NAMED - 1
 
 # Labels are the applicants' own if over a tenth are one of a kind, or if under five rows share one
 # on average, as a customer's loans do.
@@ -104,12 +112,17 @@ def read_column(
     return Unusable("unreadable", what)
 
 
+def read_verbatim(column: pl.Series, *, keep: bool) -> Reading | Unusable:
+    """A category whose every text is a value, even `N/A` or `7`, as it is in an application."""
+    return _category(column, keep=keep, declared=filter(None, MISSING))
+
+
 def _is_listable(labels: Reading | Unusable) -> bool:
     return isinstance(labels, Reading) and labels.strangers <= MOST_STRANGERS
 
 
 def _is_refused_often(number: Reading) -> bool:
-    return number.unreadable > max(_MOST_UNREADABLE * len(number.values), _LEAST_REPEATS)
+    return number.unreadable > max(_MOST_UNREADABLE * len(number.values), _FEW_UNREADABLE)
 
 
 def words_of(name: str) -> list[str]:
@@ -187,7 +200,8 @@ def _number(
         return Unusable("constant", "is empty" if gaps.all() else "never varies")
 
     spec: dict[str, Any] = {"type": "number"}
-    if (distinct[~np.isin(distinct, list(special.values()))] >= 0).all():
+    quantities = values[~gaps & ~np.isin(values, list(special.values()))]
+    if not len(quantities) or bulk_of(quantities)[0] >= 0:
         spec["min"] = 0
     extras = {
         "optional": bool(gaps.any()),
@@ -203,7 +217,7 @@ def _common_words(texts: pl.Series) -> list[str]:
         texts.drop_nulls().alias("word").value_counts().rows(), key=lambda p: (-p[1], p[0])
     )
     return [
-        word for word, count in tally[:_MOST_WORDS] if count >= _LEAST_REPEATS and _is_legible(word)
+        word for word, count in tally[:_MOST_WORDS] if count >= LEAST_NAMED and _is_legible(word)
     ]
 
 
@@ -218,8 +232,8 @@ def _is_legible(label: str) -> bool:
     )
 
 
-def _category(column: pl.Series, *, keep: bool) -> Reading | Unusable:
-    labels = read_labels(column).alias("label")
+def _category(column: pl.Series, *, keep: bool, declared: Iterable[str] = ()) -> Reading | Unusable:
+    labels = read_labels(column, tuple(declared)).alias("label")
     tally = labels.drop_nulls().value_counts().sort("count", "label", descending=[True, False])
     spellings, counts = tally["label"], tally["count"]
     rows, once = len(labels) - labels.null_count(), int((counts == 1).sum())

@@ -1,7 +1,7 @@
 """Working out a model's inputs from a table."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,14 @@ from scorewright.document.whole import MAX_INPUTS
 from scorewright.errors import DataError
 from scorewright.formats.tables.columns import match_columns
 from scorewright.formats.tables.marks import Marks, find_marks
-from scorewright.learning.columns import MOST_STRANGERS, Reading, Unusable, read_column, words_of
+from scorewright.learning.columns import (
+    MOST_STRANGERS,
+    Reading,
+    Unusable,
+    read_column,
+    read_verbatim,
+    words_of,
+)
 from scorewright.learning.options import ANY_COLUMN, TrainingOptions
 from scorewright.learning.summary import Note
 from scorewright.learning.suspicions import LEAK_AUC, auc_alone, has_unit, likely_codes, likely_days
@@ -38,9 +45,17 @@ class Inputs(NamedTuple):
 
 
 def work_out_inputs(
-    frame: pl.DataFrame, target: str, defaulted: Floats, options: TrainingOptions
+    frame: pl.DataFrame,
+    target: str,
+    defaulted: Floats,
+    options: TrainingOptions,
+    declared: Mapping[str, Reading | Unusable] | None = None,
 ) -> Inputs:
-    """`defaulted` is NaN for a row without an outcome, which has no say in the inputs."""
+    """`defaulted` is NaN for a row without an outcome, which has no say in the inputs.
+
+    The `declared` columns have been read already, as a model says.
+    """
+    declared = declared or {}
     marks, usable = find_marks(frame), ~np.isnan(defaulted)
     if not usable.all():
         frame, defaulted = frame.filter(usable), defaulted[usable]
@@ -49,10 +64,13 @@ def work_out_inputs(
     protected, keep = _headers(options.protected, headers), _headers(options.keep, headers)
     barred = {_header(target, headers), *protected, *_headers(options.exclude, headers)}
     categories = _headers(options.categories, headers)
+    verbatim = _headers(options.verbatim, headers)
     monotone = {_header(name, headers): way for name, way in options.monotone.items()}
     special = {_header(n, headers): c for n, c in options.special.items() if n != ANY_COLUMN}
     if both := barred & {*keep, *categories, *monotone, *special}:
         raise DataError(f"`{min(both)}` is the outcome, protected or excluded, so it is no input")
+    if both := declared.keys() & {*categories, *special}:
+        raise DataError(f"a crisp rule reads `{min(both)}`, so the model declares its values")
     if len(headers) - len(barred) > MAX_INPUTS:
         raise DataError(f"a model has at most {MAX_INPUTS:,} inputs; exclude some columns")
 
@@ -68,10 +86,16 @@ def work_out_inputs(
             k: v for k, v in options.special.get(ANY_COLUMN, {}).items() if v not in own.values()
         }
         wanted = name in keep or name in monotone or name in special
-        reading = read_column(
-            frame[name], marks, {**shared, **own}, keep=wanted, category=name in categories
-        )
-        unit = [] if name in categories else _unit_notes(frame[name], marks)
+        if name in declared:
+            reading = declared[name]
+        elif name in verbatim:
+            reading = read_verbatim(frame[name], keep=wanted or name in categories)
+        else:
+            reading = read_column(
+                frame[name], marks, {**shared, **own}, keep=wanted, category=name in categories
+            )
+        settled = name in (*categories, *verbatim, *declared)
+        unit = [] if settled else _unit_notes(frame[name], marks)
         notes += unit
         if isinstance(reading, Unusable):
             what = "is no number as it is written" if unit else reading.what

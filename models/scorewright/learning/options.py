@@ -19,6 +19,7 @@ class TrainingOptions:
     keep: Sequence[str] = ()
     protected: Sequence[str] = ()
     categories: Sequence[str] = ()
+    verbatim: Sequence[str] = ()
     monotone: Mapping[str, str] = field(default_factory=dict)
     special: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     approval_rate: float | None = None
@@ -28,7 +29,7 @@ class TrainingOptions:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for option in ("exclude", "keep", "protected", "categories"):
+        for option in ("exclude", "keep", "protected", "categories", "verbatim"):
             if isinstance(column := getattr(self, option), str):
                 object.__setattr__(self, option, (column,))
         for column, direction in self.monotone.items():

@@ -8,6 +8,7 @@ from scorewright.analysis.metrics import Performance, performance
 from scorewright.analysis.monotone import find_reversals
 from scorewright.compiled import Floats
 from scorewright.learning.cut_offs import count_decisions
+from scorewright.learning.outliers import stray_notes
 from scorewright.learning.sample import Sample
 from scorewright.learning.summary import Fit, Note, Rows
 from scorewright.model import Model
@@ -40,7 +41,11 @@ def review(
         coverage=float((match_index > 0).mean()),
         cut_offs=count_decisions(model, sample, log_odds[final], proposed=proposed),
         reversals=find_reversals(model),
-        notes=[*notes, *_cautions(rows, int(np.count_nonzero(~spoken)), figures[final])],
+        notes=[
+            *notes,
+            *stray_notes(model.document, sample),
+            *_cautions(rows, int(np.count_nonzero(~spoken)), figures[final]),
+        ],
     )
 
 

@@ -24,6 +24,7 @@ class Sample(NamedTuple):
     defaulted: Floats
     default_is: list[str]
     left_out: dict[str, int]
+    rows: Integers  # The place of each in the table, from 0.
 
 
 def read_sample(
@@ -42,7 +43,7 @@ def sample_of(batch: Batch, outcome: Outcome) -> Sample:
     defaulted = outcome.defaulted[usable]
     require_cases(defaulted, left_out)
     values = batch.values if usable.all() else batch.values.compress(usable, axis=1)
-    return Sample(values, defaulted, outcome.default_is, left_out)
+    return Sample(values, defaulted, outcome.default_is, left_out, np.flatnonzero(usable))
 
 
 def require_cases(defaulted: Floats, left_out: dict[str, int]) -> None:

@@ -1,30 +1,41 @@
 """Where training starts: a rule base, the rows, and what the rules say of each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from threadpoolctl import threadpool_limits
 
 from scorewright.compiled import Floats
 from scorewright.document import Document, parse_document
 from scorewright.document.decision import Line, Scale
-from scorewright.document.inputs import NumberInput
+from scorewright.document.inputs import Input, NumberInput
 from scorewright.document.whole import FORMAT
 from scorewright.errors import DataError, suggest
 from scorewright.formats.tables.columns import match_columns, name_key
 from scorewright.formats.tables.frames import Frame, headers_of, to_polars
 from scorewright.fuzzy.rule_base import RuleBase
 from scorewright.learning.calibration import chained, cross_fitted, fit_fuzzy_line, fit_rising_line
+from scorewright.learning.columns import Reading, Unusable
 from scorewright.learning.inputs import work_out_inputs
+from scorewright.learning.kept import (
+    beside_crisp_rules,
+    crisp_part,
+    kept_settings,
+    protected_of,
+    with_formulas_over,
+)
 from scorewright.learning.options import TrainingOptions
 from scorewright.learning.rules.search import learn_rules
 from scorewright.learning.rules.wording import OUTPUT
-from scorewright.learning.sample import Sample, read_sample, require_cases
+from scorewright.learning.sample import Sample, read_sample, sample_of
 from scorewright.learning.summary import Note
 from scorewright.learning.terms import plain_terms
 from scorewright.model import Model
 from scorewright.portfolio.outcome import Labels, read_outcome, target_column
+from scorewright.scoring.batch import Batch
 
 
 class Start(NamedTuple):
@@ -51,11 +62,10 @@ def start_from(
         calibration=None,
         training=None,
     )
-    protected = tuple(match_columns(options.protected, headers).values())
-    for column in protected:
-        if name := _input_named(document, column):
-            raise DataError(f"`{name}` is protected, but is one of the model's inputs; remove it")
+    given = tuple(match_columns(options.protected, headers).values())
+    protected = _united(given, protected_of(base.document))
     excluded = [name for column in options.exclude if (name := _input_named(document, column))]
+    excluded += [name for name in _protected_inputs(document, protected) if name not in excluded]
     match_columns([c for c in options.exclude if not _input_named(document, c)], headers)
     notes = [
         Note("excluded", name, f"the network does without `{name}`, which stays an input")
@@ -65,9 +75,8 @@ def start_from(
     sample = read_sample(model, frame, target, bad, good)
     output = model.rules.infer(sample.values).fuzzy_output
     line = fit_fuzzy_line(document, output, sample.defaulted)
-    earlier = base.document.training.protected if base.document.training else ()
     held_out = cross_fitted(output * line.slope, sample.defaulted, options.seed)
-    return Start(document, sample, line, held_out, excluded, protected or earlier, notes)
+    return Start(document, sample, line, held_out, excluded, protected, notes)
 
 
 def start_afresh(
@@ -77,38 +86,94 @@ def start_afresh(
     good: Labels,
     options: TrainingOptions,
     progress: Callable[[float], None],
+    replacing: Document | None = None,
 ) -> Start:
-    """Work out the inputs, and learn the rules."""
-    table = to_polars(frame)
+    """Work out the inputs and learn the rules, beside what is kept of an earlier model."""
+    table, earlier = to_polars(frame), protected_of(replacing)
     column = target_column(table, target)
-    outcome = read_outcome(column, bad, good)
-    require_cases(outcome.defaulted, outcome.left_out)
-    inputs = work_out_inputs(table, column.name, outcome.defaulted, options)
-    defaulted = outcome.defaulted[~np.isnan(outcome.defaulted)]
-    sample = Sample(inputs.values, defaulted, outcome.default_is, outcome.left_out)
+    keys = set(map(name_key, table.columns))
+    present = [name for name in earlier if name_key(name) in keys]
+    options = replace(options, protected=(*options.protected, *present))
+    crisp = crisp_part(replacing) if replacing else None
+    if crisp:
+        table = _with_columns_for(crisp, table, column.name)
+        sample = read_sample(Model(crisp), table, column.name, bad, good)
+    else:
+        sample = sample_of(Batch(np.empty((0, len(table))), {}), read_outcome(column, bad, good))
+    kept = dict(crisp.inputs) if crisp else {}
+    columns = dict(zip(kept, sample.values, strict=True))
+    defaulted = np.full(len(table), np.nan)
+    defaulted[sample.rows] = sample.defaulted
+    declared = {name: _reading(spec, columns[name]) for name, spec in kept.items()}
+    inputs = work_out_inputs(table, column.name, defaulted, options, declared)
 
     progress(0.0)
     with threadpool_limits(1, "blas"):  # The folds take the cores, and BLAS would fight them.
-        learned = learn_rules(inputs.specs, inputs.values, defaulted, options.seed, progress)
-    sections = {}
+        learned = learn_rules(inputs.specs, inputs.values, sample.defaulted, options.seed, progress)
+    sections: dict[str, object] = {}
     for (name, spec), values in zip(inputs.specs.items(), inputs.values, strict=True):
         terms = learned.terms.get(name) or plain_terms(spec, values)
         sections[name] = spec.model_dump(exclude_unset=True) | ({"terms": terms} if terms else {})
+    unscored = {name: spec for name, spec in kept.items() if name not in sections}
     document = parse_document(
         {
             "format": FORMAT,
-            "name": options.name or "model",
-            "inputs": sections,
+            "name": options.name or (replacing.name if replacing else "model"),
+            "inputs": sections | unscored,
             "output": OUTPUT,
-            "rules": learned.rules,
+            "rules": beside_crisp_rules(learned.rules, crisp) if crisp else learned.rules,
             "scale": Scale().model_dump(),
+            **(kept_settings(replacing) if replacing else {}),
         }
     )
+    rest = [columns[name] for name in unscored]
+    values = np.vstack([inputs.values, *rest]) if rest else inputs.values
+    sample = sample._replace(values=values)
     # On their own rows the rules look surer than they are; the held-out rows say by how much.
-    output = RuleBase(document).infer(inputs.values).fuzzy_output
-    doubt = fit_rising_line(learned.held_out, defaulted, steepest=1.0)
-    line = chained(fit_rising_line(output, defaulted), doubt)
-    return Start(document, sample, line, learned.held_out, [], inputs.protected, inputs.notes)
+    output = RuleBase(document).infer(values).fuzzy_output
+    doubt = fit_rising_line(learned.held_out, sample.defaulted, steepest=1.0)
+    line = chained(fit_rising_line(output, sample.defaulted), doubt)
+    protected = _united(inputs.protected, earlier)
+    notes = [note for note in inputs.notes if note.column not in unscored] + [
+        Note("crisp_only", name, f"`{name}` stays an input for the crisp rules, and is not scored")
+        for name in unscored
+    ]
+    return Start(document, sample, line, learned.held_out, list(unscored), protected, notes)
+
+
+def _with_columns_for(crisp: Document, table: pl.DataFrame, target: str) -> pl.DataFrame:
+    """Headers spelled as the crisp rules spell their inputs, and none that is a formula's name."""
+    table = table.drop(name for name in crisp.formulas if name in table and name != target)
+    try:
+        headers = match_columns(crisp.asked_inputs, table.columns)
+    except DataError as error:
+        remedy = "The model's crisp rules need each such column: add it, or drop those rules"
+        raise DataError(f"{error}\n{remedy}") from None
+    return table.rename({header: name for name, header in headers.items() if header != target})
+
+
+def _reading(spec: Input, values: Floats) -> Reading | Unusable:
+    if len(np.unique(values)) < 2:
+        return Unusable("constant", "never varies")
+    return Reading(spec.model_dump(exclude_unset=True, exclude={"terms"}), values)
+
+
+def _united(given: Sequence[str], earlier: Sequence[str]) -> tuple[str, ...]:
+    """Naming one more protected attribute forgets none."""
+    keys = set(map(name_key, given))
+    return (*given, *(name for name in earlier if name_key(name) not in keys))
+
+
+def _protected_inputs(document: Document, protected: Sequence[str]) -> list[str]:
+    """Only a crisp rule, such as a minimum age, may read one or a formula over one."""
+    found: set[str] = set()
+    for name in filter(None, (_input_named(document, column) for column in protected)):
+        found |= (derived := with_formulas_over(document, [name]))
+        if not derived.isdisjoint(document.scored_inputs):
+            raise DataError(
+                f"`{name}` is protected, but the model's fuzzy rules read it; remove it"
+            )
+    return [name for name in document.inputs if name in found]
 
 
 def _input_named(document: Document, column: str) -> str | None:

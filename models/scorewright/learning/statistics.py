@@ -7,7 +7,8 @@ import numpy as np
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput, Input, is_known
-from scorewright.document.training import Bins, InputStatistics, Training
+from scorewright.document.training import FAR_RATIO, Bins, InputStatistics, Training
+from scorewright.learning.outliers import bulk_of_input
 from scorewright.learning.sample import Sample
 from scorewright.learning.terms import round_to
 from scorewright.model import Model
@@ -43,20 +44,22 @@ def _describe(spec: Input, column: Floats) -> InputStatistics:
     if special:
         found["special"] = special
     if len(known):
-        low, high = float(known.min()), float(known.max())
+        low, high = bulk_of_input(spec, known)
         found |= {
             "median": _significant(np.quantile(known, 0.5, method="lower")),
             "span": _outwards(low, high),
             "familiar": _familiar(low, high),
-            "bins": _bins(known),
+            "strays": int(np.count_nonzero((known < low) | (known > high))),
+            "bins": _bins(known.clip(low, high)),
         }
     return InputStatistics.model_validate(found)
 
 
 def _familiar(low: float, high: float) -> tuple[float, float]:
-    """As far again as the data reaches; but an age of 2 is far from 18, whatever the width."""
+    """As far again as the bulk reaches, but never far towards zero or below it."""
     width = high - low or abs(high) or 1.0
-    return _outwards(max(low - width, low / 4) if low > 0 else low - width, high + width)
+    floor = low / FAR_RATIO if low > 0 else low * FAR_RATIO
+    return _outwards(max(low - width, floor), high + width)
 
 
 def _outwards(low: float, high: float) -> tuple[float, float]:

@@ -46,15 +46,19 @@ def run_training(
     bad: Labels = None,
     good: Labels = None,
     base: Model | None = None,
+    replacing: Document | None = None,
     options: TrainingOptions | None = None,
     progress: Progress = unheard,
 ) -> tuple[Model, TrainingSummary]:
-    """Learn a whole model from a table, or with `base`, all but its inputs and rules."""
+    """Learn a whole model from a table, or with `base`, all but its inputs and rules.
+
+    A whole model keeps the protected attributes, cut-offs and crisp rules of one it is `replacing`.
+    """
     options = options or TrainingOptions()
     progress("Reading the columns", 0.0)
     if base is None:
         heard = _stage(progress, "Learning the rules", 0.05, 0.3)
-        start = start_afresh(frame, target, bad, good, options, heard)
+        start = start_afresh(frame, target, bad, good, options, heard, replacing)
     else:
         start = start_from(base, frame, target, bad, good, options)
     networks = _fit_networks(start, options, progress)
@@ -77,7 +81,7 @@ def run_training(
     summary = TrainingSummary(
         **asdict(fit),
         inputs=list(document.inputs),
-        learned_rules={} if base else document.rules,
+        learned_rules={} if base else {id: document.rules[id] for id in document.fuzzy_rules},
         network=str(networks.full.report),
         segments=describe_segments(model, start.sample, options.seed) if options.segments else [],
     )

@@ -1,6 +1,6 @@
 """Reading which applicants defaulted. It is never guessed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -8,7 +8,7 @@ import polars as pl
 
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.errors import DataError
+from scorewright.errors import LEAST_NAMED, DataError
 from scorewright.formats.tables.cells import ODD_SPACES, read_labels
 from scorewright.formats.tables.columns import match_columns, name_key
 from scorewright.formats.tables.frames import Frame, headers_of, to_polars
@@ -90,6 +90,12 @@ def _normal(labels: pl.Series) -> pl.Series:
     )
 
 
-def _listed(values: Iterable[str], counts: dict[str, int]) -> str:
-    parts = [f"`{value[:40]}` ({counts[value]:,} of the rows)" for value in values]
-    return ", ".join(parts) if 0 < len(parts) <= _MOST_LISTED else f"{len(parts):,} values"
+def _listed(values: Collection[str], counts: dict[str, int]) -> str:
+    """A value that few rows share may be an applicant's own text, and is only counted."""
+    if not 0 < len(values) <= _MOST_LISTED:
+        return f"{len(values):,} values"
+    common = [value for value in values if counts[value] >= LEAST_NAMED]
+    parts = [f"`{value[:40]}` ({counts[value]:,} of the rows)" for value in common]
+    if rare := [counts[value] for value in values if value not in common]:
+        parts.append(f"{len(rare)} rare value{'s' * (len(rare) > 1)} ({sum(rare)} of the rows)")
+    return ", ".join(parts)

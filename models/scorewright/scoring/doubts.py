@@ -41,8 +41,8 @@ def input_doubts(document: Document, compiler: Compiler) -> Doubts:
         seen = statistics.get(name) or InputStatistics()
         if isinstance(spec, CategoryInput):
             yield from _strange_categories(name, spec, seen if name in scored else None, compiler)
-        elif seen.familiar:
-            low, high = seen.familiar
+        elif seen.familiar_range:
+            low, high = seen.familiar_range
             outside = Or((Comparison(name, "<", low), Comparison(name, ">", high)))
             message = f"`{name}` is far outside what training saw"
             yield Doubt("outside_training", name, message), compiler.degree(outside, 0.0)

@@ -68,6 +68,9 @@ class JobRequest(OutcomeColumn):
         default=False,
         description="Train new inputs and rules too, as always for a model that is new.",
     )
+    drop: list[Literal["protected", "policy", "crisp_rules"]] = Field(
+        default=[], description="What `learn_rules` is not to keep of the draft."
+    )
     options: Options = Options()
 
     @model_validator(mode="after")
@@ -77,4 +80,6 @@ class JobRequest(OutcomeColumn):
         taken = {"train": given, "tune": {"seed"}, "recalibrate": set()}[self.kind]
         if idle := sorted(given - taken):
             raise ValueError(f"`{idle[0]}` does not apply to a `{self.kind}` job")
+        if self.drop and not self.learn_rules:
+            raise ValueError("`drop` applies only with `learn_rules`")
         return self

@@ -108,7 +108,8 @@ def test_a_log_is_not_held_to_the_size_of_a_json_array(desk, monkeypatch):
     monkeypatch.setattr(json_lines, "MAX_ARRAY_CHARACTERS", 10)
     desk.record_outcome(desk.score(), True)
     dataset = ok(desk.ann.post("/v1/datasets/from-log", json={"model": desk.name}), 201)["id"]
-    frame, target, _ = learning._table(desk.database, JobRequest(kind="train", dataset=dataset), {})
+    request = JobRequest(kind="train", dataset=dataset)
+    frame, target, *_ = learning._table(desk.database, request, {}, None)
     assert (frame.height, target in frame) == (1, True)
 
 

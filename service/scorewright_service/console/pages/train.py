@@ -55,7 +55,7 @@ def start(visit: TheVisit) -> Response:
     if trainee.new and trainee.model in visit.service.models.states:
         raise Conflict(f"there is a model `{trainee.model}` already; choose another name")
     options = {field: visit.fields.getlist(field) for field in ("exclude", "keep", "protected")}
-    request = visit.read(JobRequest, options=options)
+    request = visit.read(JobRequest, options=options, drop=visit.fields.getlist("drop"))
     return visit.go_to(link("jobs", visit.call(jobs.start_job, trainee.model, request).id))
 
 
