@@ -163,6 +163,19 @@ def test_a_model_is_trained_from_an_upload(bank, sign_in):
     expect(page.get_by_role("button", name="Submit for approval")).to_be_visible()
 
 
+@pytest.mark.slow
+def test_new_rules_keep_what_is_not_ticked(bank, sign_in):
+    page = sign_in("editor", f"{bank.pages}/train?dataset={bank.upload()}")
+    page.get_by_label("Outcome column").select_option("bad")
+    page.get_by_label("Learn new inputs and fuzzy rules").check()
+    page.get_by_text("What the new rules are not to keep").click()
+    page.get_by_label("Cut-offs").check()
+    follow(page, "Start", "button")
+    expect(page.get_by_role("heading", name="Learned rules")).to_be_visible()
+    assert "over-limit" in bank.get("/draft")["rules"]
+    assert bank.job(page.url.rpartition("/")[2])["summary"]["cut_offs"]["proposed"]
+
+
 def test_a_search_keeps_the_reference_out_of_every_address(sign_in, bank):
     items = [{"application": APPLICATION, "reference": "MARKER"}] * 26
     assert bank.ann.post(f"{bank.url}/score/batch", json={"items": items}).is_success
