@@ -16,16 +16,18 @@ from sqlalchemy import URL, Engine, create_engine, event, make_url
 from sqlalchemy.exc import InvalidatePoolError
 from sqlalchemy.pool import ConnectionPoolEntry
 
+from scorewright_service.store.failover import Failover
+
 # One round trip, which also shows that the connection is alive.
 _BEGIN = """
 BEGIN ISOLATION LEVEL READ COMMITTED;  -- after waiting for a lock, see what its holder wrote
 SET LOCAL statement_timeout = 0;  -- callers have deadlines; an upgrade or erasure must finish
-SET LOCAL idle_in_transaction_session_timeout = '10min';
-SET LOCAL lock_timeout = {milliseconds};
-SET LOCAL DateStyle = ISO;
-SET LOCAL TimeZone = UTC;
-SET LOCAL extra_float_digits = 3;
 SELECT current_setting('transaction_read_only'),
+  set_config('idle_in_transaction_session_timeout', '10min', true),
+  set_config('lock_timeout', '{milliseconds}', true),
+  set_config('DateStyle', 'ISO', true),
+  set_config('TimeZone', 'UTC', true),
+  set_config('extra_float_digits', '3', true),
   -- Stronger settings, which wait for a standby, are the operator's to keep.
   CASE WHEN current_setting('synchronous_commit') = 'off'
     THEN set_config('synchronous_commit', 'on', true) END,
@@ -36,6 +38,9 @@ SELECT current_setting('transaction_read_only'),
 
 # How often to look for a server that takes writes, while connected to one that does not.
 _RECONNECT_SECONDS = 1.0
+
+# As for libpq's `connect_timeout`: a shorter silence is no sign of a server that hangs.
+_LEAST_PATIENCE_SECONDS = 2.0
 
 _SEVERAL_HOSTS = re.compile(r"(postgres[\w+]*://(?:[^/]*@)?)([^/?@]*,[^/?@]*)((?:[/?].*)?)")
 
@@ -74,6 +79,7 @@ def create(url: URL, timeout: float, **options: Any) -> Engine:
         },
         **options,
     )
+    failover = Failover(engine, max(timeout, _LEAST_PATIENCE_SECONDS))
     statements = re.sub(r"\s*--.*", "", _BEGIN).format(milliseconds=milliseconds).encode()
 
     @event.listens_for(engine, "checkout")
@@ -82,7 +88,7 @@ def create(url: URL, timeout: float, **options: Any) -> Engine:
         is_new = "since" not in entry.info
         since = entry.info.setdefault("since", time.monotonic())
         try:
-            writable = _begin(connection, statements)
+            writable = _begin(connection, statements, failover)
         except psycopg.OperationalError as error:
             if is_new:
                 raise
@@ -93,9 +99,11 @@ def create(url: URL, timeout: float, **options: Any) -> Engine:
     return engine
 
 
-def _begin(connection: psycopg.Connection, statements: bytes) -> bool:
+def _begin(connection: psycopg.Connection, statements: bytes, failover: Failover) -> bool:
     """Whether the transaction can write. The driver's `execute` would first send its own BEGIN."""
-    result = connection.pgconn.exec_(statements)
+    connection.pgconn.send_query(statements)
+    failover.await_answer(connection)
+    *_, result = iter(connection.pgconn.get_result, None)
     if result.status != ExecStatus.TUPLES_OK:
         raise psycopg.OperationalError(result.get_error_message())
     return result.get_value(0, 0) == b"off"

@@ -1,5 +1,7 @@
 """A real standby is promoted under a running service."""
 
+from contextlib import ExitStack
+
 import pytest
 
 from scorewright.errors import ScorewrightError
@@ -39,7 +41,7 @@ def test_a_standby_is_not_ready_until_it_is_promoted(primary):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("fault", ["crash", "demote"])
+@pytest.mark.parametrize("fault", ["crash", "demote", "hang"])
 def test_a_url_of_two_hosts_follows_the_primary_and_loses_no_answer(primary, start_standby, fault):
     key = prepare(first := primary.new_database())
     standby = start_standby()
@@ -48,18 +50,22 @@ def test_a_url_of_two_hosts_follows_the_primary_and_loses_no_answer(primary, sta
     # Whichever comes first in the list is a standby for part of the time.
     order = (standby, primary) if fault == "crash" else (primary, standby)
     url = first.replace(primary.address, ",".join(each.address for each in order))
-    with replica(url) as server:
+    with replica(url) as server, ExitStack() as hanging:
         with Load(server, key, senders=3) as load:
             load.await_more(200)
-            getattr(primary, fault)()
-            load.await_more(503)
+            if fault == "hang":
+                hanging.enter_context(primary.frozen())
+            else:
+                getattr(primary, fault)()
+            load.await_more(503, count=6)
             assert readiness(server) == 503
             standby.promote()
             load.await_more(200)
         assert readiness(server) == 200
         assert {reply.status for reply in load.replies.values()} == {200, 503}
-        assert_answers_are_logged(url, load.replies)
-        assert_retries_decide_once(server, key, url, load.replies)
+        promoted = first.replace(primary.address, standby.address)
+        assert_answers_are_logged(promoted, load.replies)
+        assert_retries_decide_once(server, key, promoted, load.replies)
 
 
 @pytest.mark.parametrize(
