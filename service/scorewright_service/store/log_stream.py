@@ -24,6 +24,10 @@ class Logged(NamedTuple):
     application: dict[str, Any]
     protected: dict[str, Any] | None
     defaulted: bool | None
+    version: int
+    suspended: bool
+    decision: str
+    score: float | None
 
 
 def logged_applications(
@@ -39,6 +43,7 @@ def logged_applications(
     """Pieces of the decisions that are not erased, newest first."""
     query = (
         select(_log.id, _log.application, _log.protected, _outcome.defaulted)
+        .add_columns(_log.version, _log.suspended, _log.decision, _log.score)
         .join(outcomes.table, outcomes.of_granted_loan(), isouter=not with_outcome)
         .where(_log.id.in_(bindparam("ids", expanding=True)))
         .order_by(_log.id.desc())
@@ -48,8 +53,8 @@ def logged_applications(
         with database.reading() as connection:
             rows = connection.execute(query, {"ids": ids}).all()
         piece = [
-            Logged(id, _decode(application), protected and _decode(protected), defaulted)
-            for id, application, protected, defaulted in rows
+            Logged(id, _decode(application), protected and _decode(protected), *rest)
+            for id, application, protected, *rest in rows
             if application is not None
         ][:left]
         if piece:

@@ -1,7 +1,7 @@
 """Tasks that check a model, and compare it with another. Documents come as JSON."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -10,20 +10,18 @@ import numpy as np
 from scorewright import Model
 from scorewright.analysis.checks import Check, check
 from scorewright.analysis.impact import Comparison, Impact, Side, Swaps, read_asked
+from scorewright.analysis.swaps import REFUSED
 from scorewright.formats.model_file import parse_text
 from scorewright_service.releasing.requests import Selection
-from scorewright_service.store import left_out, shadow
+from scorewright_service.store import existing, history, left_out
 from scorewright_service.store.database import Database
 from scorewright_service.store.datasets import LogQuery
 from scorewright_service.store.lanes import Ids
-from scorewright_service.store.log_stream import Logged
+from scorewright_service.store.log_stream import Logged, logged_applications
 from scorewright_service.workshop.sources import find_dataset, from_file, from_log
 
 if TYPE_CHECKING:
     import polars as pl
-
-# Each query is then over in milliseconds, and holds up no checkpoint.
-_SHADOW_ROWS = 5_000
 
 
 def findings(database: Database, document: str, selection: Selection) -> Check:
@@ -58,34 +56,65 @@ def impact(database: Database, active: str, candidate: str, selection: Selection
             selected, read_outcome(column, selection.bad, selection.good).defaulted
         )
     found, query = comparison.impact(), _log_query(database, selection, after)
-    return _with_left_out(database, found, query, oldest, selection.limit) if query else found
+    return _with_left_out(database, found, [query], oldest, selection.limit) if query else found
 
 
 def shadow_impact(database: Database, model: str, version: int, selection: Selection) -> Impact:
-    """What was decided, whichever version was active, beside what the challenger said then."""
-    swaps, period = Swaps(), Ids.between(selection.since, selection.until)
-    for left in range(selection.limit, 0, -_SHADOW_ROWS):
-        with database.reading() as connection:
-            size = min(left, _SHADOW_ROWS)
-            rows = shadow.beside_decisions(connection, model, version, period, size)
-        if not rows:
+    """What was decided while the version was the challenger, beside what it makes of the same."""
+    with database.reading() as connection:
+        challenger = Model(existing.document(connection, model, version))
+        changes = history.of_model(connection, model, "challenger_changed")
+    queries = list(_times_as_challenger(changes, model, version, selection))[::-1]
+    swaps, left, oldest = Swaps(), selection.limit, ""
+    logs = (logged_applications(database, model, since=q.since, until=q.until) for q in queries)
+    for piece in chain.from_iterable(logs):
+        # A suspended model refers everything, which leaves nothing to compare with.
+        if rows := [row for row in piece if not row.suspended and row.version != version][:left]:
+            _add_shadow_results(swaps, challenger, rows)
+            left, oldest = left - len(rows), rows[-1].id
+        if not left:
             break
-        ids, *sides, defaulted = map(list, zip(*rows, strict=True))
-        swaps.add_results(Side.of(*sides[:2]), Side.of(*sides[2:]), defaulted, ids)
-        period = period._replace(stop=ids[-1])
-    query = LogQuery(model, selection.since, selection.until)
-    return _with_left_out(database, swaps.impact(), query, period.stop, selection.limit)
+    return _with_left_out(database, swaps.impact(), queries, oldest, selection.limit)
+
+
+def _times_as_challenger(
+    changes: list[history.Entry], model: str, version: int, within: Selection
+) -> Iterator[LogQuery]:
+    for start, stop in pairwise([*changes, None]):
+        if start and start.details["version"] == version:
+            since = max(start.at, within.since or start.at)
+            until = min(filter(None, (stop.at if stop else None, within.until)), default=None)
+            yield LogQuery(model, since, until)
+
+
+def _add_shadow_results(swaps: Swaps, challenger: Model, rows: list[Logged]) -> None:
+    batch = read_asked(challenger, [row.application for row in rows])
+    scores = challenger.decide(batch, reasons=False)
+    scores.decision[list(batch.faults)] = REFUSED
+    swaps.add_results(
+        Side.of([row.decision for row in rows], [row.score for row in rows]),
+        Side(scores.decision, scores.score),
+        np.array([row.defaulted for row in rows], float),
+        [row.id for row in rows],
+    )
 
 
 def _with_left_out(
-    database: Database, found: Impact, query: LogQuery, oldest: str, limit: int
+    database: Database, found: Impact, queries: list[LogQuery], oldest: str, limit: int
 ) -> Impact:
     """Add notes on what was passed over, back to the `oldest` id if the limit was reached."""
-    period = Ids.between(query.since, query.until)
-    if found.rows == limit:
-        period = period._replace(start=oldest)
+    counts = []
     with database.reading() as connection:
-        apart = left_out.count(connection, query.model, None, period)
+        for query in queries:
+            period = Ids.between(query.since, query.until)
+            if found.rows == limit:
+                period = period._replace(start=max(period.start, oldest))
+            counts.append(left_out.count(connection, query.model, None, period))
+    never_granted = left_out.NeverGranted(
+        sum(each.never_granted.outcomes for each in counts),
+        sum(each.never_granted.defaults for each in counts),
+    )
+    apart = left_out.LeftOut(sum(each.erased for each in counts), never_granted)
     notes = [f"{note[0].upper()}{note[1:]}." for note in apart.notes().values()]
     if found.rows or not notes:  # or else these say why there is nothing to compare on
         notes = found.notes + notes
