@@ -25,6 +25,7 @@ def store_together(connection: Connection, submissions: Sequence[Submission]) ->
     again apart, and the later one finds the receipt of the earlier.
     """
     known = receipts.of_keys(connection, {s.claim.key_hash for s in submissions if s.claim})
+    erased = {receipt.key_hash for receipt in known.values() if receipt.body_hash is None}
     stored = Stored([], [])
     new_receipts = []
     for submission in submissions:
@@ -33,8 +34,12 @@ def store_together(connection: Connection, submissions: Sequence[Submission]) ->
             stored.replies.append(_first_answers(connection, claim, receipt))
             continue
         made = [outcome for outcome in outcomes if isinstance(outcome, Decision)]
-        stored.decisions.extend(made)
         stored.replies.append([_answer(outcome) for outcome in outcomes])
+        if claim and claim.key_hash in erased:  # an earlier slice of this batch was erased
+            stored.decisions.extend(each._replace(idempotency_key_hash=None) for each in made)
+            new_receipts.append(Receipt(claim.key_hash, claim.slice, None, None))
+            continue
+        stored.decisions.extend(made)
         # A refused single request leaves its key free for the corrected one.
         if claim and (made or submission.in_batch):
             entries = [each.id if isinstance(each, Decision) else each for each in outcomes]

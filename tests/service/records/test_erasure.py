@@ -252,3 +252,12 @@ def test_one_decision_is_erased_by_its_id(database, server, tmp_path):
     admin.delete(f"/v1/holds/{hold['id']}")
     assert erase(decision_id=first.id).json()["decisions"] == [first.id]
     assert admin.get(f"/v1/decisions/{second.id}").json()["reference"] == "A-1"
+
+
+def test_a_batch_that_goes_on_after_an_erasure_keeps_no_link_or_hash(service, database, tmp_path):
+    claim = Claim("e" * 64, 0, "marker-body")
+    log(service, [MARKED], claim=claim)
+    erasure.erase_applicant(service, ADMIN, MARKED.reference)
+    assert len(log(service, [Item(APPROVED)], claim=claim._replace(slice=1))) == 1
+    assert key_hashes(database) == set()
+    assert "marker" not in everything(database, tmp_path)
