@@ -20,9 +20,10 @@ from scorewright.learning.summary import Fit, Note, Progress
 from scorewright.learning.training import run_training
 from scorewright.learning.tuning import run_tuning
 from scorewright_service.releasing.requests import JobRequest
-from scorewright_service.store import existing, jobs
+from scorewright_service.store import existing, jobs, left_out
 from scorewright_service.store.database import Database
 from scorewright_service.store.datasets import LogQuery
+from scorewright_service.store.lanes import Ids
 from scorewright_service.workshop.sources import LOGGED_OUTCOME, find_dataset, from_file, from_log
 from scorewright_service.workshop.wording import for_requests
 
@@ -91,9 +92,9 @@ def _table(
     """`inputs` are those that stay as the draft declares them."""
     contents = find_dataset(database, request.dataset).contents
     if isinstance(contents, LogQuery):
-        rows = _logged_rows(database, contents, inputs)
+        rows, apart = _logged_rows(database, contents, inputs)
         _mark_unknown_categories(rows, inputs)
-        notes, verbatim = [_APPROVED_ONLY], []
+        notes, verbatim = [_APPROVED_ONLY, *apart], []
         if request.learn_rules or draft is None:
             verbatim = [name for name in _categories(rows, draft) if name not in inputs]
             notes += _blank_rare_text(rows, inputs)
@@ -120,16 +121,20 @@ def _categories(rows: list[dict[str, Any]], draft: Document | None) -> list[str]
 
 def _logged_rows(
     database: Database, query: LogQuery, inputs: Mapping[str, Input]
-) -> list[dict[str, Any]]:
+) -> tuple[list[dict[str, Any]], list[Note]]:
+    """The granted loans that have an outcome, and notes on what is left out."""
     blank = dict.fromkeys(inputs)  # an optional input that nobody gave still needs its column
     rows = [
         blank | row.application | {LOGGED_OUTCOME: row.defaulted}
         for piece in from_log(database, query.model, query, None)
         for row in piece
     ]
+    with database.reading() as connection:
+        apart = left_out.count(connection, query.model, None, Ids.between(query.since, query.until))
     if not rows:
-        raise DataError(f"no decision of `{query.model}` in that period has an outcome yet")
-    return rows
+        refusal = f"no granted loan of `{query.model}` in that period has an outcome"
+        raise DataError(apart.explain(refusal))
+    return rows, [Note(code, None, message) for code, message in apart.notes().items()]
 
 
 def _mark_unknown_categories(rows: list[dict[str, Any]], inputs: Mapping[str, Input]) -> None:

@@ -1,0 +1,116 @@
+"""Figures leave out erased decisions and the outcomes of loans never granted, and say so."""
+
+import pytest
+
+from scorewright.errors import DataError
+from scorewright_service.releasing.requests import JobRequest, Selection
+from scorewright_service.runtime.submission import Item
+from scorewright_service.store import shadow
+from scorewright_service.store.datasets import LogQuery
+from scorewright_service.store.schema import now
+from scorewright_service.store.shadow import ShadowResult
+from scorewright_service.usecases import datasets
+from scorewright_service.usecases.erasure import erase_older
+from scorewright_service.usecases.loans import Name
+from scorewright_service.usecases.monitoring import monitor_version
+from scorewright_service.usecases.outcomes import record_outcome
+from scorewright_service.usecases.reviews import review_decision
+from scorewright_service.workshop import assessing, learning, reports
+from tests.service.console.visitor import Visitor, text_of
+from tests.service.harness import loan
+from tests.service.records.logbook import ADMIN, APPROVED, DAY, DECLINED, REFERRED, START, log
+
+GRANTED = [(APPROVED, None), (REFERRED, "approve"), (DECLINED, "approve")]
+NEVER_GRANTED = [(DECLINED, None), (REFERRED, None), (REFERRED, "decline"), (APPROVED, "decline")]
+APART = "4 outcomes (4 defaulted) of loans that were never granted"
+
+
+def fill(service):
+    """Only the loans that were never granted default. Each review comes after the outcome."""
+    cases = GRANTED + NEVER_GRANTED
+    made = log(service, [Item(application) for application, _ in cases], START)
+    for decision, case in zip(made, cases, strict=True):
+        record_outcome(service, ADMIN, Name(decision.id), case in NEVER_GRANTED, DAY)
+        if case[1]:
+            review_decision(service, ADMIN, decision.id, case[1], "Seen")
+    return made
+
+
+def impact(service, **selection):
+    """Of a version that declines everyone."""
+    strict = loan().replace(rules=loan().to_data()["rules"] | {"x": "IF amount > 0 THEN DECLINE"})
+    texts = loan().canonical_json(), strict.canonical_json()
+    return assessing.impact(service.database, *texts, Selection(**selection))
+
+
+def logged_dataset(service):
+    return datasets.from_log(service, ADMIN, "log", "loan", LogQuery("loan", None, None)).id
+
+
+def training_table(service):
+    request = JobRequest(kind="recalibrate", dataset=logged_dataset(service))
+    return learning._table(service.database, request, loan().asked_inputs, loan())
+
+
+def test_monitoring_keeps_loans_never_granted_apart(service):
+    made = fill(service)
+    found = monitor_version(service, ADMIN, "loan")
+    assert (found.outcomes.loans, found.outcomes.defaults) == (3, 0)
+    assert (found.never_granted.outcomes, found.never_granted.defaults) == (4, 4)
+    review_decision(service, ADMIN, made[4].id, "approve", "Paid out after all")
+    found = monitor_version(service, ADMIN, "loan")
+    assert (found.outcomes.defaults, found.never_granted.outcomes) == (1, 3)
+
+
+def test_the_report_keeps_loans_never_granted_apart(service, monkeypatch):
+    fill(service)
+    monkeypatch.setattr(reports, "validation_report", lambda *given, source, **_: (given, source))
+    (_, table, target), source = reports.on_log(service.database, "loan", 1, None, None)
+    assert (table.height, table[target].drop_nulls().to_list()) == (7, [False] * 3)
+    assert APART in source
+
+
+def test_impact_keeps_loans_never_granted_apart(service):
+    made = fill(service)
+    with service.database.writing() as connection:
+        shadow.add_all(connection, [ShadowResult(d.id, "loan", 2, "decline", 1) for d in made])
+    shadowed = assessing.shadow_impact(service.database, "loan", 2, Selection())
+    for found in (impact(service), impact(service, dataset=logged_dataset(service)), shadowed):
+        assert [(swap.with_outcome, swap.defaults) for swap in found.swaps] == [(1, 0), (1, 0)]
+        assert APART in " ".join(found.notes)
+
+
+def test_a_data_set_from_the_log_keeps_loans_never_granted_apart(service):
+    fill(service)
+    table, _, notes, _ = training_table(service)
+    assert table.height == 3
+    assert APART in " ".join(note.message for note in notes)
+
+
+def test_reports_on_erased_decisions_say_erased(service):
+    fill(service)
+    erase_older(service.database, now())
+    assert impact(service).notes == ["7 decisions have been erased, and are left out."]
+    with pytest.raises(DataError, match="7 decisions have been erased"):
+        reports.on_log(service.database, "loan", 1, None, None)
+    with pytest.raises(DataError, match="7 decisions have been erased"):
+        training_table(service)
+
+
+def test_pages_say_erased_and_never_granted(server):
+    made, visitor = fill(server.service), Visitor(server, "admin")
+
+    def read(path):
+        return text_of(visitor.get(f"/console/{path}"))
+
+    def declined():
+        return read(f"decisions/{made[3].id}")
+
+    before = read("models/loan/monitoring"), declined()
+    erase_older(server.service.database, now())
+    assert "Not known yet" not in declined()
+    monitoring = read("models/loan/monitoring")
+    assert "no decisions" not in monitoring
+    assert "have been erased" in monitoring
+    assert read("models/loan/decisions").count("Erased") == 2 * len(made)  # reference and outcome
+    assert all("never granted" in page for page in before)
