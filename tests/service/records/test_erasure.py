@@ -12,14 +12,13 @@ from sqlalchemy import MetaData, select
 
 from scorewright_service.errors import Unavailable
 from scorewright_service.runtime.submission import Claim, Item
-from scorewright_service.store import decisions, lanes, models, outcomes, receipts, shadow, tallies
+from scorewright_service.store import decisions, lanes, outcomes, receipts, tallies
 from scorewright_service.store.lanes import Filter, Ids, Lane
 from scorewright_service.store.schema import now
 from scorewright_service.usecases import erasure
 from scorewright_service.usecases.decisions import search
-from scorewright_service.usecases.publishing import publish
 from scorewright_service.usecases.reviews import review_decision
-from tests.service.harness import BATCH, COMMAND, SCORE, count, environment, eventually, loan
+from tests.service.harness import BATCH, COMMAND, SCORE, count, environment, eventually
 from tests.service.records.logbook import ADMIN, APPROVED, REFERRED, START, applicants, log
 
 on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
@@ -44,17 +43,12 @@ def bytes_of(file):
 
 @pytest.mark.usefixtures("short_spans")
 def test_an_erasure_leaves_no_trace(database, server, tmp_path, caplog):
-    publish(database, loan(610))
-    with database.writing() as connection:
-        models.change(connection, "loan", active_version=1, challenger_version=2)
-    server.service.models.catch_up()
     admin, key = server.client("admin"), {"Idempotency-Key": "marker-key"}
     sent = {"application": MARKED[0], "reference": MARKED[1], "protected": MARKED[2]}
     batch = {"items": [sent, {"application": {"marker-field": 1}}, {"application": APPROVED}]}
     marked, _, other = admin.post(BATCH, json=batch, headers=key).json()["results"]
     log(server.service, [MARKED] + [Item(REFERRED)] * 30, START)
     server.service.counter.catch_up()
-    eventually(lambda: count(database, shadow.table) == 2)
     path = f"/v1/decisions/{marked['decision_id']}"
     verdict = {"decision": "approve", "reason": "marker-note"}
     admin.post(f"{path}/review", json=verdict)
@@ -78,8 +72,8 @@ def test_an_erasure_leaves_no_trace(database, server, tmp_path, caplog):
     assert "marker" not in stored
     assert body_hash not in stored
     assert "applicant_erased" in stored
-    left = [count(database, table) for table in (shadow.table, outcomes.table, outcomes.corrected)]
-    assert left == [1, 0, 0]
+    left = [count(database, table) for table in (outcomes.table, outcomes.corrected)]
+    assert left == [0, 0]
     stub = admin.get(path).json()
     assert (stub["decision"], stub["review"]["decision"]) == ("refer", "approve")
     refusals = [

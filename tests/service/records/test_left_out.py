@@ -3,12 +3,11 @@
 import pytest
 
 from scorewright.errors import DataError
+from scorewright_service.releasing import steps
 from scorewright_service.releasing.requests import JobRequest, Selection
 from scorewright_service.runtime.submission import Item
-from scorewright_service.store import shadow
 from scorewright_service.store.datasets import LogQuery
 from scorewright_service.store.schema import now
-from scorewright_service.store.shadow import ShadowResult
 from scorewright_service.usecases import datasets
 from scorewright_service.usecases.erasure import erase_older
 from scorewright_service.usecases.loans import Name
@@ -25,10 +24,10 @@ NEVER_GRANTED = [(DECLINED, None), (REFERRED, None), (REFERRED, "decline"), (APP
 APART = "4 outcomes (4 defaulted) of loans that were never granted"
 
 
-def fill(service):
+def fill(service, moment=START):
     """Only the loans that were never granted default. Each review comes after the outcome."""
     cases = GRANTED + NEVER_GRANTED
-    made = log(service, [Item(application) for application, _ in cases], START)
+    made = log(service, [Item(application) for application, _ in cases], moment)
     for decision, case in zip(made, cases, strict=True):
         record_outcome(service, ADMIN, Name(decision.id), case in NEVER_GRANTED, DAY)
         if case[1]:
@@ -36,10 +35,13 @@ def fill(service):
     return made
 
 
+def declining():
+    return loan().replace(rules=loan().to_data()["rules"] | {"x": "IF amount > 0 THEN DECLINE"})
+
+
 def impact(service, **selection):
     """Of a version that declines everyone."""
-    strict = loan().replace(rules=loan().to_data()["rules"] | {"x": "IF amount > 0 THEN DECLINE"})
-    texts = loan().canonical_json(), strict.canonical_json()
+    texts = loan().canonical_json(), declining().canonical_json()
     return assessing.impact(service.database, *texts, Selection(**selection))
 
 
@@ -71,9 +73,10 @@ def test_the_report_keeps_loans_never_granted_apart(service, monkeypatch):
 
 
 def test_impact_keeps_loans_never_granted_apart(service):
-    made = fill(service)
     with service.database.writing() as connection:
-        shadow.add_all(connection, [ShadowResult(d.id, "loan", 2, "decline", 1) for d in made])
+        steps.add_version(connection, "ann", declining(), ["ann"], "")
+        steps.set_challenger(connection, "ann", "loan", 2)
+    fill(service, now())
     shadowed = assessing.shadow_impact(service.database, "loan", 2, Selection())
     for found in (impact(service), impact(service, dataset=logged_dataset(service)), shadowed):
         assert [(swap.with_outcome, swap.defaults) for swap in found.swaps] == [(1, 0), (1, 0)]
