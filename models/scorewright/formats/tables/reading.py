@@ -35,6 +35,7 @@ class Table:
     marks: Marks
     chunks: Iterator[Chunk]
     notes: list[str]  # what was left out or assumed; complete once the last chunk is read
+    separator: str | None = None
 
 
 def read_table(
@@ -85,7 +86,9 @@ def open_table(
                 first.append(chunk)
             head = pl.concat(chunk.frame for chunk in first)
             marks = find_marks(head, opened.separator)
-            yield Table(head.schema, marks, chain(first, opened.chunks), opened.notes)
+            yield Table(
+                head.schema, marks, chain(first, opened.chunks), opened.notes, opened.separator
+            )
     except DataError as error:
         if name is None:
             raise

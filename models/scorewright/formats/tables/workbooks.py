@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 from decimal import Context, Decimal
+from typing import NamedTuple
 
 import fastexcel
 import polars as pl
@@ -22,6 +23,12 @@ from scorewright.formats.tables.sheet_cells import PERCENT, UNREADABLE, special_
 
 # Keeps the work on one chunk short, so that all cores share a sheet.
 _CHUNK_ROWS = 40_000
+
+
+class Sheet(NamedTuple):
+    name: str
+    visible: bool
+    grid: pl.DataFrame  # its cells as text, in columns named by their number
 
 
 def open_workbook(content: bytes, expect: Collection[str]) -> Source:
@@ -50,10 +57,24 @@ def open_workbook(content: bytes, expect: Collection[str]) -> Source:
     return Source(chunks, WORKBOOK, notes)
 
 
-def _load(book: fastexcel.ExcelReader, name: str, dtype: fastexcel.DType) -> pl.DataFrame:
+def read_sheets(content: bytes) -> list[Sheet]:
+    """Every sheet that has cells, hidden ones too, of a workbook that `open_workbook` reads."""
+    special, book = special_cells(content), fastexcel.read_excel(content)
+    sheets = []
+    for name in book.sheet_names:
+        if (texts := _load(book, name, "string", hidden=True)).width:
+            grid = _with_exact_numbers(texts, _load(book, name, "float", hidden=True))
+            visible = book.load_sheet(name, n_rows=0).visible == "visible"
+            sheets.append(Sheet(name, visible, _as_shown(grid, special[name])))
+    return sheets
+
+
+def _load(
+    book: fastexcel.ExcelReader, name: str, dtype: fastexcel.DType, *, hidden: bool = False
+) -> pl.DataFrame:
     """A sheet's cells from its first row, in columns named by their number."""
     sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype)
-    if not sheet.width or sheet.visible != "visible":
+    if not sheet.width or not (hidden or sheet.visible == "visible"):
         return pl.DataFrame()
     frame = sheet.to_polars()
     frame.columns = [str(column.absolute_index) for column in sheet.selected_columns]
