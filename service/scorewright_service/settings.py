@@ -34,6 +34,8 @@ class Settings(BaseSettings):
     database_url: str = Field(default="sqlite:///scorewright.db", repr=False)
     # Hundreds of times a commit, yet short enough that a waiting caller can try elsewhere.
     database_timeout: PositiveFloat = 2.0
+    # How far a body or an answer may fall behind its least rate. Outlasts a network's hiccup.
+    client_timeout: PositiveFloat = 30.0
     # Room for a full batch of 60-input applications, or a document with a large network.
     max_body_bytes: PositiveInt = 16 * 2**20
     # A hundred times a real application. This one is parsed on the event loop.
@@ -46,6 +48,8 @@ class Settings(BaseSettings):
     max_requests_per_second: PositiveInt = 50_000
     # A million rows of fifty columns as CSV. Larger books train through `scorewright train`.
     max_upload_bytes: PositiveInt = 256 * 2**20
+    # All of them, on PostgreSQL, whose free disk cannot be asked. Four of the largest.
+    max_stored_upload_bytes: PositiveInt = 2**30
     # Off only for a bank with one modeller. No route can change it.
     second_person: bool = True
     # For a proxy that serves us under a path prefix, and sends no `X-Forwarded-Prefix`.

@@ -20,7 +20,7 @@ from scorewright_service.store.datasets import Dataset
 from scorewright_service.usecases import datasets
 from scorewright_service.usecases.paging import Page
 from scorewright_service.web.problems import documented
-from scorewright_service.web.requests import upload_blocks
+from scorewright_service.web.requests import TheUpload
 
 router = resource("/datasets", "Training")
 
@@ -41,12 +41,13 @@ def upload(
     service: TheService,
     caller: TheCaller,
     request: Request,
+    content: TheUpload,
     name: ShortText = "upload",
     encoding: Annotated[str | None, Query(description="Such as cp1250, if misread.")] = None,
 ) -> Response:
     """The body is the file itself: CSV, TSV, Excel, Parquet or JSON Lines."""
     refuse_form(request)
-    return _created(datasets.upload(service, caller, name, upload_blocks(request), encoding))
+    return _created(datasets.upload(service, caller, name, content, encoding))
 
 
 @router.post(

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from fastapi import Query, Response
+from fastapi import Depends, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
@@ -56,7 +56,20 @@ class Export(Wanted):
     format: Literal["jsonl", "csv"] = "jsonl"
 
 
-@router.get("", summary="Find decisions", responses=_PAGE, openapi_extra=for_roles(SEARCHERS))
+async def _room_for_answer(service: TheService) -> None:
+    service.transfers.answers.refuse_if_overrun()
+
+
+_LARGE_ANSWER = [Depends(_room_for_answer)]
+
+
+@router.get(
+    "",
+    summary="Find decisions",
+    responses=_PAGE,
+    dependencies=_LARGE_ANSWER,
+    openapi_extra=for_roles(SEARCHERS),
+)
 def find_decisions(
     service: TheService, caller: TheCaller, search: Annotated[Search, Query()]
 ) -> Response:
@@ -68,6 +81,7 @@ def find_decisions(
     "/search",
     summary="Find decisions, with the filter in the body",
     responses=_PAGE,
+    dependencies=_LARGE_ANSWER,
     openapi_extra=for_roles(SEARCHERS),
 )
 def search_decisions(
@@ -83,6 +97,7 @@ def search_decisions(
     "/export",
     summary="Export decisions",
     response_class=StreamingResponse,
+    dependencies=_LARGE_ANSWER,
     responses={200: {"content": {kind: {} for kind, _ in _EXPORTS.values()}}, **documented(404)},
     openapi_extra=for_roles(AUDITORS),
 )

@@ -48,6 +48,7 @@ async def score_batch(request: Request, name: str) -> Response:
     service = service_of(request)
     batches = service.batches
     body = await read_large_body(request)
+    service.transfers.answers.refuse_if_overrun()
     with batches.admit(len(body)):
         batch, idempotency = await batches.run(
             items.read_batch, body, _idempotency_key(request), service.settings

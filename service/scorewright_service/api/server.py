@@ -16,6 +16,7 @@ from uvicorn.supervisors import Multiprocess
 
 from scorewright.errors import ScorewrightError
 from scorewright_service.api.app import create_app
+from scorewright_service.api.connections import Connection
 from scorewright_service.logs import JsonLog, log_to
 from scorewright_service.runtime import metrics
 from scorewright_service.runtime.service import Service
@@ -27,6 +28,9 @@ _SHUTDOWN_SECONDS = 25
 
 # Longer than the 60 s of common proxies, so that they never reuse a connection as we close it.
 _KEEP_ALIVE_SECONDS = 75
+
+# Two seconds of the slowest reader. What is in flight does not count, so a fast one loses nothing.
+_UNSENT_BYTES = 128 * 2**10
 
 # A request crosses threads several times. At Python's 5 ms, a busy batch would delay each crossing.
 _SWITCH_SECONDS = 0.0005
@@ -74,6 +78,7 @@ def uvicorn_config(factory: Callable[[], FastAPI], workers: int = 1) -> uvicorn.
         factory=True,
         workers=workers,
         lifespan="on",
+        http=Connection,
         ws="none",
         log_config=None,
         access_log=False,  # addresses can hold references; the gate logs routes
@@ -94,6 +99,9 @@ def listen(host: str, port: int) -> socket.socket:
         raise ScorewrightError(f"cannot listen on {host}, port {port}: {cause}") from None
     # Connections inherit this. Without it, asyncio's own loop delays some answers by 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if sys.platform != "win32":
+        # Or the system buffers megabytes for each, and a slow reader looks like a stalled one.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _UNSENT_BYTES)
     return listener
 
 

@@ -14,9 +14,6 @@ Arguments = TypeVarTuple("Arguments")
 # However small they are, more batches at once than this only wait for each other.
 _MAX_BATCHES = 64
 
-# So many of the largest bodies may be on their way in at once.
-_ARRIVING_BODIES = 4
-
 
 class Batches:
     def __init__(self, max_bytes: int) -> None:
@@ -24,24 +21,6 @@ class Batches:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="batches")
         self._room = max_bytes
         self._least = max_bytes // _MAX_BATCHES
-        self._arrival_room = max_bytes * _ARRIVING_BODIES
-
-    @contextmanager
-    def arriving(self) -> Iterator[Callable[[int], None]]:
-        """Yield a function that holds room for so many more bytes of a body, or refuses them."""
-        held = 0
-
-        def hold(size: int) -> None:
-            nonlocal held
-            if size > self._arrival_room:
-                raise Unavailable("too many large bodies are arriving")
-            self._arrival_room -= size
-            held += size
-
-        try:
-            yield hold
-        finally:
-            self._arrival_room += held
 
     @contextmanager
     def admit(self, body_bytes: int) -> Iterator[None]:

@@ -11,6 +11,8 @@ from scorewright_service.runtime.job_runner import JobRunner
 from scorewright_service.runtime.live_keys import LiveKeys
 from scorewright_service.runtime.live_models import LiveModels
 from scorewright_service.runtime.shadow import Shadow
+from scorewright_service.runtime.transfers import Transfers
+from scorewright_service.runtime.uploads import Uploads
 from scorewright_service.runtime.workshop import Workshop
 from scorewright_service.settings import Settings
 from scorewright_service.store.database import Database
@@ -29,8 +31,10 @@ class Service:
             self.database, capacity=settings.max_waiting_requests, timeout=timeout
         )
         self.batches = Batches(settings.max_body_bytes)
+        self.transfers = Transfers(settings.max_body_bytes)
         self.counter = Counter(self.database, self.models)
         self.workshop = Workshop(settings.database_url)
+        self.uploads = Uploads(self.database)
         self.jobs = JobRunner(self.database, settings.database_url, timeout=timeout)
         self.shadow = Shadow(self.database, self.models)
         self.log.observers.append(self.shadow.observe)
@@ -43,7 +47,7 @@ class Service:
             stack.callback(self.batches.close)
             stack.callback(self.workshop.close)
             followers = self.models.follower, self.models.loader, self.keys.follower
-            for part in (*followers, self.jobs, self.shadow, self.counter, self.log):
+            for part in (*followers, self.uploads, self.jobs, self.shadow, self.counter, self.log):
                 part.start()
                 stack.callback(part.close)
             yield self

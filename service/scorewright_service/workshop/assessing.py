@@ -137,4 +137,4 @@ def _selected(
     if isinstance(contents, LogQuery):
         selection.require_none()
         return from_log(database, contents.model, contents, selection.limit)
-    return from_file(database, selection.dataset, contents, model.document.asked_inputs)
+    return from_file(database, selection.dataset, model.document.asked_inputs)

@@ -103,7 +103,7 @@ def _table(
         return _Table(frame, LOGGED_OUTCOME, notes, verbatim)
     target = request.target or ""
     said: list[str] = []
-    frame = from_file(database, request.dataset, contents, [target, *inputs], said.append)
+    frame = from_file(database, request.dataset, [target, *inputs], said.append)
     return _Table(frame, target, [Note("reading", None, note) for note in said], [])
 
 

@@ -1,13 +1,12 @@
 """Reading the applications that a task works on, from the log or from an uploaded file."""
 
 from collections.abc import Callable, Collection, Iterator
-from itertools import count, takewhile
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from scorewright.errors import DataError
 from scorewright_service.errors import NotFound, TooLarge
 from scorewright_service.fields import Period
-from scorewright_service.store import datasets
+from scorewright_service.store import dataset_files, datasets
 from scorewright_service.store.database import Database
 from scorewright_service.store.datasets import Dataset, File, LogQuery
 from scorewright_service.store.log_stream import Logged, logged_applications
@@ -20,6 +19,12 @@ if TYPE_CHECKING:
 MAX_CELLS = 100_000_000
 
 LOGGED_OUTCOME = "logged outcome"  # the column of outcomes in a table that is made from the log
+
+
+class Upload(NamedTuple):
+    file_id: str
+    file: File
+    content: bytes
 
 
 def from_log(
@@ -44,20 +49,30 @@ def find_dataset(database: Database, id: str) -> Dataset:
     return dataset
 
 
+def read_upload(database: Database, id: str) -> Upload:
+    """An erasure may replace the file while it is read. Then the new one is read."""
+    tried = None
+    while True:
+        with database.reading() as connection:
+            found = datasets.find_upload(connection, id)
+        if found is None or found == tried:
+            raise NotFound("the data set has been deleted")
+        file_id, file = tried = found
+        if len(content := dataset_files.read(database, file_id)) == file.bytes:
+            return Upload(file_id, file, content)
+
+
 def from_file(
     database: Database,
     id: str,
-    file: File,
     expect: Collection[str],
     on_note: Callable[[str], object] | None = None,
 ) -> "pl.DataFrame":
     # Work on the log does without Polars.
     from scorewright.formats.tables.reading import read_table
 
-    content = _content(database, id)
-    if len(content) != file.bytes:
-        raise NotFound("the data set has been deleted")
-    return read_table(content, expect=expect, encoding=file.encoding, on_note=on_note)
+    upload = read_upload(database, id)
+    return read_table(upload.content, expect=expect, encoding=upload.file.encoding, on_note=on_note)
 
 
 def survey(database: Database, id: str, encoding: str | None) -> tuple[int, list[str], list[str]]:
@@ -65,7 +80,7 @@ def survey(database: Database, id: str, encoding: str | None) -> tuple[int, list
     from scorewright.formats.tables.reading import open_table
 
     rows = 0
-    with open_table(_content(database, id), encoding=encoding) as table:
+    with open_table(dataset_files.read(database, id), encoding=encoding) as table:
         for chunk in table.chunks:
             for row, fault in chunk.faults.items():
                 raise DataError(f"row {row}: {fault}")
@@ -75,10 +90,3 @@ def survey(database: Database, id: str, encoding: str | None) -> tuple[int, list
     if not rows:
         raise DataError("the file has a header but no rows")
     return rows, table.schema.names(), table.notes
-
-
-def _content(database: Database, id: str) -> bytes:
-    """A query for each piece: a long read would hold up an erasure's checkpoint."""
-    with database.reading() as connection:
-        pieces = (datasets.read_piece(connection, id, number) for number in count())
-        return b"".join(filter(None, takewhile(bool, pieces)))

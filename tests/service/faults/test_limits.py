@@ -14,7 +14,7 @@ from scorewright.formats.tables.sheet_cells import MAX_UNPACKED_BYTES
 from scorewright_service.access import Role
 from scorewright_service.settings import Settings
 from tests.service.faults.rig import Request, logged, prepare, replica
-from tests.service.harness import BATCH, LOAN, SCORE, eventually, item, loan
+from tests.service.harness import BATCH, LOAN, SCORE, item, loan
 
 pytestmark = pytest.mark.slow
 
@@ -122,18 +122,6 @@ def test_a_body_that_declares_too_much_is_refused_before_it_is_sent(served, path
     reply = post(served, path, **{"Content-Length": limit + 1})
     assert reply.status == 413
     assert str(limit) in json.loads(reply.body)["detail"].replace(",", "")
-
-
-def test_large_bodies_cannot_pile_up_as_they_arrive(served):
-    server, key = served
-    size = LIMITS.max_body_bytes
-    headers = {"Authorization": f"Bearer {key}", "Content-Length": size}
-    with server.connect() as a, server.connect() as b, server.connect() as c, server.connect() as d:
-        for stalled in a, b, c, d:
-            stalled.request("POST", BATCH, b" " * (size - 1), headers)
-        eventually(lambda: server.send(key, Request.new(2)).status == 503)
-        assert server.send(key, Request.new()).status == 200
-    eventually(lambda: server.send(key, Request.new(2)).status == 200)
 
 
 def test_a_key_past_its_rate_is_refused_and_nothing_is_decided_for_it(database_url, monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import func, select
 
 from scorewright_service.errors import Unavailable
-from scorewright_service.store import datasets
+from scorewright_service.store import dataset_files, datasets
 from tests.service.releases.desk import loan_book, ok
 
 
@@ -35,7 +35,7 @@ def test_a_deletion_that_was_cut_off_is_finished_by_its_retry(people, monkeypatc
     before = stored_pieces(people)
     path = people.ann.post("/v1/datasets", content=loan_book(30)).headers["location"]
     with monkeypatch.context() as patch:
-        patch.setattr(datasets, "erase_piece", outage)
+        patch.setattr(dataset_files, "erase", outage)
         ok(people.ann.delete(path), 503)
     ok(people.ann.delete(path), 204)
     assert stored_pieces(people) == before

@@ -1,6 +1,6 @@
 """Uploading a file, starting a job on it, and watching the job."""
 
-from fastapi import Request, Response
+from fastapi import Response
 from pydantic import BaseModel
 
 from scorewright_service.console.guard import pages
@@ -10,7 +10,7 @@ from scorewright_service.errors import Conflict, NotFound
 from scorewright_service.fields import ShortText
 from scorewright_service.releasing.requests import JobRequest
 from scorewright_service.usecases import datasets, jobs
-from scorewright_service.web.requests import upload_blocks
+from scorewright_service.web.requests import TheUpload
 
 router = pages(ROOT)
 
@@ -36,9 +36,9 @@ def page(visit: TheVisit, name: str | None = None, dataset: str = "", cursor: st
 
 
 @router.post("/datasets")
-def upload(visit: TheVisit, request: Request, name: ShortText) -> Response:
+def upload(visit: TheVisit, content: TheUpload, name: ShortText) -> Response:
     """The body is the file itself, as in the API. The answer is the data set's id."""
-    dataset = visit.call(datasets.upload, name, upload_blocks(request))
+    dataset = visit.call(datasets.upload, name, content)
     return Response(dataset.id, 201, media_type="text/plain")
 
 
