@@ -40,10 +40,10 @@ class NewHold(Applicant):
 def erase(service: TheService, caller: TheCaller, applicant: Applicant) -> Response:
     """Every decision of the `reference`, or the one with the `decision_id`, becomes a stub.
 
-    That cannot be undone. 200 means that there was none left to erase.
+    Their rows leave the uploaded data sets. That cannot be undone. 200 means that nothing was left.
     """
     done = erasure.erase_applicant(service, caller, **dict(applicant))
-    return answer(done, 201 if done.erased else 200)
+    return answer(done, 201 if done.erased or done.datasets else 200)
 
 
 @router.post(

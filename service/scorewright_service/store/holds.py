@@ -52,6 +52,10 @@ def release(connection: Connection, hold_id: str) -> bool:
     return bool(connection.execute(released).rowcount)
 
 
+def on_reference(connection: Connection, reference: str) -> list[str]:
+    return list(connection.scalars(select(table.c.id).where(table.c.reference == reference)))
+
+
 def on_decisions(connection: Connection, ids: Collection[str]) -> dict[str, str]:
     """For each of these decisions that is held, the id of a hold on it."""
     log = decisions.table.c

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Iterator
 from datetime import datetime
+from itertools import chain
 
 import msgspec
 from sqlalchemy import Connection
@@ -31,6 +32,7 @@ from scorewright_service.usecases.decisions import decision_for
 from scorewright_service.usecases.loans import IF_ERASED, erased
 from scorewright_service.usecases.paging import Page, page_of
 from scorewright_service.usecases.reviews import written_reason
+from scorewright_service.usecases.uploaded_rows import DroppedRows, datasets_with, drop_applicant
 
 # Erased in one transaction, this many decisions keep scoring waiting for some 20 ms.
 _SLICE = 200
@@ -40,10 +42,11 @@ PATIENCE_SECONDS = 30.0
 
 
 class Erasure(msgspec.Struct, frozen=True):
-    """`decisions` are the ids of the stubs that this erasure left."""
+    """`decisions` are the ids of the stubs that it left, and `datasets` those that lost rows."""
 
     erased: int
     decisions: list[str]
+    datasets: list[DroppedRows]
 
 
 class Retention(msgspec.Struct, frozen=True):
@@ -54,7 +57,7 @@ class Retention(msgspec.Struct, frozen=True):
 def erase_applicant(
     service: Service, caller: Caller, reference: str | None = None, decision_id: str | None = None
 ) -> Erasure:
-    """Erase every decision of the reference, or the one with the id.
+    """Erase every decision of the reference, or the one with the id, and their uploaded rows.
 
     If it is cut off, asking again finishes the job.
     """
@@ -66,9 +69,19 @@ def erase_applicant(
     else:
         with database.reading() as connection:
             slices = [[decision_for(connection, caller, decision_id).id]]
-    with database.reading() as connection:
+        reference = _sole_reference(database, decision_id)
+
+    def refuse_if_held(connection: Connection) -> None:
+        if reference and (held := holds.on_reference(connection, reference)):
+            raise _under_hold(held)
         for ids in slices:
             _refuse_if_held(connection, ids)
+
+    with database.reading() as connection:
+        refuse_if_held(connection)
+    # First: once the decisions are erased, a retry could not tell whose ids they were.
+    identifiers = list(filter(None, chain([reference], *slices)))
+    dropped = drop_applicant(service, caller.name, identifiers, refuse_if_held)
     done: list[str] = []
     for ids in slices:
         with database.writing() as connection:
@@ -79,7 +92,7 @@ def erase_applicant(
         done += gone
     _unlink_keys(database)
     finish_erasure(database)
-    return Erasure(len(done), done)
+    return Erasure(len(done), done, dropped)
 
 
 def erase_older(database: Database, cut_off: datetime) -> Retention:
@@ -124,12 +137,15 @@ def place_hold(
     moment = now()
     [id] = decisions.new_ids(moment, 1)
     hold = Hold(id, caller.name, moment, decision_id, reference, written_reason(reason))
+    with service.database.reading() as connection:
+        unlogged = [reference] if reference and not _is_logged(connection, reference) else []
+    is_uploaded = bool(unlogged) and any(datasets_with(service, unlogged))
     with service.database.writing() as connection:
         exclude_erasures(connection)
         if decision_id is None:
             # A misspelt reference would protect nobody.
-            if not lanes.find_ids(connection, Filter(reference=reference), "", 1):
-                raise NotFound("no decision has that reference" + IF_ERASED)
+            if not (is_uploaded or _is_logged(connection, reference)):
+                raise NotFound("no decision or data set has that reference" + IF_ERASED)
         elif decision_for(connection, caller, decision_id).erased_at:
             raise erased()
         holds.add(connection, hold)
@@ -174,7 +190,25 @@ def _older(database: Database, cut_off: datetime) -> Iterator[list[str]]:
 
 def _refuse_if_held(connection: Connection, ids: Collection[str]) -> None:
     if held := holds.on_decisions(connection, ids):
-        raise Conflict(f"this applicant is under the legal hold {min(held.values())}")
+        raise _under_hold(held.values())
+
+
+def _under_hold(hold_ids: Collection[str]) -> Conflict:
+    return Conflict(f"this applicant is under the legal hold {min(hold_ids)}")
+
+
+def _is_logged(connection: Connection, reference: str | None) -> bool:
+    return bool(lanes.find_ids(connection, Filter(reference=reference), "", 1))
+
+
+def _sole_reference(database: Database, decision_id: str) -> str | None:
+    """The decision's reference, unless another has it too, to which an uploaded row may belong."""
+    with database.reading() as connection:
+        [decision] = decisions.find_all(connection, [decision_id])
+        wanted = Filter(reference=decision.reference)
+        if decision.reference and lanes.find_ids(connection, wanted, "", 2) == [decision_id]:
+            return decision.reference
+    return None
 
 
 def _erase(connection: Connection, wanted: Collection[str]) -> list[str]:

@@ -85,7 +85,8 @@ def test_an_erasure_leaves_no_trace(database, server, tmp_path, caplog):
     ]
     assert {refusal.status_code for refusal in refusals} == {410}
     assert admin.post(f"/v1/decisions/{other['decision_id']}/replay").json()["identical"]
-    assert admin.post("/v1/erasures", json=named).json() == {"erased": 0, "decisions": []}
+    nothing = {"erased": 0, "decisions": [], "datasets": []}
+    assert admin.post("/v1/erasures", json=named).json() == nothing
 
 
 @on_sqlite
