@@ -17,7 +17,6 @@ async def live() -> dict[str, str]:
 @router.get("/ready", summary="Can the worker score?", responses=documented(503))
 async def ready(request: Request) -> dict[str, str]:
     """The active versions are warm, and a decision can be committed now."""
-    service = service_of(request)
-    if not (service.is_ready and await service.log.readiness.check()):
+    if not await service_of(request).is_ready():
         raise Unavailable("the database is unavailable")
     return {"status": "ready"}

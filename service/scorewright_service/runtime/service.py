@@ -28,7 +28,10 @@ class Service:
         self.keys = LiveKeys(self.database, rate=settings.max_requests_per_second, timeout=timeout)
         self.models = LiveModels(self.database, timeout=timeout)
         self.log = DecisionLog(
-            self.database, capacity=settings.max_waiting_requests, timeout=timeout
+            self.database,
+            capacity=settings.max_waiting_requests,
+            timeout=timeout,
+            recent_states=self.models.recent_states,
         )
         self.batches = Batches(settings.max_body_bytes)
         self.transfers = Transfers(settings.max_body_bytes)
@@ -52,6 +55,6 @@ class Service:
                 stack.callback(part.close)
             yield self
 
-    @property
-    def is_ready(self) -> bool:
-        return self.keys.follower.is_current and self.models.follower.is_current
+    async def is_ready(self) -> bool:
+        is_current = self.keys.follower.is_current and self.models.follower.is_current
+        return is_current and await self.log.readiness.check()
