@@ -10,7 +10,6 @@ from scorewright_service.runtime.decision_log import DecisionLog
 from scorewright_service.runtime.job_runner import JobRunner
 from scorewright_service.runtime.live_keys import LiveKeys
 from scorewright_service.runtime.live_models import LiveModels
-from scorewright_service.runtime.shadow import Shadow
 from scorewright_service.runtime.transfers import Transfers
 from scorewright_service.runtime.uploads import Uploads
 from scorewright_service.runtime.workshop import Workshop
@@ -39,8 +38,6 @@ class Service:
         self.workshop = Workshop(settings.database_url)
         self.uploads = Uploads(self.database)
         self.jobs = JobRunner(self.database, settings.database_url, timeout=timeout)
-        self.shadow = Shadow(self.database, self.models)
-        self.log.observers.append(self.shadow.observe)
 
     @contextmanager
     def running(self) -> Iterator[Self]:
@@ -50,7 +47,7 @@ class Service:
             stack.callback(self.batches.close)
             stack.callback(self.workshop.close)
             followers = self.models.follower, self.models.loader, self.keys.follower
-            for part in (*followers, self.uploads, self.jobs, self.shadow, self.counter, self.log):
+            for part in (*followers, self.uploads, self.jobs, self.counter, self.log):
                 part.start()
                 stack.callback(part.close)
             yield self

@@ -20,7 +20,6 @@ from scorewright_service.store import (
     outcomes,
     receipts,
     reviews,
-    shadow,
     tallies,
 )
 from scorewright_service.store.database import Database
@@ -214,7 +213,7 @@ def _sole_reference(database: Database, decision_id: str) -> str | None:
 def _erase(connection: Connection, wanted: Collection[str]) -> list[str]:
     ids = sorted(decisions.lock_unerased(connection, wanted))
     receipts.begin_erasure(connection, decisions.erase(connection, ids, now()))
-    for derived in (reviews, outcomes, shadow, tallies):
+    for derived in (reviews, outcomes, tallies):
         derived.erase(connection, ids)
     return ids
 
