@@ -16,9 +16,13 @@ from scorewright_service.web.requests import service_of
 
 _LARGEST = 2**31 - 1  # of PostgreSQL's integers
 _YAML = "application/yaml"
-_CONTENT = {kind: {"schema": {"type": "object"}} for kind in ("application/json", _YAML)}
+_JSON = {"application/json": {"schema": {"type": "object"}}}
+_CONTENT = _JSON | {_YAML: _JSON["application/json"]}
 
-TAKES_TEXT: dict[str, Any] = {"requestBody": {"required": True, "content": _CONTENT}}
+# YAML is named only in words, since generators of clients warn of it as a type of body.
+TAKES_TEXT: dict[str, Any] = {
+    "requestBody": {"required": True, "description": "JSON, or the same in YAML.", "content": _JSON}
+}
 
 
 def _etag(

@@ -28,8 +28,41 @@ def complete(document: dict[str, Any]) -> dict[str, Any]:
                 roles = ", ".join(operation[ROLES])
                 text = f"{operation.get('description', '')}\n\n**Roles:** {roles}."
                 operation["description"] = text.lstrip()
+            _describe_text_answers(operation["responses"])
+            _simplify_optional_body(operation.get("requestBody", {}))
     _simplify_tuples(document)
+    _drop_titles([document["paths"], schemas])
+    for name, schema in schemas.items():
+        schema["title"] = name
     return document
+
+
+def _describe_text_answers(responses: dict[str, Any]) -> None:
+    """A generated client throws away an answer that has no schema."""
+    for response in responses.values():
+        for kind, media in response.get("content", {}).items():
+            media.setdefault("schema", {} if kind == "application/json" else {"type": "string"})
+
+
+def _simplify_optional_body(body: dict[str, Any]) -> None:
+    """A generated client cannot leave out a body that may also be null."""
+    for media in body.get("content", {}).values():
+        match media["schema"].get("anyOf"):
+            case [schema, {"type": "null"}]:
+                media["schema"] = schema
+
+
+def _drop_titles(part: Any) -> None:
+    """Generators name a class after its title, and leave out the answers in which one repeats.
+
+    A schema without a title is named after its place, which is its own.
+    """
+    if isinstance(part, dict):
+        if isinstance(part.get("title"), str):  # and not a property of that name
+            del part["title"]
+        part = list(part.values())
+    for member in part if isinstance(part, list) else ():
+        _drop_titles(member)
 
 
 def _simplify_tuples(part: Any) -> None:
