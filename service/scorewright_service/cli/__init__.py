@@ -4,7 +4,10 @@ A module exposes a Typer function `command`, or a Typer `app` for a group of com
 its heavy imports inside the function, so that `--help` stays quick.
 """
 
+import io
+import os
 import sys
+import tempfile
 from importlib import import_module
 from pkgutil import iter_modules
 
@@ -38,8 +41,20 @@ def build() -> typer.Typer:
 
 def main() -> None:
     """Run the command, and turn a fault of the user's files or settings into a message."""
+    # On Windows a pipe has a code page, which lacks most letters. Data is written as UTF-8 bytes.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    _find_temporary_folder()
     try:
         build()()
     except (ScorewrightError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(COULD_NOT_RUN)
+
+
+def _find_temporary_folder() -> None:
+    """A read-only container has only shared memory, where Python does not look."""
+    try:
+        tempfile.gettempdir()
+    except FileNotFoundError:
+        os.environ["TMPDIR"] = "/dev/shm"  # for our child processes too

@@ -24,7 +24,7 @@ def command(
     encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
-    """Adjust λ-cuts, the operator, weights and corners, then simplify, as far as it holds."""
+    """Adjust lambda-cuts, the operator, weights and corners, then simplify, as far as it holds."""
     check_destination(output, data)
 
     from scorewright.learning.tuning import run_tuning
