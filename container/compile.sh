@@ -1,7 +1,6 @@
 # Use each feature once while the image is built, so that its machine code and bytecode are in it.
 set -eu
 home=/opt/scorewright
-cache=$home/cache
 cp container/environment.sh $home
 . $home/environment.sh
 export PATH="$home/bin:$PATH"
@@ -27,5 +26,6 @@ python $visit
 find "$PYTHONPYCACHEPREFIX" -name '*.pyc' -printf '/%P\n' | sed 's/[^.]*\.pyc$/py/' \
     | python -m compileall -q -f -i - --invalidation-mode checked-hash
 
-date +%s > $cache/build
-chmod -R a+rX $cache
+# Any user may load the machine code, which is trusted only while root alone can change it.
+chmod -R a+rX,go-w $home/kernels
+chmod go-w $home

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import _scorewright_polars  # noqa: F401  Not every way of installing runs its .pth file.
 from scorewright.errors import ApplicationError, DataError, ModelError, ScorewrightError
 
 if TYPE_CHECKING:

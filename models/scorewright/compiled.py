@@ -10,6 +10,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from scorewright.kernel_cache import KernelCache
+
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 Records: TypeAlias = NDArray[Any]
@@ -46,7 +48,8 @@ def _compile(function: Function, **options: Any) -> Function:
         hashlib.sha256((sources + "".join(sorted(callees))).encode()).hexdigest()[:12],
     )
     function.__qualname__ += f"_{digest}"
-    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    compiled._cache = KernelCache(function)  # in place of `cache=True`
     compiled.source_digest = digest
     return cast(Function, compiled)
 

@@ -21,11 +21,12 @@ COMPOSE = Path(__file__).parents[3] / "compose.yaml"
 
 # What a container engine does for `--read-only --volume`, in a mount namespace of its own.
 ENTER = """
-root=$1 data=$2 user=$3; shift 3
+root=$1 data=$2 memory=$3 user=$4; shift 4
 mount --bind -o ro $root $root
 mount --bind $data $root/data
 mount -t proc proc $root/proc
 mount --rbind /dev $root/dev
+mount --bind $memory $root/dev/shm
 exec chroot --userspec $user:0 $root env --ignore-environment --chdir /data "$@"
 """
 
@@ -61,7 +62,10 @@ def test_it_scores_trains_and_reports_without_compiling(image, database_url, tmp
     root, config = image
     data = tmp_path / "data"
     subprocess.run(["cp", "-a", f"{root}/data", data], check=True)
-    inside = ["unshare", "--mount", "sh", "-ec", ENTER, "sh", root, data, config["User"]]
+    memory = tmp_path / "shm"
+    memory.mkdir()
+    memory.chmod(0o1777)
+    inside = ["unshare", "--mount", "sh", "-ec", ENTER, "sh", root, data, memory, config["User"]]
     inside += [*config["Env"], "HOME=/data"]
     if database_url.startswith("postgresql"):
         inside += [f"SCOREWRIGHT_DATABASE_URL={database_url}"]
@@ -98,8 +102,8 @@ def test_it_scores_trains_and_reports_without_compiling(image, database_url, tmp
         assert {json.loads(line)["level"] for line in server.stderr} == {"info"}
     assert server.returncode == 0
     assert run(*inside, *probe).returncode == 1
-    [cache] = (data / ".scorewright-cache").iterdir()
-    assert run("diff", "-rq", cache / "numba", f"{root}/opt/scorewright/cache/numba").stdout == ""
+    # Whatever it compiled would have been saved in one of these.
+    assert [*data.rglob("*.nbc"), *memory.rglob("*.nbc")] == []
     assert run("diff", "-rq", data / "bytecode", root + bytecode).stdout == ""
 
 

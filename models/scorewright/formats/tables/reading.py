@@ -101,10 +101,17 @@ def _seekable(source: str | os.PathLike[str] | bytes) -> Iterator[BinaryIO]:
         if file.seekable():
             yield file
         else:
-            with tempfile.TemporaryFile() as copy:
+            with _scratch_file() as copy:
                 shutil.copyfileobj(file, copy)
                 copy.seek(0)
                 yield copy
+
+
+def _scratch_file() -> BinaryIO:
+    try:
+        return tempfile.TemporaryFile()
+    except FileNotFoundError:  # the account can write nowhere
+        return io.BytesIO()
 
 
 def _open(file: BinaryIO, expect: Collection[str], encoding: str | None) -> Source:
