@@ -48,14 +48,17 @@ async def score_batch(request: Request, name: str) -> Response:
     service = service_of(request)
     batches = service.batches
     body = await read_large_body(request)
-    service.transfers.answers.refuse_if_overrun()
     with batches.admit(len(body)):
-        batch, idempotency = await batches.run(
-            items.read_batch, body, _idempotency_key(request), service.settings
-        )
-        del body  # each form of a large batch takes tens of megabytes
-        answers = await scoring.score_batch(service, caller_of(request), name, batch, idempotency)
-        pieces = await batches.run(_results, answers)
+        async with batches.turn(len(body)):
+            service.transfers.answers.refuse_if_overrun()
+            batch, idempotency = await batches.run(
+                items.read_batch, body, _idempotency_key(request), service.settings
+            )
+            del body  # each form of a large batch takes tens of megabytes
+            answers = await scoring.score_batch(
+                service, caller_of(request), name, batch, idempotency
+            )
+            pieces = await batches.run(_results, answers)
     length = {"content-length": str(sum(map(len, pieces)))}
     return StreamingResponse(_drained(pieces), headers=length, media_type="application/json")
 

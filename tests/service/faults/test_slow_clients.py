@@ -116,8 +116,12 @@ def test_stalled_large_bodies_give_way_to_one_that_moves(callers):
 
 
 def test_unread_batch_answers_share_a_bounded_memory(callers):
-    for _ in range(40):
-        assert has_news(callers.start("POST", BATCH, FULL_BATCH), 60)
+    # With reasons and a warning, each result is ten times its item.
+    body = json.dumps({"items": [item(income=70, amount=20_000, home="x")] * 10_000}).encode()
+    for _ in range(2):
+        unread = [callers.start("POST", BATCH, body) for _ in range(20)]
+        assert all(has_news(connection, 120) for connection in unread)
+    eventually(lambda: callers.ask("POST", BATCH, FULL_BATCH).status == 200)
     callers.assert_others_are_served()
     assert callers.megabytes_gained() < 220
 
