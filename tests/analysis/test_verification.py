@@ -48,8 +48,8 @@ def test_singletons_agree():
 @pytest.mark.parametrize("slip", [0.03, np.nan])
 def test_a_wrong_output_is_found(defuzzifier, slip):
     model = loan(inference={"defuzzifier": defuzzifier})
-    right = model.rules.defuzzify
-    model.rules.defuzzify = lambda levels: right(levels) + slip
+    [(name, right)] = model.rules.defuzzifiers.items()
+    model.rules.defuzzifiers[name] = lambda levels: right(levels) + slip
     result = verify(model, trial_values(model.document, 10))
     assert not result.agrees
     assert result.differences.max() == pytest.approx(np.nan_to_num(slip, nan=np.inf), abs=5e-3)

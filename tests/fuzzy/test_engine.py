@@ -27,7 +27,7 @@ def test_heights_and_match_index_agree_with_the_plain_evaluator(conjunction):
         heights, match = zip(*(plain.heights(model.document, a) for a in applications), strict=True)
         # The gamma operator takes roots, which magnify a rounding next to 0.
         tolerance = 1e-5 if "gamma" in conjunction else 1e-12
-        assert pytest.approx(np.array(heights), abs=tolerance) == model.rules.heights(values).T
+        assert pytest.approx(np.array(heights), abs=tolerance) == model.rules.heights(values)["y"].T
         assert model.rules.infer(values).match_index == pytest.approx(match, abs=tolerance)
 
 

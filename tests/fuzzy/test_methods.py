@@ -67,7 +67,9 @@ def test_sets_and_centroids_follow_the_formulas(implication, aggregation, kinds)
     model = model_of(terms, implication=implication, aggregation=aggregation)
     sets = np.array(list(textbook_sets(model, values, FINE)))
     np.testing.assert_allclose(
-        model.rules.output_set(values, FINE[::97]), sets[:, ::97], atol=1e-12
+        model.rules.output_set(values, model.document.output.name, FINE[::97]),
+        sets[:, ::97],
+        atol=1e-12,
     )
     with np.errstate(invalid="ignore"):
         expected = sets @ FINE / sets.sum(axis=1)
@@ -98,7 +100,10 @@ def test_product_implication_is_exact(seed):
     random = Random(seed)
     terms, values = generated.terms(random, generated.LINEAR, 3), levels_of(random, 1)
     model = model_of(terms, implication="product")
-    heights, shapes = model.rules.heights(values)[:, 0], model.document.output.terms
+    heights, shapes = (
+        model.rules.heights(values)[model.document.output.name][:, 0],
+        model.document.output.terms,
+    )
     scaled = {
         name: {"points": [(x, y * height) for x, y in shapes[name].polyline]}
         for name, height in zip(shapes, heights, strict=True)

@@ -129,6 +129,8 @@ def _output_set(model: Model, values: Floats, centroid: float | None) -> OutputS
     corners = all_corners(output.terms.values())
     between = [] if singletons else np.linspace(*output.range, _POSITIONS).tolist()
     positions = np.unique(np.clip(corners + between, *output.range))
-    heights = dict(zip(output.terms, model.rules.heights(values)[:, 0].tolist(), strict=True))
-    degrees = model.rules.output_set(values, positions).ravel().tolist()
+    heights = dict(
+        zip(output.terms, model.rules.heights(values)[output.name][:, 0].tolist(), strict=True)
+    )
+    degrees = model.rules.output_set(values, output.name, positions).ravel().tolist()
     return OutputSet(output.name, heights, positions.tolist(), degrees, singletons, centroid)

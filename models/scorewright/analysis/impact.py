@@ -11,10 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from scorewright.analysis.swaps import REFUSED, Impact, Side, Swaps
 from scorewright.compiled import Floats
-from scorewright.document.inputs import CategoryInput, Input, NumberInput
+from scorewright.document.inputs import CategoryInput, Input, NumberInput, UnreadableError
 from scorewright.errors import Fault
 from scorewright.model import Model
-from scorewright.scoring.application import UnreadableError, read_value
 from scorewright.scoring.batch import Batch
 from scorewright.scoring.result import Doubt
 from scorewright.scoring.scores import Scores
@@ -128,7 +127,7 @@ def _column(spec: Input, cells: list[Any]) -> tuple[Floats, dict[int, str]]:
     kinds = set(map(type, cells)) - {NoneType}
     with suppress(UnreadableError, OverflowError):  # The usual cases, without a call for each cell.
         if isinstance(spec, CategoryInput) and kinds <= {str}:
-            codes = {cell: read_value(spec, cell) for cell in set(cells)}
+            codes = {cell: spec.read(cell) for cell in set(cells)}
             return np.array([codes[cell] for cell in cells]), {}
         if isinstance(spec, NumberInput) and kinds <= {int, float}:
             numbers = np.array(cells, np.float64)
@@ -137,7 +136,7 @@ def _column(spec: Input, cells: list[Any]) -> tuple[Floats, dict[int, str]]:
     values, causes = np.full(len(cells), np.nan), {}
     for row, cell in enumerate(cells):
         try:
-            values[row] = read_value(spec, cell)
+            values[row] = spec.read(cell)
         except UnreadableError as error:
             causes[row] = str(error)
     return values, causes

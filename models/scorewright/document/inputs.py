@@ -1,16 +1,29 @@
 """What a model asks of an application: numbers, categories and formulas over them."""
 
+import math
+import sys
 import unicodedata
 from collections import Counter
+from decimal import Decimal
 from functools import cached_property
+from numbers import Integral, Real
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Discriminator, Field, Tag, ValidationInfo, field_validator, model_validator
 
-from scorewright.document.base import Degree, Name, Number, Section, Text
+from scorewright.document.base import (
+    MAX_NAME_LENGTH,
+    UNSTORABLE,
+    Degree,
+    Name,
+    Number,
+    Section,
+    Text,
+)
 from scorewright.document.shapes import Shape, all_corners
+from scorewright.document.training import InputStatistics
 from scorewright.errors import suggest
 
 MAX_TERMS = 100  # People tell about seven apart.
@@ -18,6 +31,7 @@ MAX_SPECIAL_CODES = 50  # Bureaus use a handful.
 MAX_CATEGORIES = 10_000  # Room for postal districts.
 
 UNKNOWN_CATEGORY = -1.0
+_LARGEST = sys.float_info.max
 
 
 def fold(category: str) -> str:
@@ -25,13 +39,23 @@ def fold(category: str) -> str:
     return unicodedata.normalize("NFC", category.strip().casefold())
 
 
+class UnreadableError(Exception):
+    """A value of the wrong kind. The message follows the field's name."""
+
+
 class _Input(Section):
+    """Each type of input says how its values go into the matrix of floats, and come back out."""
+
     type: str
     label: Text | None = None
     optional: bool = False
     changeable: bool = False
     reason: Text | None = None
     reason_if_missing: Text | None = None
+
+    def _schema(self, kind: str) -> dict[str, Any]:
+        schema = {"type": [kind, "null"] if self.optional else kind}
+        return schema | ({"title": self.label} if self.label else {})
 
 
 class NumberInput(_Input):
@@ -67,6 +91,10 @@ class NumberInput(_Input):
         return self
 
     @property
+    def is_required(self) -> bool:
+        return not self.optional and self.formula is None
+
+    @property
     def codes(self) -> tuple[float, ...]:
         """The values that are no quantity, and count as missing."""
         return tuple(self.special.values())
@@ -81,6 +109,42 @@ class NumberInput(_Input):
         """From the first corner of its terms to the last."""
         corners = all_corners(self.terms.values())
         return (min(corners), max(corners)) if corners else None
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The lowest and the highest value that the matrix may hold, codes apart."""
+        return (
+            -_LARGEST if self.min is None else self.min,
+            _LARGEST if self.max is None else self.max,
+        )
+
+    def read(self, value: Any) -> float:
+        """A caller's value as the matrix holds it, or an UnreadableError."""
+        if value is None:
+            return math.nan
+        if isinstance(value, bool | np.timedelta64) or not isinstance(value, Real | Decimal):
+            raise UnreadableError("must be a number")
+        try:
+            number = float(value)
+        except (OverflowError, ValueError):
+            number = math.nan
+        if not math.isfinite(number):
+            raise UnreadableError("must be a finite number")
+        return number
+
+    def value_of(self, number: float) -> float | None:
+        """What a caller would send for this entry of the matrix."""
+        return None if math.isnan(number) else float(number)
+
+    def typical(self, seen: InputStatistics) -> float:
+        ends = self.span or self.bounds or [0.0]
+        return (ends[0] + ends[-1]) / 2 if seen.median is None else seen.median
+
+    def application_schema(self) -> dict[str, Any]:
+        limits = {"minimum": self.min, "maximum": self.max}
+        bounds = {key: limit for key, limit in limits.items() if limit is not None}
+        codes = [{"const": code, "title": name} for name, code in self.special.items()]
+        return self._schema("number") | ({"anyOf": [bounds, *codes]} if codes else bounds)
 
 
 class CategoryTerm(Section):
@@ -128,6 +192,22 @@ class CategoryInput(_Input):
         return None
 
     @property
+    def is_required(self) -> bool:
+        return not self.optional
+
+    @property
+    def special(self) -> dict[str, float]:
+        return {}
+
+    @property
+    def monotone(self) -> None:
+        return None
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return -_LARGEST, _LARGEST
+
+    @property
     def codes(self) -> tuple[float, ...]:
         """The values that are no declared category, and count as missing."""
         return (UNKNOWN_CATEGORY,)
@@ -147,6 +227,37 @@ class CategoryInput(_Input):
         while self.code_of(text) != UNKNOWN_CATEGORY:
             text += "?"
         return text
+
+    def read(self, value: Any) -> float:
+        if value is None:
+            return math.nan
+        if not isinstance(value, str):
+            # `2` and `false` can only mean the declared values "2" and "false".
+            is_plain = isinstance(value, Integral | np.bool_) and -(2**63) <= int(value) < 2**63
+            if not is_plain or (code := self.code_of(str(value))) == UNKNOWN_CATEGORY:
+                raise UnreadableError("must be text: one of the model's categories")
+            return code
+        if len(value) > MAX_NAME_LENGTH:
+            raise UnreadableError(f"is longer than {MAX_NAME_LENGTH} characters")
+        if UNSTORABLE.search(value):
+            raise UnreadableError("must not hold NUL or broken characters")
+        return self.code_of(value) if value.strip() else math.nan
+
+    def value_of(self, number: float) -> str | None:
+        if math.isnan(number):
+            return None
+        return self.undeclared if number == UNKNOWN_CATEGORY else self.values[int(number)]
+
+    def typical(self, seen: InputStatistics) -> float:
+        return max(self.code_of(seen.mode), 0.0) if seen.mode else 0.0
+
+    def application_schema(self) -> dict[str, Any]:
+        # No `enum`: other values are accepted too, though never approved.
+        return self._schema("string") | {
+            "examples": list(self.values),
+            "maxLength": MAX_NAME_LENGTH,
+            "description": "One of the examples, in any case. Any other value is never approved.",
+        }
 
     def degrees_of(self, term: str) -> tuple[float, ...]:
         """How far each value belongs to a term; a value is a term too."""

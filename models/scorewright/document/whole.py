@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError, field_validator
 
 from scorewright.document.base import Count, Name, Section, Text
+from scorewright.document.blocks import RuleBlock
 from scorewright.document.decision import Blend, Calibration, Line, Policy, Scale
 from scorewright.document.faults import schema_faults
 from scorewright.document.formula import Formula, operands_of
@@ -76,6 +77,12 @@ class Document(Section):
         return {id: rule for id, rule in self.parsed_rules.items() if isinstance(rule, FuzzyRule)}
 
     @cached_property
+    def blocks(self) -> dict[str, RuleBlock]:
+        """The rule blocks, by the names that their rules conclude."""
+        block = RuleBlock(("output",), self.output, self.inference, self.fuzzy_rules)
+        return {block.name: block}
+
+    @cached_property
     def crisp_rules(self) -> dict[str, CrispRule]:
         return {id: rule for id, rule in self.parsed_rules.items() if isinstance(rule, CrispRule)}
 
@@ -97,8 +104,7 @@ class Document(Section):
     @cached_property
     def scored_inputs(self) -> tuple[str, ...]:
         """The inputs that a fuzzy rule or the network reads, in the document's order."""
-        rules = filter(is_on, self.fuzzy_rules.values())
-        read = {atom.input for rule in rules for atom in atoms(rule.condition)}
+        read = {name for block in self.blocks.values() for name in block.inputs}
         read.update(self.network.reads if self.network else ())
         return tuple(name for name in self.inputs if name in read)
 

@@ -1,6 +1,6 @@
 """The inference kernel: fuzzify, combine, conclude and cut, for one row or millions.
 
-Rows go through in blocks, with one register of degrees per condition. Rows are the innermost
+Rows go through in chunks, with one register of degrees per condition. Rows are the innermost
 loop so that it vectorises, and no row's result depends on its neighbours.
 """
 
@@ -13,8 +13,8 @@ import numpy as np
 from scorewright.compiled import Floats, Records, inlined, kernel
 from scorewright.fuzzy.membership import fuzzify, greater, lesser, rewritten
 
-_BLOCK_ROWS = 256
-_BLOCK_CELLS = 2**19  # A huge rule base takes shorter blocks, and so 4 MB at most.
+_CHUNK_ROWS = 256
+_CHUNK_CELLS = 2**19  # A huge rule base takes shorter chunks, and so 4 MB at most.
 
 
 class Operation(IntEnum):
@@ -35,7 +35,7 @@ STEP = np.dtype(
     [("operation", np.int64), ("register", np.uint64), ("left", np.uint64), ("right", np.uint64)]
 )
 # A rule's strength is its weight times the least of three registers. Most rules are a MIN of
-# up to three conditions, and then take a single pass over the block.
+# up to three conditions, and then take a single pass over the chunk.
 RULE = np.dtype(
     [
         ("first", np.uint64),
@@ -46,7 +46,9 @@ RULE = np.dtype(
     ]
 )
 # The rules of one conclusion. `baseline` is from ALWAYS, `ceiling` is λ and `floor` is α.
-GROUP = np.dtype([("baseline", np.float64), ("ceiling", np.float64), ("floor", np.float64)])
+GROUP = np.dtype(
+    [("baseline", np.float64), ("ceiling", np.float64), ("floor", np.float64), ("block", np.uint64)]
+)
 
 
 class Program(NamedTuple):
@@ -57,21 +59,21 @@ class Program(NamedTuple):
     groups: Records
     table: Floats
 
-    def fire(self, values: Floats) -> tuple[Floats, Floats]:
-        """The cut heights [groups, rows], and the match index."""
+    def fire(self, values: Floats, rule_blocks: int) -> tuple[Floats, Floats]:
+        """The cut heights [groups, rows], and the match index [rule blocks, rows]."""
         rows = values.shape[1]
-        heights, match = np.empty((len(self.groups), rows)), np.empty(rows)
+        heights, match = np.empty((len(self.groups), rows)), np.empty((rule_blocks, rows))
         _run(*self, values, heights, match, _NOT_WANTED)
         return heights, match
 
     def strengths(self, values: Floats) -> Floats:
         """Each rule's strength [rules, rows]."""
         strengths = np.empty((len(self.rules), values.shape[1]))
-        _run(*self, values, _NOT_WANTED, _NO_MATCH, strengths)
+        _run(*self, values, _NOT_WANTED, _NOT_WANTED, strengths)
         return strengths
 
 
-_NOT_WANTED, _NO_MATCH = np.empty((0, 0)), np.empty(0)
+_NOT_WANTED = np.empty((0, 0))
 
 
 @kernel
@@ -88,14 +90,14 @@ def _run(
     strengths: Floats,
 ) -> None:
     size, total = len(constants) + len(conditions) + len(steps), values.shape[1]
-    block = max(1, min(_BLOCK_ROWS, total, _BLOCK_CELLS // (size + 1)))
-    registers = np.empty((size, block))
+    chunk = max(1, min(_CHUNK_ROWS, total, _CHUNK_CELLS // (size + 1)))
+    registers = np.empty((size, chunk))
     for index in range(len(constants)):
-        for row in range(block):
+        for row in range(chunk):
             registers[constants[index].register, row] = constants[index].value
-    for start in range(0, total, block):
+    for start in range(0, total, chunk):
         # Unsigned indices spare Numba's check for negative ones, which stops vectorising.
-        first, rows = np.uint64(start), np.uint64(min(block, total - start))
+        first, rows = np.uint64(start), np.uint64(min(chunk, total - start))
         for index in range(len(conditions)):
             fuzzify(conditions[index], table, values, first, rows, registers)
         for index in range(len(steps)):
@@ -167,14 +169,15 @@ def _report(rules: Records, registers: Floats, first: Any, rows: Any, strengths:
 @inlined
 def _cut(groups: Records, first: Any, rows: Any, heights: Floats, match: Floats) -> None:
     """Take the match index, and only then apply the baseline and the two cuts."""
-    for row in range(rows):
-        match[first + row] = 0.0
+    for index in range(len(match)):
+        for row in range(rows):
+            match[index, first + row] = 0.0
     for index in range(len(groups)):
         group = groups[index]
-        baseline, ceiling, floor = group.baseline, group.ceiling, group.floor
+        baseline, ceiling, floor, own = group.baseline, group.ceiling, group.floor, group.block
         for row in range(rows):
             height = heights[index, first + row]
-            match[first + row] = rewritten(greater(height, match[first + row]))
+            match[own, first + row] = rewritten(greater(height, match[own, first + row]))
             height = lesser(greater(height, baseline), ceiling)
             heights[index, first + row] = height if height >= floor else 0.0
 

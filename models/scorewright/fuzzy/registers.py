@@ -110,13 +110,13 @@ class Assembler:
         first, second, *rest = [*least_of] + [least_of[0]] * (3 - len(least_of))
         self._rules.append((first.index, second.index, least(rest).index, weight, group))
 
-    def program(self, groups: Sequence[tuple[float, float, float]] = ()) -> Program:
+    def program(self) -> Program:
         return Program(
             np.array(self._constants, CONSTANT),
             np.array(self._conditions, CONDITION),
             np.array(self._steps, STEP),
             np.array(self._rules, RULE),
-            np.array(list(groups), GROUP),
+            np.empty(0, GROUP),
             np.array(self._table, np.float64),
         )
 

@@ -1,26 +1,35 @@
-"""A document's fuzzy rules, compiled once. It keeps no state, so threads can share it."""
+"""A document's rule blocks, compiled once. It keeps no state, so threads can share it."""
 
-from collections.abc import Callable
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from scorewright.compiled import Floats
-from scorewright.document import Document
-from scorewright.document.shapes import Shape
-from scorewright.fuzzy.centroid import ExactCentroid
+from scorewright.document.blocks import RuleBlock
+from scorewright.document.inputs import Input
+from scorewright.document.syntax import FuzzyRule
 from scorewright.fuzzy.compiler import Compiler
-from scorewright.fuzzy.grids import area_grid, peak_grid, point_grid
+from scorewright.fuzzy.defuzzifiers import defuzzifier
+from scorewright.fuzzy.grids import point_grid
 from scorewright.fuzzy.kernel import GROUP, Program
-from scorewright.fuzzy.plateau import Plateau, has_plateau
 from scorewright.fuzzy.sampled import Method, SampledSet
-from scorewright.fuzzy.scaled import ScaledCentroid
 
 # A condition on a missing input counts as whichever of 0 and 1 makes its rule weakest.
 _WEAKEST = 0.0
-_CHUNK_LEVELS = 2**20  # Held at once where each rule has a level of its own: 8 MB.
+_CHUNK_LEVELS = 2**20  # Held at once: 8 MB.
+
+
+class Rules(Protocol):
+    """The parts of a document that inference reads."""
+
+    @property
+    def inputs(self) -> Mapping[str, Input]: ...
+    @property
+    def blocks(self) -> Mapping[str, RuleBlock]: ...
+    @property
+    def fuzzy_rules(self) -> Mapping[str, FuzzyRule]: ...
 
 
 class Inferred(NamedTuple):
@@ -30,95 +39,92 @@ class Inferred(NamedTuple):
     match_index: Floats
 
 
-class RuleBase:
-    """`defuzzify` takes levels: one a term under `max` aggregation, and otherwise one a rule."""
+class _Levels(NamedTuple):
+    """A block's part of a program. Each level is the height at which one term is concluded."""
 
-    def __init__(self, document: Document) -> None:
-        inference, terms = document.inference, document.output.terms
-        rules = document.fuzzy_rules.values()
+    rows: slice
+    terms: tuple[int, ...]
+
+
+class RuleBase:
+    def __init__(self, document: Rules) -> None:
+        self._blocks, self._rules = dict(document.blocks), document.fuzzy_rules
+        inference = next(iter(self._blocks.values())).inference  # They differ in λ-cuts alone.
         compiler = Compiler(document.inputs, inference)
-        for rule in rules:
+        for rule in self._rules.values():
             if rule.condition is None:
                 compiler.assembler.rule([compiler.assembler.constant(1.0)], rule.weight)
             else:
                 compiler.rule(rule.condition, _WEAKEST, rule.weight)
         self._every_rule = compiler.assembler.program()
-        positions = {term: position for position, term in enumerate(terms)}
-        concluded = tuple(positions[rule.term] for rule in rules)
-        self._terms = tuple(range(len(terms)))
-        self._by_term = self._levels = _grouped(document, self._every_rule, concluded, self._terms)
-        if inference.aggregation != "max" and rules:
-            self._terms = concluded
-            self._levels = _grouped(document, self._every_rule, tuple(range(len(rules))), concluded)
-        self._shapes = tuple(terms.values())
         self._method = Method(inference.implication, inference.aggregation, inference.defuzzifier)
-        self.defuzzify = _defuzzifier(
-            self._shapes, self._terms, document.output.range, self._method, inference.samples
-        )
+        self._by_term, self._terms = self._program, self._levels = self._grouped(by_term=True)
+        if inference.aggregation != "max":
+            self._program, self._levels = self._grouped(by_term=False)
+        self.defuzzifiers = {
+            name: defuzzifier(
+                tuple(block.output.terms.values()),
+                self._levels[name].terms,
+                block.output.range,
+                self._method,
+                inference.samples,
+            )
+            for name, block in self._blocks.items()
+        }
 
     def infer(self, values: Floats) -> Inferred:
-        if self._levels is self._by_term:
-            return self._infer(values)
-        step = _CHUNK_LEVELS // len(self._terms)
-        chunks = np.split(values, range(step, values.shape[1], step), axis=1)
-        return Inferred(*np.hstack([self._infer(np.ascontiguousarray(part)) for part in chunks]))
+        outputs, matches = self.infer_blocks(values)
+        return Inferred(outputs[0], matches[0])
 
-    def heights(self, values: Floats) -> Floats:
-        """Each output term's strongest rule [terms, rows], after both cuts."""
-        return self._by_term.fire(values)[0]
+    def infer_blocks(self, values: Floats) -> Inferred:
+        """Each block's output and match index, as [blocks, rows]."""
+        step = _CHUNK_LEVELS // len(self._program.groups)
+        if values.shape[1] > step:
+            chunks = np.split(values, range(step, values.shape[1], step), axis=1)
+            parts = [self.infer_blocks(np.ascontiguousarray(chunk)) for chunk in chunks]
+            return Inferred(*np.concatenate(parts, axis=2))
+        levels, matches = self._program.fire(values, len(self._blocks))
+        outputs = np.empty_like(matches)
+        for place, (name, defuzzify) in enumerate(self.defuzzifiers.items()):
+            outputs[place] = defuzzify(levels[self._levels[name].rows])
+        return Inferred(outputs, matches)
+
+    def heights(self, values: Floats) -> dict[str, Floats]:
+        """For each block, each term's strongest rule [terms, rows], after both cuts."""
+        heights = self._by_term.fire(values, len(self._blocks))[0]
+        return {name: heights[levels.rows] for name, levels in self._terms.items()}
 
     def strengths(self, values: Floats) -> Floats:
         """The weighted strength [rules, rows] of each of the document's `fuzzy_rules`."""
         return self._every_rule.strengths(values)
 
-    def output_set(self, values: Floats, positions: ArrayLike) -> Floats:
-        """The aggregated output set μ [rows, positions]. Under `sum` it can pass 1."""
+    def output_set(self, values: Floats, block: str, positions: ArrayLike) -> Floats:
+        """A block's aggregated output set μ [rows, positions]. Under `sum` it can pass 1."""
         grid = point_grid(np.array(positions, np.float64).ravel())
-        sampled = SampledSet(self._shapes, self._terms, grid, self._method)
-        return sampled.sets(self._levels.fire(values)[0])
+        shapes, (rows, terms) = (
+            tuple(self._blocks[block].output.terms.values()),
+            self._levels[block],
+        )
+        levels = self._program.fire(values, len(self._blocks))[0]
+        return SampledSet(shapes, terms, grid, self._method).sets(levels[rows])
 
-    def _infer(self, values: Floats) -> Inferred:
-        levels, match_index = self._levels.fire(values)
-        return Inferred(self.defuzzify(levels), match_index)
-
-
-def _grouped(
-    document: Document, program: Program, groups: tuple[int, ...], terms: tuple[int, ...]
-) -> Program:
-    """The program with rule i in `groups[i]`, where group g concludes term `terms[g]`."""
-    inference, names = document.inference, list(document.output.terms)
-    cuts = np.array([(0, inference.ceiling(names[at]), inference.alpha_cut) for at in terms], GROUP)
-    rules = program.rules.copy()
-    rules["group"] = groups
-    # ALWAYS rules act through the baselines instead, and so stay out of the match index.
-    always = np.array([rule.condition is None for rule in document.fuzzy_rules.values()], bool)
-    for rule in rules[always]:
-        cuts["baseline"][rule["group"]] = max(cuts["baseline"][rule["group"]], rule["weight"])
-    return program._replace(rules=rules[~always], groups=cuts)
-
-
-@lru_cache(maxsize=16)  # Tuning and editing compile many rule bases over the same output.
-def _defuzzifier(
-    shapes: tuple[Shape, ...],
-    terms: tuple[int, ...],
-    ends: tuple[float, float],
-    method: Method,
-    samples: int | None,
-) -> Callable[[Floats], Floats]:
-    """A closed form where there is one, and otherwise samples."""
-    of_maximum = method.defuzzifier.endswith("of_maximum")
-    if shapes[0].spike is not None:
-        grid = point_grid(np.unique([shape.corners[0] for shape in shapes]))
-    elif samples:
-        grid = point_grid(np.linspace(*ends, samples))
-    elif method == ("min", "max", "centroid"):
-        return ExactCentroid(shapes, *ends)
-    elif method == ("product", "max", "centroid") and all(shape.polyline for shape in shapes):
-        return ScaledCentroid(shapes, *ends)
-    elif of_maximum and has_plateau(shapes, method):
-        return Plateau(shapes, *ends, method)
-    elif of_maximum:
-        grid = peak_grid(shapes, *ends)
-    else:
-        grid = area_grid(shapes, *ends, method.implication)
-    return SampledSet(shapes, terms, grid, method)
+    def _grouped(self, *, by_term: bool) -> tuple[Program, dict[str, _Levels]]:
+        """A program with a level for each term, as `max` aggregation needs, or for each rule."""
+        groups: list[tuple[float, float, float, int]] = []
+        levels: dict[str, _Levels] = {}
+        group_of: dict[str, int] = {}
+        for place, (name, (_, output, inference, rules)) in enumerate(self._blocks.items()):
+            names, first = list(output.terms), len(groups)
+            terms = concluded = [names.index(rule.term) for rule in rules.values()]
+            if by_term or not rules:
+                terms = list(range(len(names)))
+            own = concluded if by_term else range(len(rules))
+            group_of |= {id: first + level for id, level in zip(rules, own, strict=True)}
+            groups += [(0, inference.ceiling(names[t]), inference.alpha_cut, place) for t in terms]
+            levels[name] = _Levels(slice(first, len(groups)), tuple(terms))
+        cuts, compiled = np.array(groups, GROUP), self._every_rule.rules.copy()
+        compiled["group"] = [group_of[id] for id in self._rules]
+        # ALWAYS rules act through the baselines instead, and so stay out of the match index.
+        always = np.array([rule.condition is None for rule in self._rules.values()], bool)
+        np.maximum.at(cuts["baseline"], compiled["group"][always], compiled["weight"][always])
+        return self._every_rule._replace(rules=compiled[~always], groups=cuts), levels

@@ -56,13 +56,10 @@ class Perceptron:
         """The output for each column of values [inputs, rows]."""
         return _outputs(self._encoder, self._weights, values)
 
-    def walk(self, reference: Floats, values: Floats, orders: Integers) -> Floats:
-        """The outputs [rows, walks, players - 1] on the way from the reference to each row.
+    outputs = log_odds
 
-        Entry k has the row's values of the inputs `orders[walk, : k + 1]`, and the reference's of
-        the rest. A swap that changes nothing repeats the entry before it, and once nothing is left
-        to change, the entry is exactly the row's `log_odds`.
-        """
+    def walk(self, reference: Floats, values: Floats, orders: Integers) -> Floats:
+        """As `Scorer.walk`. Once nothing is left to change, an entry is exactly `log_odds`."""
         return _walk(self._encoder, self._weights, reference, values, orders)
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import polars as pl
 
@@ -15,9 +15,7 @@ from scorewright.formats.tables.writing import Writer
 from scorewright.portfolio.inputs import read_chunk
 from scorewright.portfolio.results import beside, result_columns
 from scorewright.portfolio.threads import in_order, piece_rows
-
-if TYPE_CHECKING:
-    from scorewright.model import Model
+from scorewright.scoring.pipeline import Pipeline
 
 # Enough to show what kind of thing went wrong; the output's `error` column has them all.
 ERRORS_LISTED = 10
@@ -49,7 +47,7 @@ class _Scored(NamedTuple):
 
 
 def score_file(
-    model: "Model",
+    model: Pipeline,
     table: Table,
     writer: Writer,
     file: BinaryIO,

@@ -12,16 +12,15 @@ from scorewright.portfolio.inputs import read_batch
 from scorewright.portfolio.results import beside, renamed_columns, result_columns
 from scorewright.portfolio.threads import in_order, piece_rows
 from scorewright.scoring.batch import Batch
+from scorewright.scoring.pipeline import Pipeline
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from scorewright.model import Model
-
 SameKind = TypeVar("SameKind")
 
 
-def score_table(model: "Model", frame: SameKind, *, reasons: bool = True) -> SameKind:
+def score_table(model: Pipeline, frame: SameKind, *, reasons: bool = True) -> SameKind:
     """Score a Polars or pandas frame on all cores. A bad row gets its `error`."""
     table = cast(Frame, frame)
     pieces = _split(read_batch(model, table), piece_rows(reasons))

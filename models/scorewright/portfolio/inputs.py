@@ -1,7 +1,6 @@
 """A table's cells as a model's values. The model gives the types, never the table."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -17,19 +16,17 @@ from scorewright.formats.tables.frames import Frame, headers_of, to_polars
 from scorewright.formats.tables.marks import Marks, find_marks
 from scorewright.portfolio.results import INPUT_PREFIX, RESULT_SCHEMA
 from scorewright.scoring.batch import Batch, restore_codes
-
-if TYPE_CHECKING:
-    from scorewright.model import Model
+from scorewright.scoring.pipeline import Pipeline
 
 
-def number_columns(model: "Model", headers: Sequence[str]) -> list[str]:
+def number_columns(model: Pipeline, headers: Sequence[str]) -> list[str]:
     """The headers of the number inputs, or a DataError if any input has no column."""
     inputs = model.document.inputs
     matched = _input_headers(model, headers).items()
     return [header for name, header in matched if isinstance(inputs[name], NumberInput)]
 
 
-def read_batch(model: "Model", frame: Frame, *, marks: Marks | None = None) -> Batch:
+def read_batch(model: Pipeline, frame: Frame, *, marks: Marks | None = None) -> Batch:
     """Type a Polars or pandas frame. A cell that cannot be read is a fault of its row alone."""
     headers = _input_headers(model, headers_of(frame))
     columns = to_polars(frame, headers.values())
@@ -52,7 +49,7 @@ def read_batch(model: "Model", frame: Frame, *, marks: Marks | None = None) -> B
     return model.admit(values, faults)
 
 
-def read_chunk(model: "Model", chunk: Chunk, marks: Marks) -> Batch:
+def read_chunk(model: Pipeline, chunk: Chunk, marks: Marks) -> Batch:
     """Type part of a file. A row that could not be split has that fault, and none of its cells'."""
     batch = read_batch(model, chunk.frame, marks=marks)
     if chunk.faults:
@@ -62,7 +59,7 @@ def read_chunk(model: "Model", chunk: Chunk, marks: Marks) -> Batch:
     return batch
 
 
-def _input_headers(model: "Model", headers: Sequence[str]) -> dict[str, str]:
+def _input_headers(model: Pipeline, headers: Sequence[str]) -> dict[str, str]:
     needed = list(model.document.asked_inputs)
     if not set(RESULT_SCHEMA).issubset(headers):
         return match_columns(needed, headers)

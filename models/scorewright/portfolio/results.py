@@ -2,17 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import compress
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from scorewright.scoring.pipeline import Pipeline
 from scorewright.scoring.result import DECISIONS, Doubt
 from scorewright.scoring.scores import Scores
-
-if TYPE_CHECKING:
-    from scorewright.model import Model
 
 REASON_COLUMNS = ("reason_1", "reason_2", "reason_3", "reason_4")
 RESULT_SCHEMA = pl.Schema(
@@ -32,7 +29,7 @@ RESULT_SCHEMA = pl.Schema(
 INPUT_PREFIX = "input_"
 
 
-def result_columns(model: "Model", scores: Scores) -> pl.DataFrame:
+def result_columns(model: Pipeline, scores: Scores) -> pl.DataFrame:
     """A row that failed has its `error` and nothing else: not even a decision."""
     rows = len(scores.score)
     failed = np.zeros(rows, bool)

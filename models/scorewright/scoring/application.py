@@ -2,25 +2,18 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from decimal import Decimal
 from itertools import islice
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.document.base import MAX_NAME_LENGTH, UNSTORABLE, printable
-from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, Input, NumberInput
+from scorewright.document.base import printable
+from scorewright.document.inputs import CategoryInput, UnreadableError
 from scorewright.errors import Fault, suggest
-from scorewright.scoring.batch import is_required
 
 MAX_UNKNOWN_FIELDS = 20  # Enough to show what went wrong, and each suggestion takes time.
-
-
-class UnreadableError(Exception):
-    """A value of the wrong kind. The message follows the field's name."""
 
 
 class ApplicationReader:
@@ -50,7 +43,7 @@ class ApplicationReader:
         if type(application) is not dict and not isinstance(application, Mapping):
             faults.append(Fault("", "an application is an object of fields and their values"))
             return [math.nan] * len(self._fields)
-        if not application and not any(map(is_required, self._inputs.values())):
+        if not application and not any(spec.is_required for spec in self._inputs.values()):
             faults.append(Fault("", "the application is empty"))
         if not self._asked.issuperset(application):
             faults += islice(self._unknown_fields(application), MAX_UNKNOWN_FIELDS)
@@ -65,7 +58,7 @@ class ApplicationReader:
                 value = declared[value]
             elif declared is not None or kind not in (float, int) or not -1e300 < value < 1e300:
                 try:
-                    value = read_value(self._inputs[name], value)
+                    value = self._inputs[name].read(value)
                 except UnreadableError as error:
                     faults.append(Fault(name, f"`{name}` {error}"))
                     value = math.nan
@@ -84,67 +77,14 @@ class ApplicationReader:
                 yield Fault(name, f"`{name}` is not an input of this model{suggest(name, asked)}")
 
 
-def read_value(spec: Input, value: Any) -> float:
-    """One value as the matrix holds it, or an UnreadableError."""
-    if value is None:
-        return math.nan
-    return _category(spec, value) if isinstance(spec, CategoryInput) else _number(value)
-
-
-def _number(value: Any) -> float:
-    if isinstance(value, bool | np.timedelta64) or not isinstance(value, Real | Decimal):
-        raise UnreadableError("must be a number")
-    try:
-        number = float(value)
-    except (OverflowError, ValueError):
-        number = math.nan
-    if not math.isfinite(number):
-        raise UnreadableError("must be a finite number")
-    return number
-
-
-def _category(spec: CategoryInput, value: Any) -> float:
-    if not isinstance(value, str):
-        # `2` and `false` can only mean the declared values "2" and "false"; all else is a slip.
-        is_plain = isinstance(value, Integral | np.bool_) and -(2**63) <= int(value) < 2**63
-        if not is_plain or (code := spec.code_of(str(value))) == UNKNOWN_CATEGORY:
-            raise UnreadableError("must be text: one of the model's categories")
-        return code
-    if len(value) > MAX_NAME_LENGTH:
-        raise UnreadableError(f"is longer than {MAX_NAME_LENGTH} characters")
-    if UNSTORABLE.search(value):
-        raise UnreadableError("must not hold NUL or broken characters")
-    return spec.code_of(value) if value.strip() else math.nan
-
-
 def application_schema(document: Document) -> dict[str, Any]:
     asked = document.asked_inputs
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": document.name,
         "type": "object",
-        "properties": {name: _field_schema(spec) for name, spec in asked.items()},
-        "required": [name for name, spec in asked.items() if is_required(spec)],
+        "properties": {name: spec.application_schema() for name, spec in asked.items()},
+        "required": [name for name, spec in asked.items() if spec.is_required],
         "additionalProperties": False,
         "minProperties": 1,
     }
-
-
-def _field_schema(spec: Input) -> dict[str, Any]:
-    kind = "number" if isinstance(spec, NumberInput) else "string"
-    schema: dict[str, Any] = {"type": [kind, "null"] if spec.optional else kind}
-    if spec.label:
-        schema["title"] = spec.label
-    if isinstance(spec, CategoryInput):
-        # No `enum`: other values are accepted too, though never approved.
-        return schema | {
-            "examples": list(spec.values),
-            "maxLength": MAX_NAME_LENGTH,
-            "description": "One of the examples, in any case. Any other value is never approved.",
-        }
-    limits = {"minimum": spec.min, "maximum": spec.max}
-    bounds = {key: limit for key, limit in limits.items() if limit is not None}
-    if not spec.special:
-        return schema | bounds
-    codes = [{"const": code, "title": name} for name, code in spec.special.items()]
-    return schema | {"anyOf": [bounds, *codes]}

@@ -7,10 +7,9 @@ import numpy as np
 
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.document.inputs import CategoryInput, Input
+from scorewright.document.inputs import CategoryInput, Input, UnreadableError
 from scorewright.errors import ApplicationError, Fault
 from scorewright.fuzzy.rule_base import Inferred, RuleBase
-from scorewright.scoring.application import UnreadableError, read_value
 from scorewright.scoring.batch import Admission, restore_codes
 
 _CHUNK_ROWS = 8_192
@@ -97,5 +96,5 @@ def _column(spec: Input, array: Any) -> Floats:
     cells = [
         None if isinstance(cell, _FLOATS) and cell != cell else cell for cell in column.tolist()
     ]
-    codes = {text: read_value(spec, text) for text in {c for c in cells if isinstance(c, str)}}
-    return np.array([codes[c] if isinstance(c, str) else read_value(spec, c) for c in cells])
+    codes = {text: spec.read(text) for text in {c for c in cells if isinstance(c, str)}}
+    return np.array([codes[c] if isinstance(c, str) else spec.read(c) for c in cells])

@@ -1,7 +1,6 @@
 """Applications as one matrix, and the checks that every way into it shares."""
 
 import math
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from scorewright.compiled import Floats, Records, kernel
 from scorewright.document import Document
-from scorewright.document.inputs import Input, NumberInput
+from scorewright.document.inputs import Input
 from scorewright.document.tokens import spell_number
 from scorewright.errors import Fault
 from scorewright.fuzzy.compiler import Compiler
@@ -45,7 +44,9 @@ class Admission:
 
     def __init__(self, document: Document) -> None:
         self._inputs = list(document.inputs.items())
-        self._limits = np.array([_limits(spec) for spec in document.inputs.values()], _LIMITS)
+        self._limits = np.array(
+            [(*spec.limits, spec.is_required) for spec in document.inputs.values()], _LIMITS
+        )
         self._formulas = _compile_formulas(document)
         positions = {name: position for position, name in enumerate(document.inputs)}
         self._derived = np.array([positions[name] for name in document.formulas], np.int64)
@@ -72,10 +73,6 @@ class Admission:
         return Batch(values, faults)
 
 
-def is_required(spec: Input) -> bool:
-    return not spec.optional and spec.formula is None
-
-
 def restore_codes(spec: Input, stored: NDArray[np.floating], values: Floats) -> None:
     """A 32-bit float holds the special code 99999999 as 100000000, which would be a quantity."""
     for code in spec.codes:
@@ -83,16 +80,10 @@ def restore_codes(spec: Input, stored: NDArray[np.floating], values: Floats) -> 
             values[stored == stored.dtype.type(code)] = code
 
 
-def _limits(spec: Input) -> tuple[float, float, bool]:
-    low, high = (spec.min, spec.max) if isinstance(spec, NumberInput) else (None, None)
-    largest = sys.float_info.max
-    return -largest if low is None else low, largest if high is None else high, is_required(spec)
-
-
 def _offences(spec: Input, column: Floats) -> Iterator[tuple[NDArray[np.bool_], str]]:
-    low, high, required = _limits(spec)
+    low, high = spec.limits
     is_quantity = ~np.isin(column, spec.codes)
-    if required:
+    if spec.is_required:
         yield np.isnan(column), "is required"
     yield np.isinf(column), "must be a finite number"
     yield is_quantity & (column < low), f"is below its minimum of {spell_number(low)}"

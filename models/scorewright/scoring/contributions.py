@@ -7,7 +7,7 @@ exact for inputs that act alone or in pairs, and the credits always add up to th
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import permutations
 
 import numpy as np
@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 
 from scorewright.compiled import Floats, Integers, inlined, kernel
 from scorewright.document import Document
-from scorewright.scoring.blend import NO_NETWORK, Blender, cents
 from scorewright.scoring.reference import reference_applicant
+from scorewright.scoring.score_formula import ScoreFormula, cents
+from scorewright.scoring.scorers import Scorer
 
 # Stored decisions must replay exactly, so these two numbers and the orders are part of the format.
 _EVALUATIONS = 96
@@ -26,44 +27,40 @@ _CHUNK_CELLS = 2**18  # Mixed applicants held at once: 2 MB.
 
 
 class Explainer:
-    def __init__(self, document: Document, blender: Blender) -> None:
-        self._blender = blender
+    def __init__(
+        self, document: Document, scorers: Iterable[Scorer], formula: ScoreFormula
+    ) -> None:
+        self._scorers, self._formula = tuple(scorers), formula
         self._if_silent = sum(document.output.range) / 2
         self.reference = reference_applicant(document)
         positions = {name: position for position, name in enumerate(document.inputs)}
         self._players = np.array([positions[name] for name in document.scored_inputs], np.int64)
         self._orders = np.array(_orders(document.scored_inputs), np.int64)
         self._walks = self._players[self._orders]
-        # Whether each player has been swapped in, at each stop between the two ends of each walk.
-        turns, stops = np.argsort(self._orders), np.arange(len(self._players) - 1)
-        self._swapped = np.ascontiguousarray(np.hstack([turn[:, None] <= stops for turn in turns]))
-        reference = self.reference[:, None].copy()
-        base = self._points(reference, blender.neural_log_odds(reference))
-        self._base = float(base[0])
+        outputs = (scorer.outputs(self.reference[:, None].copy()) for scorer in self._scorers)
+        self._base = float(formula.points(*outputs, if_silent=self._if_silent)[0])
         self.base_score = cents(self._base) / 100
 
-    def contributions(self, values: Floats, fuzzy_output: Floats, neural: Floats) -> Floats:
+    def contributions(self, values: Floats, outputs: Sequence[Floats]) -> Floats:
         """Points [rows, scored inputs] that add up to score less base; NaN without a score."""
-        ends = self._blender.points(fuzzy_output, neural, if_silent=math.nan)
+        ends = self._formula.points(*outputs)
         credits = np.empty((len(ends), len(self._players)))
-        step = max(1, _CHUNK_CELLS // (len(values) * self._swapped.shape[1] + 1))
+        step = max(1, _CHUNK_CELLS // (len(values) * self._orders.size + 1))
         for start in range(0, len(ends), step):
             rows = slice(start, start + step)
             chunk = np.ascontiguousarray(values[:, rows])
-            mixed, differs = _mix(self.reference, chunk, self._players, self._swapped)
-            stops = self._points(mixed, self._walk_network(chunk))
-            _credit(self._orders, differs, self._base, stops, ends[rows], credits[rows])
+            differs = _differences(self.reference, chunk, self._players)
+            _credit(
+                self._orders, differs, self._base, self._stops(chunk), ends[rows], credits[rows]
+            )
         return credits
 
-    def _walk_network(self, values: Floats) -> Floats:
-        network = self._blender.network
-        if network is None or not self._swapped.size:
-            return NO_NETWORK
-        return network.walk(self.reference, values, self._walks).ravel()
-
-    def _points(self, values: Floats, neural: Floats) -> Floats:
-        fuzzy_output = self._blender.rules.infer(values).fuzzy_output
-        return self._blender.points(fuzzy_output, neural, self._if_silent)
+    def _stops(self, values: Floats) -> Floats:
+        """The points between the two ends of each row's walks."""
+        if len(self._players) < 2:
+            return np.empty(0)
+        walked = (each.walk(self.reference, values, self._walks).ravel() for each in self._scorers)
+        return self._formula.points(*walked, if_silent=self._if_silent)
 
 
 def _orders(players: Sequence[str]) -> list[Sequence[int]]:
@@ -80,21 +77,12 @@ def _orders(players: Sequence[str]) -> list[Sequence[int]]:
 
 
 @kernel
-def _mix(
-    reference: Floats, values: Floats, players: Integers, swapped: NDArray[np.bool_]
-) -> tuple[Floats, NDArray[np.bool_]]:
-    """The applicants at each row's stops, and which of its values differ from the reference."""
-    rows, stops = values.shape[1], swapped.shape[1]
-    mixed = np.empty((len(values), rows, stops))
-    differs = np.empty((rows, len(players)), np.bool_)
-    for player in range(len(players)):
-        position = np.uint64(players[player])
-        for row in range(rows):
-            typical, own = reference[position], values[position, row]
-            differs[row, player] = own != typical
-            for stop in range(stops):
-                mixed[position, row, stop] = own if swapped[player, stop] else typical
-    return mixed.reshape(len(values), rows * stops), differs
+def _differences(reference: Floats, values: Floats, players: Integers) -> NDArray[np.bool_]:
+    differs = np.empty((values.shape[1], len(players)), np.bool_)
+    for player, position in enumerate(players):
+        for row in range(values.shape[1]):
+            differs[row, player] = values[position, row] != reference[position]
+    return differs
 
 
 @kernel

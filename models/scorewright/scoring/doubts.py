@@ -21,7 +21,6 @@ from scorewright.document.training import InputStatistics
 from scorewright.fuzzy.compiler import UNKNOWN, Compiler
 from scorewright.fuzzy.membership import Test
 from scorewright.fuzzy.registers import Register, least
-from scorewright.scoring.batch import is_required
 from scorewright.scoring.result import Doubt
 
 ENOUGH_CASES = 30  # With fewer, training cannot tell what a missing value means.
@@ -73,10 +72,10 @@ def _rare_cases(
 ) -> Iterator[tuple[Doubt, Register, set[Atom]]]:
     """Each way of being missing that training hardly saw, with the conditions that test for it."""
     because = "and neither a rule nor the training data covers that case"
-    if not is_required(spec) and seen.missing < ENOUGH_CASES:
+    if not spec.is_required and seen.missing < ENOUGH_CASES:
         doubt = Doubt("missing_value", name, f"`{name}` is missing, {because}")
         yield doubt, compiler.is_absent(name), {IsMissing(name)}
-    for term, code in {}.items() if isinstance(spec, CategoryInput) else spec.special.items():
+    for term, code in spec.special.items():
         if seen.special.get(term, 0) < ENOUGH_CASES:
             doubt = Doubt("special_code", name, f"`{name}` is a special code, {because}")
             yield doubt, compiler.is_code(name, code), {IsMissing(name), Is(name, term)}
@@ -95,7 +94,7 @@ class _Coverage:
     """Whether a rule fires for an applicant because a value is missing."""
 
     def __init__(self, document: Document, crisp: Compiler) -> None:
-        inference = document.inference
+        inference, blocks = document.inference, document.blocks
         fuzzy = Compiler(document.inputs, inference, crisp.assembler)
         floor = max(WEAK_MATCH, inference.alpha_cut)
         rules = [
@@ -104,7 +103,9 @@ class _Coverage:
         rules += [
             _Firing(fuzzy, rule.condition, 0.0, floor / rule.weight)
             for rule in document.fuzzy_rules.values()
-            if rule.condition and rule.weight and not inference.removes(rule.term)
+            if rule.condition
+            and rule.weight
+            and not blocks[rule.output].inference.removes(rule.term)
         ]
         self._rules: defaultdict[Atom, list[_Firing]] = defaultdict(list)
         for rule in rules:

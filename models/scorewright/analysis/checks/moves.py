@@ -80,7 +80,9 @@ def moving_rules(model: Model, move: Move) -> list[str]:
     """The rules whose strength changes, and that are the strongest of their conclusion."""
     values = np.column_stack([move.before, move.after])
     document, strengths = model.document, model.rules.strengths(values)
-    heights = dict(zip(document.output.terms, model.rules.heights(values), strict=True))
+    heights = dict(
+        zip(document.output.terms, model.rules.heights(values)[document.output.name], strict=True)
+    )
     rules, changes = list(document.fuzzy_rules.items()), np.abs(np.diff(strengths)).ravel()
     moved = [at for at in np.argsort(-changes, kind="stable").tolist() if changes[at]]
     if document.inference.aggregation == "max":

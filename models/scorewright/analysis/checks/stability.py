@@ -19,7 +19,6 @@ from scorewright.compiled import Floats, Integers
 from scorewright.document.inputs import NumberInput
 from scorewright.fuzzy.sampled import SampledSet
 from scorewright.model import Model
-from scorewright.scoring.blend import NO_NETWORK, Blender
 
 _HAIR = 1e-5  # Of a step: how far to either side of a probe we look.
 _HALVINGS = 40  # They leave a trillionth of a step, over which only a jump still shows.
@@ -32,7 +31,7 @@ _SUSPECTS = 32  # For the steepest slope; some may be impossible once formulas a
 
 
 def judge_stability(model: Model, applicants: Applicants) -> tuple[list[Finding], list[Steepness]]:
-    document, blender = model.document, Blender(model.document)
+    document = model.document
     positions = [
         position
         for position, (name, spec) in enumerate(document.inputs.items())
@@ -44,7 +43,7 @@ def judge_stability(model: Model, applicants: Applicants) -> tuple[list[Finding]
     findings, measures = [], []
     for position in positions:
         rows = min(most_rows // len(positions), _MOST_CELLS // len(document.inputs))
-        sweep = _Sweep(model, blender, applicants, position, rows)
+        sweep = _Sweep(model, applicants, position, rows)
         jumps = [_jump(model, move) for move in sweep.jumps()]
         findings += jumps
         if move := sweep.steepest():
@@ -57,15 +56,13 @@ def judge_stability(model: Model, applicants: Applicants) -> tuple[list[Finding]
 
 def _effort(model: Model) -> int:
     """Roughly how many times longer a row takes where the output set must be sampled."""
-    output_set = model.rules.defuzzify
-    return 1 + output_set.work // _SAMPLES_A_ROW if isinstance(output_set, SampledSet) else 1
+    sampled = (each for each in model.rules.defuzzifiers.values() if isinstance(each, SampledSet))
+    return 1 + sum(each.work for each in sampled) // _SAMPLES_A_ROW
 
 
 class _Sweep:
-    def __init__(
-        self, model: Model, blender: Blender, applicants: Applicants, position: int, rows: int
-    ) -> None:
-        self._model, self._blender, self._applicants = model, blender, applicants
+    def __init__(self, model: Model, applicants: Applicants, position: int, rows: int) -> None:
+        self._model, self._applicants = model, applicants
         self._position, self._axis = position, applicants.axes[position]
         cells = self._axis.cells[: self._axis.present]
         self._step = self._axis.step or float(np.ptp(cells)) / 100
@@ -74,10 +71,9 @@ class _Sweep:
         self._people, count = people, people.shape[1]
         values = self._at(np.arange(count).repeat(len(self._steps)), np.tile(self._steps, count))
         # The network is continuous, so jumps are sought in the rules' part of the score alone.
-        output = model.rules.infer(values).fuzzy_output
-        self._rule_points = self._without_network(output).reshape(count, -1)
-        neural = blender.neural_log_odds(values)
-        self._points = blender.points(output, neural, math.nan).reshape(count, -1)
+        outputs = [scorer.outputs(values) for scorer in model.scorers.values()]
+        self._rule_points = model.score_formula.points(outputs[0]).reshape(count, -1)
+        self._points = model.score_formula.points(*outputs).reshape(count, -1)
         self._cuts = self._cut_terms(values).reshape(count, -1)
 
     def steepest(self) -> Move | None:
@@ -166,18 +162,15 @@ class _Sweep:
     def _probe(self, rows: Integers, places: Floats) -> Floats:
         """The places, the rules' points there, and which conclusions the α-cut removes."""
         values = self._at(rows, places)
-        points = self._without_network(self._model.rules.infer(values).fuzzy_output)
+        points = self._model.score_formula.points(self._model.rules.infer(values).fuzzy_output)
         points[np.isin(places, self._axis.cells[self._axis.present :])] = math.nan
         return np.array([places, points, self._cut_terms(values)])
-
-    def _without_network(self, output: Floats) -> Floats:
-        return self._blender.points(output, NO_NETWORK, math.nan)
 
     def _cut_terms(self, values: Floats) -> Floats:
         """A number that differs when the α-cut removes other terms."""
         if not self._model.document.inference.alpha_cut:
             return np.zeros(values.shape[1])
-        heights = self._model.rules.heights(values)
+        heights = np.vstack(list(self._model.rules.heights(values).values()))
         return np.array(((heights == 0).T * np.log(np.arange(len(heights)) + 2.5)).sum(axis=1))
 
     def _at(self, rows: Integers, places: Floats) -> Floats:

@@ -1,12 +1,13 @@
 """Rule bases as tuning tries them, by the thousand, and how each fits some rows."""
 
-from typing import NamedTuple, Self, cast
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from scorewright.analysis.metrics import fit_logistic, log_losses
 from scorewright.compiled import Floats
 from scorewright.document import Document
+from scorewright.document.blocks import RuleBlock
 from scorewright.document.inference import Inference, Output
 from scorewright.document.inputs import Input
 from scorewright.document.syntax import FuzzyRule
@@ -37,8 +38,14 @@ class Variant(NamedTuple):
         changed = {"inference": self.inference} if self.inference != document.inference else {}
         return document.replace(inputs=self.inputs, rules=rules, **changed)
 
+    @property
+    def blocks(self) -> dict[str, RuleBlock]:
+        return {
+            self.output.name: RuleBlock(("output",), self.output, self.inference, self.fuzzy_rules)
+        }
+
     def infer(self, values: Floats) -> Inferred:
-        return RuleBase(cast(Document, self)).infer(values)
+        return RuleBase(self).infer(values)
 
     def risk(self, values: Floats) -> Floats:
         """The output from -1, the safe end, to 1. Where no rule fires it is 0."""

@@ -1,4 +1,4 @@
-"""Both scorers, their blend in log-odds, and the points scale."""
+"""From the scorers' outputs to the score: their blend in log-odds, and the points scale."""
 
 import math
 from typing import Any, NamedTuple
@@ -7,8 +7,8 @@ import numpy as np
 
 from scorewright.compiled import Floats, Records, inlined, kernel
 from scorewright.document import Document
-from scorewright.fuzzy.rule_base import RuleBase
-from scorewright.neural.network import Perceptron
+
+NO_NETWORK = np.empty(0)
 
 _LINES = np.dtype(
     [
@@ -30,28 +30,21 @@ class Figures(NamedTuple):
     neural_score: Floats
 
 
-class Blender:
+class ScoreFormula:
     def __init__(self, document: Document) -> None:
-        self.rules = RuleBase(document)
-        self.network = Perceptron(document.network, document.inputs) if document.network else None
         fuzzy, blend, points = document.lines.fuzzy, document.lines.blend, document.scale.line
         lines = (fuzzy.intercept, fuzzy.slope, document.network_share, blend.intercept, blend.slope)
         self._lines = np.array([(*lines, points.intercept, points.slope)], _LINES)
 
-    def neural_log_odds(self, values: Floats) -> Floats:
-        """Empty without a network."""
-        return self.network.log_odds(values) if self.network else NO_NETWORK
-
-    def figures(self, fuzzy_output: Floats, neural_log_odds: Floats) -> Figures:
-        table = _figures(self._lines, fuzzy_output, neural_log_odds)
+    def figures(self, rules: Floats, network: Floats = NO_NETWORK) -> Figures:
+        table = _figures(self._lines, rules, network)
         return Figures(table[0], table[1], table[2], table[3])
 
-    def points(self, fuzzy_output: Floats, neural_log_odds: Floats, if_silent: float) -> Floats:
-        """The score before rounding, with `if_silent` for the output of a silent rule base."""
-        return _unrounded(self._lines, fuzzy_output, neural_log_odds, if_silent)
-
-
-NO_NETWORK = np.empty(0)
+    def points(
+        self, rules: Floats, network: Floats = NO_NETWORK, *, if_silent: float = math.nan
+    ) -> Floats:
+        """The score before rounding. `if_silent` stands in for the output where no rule fires."""
+        return _unrounded(self._lines, rules, network, if_silent)
 
 
 @kernel
