@@ -85,7 +85,7 @@ def print_header(postgresql: str | None, *, quick: bool) -> None:
 
 def print_parts(parts: Mapping[str, Lines], *, quick: bool = False) -> bool:
     """Run each part, printing as it goes. True if none failed or missed a target."""
-    faults = []
+    errors = []
     for name, lines in parts.items():
         print(f"\n## {name}", flush=True)
         started, subject = time.perf_counter(), ""
@@ -98,17 +98,17 @@ def print_parts(parts: Mapping[str, Lines], *, quick: bool = False) -> bool:
                 judged = line._replace(target=None) if quick else line
                 print(judged, flush=True)
                 if judged.missed:
-                    faults.append(f"MISSED in {name}, {subject}: {line.figure}")
+                    errors.append(f"MISSED in {name}, {subject}: {line.figure}")
         except Exception as error:
             traceback.print_exc()
-            faults.append(f"FAILED: {name}, with {error!r}")
+            errors.append(f"FAILED: {name}, with {error!r}")
         print(f"\n`{name}` took {time.perf_counter() - started:.0f} s.")
-    print("\n## Summary\n", *(f"- {fault}" for fault in faults), sep="\n")
+    print("\n## Summary\n", *(f"- {detail}" for detail in errors), sep="\n")
     if quick:
         print(QUICK)
-    elif not faults:
+    elif not errors:
         print("Every target was met.")
-    return not faults
+    return not errors
 
 
 def _number(value: float, digits: int = 4) -> str:

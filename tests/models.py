@@ -83,10 +83,10 @@ def dials(rules, names="ab", **sections):
     return scorewright.load(dials_data(rules, names, **sections))
 
 
-def faults_of(data):
+def errors_of(data):
     """The messages that refuse a document."""
     try:
         parse_document(data)
     except ModelError as error:
-        return [fault.message for fault in error.faults]
+        return [detail.message for detail in error.errors]
     return []

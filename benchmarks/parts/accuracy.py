@@ -14,8 +14,8 @@ from sklearn.model_selection import StratifiedKFold
 import scorewright
 from benchmarks.bench import OUTCOME, Bench
 from benchmarks.report import Line, Lines, Peer, Target
-from scorewright.formats.tables.reading import read_table
 from scorewright.learning import train, tune
+from scorewright.tables.reading import read_table
 from scorewright_service.demo import example
 
 ONE_FOLD_ABOVE = 50_000

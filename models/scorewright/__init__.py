@@ -8,11 +8,11 @@ from scorewright.errors import ApplicationError, DataError, ModelError, Scorewri
 
 if TYPE_CHECKING:
     from scorewright.analysis.checks import check
-    from scorewright.formats.tables.reading import read_table
     from scorewright.importing import from_skfuzzy
     from scorewright.learning import recalibrate, train, tune
     from scorewright.model import Model, load
     from scorewright.scoring.result import Result
+    from scorewright.tables.reading import read_table
 
 # Imported on first use, so that `--help` needs no Numba and serving needs no training code.
 _HOMES = {
@@ -21,7 +21,7 @@ _HOMES = {
     "check": "analysis.checks",
     "from_skfuzzy": "importing",
     "load": "model",
-    "read_table": "formats.tables.reading",
+    "read_table": "tables.reading",
     "recalibrate": "learning",
     "train": "learning",
     "tune": "learning",

@@ -15,33 +15,33 @@ class DataError(ScorewrightError):
     """A table or data set that cannot be used as a whole."""
 
 
-class Fault(NamedTuple):
+class ErrorDetail(NamedTuple):
     """One thing that is wrong: `field` is its name or dotted path, `message` stands alone."""
 
     field: str
     message: str
 
 
-class FaultsError(ScorewrightError):
+class ValidationErrors(ScorewrightError):
     """Every fault that was found, so that one round of fixes is enough."""
 
-    def __init__(self, faults: Iterable[Fault]) -> None:
-        self.faults = tuple(faults)
-        super().__init__(self.faults)
+    def __init__(self, errors: Iterable[ErrorDetail]) -> None:
+        self.errors = tuple(errors)
+        super().__init__(self.errors)
 
     def __str__(self) -> str:
-        return "\n".join(fault.message for fault in self.faults)
+        return "\n".join(error.message for error in self.errors)
 
 
-class ModelError(FaultsError):
+class ModelError(ValidationErrors):
     """A model document that cannot be compiled."""
 
 
-class ApplicationError(FaultsError):
+class ApplicationError(ValidationErrors):
     """An application that cannot be scored."""
 
     def __str__(self) -> str:
-        return "; ".join(fault.message for fault in self.faults)
+        return "; ".join(error.message for error in self.errors)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

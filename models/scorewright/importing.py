@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from scorewright.formats.foreign.scikit_fuzzy import convert_system
+from scorewright.formats.importers.scikit_fuzzy import convert_system
 from scorewright.model import Model
 
 

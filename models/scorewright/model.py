@@ -26,7 +26,7 @@ class Model(Pipeline):
 
     def score_table(self, frame: Frame, *, reasons: bool = True) -> Frame:
         """Score a Polars or pandas frame, and give back the same kind with the results added."""
-        from scorewright.portfolio.frames import score_table  # Serving does without Polars.
+        from scorewright.tables.scoring.frames import score_table  # Serving does without Polars.
 
         return score_table(self, frame, reasons=reasons)
 

@@ -4,7 +4,7 @@ import logging
 import traceback
 from collections.abc import Sequence
 
-from scorewright.errors import Fault, FaultsError, ScorewrightError
+from scorewright.errors import ErrorDetail, ScorewrightError, ValidationErrors
 
 logger = logging.getLogger("scorewright")
 
@@ -13,7 +13,7 @@ class Malformed(ScorewrightError):
     """The request cannot be read at all."""
 
 
-class InvalidRequest(FaultsError):
+class InvalidRequest(ValidationErrors):
     """The request can be read, but some of its fields are wrong."""
 
 
@@ -36,9 +36,9 @@ class Conflict(ScorewrightError):
 class FailedCheck(Conflict):
     """A model has error findings. Each fault's field is a finding's code."""
 
-    def __init__(self, refused: str, faults: Sequence[Fault]) -> None:
-        super().__init__("\n".join([refused, *(f"{code}: {text}" for code, text in faults)]))
-        self.faults = faults
+    def __init__(self, refused: str, errors: Sequence[ErrorDetail]) -> None:
+        super().__init__("\n".join([refused, *(f"{code}: {text}" for code, text in errors)]))
+        self.errors = errors
 
 
 class Unconditional(ScorewrightError):

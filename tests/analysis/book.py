@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 import scorewright
-from scorewright.portfolio.inputs import read_batch
+from scorewright.tables.scoring.inputs import read_batch
 from tests.models import loan
 
 

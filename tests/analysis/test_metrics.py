@@ -4,7 +4,7 @@ from scipy.stats import binomtest, ks_2samp
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 
-from scorewright.analysis import metrics
+from scorewright.analysis.statistics import metrics
 from scorewright.errors import DataError
 
 

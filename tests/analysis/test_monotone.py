@@ -1,6 +1,6 @@
 import pytest
 
-from scorewright.analysis.monotone import find_reversals
+from scorewright.analysis.probing.monotone import find_reversals
 from tests.learning.loans import written
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 import msgspec
 import pytest
 
-from scorewright.analysis.groups import MAX_ATTRIBUTES, MAX_GROUPS, count_groups
+from scorewright.analysis.statistics.groups import MAX_ATTRIBUTES, MAX_GROUPS, count_groups
 from scorewright.analysis.tally import Tallier, Tally
 from tests.analysis.book import applications, trained
 from tests.models import GOOD, loan

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import scorewright
 from scorewright.document import parse_document, tokens
 from scorewright.document.tokens import spell
-from tests.models import GOOD, dials_data, faults_of, loan_data
+from tests.models import GOOD, dials_data, errors_of, loan_data
 
 
 def changed(path, value, data=None):
@@ -58,8 +58,8 @@ def changed(path, value, data=None):
     ],
 )
 def test_a_fault_names_its_cause(path, value, message):
-    (fault,) = faults_of(changed(path, value))
-    assert message in fault
+    (error,) = errors_of(changed(path, value))
+    assert message in error
 
 
 def test_faults_in_every_section_are_reported_at_once():
@@ -68,7 +68,7 @@ def test_faults_in_every_section_are_reported_at_once():
     data = changed("inputs.financed.formula", "amount /", data)
     with pytest.raises(scorewright.ModelError) as caught:
         parse_document(data)
-    assert {fault.field for fault in caught.value.faults} == {
+    assert {error.field for error in caught.value.errors} == {
         "scael",
         "inputs.income.terms.low.falling",
         "inputs.financed.formula",
@@ -94,7 +94,7 @@ SECTIONS = ["inference.and", "inference.lambda_cut", "network", "training", "loc
 @given(st.sampled_from([*paths(loan_data()), *SECTIONS]), ANYTHING)
 def test_any_value_anywhere_gives_a_model_or_a_model_error(path, value):
     data = changed(path, value)
-    if not faults_of(data):
+    if not errors_of(data):
         assert len(scorewright.load(data).score_many([GOOD])) == 1
 
 
@@ -147,4 +147,4 @@ def test_the_hash_of_the_scorers_is_that_of_the_first_release():
 
 def test_too_many_rules_are_refused():
     rules = {f"r{number}": "IF income IS low THEN risk IS low" for number in range(5_000)}
-    assert faults_of(loan_data(rules)) == ["rules: at most 5,000 entries are allowed"]
+    assert errors_of(loan_data(rules)) == ["rules: at most 5,000 entries are allowed"]

@@ -8,7 +8,7 @@ from scorewright.document import parse_document
 from scorewright.document.syntax import FuzzyRule, Is, IsMissing
 from scorewright.document.tokens import KEYWORDS, spell
 from tests.fuzzy import generated
-from tests.models import dials_data, faults_of, loan_data
+from tests.models import dials_data, errors_of, loan_data
 
 
 def parsed(text):
@@ -47,14 +47,14 @@ def parsed(text):
     ],
 )
 def test_a_slip_is_refused_with_its_place(text, column, message):
-    (fault,) = faults_of(loan_data({"it": text}))
-    assert fault.startswith(f"rule `it`, column {column}: ")
-    assert message in fault
+    (error,) = errors_of(loan_data({"it": text}))
+    assert error.startswith(f"rule `it`, column {column}: ")
+    assert message in error
 
 
 def test_every_unknown_name_in_a_rule_is_reported():
-    faults = faults_of(loan_data({"it": "IF incme IS low AND home IS setled THEN risk IS lo"}))
-    assert [fault.split(":")[0] for fault in faults] == [
+    errors = errors_of(loan_data({"it": "IF incme IS low AND home IS setled THEN risk IS lo"}))
+    assert [error.split(":")[0] for error in errors] == [
         f"rule `it`, column {column}" for column in (4, 29, 49)
     ]
 
@@ -77,7 +77,7 @@ def test_a_declared_name_outranks_a_keyword_that_is_not_in_capitals():
 
 @pytest.mark.parametrize("name", ["доход", "आयकर", "収入", "x_1", "010"])
 def test_names_in_any_script_need_no_quotes(name):
-    assert not faults_of(dials_data([f"IF {name} IS on THEN risk IS low"], [name]))
+    assert not errors_of(dials_data([f"IF {name} IS on THEN risk IS low"], [name]))
 
 
 NAMES = st.one_of(
@@ -112,6 +112,6 @@ def test_any_text_gives_a_rule_or_a_located_error(data):
         at = data.draw(st.integers(0, len(words)))
         words[at : at + 1] = data.draw(st.lists(st.sampled_from(WORDS) | st.text(), max_size=2))
     text = " ".join(words)
-    faults = faults_of(loan_data({"it": text}))
-    assert all(fault.startswith(("rule `it`, column ", "rules.it: ")) for fault in faults)
-    assert faults or parsed(str(parsed(text))) == parsed(text)
+    errors = errors_of(loan_data({"it": text}))
+    assert all(error.startswith(("rule `it`, column ", "rules.it: ")) for error in errors)
+    assert errors or parsed(str(parsed(text))) == parsed(text)

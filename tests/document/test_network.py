@@ -63,7 +63,7 @@ def test_a_damaged_network_is_refused(path, value, message):
 
 def test_an_input_that_is_gone_or_of_another_type_is_a_fault():
     network = random_network()
-    assert not list(network.faults(INPUTS))
-    faults = list(network.faults({"home": NumberInput(type="number"), "debt": INPUTS["debt"]}))
-    assert [fault.field for fault in faults] == ["network.inputs.home", "network.inputs.income"]
-    assert "train again" in faults[0].message
+    assert not list(network.errors(INPUTS))
+    errors = list(network.errors({"home": NumberInput(type="number"), "debt": INPUTS["debt"]}))
+    assert [error.field for error in errors] == ["network.inputs.home", "network.inputs.income"]
+    assert "train again" in errors[0].message

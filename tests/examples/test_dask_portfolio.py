@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from tests.portfolio import loan_book
+from tests.tables.scoring import loan_book
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "dask_portfolio.py"
 

@@ -6,7 +6,7 @@ import pytest
 from scorewright.document.inference import Output
 from scorewright.fuzzy.centroid import ExactCentroid
 from tests.fuzzy import generated, plain
-from tests.models import dials, dials_data, faults_of
+from tests.models import dials, dials_data, errors_of
 
 TWO_RULES = ["IF a IS on THEN risk IS low", "IF b IS on THEN risk IS high"]
 
@@ -72,5 +72,5 @@ def test_singletons_are_averaged_by_height_and_do_not_mix_with_areas(spike):
     assert model.score({"a": 1, "b": 0}).fuzzy_output == 1
     assert model.score({"a": 0.25, "b": 0.75}).fuzzy_output == 4
     mixed = output_of({"low": spike, "high": {"rising": [1, 5]}})
-    (fault,) = faults_of(dials_data(TWO_RULES, output=mixed))
-    assert "`low` is a singleton" in fault
+    (error,) = errors_of(dials_data(TWO_RULES, output=mixed))
+    assert "`low` is a singleton" in error

@@ -9,7 +9,7 @@ import pytest
 
 import scorewright
 from tests.fuzzy import generated, plain
-from tests.models import RISK, dials, dials_data, faults_of
+from tests.models import RISK, dials, dials_data, errors_of
 
 IMPLICATIONS = {
     "min": np.minimum,
@@ -168,6 +168,6 @@ def test_a_sum_of_no_rules_is_silent():
 
 
 def test_an_unknown_method_is_refused_with_the_choices():
-    (fault,) = faults_of(dials_data([], inference={"defuzzifier": "mom"}))
-    assert fault.startswith("inference.defuzzifier")
-    assert "mean_of_maximum" in fault
+    (error,) = errors_of(dials_data([], inference={"defuzzifier": "mom"}))
+    assert error.startswith("inference.defuzzifier")
+    assert "mean_of_maximum" in error

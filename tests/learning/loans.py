@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 import scorewright
-from scorewright.analysis.metrics import auc
+from scorewright.analysis.statistics.metrics import auc
 from scorewright.neural.options import NetworkOptions, Stopping
 
 QUICK = NetworkOptions(hidden=(16,), folds=3, stopping=Stopping(max_epochs=12))

@@ -5,9 +5,9 @@ import polars as pl
 import pytest
 
 from scorewright.errors import DataError
-from scorewright.learning.inputs import work_out_inputs
 from scorewright.learning.options import ANY_COLUMN, TrainingOptions
-from scorewright.learning.suspicions import likely_codes
+from scorewright.learning.preparation.data_quality import likely_codes
+from scorewright.learning.preparation.inputs import work_out_inputs
 from tests.learning.loans import loans
 
 ROWS = 600

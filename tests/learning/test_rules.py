@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 import scorewright
-from scorewright.analysis.metrics import auc
+from scorewright.analysis.statistics.metrics import auc
 from scorewright.document.inputs import CategoryInput, NumberInput
 from scorewright.document.syntax import Or, atoms
 from scorewright.learning.rules import kernels
-from scorewright.learning.rules.draft import CENTRES
-from scorewright.learning.rules.offers import category_offer
+from scorewright.learning.rules.conditions import category_conditions
+from scorewright.learning.rules.naming import OUTPUT
+from scorewright.learning.rules.partial import CENTRES
 from scorewright.learning.rules.search import learn_rules
-from scorewright.learning.rules.wording import OUTPUT
 from tests.learning.loans import auc_on, loans
 
 RANDOM = np.random.default_rng(0)
@@ -101,6 +101,6 @@ def test_a_long_list_of_categories_offers_only_its_most_telling_values():
     spec = CategoryInput(type="category", values=[f"z{code}" for code in range(2_000)])
     column, rows = np.repeat(np.arange(2_000.0), 40), np.arange(80_000)
     defaulted = (rows % 10 == 0) | (column == 1_234)
-    offer = category_offer("zip", spec, column, defaulted.astype(float), rows)
-    assert "z1234" in [candidate.term for candidate in offer.candidates]
-    assert len(offer.candidates) < 500
+    group = category_conditions("zip", spec, column, defaulted.astype(float), rows)
+    assert "z1234" in [candidate.term for candidate in group.candidates]
+    assert len(group.candidates) < 500

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import scorewright
-from scorewright.analysis.monotone import find_reversals
+from scorewright.analysis.probing.monotone import find_reversals
 from scorewright.errors import ApplicationError, DataError
 from scorewright.learning import recalibrate
 from scorewright.learning.options import TrainingOptions

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from scorewright.analysis.monotone import find_reversals
+from scorewright.analysis.probing.monotone import find_reversals
 from scorewright.learning import tune
-from scorewright.learning.sample import read_sample
+from scorewright.learning.preparation.sample import read_sample
 from scorewright.learning.tuning import loop, run_tuning
 from scorewright.learning.tuning.settings import tune_lambda_cuts
 from scorewright.learning.tuning.shapes import tune_corners

@@ -105,4 +105,4 @@ def test_scoring_imports_no_training_code():
     script = "import sys, scorewright.neural.network; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     ours = {name.split(".")[-1] for name in modules if name.startswith("scorewright.neural.")}
-    assert ours == {"network", "encoding", "layers", "lanes"}
+    assert ours == {"network", "encoding", "layers", "simd"}

@@ -4,9 +4,9 @@ from math import comb
 
 import numpy as np
 
-from scorewright.portfolio.inputs import read_batch
 from scorewright.scoring.batch import Batch
 from scorewright.scoring.reference import reference_applicant
+from scorewright.tables.scoring.inputs import read_batch
 
 
 def exact_shapley(model, applicant):

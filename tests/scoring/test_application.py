@@ -42,18 +42,18 @@ MODEL = loan()
 )
 def test_bad_input_names_the_field_and_not_the_value_and_fails_only_its_row(field, value, cause):
     before, error, after = MODEL.score_many([GOOD, GOOD | {field: value}, GOOD])
-    (fault,) = error.faults
-    assert fault.field == field
-    assert f"`{field}`" in fault.message
-    assert cause in fault.message
-    assert "7341" not in fault.message
+    (detail,) = error.errors
+    assert detail.field == field
+    assert f"`{field}`" in detail.message
+    assert cause in detail.message
+    assert "7341" not in detail.message
     assert before == after == MODEL.score(GOOD)
 
 
 def test_every_bad_field_is_named_at_once():
     with pytest.raises(ApplicationError) as caught:
         MODEL.score({"income": "x", "amount": -1, "extra": 1})
-    fields = {fault.field for fault in caught.value.faults}
+    fields = {detail.field for detail in caught.value.errors}
     assert fields == {"income", "amount", "extra", "price", "home"}
 
 

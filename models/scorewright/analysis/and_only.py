@@ -8,8 +8,8 @@ from typing import TypeAlias
 from scorewright.document import Document
 from scorewright.document.base import MAX_NAME_LENGTH
 from scorewright.document.inference import Inference
+from scorewright.document.schema import MAX_RULES
 from scorewright.document.syntax import And, Condition, FuzzyRule, Not, Or
-from scorewright.document.whole import MAX_RULES
 from scorewright.errors import ScorewrightError
 
 # Conditions that must all hold, each a simple one or its NOT.

@@ -7,8 +7,8 @@ import numpy as np
 import scipy  # It loads `special` at the first use, so a worker that only scores never does.
 from numpy.typing import ArrayLike
 
-from scorewright.analysis.metrics import Estimate, auc, gini, probability_of, rate
-from scorewright.analysis.significance import STRICT_LEVEL, holm_levels
+from scorewright.analysis.statistics.metrics import Estimate, auc, gini, probability_of, rate
+from scorewright.analysis.statistics.significance import STRICT_LEVEL, holm_levels
 from scorewright.compiled import Floats, Integers
 from scorewright.document.decision import Scale
 

@@ -7,8 +7,8 @@ import msgspec
 import numpy as np
 import scipy  # It loads `special` at the first use, so a worker that only scores never does.
 
-from scorewright.analysis.bins import Binning, input_binnings, score_binning
-from scorewright.analysis.significance import DRIFT_LEVEL, holm_levels
+from scorewright.analysis.statistics.bins import Binning, input_binnings, score_binning
+from scorewright.analysis.statistics.significance import DRIFT_LEVEL, holm_levels
 from scorewright.analysis.tally import Tally
 from scorewright.compiled import Floats
 from scorewright.document import Document

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from scorewright.analysis.swaps import REFUSED, Impact, Side, Swaps
+from scorewright.analysis.statistics.swap_sets import REFUSED, Impact, Side, Swaps
 from scorewright.compiled import Floats
 from scorewright.document.inputs import CategoryInput, Input, NumberInput, UnreadableError
-from scorewright.errors import Fault
+from scorewright.errors import ErrorDetail
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
-from scorewright.scoring.result import Doubt
+from scorewright.scoring.result import PolicyWarning
 from scorewright.scoring.scores import Scores
 
 if TYPE_CHECKING:
-    from scorewright.formats.tables.frames import Frame
+    from scorewright.tables.frames import Frame
 
 __all__ = ["Comparison", "Impact", "Side", "Swaps", "read_asked"]
 
@@ -48,7 +48,7 @@ class Comparison(Swaps):
     def add_table(
         self, frame: "Frame", defaulted: ArrayLike | None = None, ids: Sequence[str] | None = None
     ) -> None:
-        from scorewright.portfolio.inputs import read_batch  # Serving does without Polars.
+        from scorewright.tables.scoring.inputs import read_batch  # Serving does without Polars.
 
         self._add_batches([read_batch(model, frame) for model in self._models], defaulted, ids)
 
@@ -58,8 +58,8 @@ class Comparison(Swaps):
         sides, doubts = [], []
         for model, batch, causes in zip(self._models, batches, self._causes, strict=True):
             scores = model.decide(batch, reasons=False)
-            scores.decision[list(batch.faults)] = REFUSED
-            causes.update(faults[0].message for faults in batch.faults.values())
+            scores.decision[list(batch.errors)] = REFUSED
+            causes.update(errors[0].message for errors in batch.errors.values())
             sides.append(Side(scores.decision, scores.score))
             doubts.append(_input_doubts(model, scores))
         self.add_results(sides[0], sides[1], defaulted, ids)
@@ -109,7 +109,7 @@ class _Columns:
     def batch_for(self, model: Model) -> Batch:
         inputs = model.document.inputs
         values = np.full((len(inputs), len(self._applications)), np.nan)
-        faults: dict[int, list[Fault]] = {}
+        errors: dict[int, list[ErrorDetail]] = {}
         for position, (name, spec) in enumerate(inputs.items()):
             if spec.formula is not None:
                 continue
@@ -118,8 +118,8 @@ class _Columns:
                 self._read[key] = _column(spec, [fields.get(name) for fields in self._applications])
             values[position], causes = self._read[key]
             for row, cause in causes.items():
-                faults.setdefault(row, []).append(Fault(name, f"`{name}` {cause}"))
-        return model.admit(values, faults)
+                errors.setdefault(row, []).append(ErrorDetail(name, f"`{name}` {cause}"))
+        return model.admit(values, errors)
 
 
 def _column(spec: Input, cells: list[Any]) -> tuple[Floats, dict[int, str]]:
@@ -142,7 +142,7 @@ def _column(spec: Input, cells: list[Any]) -> tuple[Floats, dict[int, str]]:
     return values, causes
 
 
-def _input_doubts(model: Model, scores: Scores) -> dict[Doubt, NDArray[np.bool_]]:
+def _input_doubts(model: Model, scores: Scores) -> dict[PolicyWarning, NDArray[np.bool_]]:
     """The rows that raise each doubt about a value, such as an unknown category."""
     columns = zip(model.warnings, scores.warnings.T, strict=True)
     return {doubt: raised for doubt, raised in columns if doubt.field}

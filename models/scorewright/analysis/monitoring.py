@@ -9,8 +9,8 @@ from msgspec import Struct
 from scorewright.analysis.backtest import Backtest, GradeTest, Outcomes, backtest
 from scorewright.analysis.checks.match_causes import HEALTHY_MATCH
 from scorewright.analysis.drift import MIN_ROWS, Drift, find_drift
-from scorewright.analysis.fairness import Fairness, adverse_impact
-from scorewright.analysis.metrics import Z_95, Estimate, rate
+from scorewright.analysis.statistics.fairness import Fairness, adverse_impact
+from scorewright.analysis.statistics.metrics import Z_95, Estimate, rate
 from scorewright.analysis.tally import MATCH_UNITS, STEPS_PER_PDO, Tally, far_apart_points
 from scorewright.document import Document
 

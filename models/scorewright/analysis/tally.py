@@ -11,8 +11,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from scorewright.analysis.bins import input_binnings, score_binning
-from scorewright.analysis.groups import Attributes, GroupCounts, add_groups, count_groups
+from scorewright.analysis.statistics.bins import input_binnings, score_binning
+from scorewright.analysis.statistics.groups import Attributes, GroupCounts, add_groups, count_groups
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.fuzzy.compiler import UNKNOWN, compile_conditions
@@ -81,8 +81,8 @@ class Tallier:
     ) -> Tally:
         """`protected` has each row's attributes, or None. Rows with faults are not counted."""
         decided = np.ones(len(scores.score), bool)
-        decided[list(batch.faults)] = False
-        values = batch.values.compress(decided, axis=1) if batch.faults else batch.values
+        decided[list(batch.errors)] = False
+        values = batch.values.compress(decided, axis=1) if batch.errors else batch.values
         score, match = scores.score[decided], scores.match_index[decided]
         units = np.rint(match * MATCH_UNITS).astype(np.int64)
         match_bin = np.minimum(units * MATCH_BINS // MATCH_UNITS, MATCH_BINS - 1)

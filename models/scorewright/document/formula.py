@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
 from scorewright.document.language import InputWords, suggest_spelling
-from scorewright.document.tokens import CannotReadOnError, Cursor, Slip
+from scorewright.document.tokens import Cursor, ParseError, StopParsingError
 
 
 class Operation(NamedTuple):
@@ -17,14 +17,16 @@ class Operation(NamedTuple):
 Formula: TypeAlias = tuple[str | float | Operation, ...]
 
 
-def parse_formula(text: str, inputs: Mapping[str, InputWords | None]) -> tuple[Formula, list[Slip]]:
+def parse_formula(
+    text: str, inputs: Mapping[str, InputWords | None]
+) -> tuple[Formula, list[ParseError]]:
     parser = _Parser(text, inputs)
     try:
         parser.sum()
         parser.expect_end("`+`, `-`, `*`, `/` or the end of the formula")
-    except CannotReadOnError:
-        return (), parser.slips
-    return tuple(parser.postfix), parser.slips
+    except StopParsingError:
+        return (), parser.parse_errors
+    return tuple(parser.postfix), parser.parse_errors
 
 
 def operands_of(formula: Formula) -> list[str]:
@@ -84,7 +86,7 @@ class _Parser(Cursor):
         token = self.advance()
         name = token.text
         if name not in self._inputs:
-            self.slip(token, f"no input `{name}`{suggest_spelling(name, self._inputs)}")
+            self.report(token, f"no input `{name}`{suggest_spelling(name, self._inputs)}")
         elif (words := self._inputs[name]) and words.is_category:
-            self.slip(token, f"`{name}` is a category, and a formula takes numbers")
+            self.report(token, f"`{name}` is a category, and a formula takes numbers")
         self.postfix.append(name)

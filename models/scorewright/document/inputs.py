@@ -172,19 +172,19 @@ class CategoryInput(_Input):
         if "values" not in info.data:
             return terms
         known = {fold(value): value for value in info.data["values"]}
-        faults = [
+        errors = [
             f"`{name}` names both a term and a value" for name in terms if fold(name) in known
         ]
         for name, term in terms.items():
-            faults += [
+            errors += [
                 f"term `{name}`: no value `{value}`{suggest(value, known.values())}"
                 for value in term.values
                 if fold(value) not in known
             ]
             if len(set(map(fold, term.values))) < len(term.values):
-                faults.append(f"term `{name}` lists a value twice")
-        if faults:
-            raise ValueError("\n".join(faults))
+                errors.append(f"term `{name}` lists a value twice")
+        if errors:
+            raise ValueError("\n".join(errors))
         return terms
 
     @property

@@ -17,7 +17,7 @@ from scorewright.document.syntax import (
     Or,
     Rule,
 )
-from scorewright.document.tokens import KEYWORDS, CannotReadOnError, Cursor, Slip, Token, spell
+from scorewright.document.tokens import KEYWORDS, Cursor, ParseError, StopParsingError, Token, spell
 from scorewright.errors import suggest
 
 COMPARISONS = ("<", "<=", ">", ">=", "=", "!=")
@@ -40,14 +40,14 @@ class Vocabulary(NamedTuple):
     output_terms: Collection[str] | None
 
 
-def parse_rule(text: str, vocabulary: Vocabulary) -> tuple[Rule | None, list[Slip]]:
+def parse_rule(text: str, vocabulary: Vocabulary) -> tuple[Rule | None, list[ParseError]]:
     """The rule, or None and everything that is wrong with it."""
     parser = _Parser(text, vocabulary)
     try:
         rule = parser.rule()
-    except CannotReadOnError:
-        return None, parser.slips
-    return (None if parser.slips else rule), sorted(parser.slips)
+    except StopParsingError:
+        return None, parser.parse_errors
+    return (None if parser.parse_errors else rule), sorted(parser.parse_errors)
 
 
 def suggest_spelling(name: str, known: Collection[str]) -> str:
@@ -77,18 +77,18 @@ class _Parser(Cursor):
         named = self._name("the output's name, `DECLINE` or `REFER`")
         if output is not None and named.text != output:
             choices = [spell(output), "DECLINE", "REFER"]
-            self.slip(named, f"no output `{named.text}`{suggest(named.text, choices)}")
+            self.report(named, f"no output `{named.text}`{suggest(named.text, choices)}")
         self.expect("IS")
         term = self._name("an output term")
         if terms is not None and term.text not in terms:
-            self.slip(term, f"no output term `{term.text}`{suggest_spelling(term.text, terms)}")
+            self.report(term, f"no output term `{term.text}`{suggest_spelling(term.text, terms)}")
         weight, ending = 1.0, "`WITH` or the end of the rule"
         if self.take("WITH"):
             place, weight, ending = self.token, self.number(), "the end of the rule"
             if not 0 <= weight <= 1:
-                self.slip(place, "a weight runs from 0 to 1")
+                self.report(place, "a weight runs from 0 to 1")
         for token in self._comparisons:
-            self.slip(
+            self.report(
                 token,
                 f"`{token.text}` would make the score jump, so only DECLINE and REFER rules "
                 "compare numbers; use a term",
@@ -103,7 +103,7 @@ class _Parser(Cursor):
                 raise self.unexpected("the reason, in quotes")
             because, ending = self.advance().text, "the end of the rule"
         for token in self._fuzzy_words:
-            self.slip(
+            self.report(
                 token,
                 f"`{token.text}` is fuzzy, and a {action} rule must be crisp; "
                 "compare with a number or name a category value",
@@ -138,7 +138,9 @@ class _Parser(Cursor):
         inputs = self._vocabulary.inputs
         subject = self._name("an input's name")
         if subject.text not in inputs:
-            self.slip(subject, f"no input `{subject.text}`{suggest_spelling(subject.text, inputs)}")
+            self.report(
+                subject, f"no input `{subject.text}`{suggest_spelling(subject.text, inputs)}"
+            )
         words, sign = inputs.get(subject.text), self.token
         if self.take(*COMPARISONS):
             return self._comparison(subject.text, words, sign)
@@ -163,7 +165,7 @@ class _Parser(Cursor):
         is_text = self.token.kind in ("word", "quoted")
         if words.is_category if words else is_text:
             if words and sign.text not in ("=", "!="):
-                self.slip(sign, f"`{subject}` is a category, which has no order; use `=` or `!=`")
+                self.report(sign, f"`{subject}` is a category, which has no order; use `=` or `!=`")
             equal = Is(subject, self._term(subject, words))
             return Not(equal) if sign.text == "!=" else equal
         place, value = self.token, self.number()
@@ -171,7 +173,7 @@ class _Parser(Cursor):
         for name, code in words.special.items() if words and sign.text in ("=", "!=") else ():
             if code == value:
                 remedy = f"{spell(subject)} IS {spell(name)}"
-                self.slip(place, f"a special code is no quantity; write `{remedy}`")
+                self.report(place, f"a special code is no quantity; write `{remedy}`")
         return Comparison(subject, sign.text, value)
 
     def _term(self, subject: str, words: InputWords | None) -> str:
@@ -185,7 +187,7 @@ class _Parser(Cursor):
         if fold(name) in words.values:
             return words.values[fold(name)]
         known = [*words.terms, *words.special, *words.values.values()]
-        self.slip(token, f"no term `{name}` on `{subject}`{suggest_spelling(name, known)}")
+        self.report(token, f"no term `{name}` on `{subject}`{suggest_spelling(name, known)}")
         return name
 
     def _at_keyword(self) -> bool:

@@ -20,7 +20,7 @@ from pydantic import Field, model_validator
 
 from scorewright.document.base import Name, Number, Section
 from scorewright.document.inputs import Input, fold
-from scorewright.errors import Fault
+from scorewright.errors import ErrorDetail
 
 Singles: TypeAlias = NDArray[np.float32]
 Activation: TypeAlias = Literal["linear", "relu", "logistic", "tanh"]
@@ -133,11 +133,11 @@ class Network(Section):
             )
         ]
 
-    def faults(self, inputs: Mapping[str, Input]) -> Iterable[Fault]:
+    def errors(self, inputs: Mapping[str, Input]) -> Iterable[ErrorDetail]:
         """The inputs that are no longer what the network was trained on."""
         for name, encoding in self.inputs.items():
             if name not in inputs or inputs[name].type != encoding.type:
-                yield Fault(
+                yield ErrorDetail(
                     f"network.inputs.{name}",
                     f"the network reads `{name}` as a {encoding.type}, but there is no such input; "
                     "restore the input, or remove `network` and train again",

@@ -31,14 +31,14 @@ class Token(NamedTuple):
     column: int
 
 
-class Slip(NamedTuple):
+class ParseError(NamedTuple):
     """A fault at a place in one rule or formula."""
 
     column: int
     message: str
 
 
-class CannotReadOnError(Exception):
+class StopParsingError(Exception):
     """The rest of the text makes no sense; the cursor holds the slip."""
 
 
@@ -49,7 +49,7 @@ class Cursor:
         self._position = 0
         self._depth = 0
         self.token = self._tokens[0]
-        self.slips: list[Slip] = []
+        self.parse_errors: list[ParseError] = []
 
     @property
     def following(self) -> Token:
@@ -82,22 +82,22 @@ class Cursor:
             raise self.unexpected("a number")
         token = self.advance()
         if math.isinf(value := float(token.text)):
-            self.slip(token, "this number is too large")
+            self.report(token, "this number is too large")
         return sign * value
 
     @contextmanager
     def nested(self) -> Iterator[None]:
         self._depth += 1
         if self._depth > MAX_NESTING:
-            self.slip(self.token, f"nested more than {MAX_NESTING} deep")
-            raise CannotReadOnError
+            self.report(self.token, f"nested more than {MAX_NESTING} deep")
+            raise StopParsingError
         yield
         self._depth -= 1
 
-    def slip(self, token: Token, message: str) -> None:
-        self.slips.append(Slip(token.column, message))
+    def report(self, token: Token, message: str) -> None:
+        self.parse_errors.append(ParseError(token.column, message))
 
-    def unexpected(self, expected: str) -> CannotReadOnError:
+    def unexpected(self, expected: str) -> StopParsingError:
         kind, text, _ = self.token
         if kind == "end":
             found = "the end"
@@ -105,8 +105,8 @@ class Cursor:
             found = "a quote that is never closed"
         else:
             found = f"`{text[:40]}`"
-        self.slip(self.token, f"expected {expected}, found {found}")
-        return CannotReadOnError()
+        self.report(self.token, f"expected {expected}, found {found}")
+        return StopParsingError()
 
 
 def _token(found: re.Match[str]) -> Token:

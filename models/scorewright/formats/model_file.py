@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from scorewright.document import Document, parse_document
-from scorewright.errors import Fault, ModelError
+from scorewright.errors import ErrorDetail, ModelError
 from scorewright.formats.atomic import replacing
 
 MAX_BYTES = 64 * 2**20  # Holds the largest network that a document may have.
@@ -30,7 +30,7 @@ def parse_text(text: bytes | str) -> Document:
     return parse_document(*parse_data(text))
 
 
-def parse_data(text: bytes | str) -> tuple[Any, list[Fault]]:
+def parse_data(text: bytes | str) -> tuple[Any, list[ErrorDetail]]:
     """Plain data and its repeated keys. YAML scalars stay text, for the schema to type."""
     if len(text) > MAX_BYTES:
         raise _unreadable(f"a model file may hold at most {MAX_BYTES // 2**20} MB")
@@ -71,7 +71,7 @@ def to_yaml(data: Any) -> str:
 
 def _unreadable(message: str, mark: Any = None) -> ModelError:
     place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
-    return ModelError([Fault("", place + message)])
+    return ModelError([ErrorDetail("", place + message)])
 
 
 def _false_spaces(text: bytes | str) -> str:
@@ -88,12 +88,14 @@ def _too_many_values() -> ModelError:
     return _unreadable(f"a model file may hold at most {MAX_VALUES:,} values")
 
 
-def _parse_json(text: bytes | str) -> tuple[Any, list[Fault]]:
-    repeats: list[Fault] = []
+def _parse_json(text: bytes | str) -> tuple[Any, list[ErrorDetail]]:
+    repeats: list[ErrorDetail] = []
 
     def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         counts = Counter(key for key, _ in pairs)
-        repeats.extend(Fault(k, f"the key `{k}` is repeated") for k, n in counts.items() if n > 1)
+        repeats.extend(
+            ErrorDetail(k, f"the key `{k}` is repeated") for k, n in counts.items() if n > 1
+        )
         return dict(pairs)
 
     return json.loads(text, object_pairs_hook=mapping), repeats
@@ -106,7 +108,7 @@ class _YamlBuilder:
         self._events = iter(events)
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._values = self._aliased_values = 0
-        self.repeats: list[Fault] = []
+        self.repeats: list[ErrorDetail] = []
 
     def document(self) -> Any:
         documents = [
@@ -150,7 +152,9 @@ class _YamlBuilder:
                 continue
             if key in mapping:
                 field, line = ".".join((*path, key)), event.start_mark.line + 1
-                self.repeats.append(Fault(field, f"{field}: the key is repeated on line {line}"))
+                self.repeats.append(
+                    ErrorDetail(field, f"{field}: the key is repeated on line {line}")
+                )
             mapping[key] = value
         return merged | mapping
 

@@ -8,7 +8,7 @@ import numpy as np
 from scorewright.compiled import Floats
 from scorewright.document.inference import Implication
 from scorewright.document.shapes import Shape, all_corners
-from scorewright.errors import Fault, ModelError
+from scorewright.errors import ErrorDetail, ModelError
 from scorewright.fuzzy.pieces import cut_into_pieces
 
 MAX_DEGREES = 10_000_000  # Samples times terms: 80 MB, what the most `samples` can need.
@@ -49,7 +49,7 @@ def area_grid(shapes: Sequence[Shape], low: float, high: float, implication: Imp
     counts = np.ceil(cells * needs - 1e-6).clip(min=1).astype(np.int64)
     if counts.sum() * len(shapes) > MAX_DEGREES:
         message = "output.terms: too many slopes for these settings; use fewer, or set `samples`"
-        raise ModelError([Fault("output.terms", message)])
+        raise ModelError([ErrorDetail("output.terms", message)])
     piece = np.repeat(np.arange(len(counts)), counts)
     share = (np.arange(len(piece)) - (np.cumsum(counts) - counts)[piece]) / counts[piece]
     cuts = np.append(edges[piece] + spans[piece] * share**2 * (3 - 2 * share), high)

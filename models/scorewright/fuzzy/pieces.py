@@ -8,7 +8,7 @@ import numpy as np
 
 from scorewright.compiled import Floats
 from scorewright.document.shapes import Shape
-from scorewright.errors import Fault, ModelError
+from scorewright.errors import ErrorDetail, ModelError
 from scorewright.fuzzy.compiler import degrees
 
 MAX_CELLS = 4_000_000  # Pieces times terms: room for 25 narrow curves, in under 200 MB.
@@ -44,7 +44,7 @@ def _pieces(polylines: list[Floats], cuts: Floats) -> Pieces:
     edges = np.unique(cuts)
     if len(edges) * len(polylines) > MAX_CELLS:
         message = "output.terms: too many corners and crossings; use fewer terms, or set `samples`"
-        raise ModelError([Fault("output.terms", message)])
+        raise ModelError([ErrorDetail("output.terms", message)])
     left, right = np.stack([_ends(line, edges) for line in polylines], axis=1)
     return Pieces(edges, left, right)
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 # Imports wait until a call, so that the command line can read `options` without loading Numba.
 if TYPE_CHECKING:
-    from scorewright.formats.tables.frames import Frame
     from scorewright.model import Model
-    from scorewright.portfolio.outcome import Labels
+    from scorewright.tables.frames import Frame
+    from scorewright.tables.target import Labels
 
 
 def train(

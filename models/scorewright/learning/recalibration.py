@@ -5,8 +5,7 @@ import numpy as np
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.decision import Calibration
-from scorewright.formats.tables.frames import Frame
-from scorewright.learning.calibration import (
+from scorewright.learning.calibration.lines import (
     along,
     best_share,
     chained,
@@ -15,15 +14,16 @@ from scorewright.learning.calibration import (
     mixed,
     with_lines,
 )
-from scorewright.learning.review import review
-from scorewright.learning.sample import Sample, read_sample
-from scorewright.learning.statistics import with_statistics
+from scorewright.learning.calibration.statistics import with_statistics
+from scorewright.learning.evaluation.figures import review
+from scorewright.learning.preparation.sample import Sample, read_sample
 from scorewright.learning.summary import Fit, Progress, unheard
 from scorewright.model import Model
 from scorewright.neural.network import Perceptron
-from scorewright.portfolio.outcome import Labels
+from scorewright.tables.frames import Frame
+from scorewright.tables.target import Labels
 
-_MOST_FLATTERY = 1.25  # Chance or a small edit steepens the rules' line by less.
+_MOST_OPTIMISM = 1.25  # Chance or a small edit steepens the rules' line by less.
 
 
 def run_recalibration(
@@ -39,12 +39,12 @@ def run_recalibration(
     progress("Reading the rows", 0.0)
     sample = read_sample(model, frame, target, bad, good)
     progress("Calibrating", 0.3)
-    model, fit = recalibrated(model.document, sample, flattery_of(model, sample))
+    model, fit = recalibrated(model.document, sample, optimism_of(model, sample))
     progress("Done", 1.0)
     return model, fit
 
 
-def flattery_of(model: Model, sample: Sample) -> float:
+def optimism_of(model: Model, sample: Sample) -> float:
     """How many times surer the rules look on these rows than their calibration says."""
     output = model.rules.infer(sample.values).fuzzy_output
     line = fit_fuzzy_line(model.document, output, sample.defaulted)  # Stops if it runs backwards.
@@ -52,7 +52,7 @@ def flattery_of(model: Model, sample: Sample) -> float:
     return line.slope / earlier.fuzzy.slope if earlier and earlier.fuzzy.slope else 1.0
 
 
-def recalibrated(document: Document, sample: Sample, flattery: float) -> tuple[Model, Fit]:
+def recalibrated(document: Document, sample: Sample, optimism: float) -> tuple[Model, Fit]:
     output = Model(document).rules.infer(sample.values).fuzzy_output
     line = fit_fuzzy_line(document, output, sample.defaulted)
     log_odds: dict[str, Floats] = {"rules": along(line, output)}
@@ -60,19 +60,19 @@ def recalibrated(document: Document, sample: Sample, flattery: float) -> tuple[M
         document = with_lines(document, Calibration(fuzzy=line))
     else:
         log_odds["network"] = Perceptron(document.network, document.inputs).log_odds(sample.values)
-        spoken = ~np.isnan(output)
-        fuzzy, neural = (scorer[spoken] for scorer in log_odds.values())
+        covered = ~np.isnan(output)
+        fuzzy, neural = (scorer[covered] for scorer in log_odds.values())
         # The network may know these very rows, and would then seem better than it is. So its
         # share and the blend's slope can fall here, but only training can raise them.
         share = document.network_share
-        if flattery <= _MOST_FLATTERY:
-            share = best_share(fuzzy, neural, sample.defaulted[spoken], share)
+        if optimism <= _MOST_OPTIMISM:
+            share = best_share(fuzzy, neural, sample.defaulted[covered], share)
         else:  # The rules know them too, and must not take the network's share by it.
-            doubt = fit_rising_line(fuzzy, sample.defaulted[spoken], 1 / flattery)
+            doubt = fit_rising_line(fuzzy, sample.defaulted[covered], 1 / optimism)
             line, fuzzy = chained(line, doubt), along(doubt, fuzzy)
             log_odds["rules"] = along(line, output)
         steepest = document.lines.blend.slope
-        blend = fit_rising_line(mixed(fuzzy, neural, share), sample.defaulted[spoken], steepest)
+        blend = fit_rising_line(mixed(fuzzy, neural, share), sample.defaulted[covered], steepest)
         log_odds["blend"] = along(blend, mixed(log_odds["rules"], log_odds["network"], share))
         document = with_lines(document, Calibration(fuzzy=line, blend=blend), share)
     protected = document.training.protected if document.training else ()

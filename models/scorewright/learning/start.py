@@ -12,15 +12,16 @@ from scorewright.compiled import Floats
 from scorewright.document import Document, parse_document
 from scorewright.document.decision import Line, Scale
 from scorewright.document.inputs import Input, NumberInput
-from scorewright.document.whole import FORMAT
+from scorewright.document.schema import FORMAT
 from scorewright.errors import DataError, suggest
-from scorewright.formats.tables.columns import match_columns, name_key
-from scorewright.formats.tables.frames import Frame, headers_of, to_polars
 from scorewright.fuzzy.rule_base import RuleBase
-from scorewright.learning.calibration import chained, cross_fitted, fit_fuzzy_line, fit_rising_line
-from scorewright.learning.columns import Reading, Unusable
-from scorewright.learning.inputs import work_out_inputs
-from scorewright.learning.kept import (
+from scorewright.learning.calibration.lines import (
+    chained,
+    cross_fitted,
+    fit_fuzzy_line,
+    fit_rising_line,
+)
+from scorewright.learning.carried_over import (
     beside_crisp_rules,
     crisp_part,
     kept_settings,
@@ -28,14 +29,18 @@ from scorewright.learning.kept import (
     with_formulas_over,
 )
 from scorewright.learning.options import TrainingOptions
+from scorewright.learning.preparation.columns import Reading, Unusable
+from scorewright.learning.preparation.inputs import work_out_inputs
+from scorewright.learning.preparation.sample import Sample, read_sample, sample_of
+from scorewright.learning.preparation.terms import plain_terms
+from scorewright.learning.rules.naming import OUTPUT
 from scorewright.learning.rules.search import learn_rules
-from scorewright.learning.rules.wording import OUTPUT
-from scorewright.learning.sample import Sample, read_sample, sample_of
 from scorewright.learning.summary import Note
-from scorewright.learning.terms import plain_terms
 from scorewright.model import Model
-from scorewright.portfolio.outcome import Labels, read_outcome, target_column
 from scorewright.scoring.batch import Batch
+from scorewright.tables.columns import match_columns, name_key
+from scorewright.tables.frames import Frame, headers_of, to_polars
+from scorewright.tables.target import Labels, read_target, target_column
 
 
 class Start(NamedTuple):
@@ -99,7 +104,7 @@ def start_afresh(
         table = _with_columns_for(crisp, table, column.name)
         sample = read_sample(Model(crisp), table, column.name, bad, good)
     else:
-        sample = sample_of(Batch(np.empty((0, len(table))), {}), read_outcome(column, bad, good))
+        sample = sample_of(Batch(np.empty((0, len(table))), {}), read_target(column, bad, good))
     kept = dict(crisp.inputs) if crisp else {}
     columns = dict(zip(kept, sample.values, strict=True))
     defaulted = np.full(len(table), np.nan)

@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from scorewright.analysis.metrics import Estimate, Performance
-from scorewright.analysis.monotone import Reversal
+from scorewright.analysis.probing.monotone import Reversal
+from scorewright.analysis.statistics.metrics import Estimate, Performance
 
 # Hears the stage under way, and the share of all the work that is done. It may raise to cancel.
 Progress: TypeAlias = Callable[[str, float], None]

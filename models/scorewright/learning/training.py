@@ -11,8 +11,8 @@ from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.decision import Calibration
 from scorewright.errors import DataError
-from scorewright.formats.tables.frames import Frame
-from scorewright.learning.calibration import (
+from scorewright.learning.calibration.cut_offs import propose_policy
+from scorewright.learning.calibration.lines import (
     MAX_NETWORK_SHARE,
     best_share,
     cross_fitted,
@@ -20,17 +20,17 @@ from scorewright.learning.calibration import (
     mixed,
     with_lines,
 )
-from scorewright.learning.cut_offs import propose_policy
-from scorewright.learning.network_inputs import network_inputs
+from scorewright.learning.calibration.statistics import with_statistics
+from scorewright.learning.evaluation.figures import review
+from scorewright.learning.evaluation.segments import describe_segments
 from scorewright.learning.options import TrainingOptions
-from scorewright.learning.review import review
-from scorewright.learning.segments import describe_segments
+from scorewright.learning.preparation.network_inputs import network_inputs
 from scorewright.learning.start import Start, start_afresh, start_from
-from scorewright.learning.statistics import with_statistics
 from scorewright.learning.summary import Note, Progress, TrainingSummary, unheard
 from scorewright.model import Model
 from scorewright.neural.training import LINEAR_BASELINE, NetworkFit, fit_network
-from scorewright.portfolio.outcome import Labels
+from scorewright.tables.frames import Frame
+from scorewright.tables.target import Labels
 
 
 class _Networks(NamedTuple):
@@ -123,9 +123,9 @@ def _blended(
     start: Start, network: NetworkFit, share: float | None, seed: int
 ) -> tuple[Document, Floats]:
     """The calibrated document, and the blend's held-out log-odds."""
-    spoken = ~np.isnan(start.held_out)
-    fuzzy, neural = start.held_out[spoken], network.held_out[spoken]
-    defaulted = start.sample.defaulted[spoken]
+    covered = ~np.isnan(start.held_out)
+    fuzzy, neural = start.held_out[covered], network.held_out[covered]
+    defaulted = start.sample.defaulted[covered]
     if share is None:
         share = best_share(fuzzy, neural, defaulted, MAX_NETWORK_SHARE)
     line = fit_rising_line(mixed(fuzzy, neural, share), defaulted)

@@ -7,7 +7,6 @@ import numpy as np
 from scorewright.compiled import Floats, Integers, kernel
 from scorewright.document.network import Singles
 from scorewright.neural.encoding import Encoded
-from scorewright.neural.lanes import LANES, load, spread, store, where_positive
 from scorewright.neural.layers import (
     LINEAR,
     LOGISTIC,
@@ -20,6 +19,7 @@ from scorewright.neural.layers import (
     multiply,
 )
 from scorewright.neural.ramps import Ramps, accumulate, distribute
+from scorewright.neural.simd import LANES, load, spread, store, where_positive
 
 # Rows that go through the layers together when there is no batch size to keep to.
 CHUNK = 64

@@ -8,8 +8,8 @@ from scipy.optimize import Bounds, minimize
 from scorewright.compiled import Floats, Integers
 from scorewright.document.network import Singles
 from scorewright.neural.backprop import evaluate, gradient_of, layer_of
-from scorewright.neural.problem import Problem
 from scorewright.neural.ramps import feature_blocks
+from scorewright.neural.setup import TrainingSetup
 
 POPULATION = 40
 SURVIVORS = 10
@@ -19,38 +19,38 @@ FITNESS_ROWS = 1000
 LBFGS_STEPS = 50
 
 
-def associate(problem: Problem, rows: Integers, _: np.random.Generator) -> Iterator[Singles]:
+def associate(setup: TrainingSetup, rows: Integers, _: np.random.Generator) -> Iterator[Singles]:
     """Hebb's law, Δw = η·t·x, or Hopfield's, which looks at the signs of t and x alone.
 
     Neither looks at the output, so every epoch makes the same change, and only stopping sets the
     weights' size. The target is centred, or the commoner outcome would drown the other.
     """
-    signal = np.sign if problem.options.law == "hopfield" else np.asarray
-    targets = np.zeros(len(problem.targets))
-    targets[rows] = signal(problem.targets[rows] - problem.targets[rows].mean())
+    signal = np.sign if setup.options.law == "hopfield" else np.asarray
+    targets = np.zeros(len(setup.targets))
+    targets[rows] = signal(setup.targets[rows] - setup.targets[rows].mean())
     targets[rows] -= targets[rows].mean()
-    change, means = np.zeros((2, problem.plan.widths[0]))
-    for block, features in feature_blocks(problem.plan.ramps, problem.encoded, rows):
+    change, means = np.zeros((2, setup.plan.widths[0]))
+    for block, features in feature_blocks(setup.plan.ramps, setup.encoded, rows):
         change += np.einsum("r,rf->f", targets[block], signal(features)) / len(rows)
         means += features.sum(axis=0) / len(rows)
     # By default an epoch moves the weights a fiftieth of a unit length.
-    change *= problem.options.rate or 0.02 / (np.linalg.norm(change) or 1.0)
-    weights = problem.blank()
-    neuron = layer_of(problem.plan, weights, 0)[:, 0]
+    change *= setup.options.rate or 0.02 / (np.linalg.norm(change) or 1.0)
+    weights = setup.blank()
+    neuron = layer_of(setup.plan, weights, 0)[:, 0]
     while True:
         neuron[:-1] += change
-        np.clip(weights, problem.lowest, problem.highest, out=weights)
-        neuron[-1] = problem.prior - (neuron[:-1] * means).sum()
+        np.clip(weights, setup.lowest, setup.highest, out=weights)
+        neuron[-1] = setup.prior - (neuron[:-1] * means).sum()
         yield weights.copy()
 
 
 def follow_curvature(
-    problem: Problem, rows: Integers, random: np.random.Generator
+    setup: TrainingSetup, rows: Integers, random: np.random.Generator
 ) -> Iterator[Singles]:
     """L-BFGS on all rows at once. It gets down narrow valleys where descent only crawls."""
-    weights, free = problem.start(random), problem.lowest < problem.highest
-    bounds = Bounds(problem.lowest[free], problem.highest[free])
-    arguments = (problem.plan, weights, problem.encoded, problem.targets, rows)
+    weights, free = setup.start(random), setup.lowest < setup.highest
+    bounds = Bounds(setup.lowest[free], setup.highest[free])
+    arguments = (setup.plan, weights, setup.encoded, setup.targets, rows)
 
     def loss_and_gradient(trial: Floats) -> tuple[float, Floats]:
         weights[free] = trial
@@ -65,14 +65,14 @@ def follow_curvature(
         yield weights.copy()
 
 
-def evolve(problem: Problem, rows: Integers, random: np.random.Generator) -> Iterator[Singles]:
+def evolve(setup: TrainingSetup, rows: Integers, random: np.random.Generator) -> Iterator[Singles]:
     """A genetic search: the fittest survive, and breed by crossover and mutation."""
-    population = np.array([problem.start(random) for _ in range(POPULATION)])
+    population = np.array([setup.start(random) for _ in range(POPULATION)])
     children = population[SURVIVORS:]
     while True:
         sample = random.choice(rows, min(len(rows), FITNESS_ROWS), replace=False)
         losses = [
-            evaluate(problem.plan, weights, problem.encoded, problem.targets, sample)[1]
+            evaluate(setup.plan, weights, setup.encoded, setup.targets, sample)[1]
             for weights in population
         ]
         population[:SURVIVORS] = population[np.argsort(losses)[:SURVIVORS]]
@@ -81,6 +81,6 @@ def evolve(problem: Problem, rows: Integers, random: np.random.Generator) -> Ite
             mother, father = population[random.choice(SURVIVORS, 2, replace=False)]
             child[:] = np.where(random.random(len(child)) < 0.5, mother, father)
             # Bold and timid mutations side by side spare us a schedule.
-            size = (problem.options.rate or 0.5) * 10 ** random.uniform(-1.5, 0)
+            size = (setup.options.rate or 0.5) * 10 ** random.uniform(-1.5, 0)
             child += size * random.standard_normal(len(child), np.float32)
-        np.clip(children, problem.lowest, problem.highest, out=children)
+        np.clip(children, setup.lowest, setup.highest, out=children)

@@ -11,8 +11,8 @@ from scorewright.compiled import Floats, Integers, kernel
 from scorewright.document.network import MAX_LAYERS, Singles
 from scorewright.neural.backprop import Plan, Workspace, backpropagate, make_workspace
 from scorewright.neural.encoding import Encoded
-from scorewright.neural.lanes import LANES
-from scorewright.neural.problem import Problem
+from scorewright.neural.setup import TrainingSetup
+from scorewright.neural.simd import LANES
 
 # An epoch has about this many steps, so that the schedule below means the same for any data.
 STEPS = 30
@@ -61,17 +61,17 @@ _STEPS = {"adam": Step(0.008, 0.9, True), "momentum": Step(0.05, 0.9, False)}
 _PLAIN = Step(0.2, 0.0, False)
 
 
-def descend(problem: Problem, rows: Integers, random: np.random.Generator) -> Iterator[Singles]:
+def descend(setup: TrainingSetup, rows: Integers, random: np.random.Generator) -> Iterator[Singles]:
     """The weights after each epoch, without end."""
-    options, plan = problem.options, problem.plan
+    options, plan = setup.options, setup.plan
     batch = options.batch or min(max(len(rows) // STEPS, SMALLEST_BATCH), LARGEST_BATCH)
     batches = -(-len(rows) // batch)
     cuts = np.arange(batches + 1) * len(rows) // batches
     law = _STEPS.get(options.law, _PLAIN)
     law = law._replace(rate=float(options.rate or law.rate))
     work = make_workspace(plan, min(batch, len(rows)))
-    blanks = (problem.blank() for _ in range(4))
-    state = State(problem.start(random), problem.lowest, problem.highest, *blanks)
+    blanks = (setup.blank() for _ in range(4))
+    state = State(setup.start(random), setup.lowest, setup.highest, *blanks)
     # Drawing dropout afresh would cost more than the step, so batches read a pool at an offset.
     span = work.signals.shape[1] + MAX_LAYERS * LANES if options.regularise else 0
     dropout = DROPOUT * min(1.0, math.sqrt(DROPOUT_ROWS / len(rows)))
@@ -80,7 +80,7 @@ def descend(problem: Problem, rows: Integers, random: np.random.Generator) -> It
         step = _regularised(law, number, batches, len(rows)) if options.regularise else law
         offsets = random.integers(0, span + 1, batches)
         epoch = Epoch(random.permutation(rows), cuts, kept, offsets, number * batches)
-        _run(plan, problem.encoded, problem.targets, epoch, step, state, work)
+        _run(plan, setup.encoded, setup.targets, epoch, step, state, work)
         yield state.average.copy()
 
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from scorewright.compiled import inlined, kernel
 from scorewright.document.network import Activation, Singles
-from scorewright.neural.lanes import LANES, load, spread, store, where_positive
+from scorewright.neural.simd import LANES, load, spread, store, where_positive
 
 ACTIVATIONS: tuple[Activation, ...] = get_args(Activation)
 LINEAR, RELU, LOGISTIC, TANH = range(4)

@@ -9,7 +9,6 @@ from scorewright.compiled import Floats, Integers, inlined, kernel
 from scorewright.document.inputs import Input
 from scorewright.document.network import Network, Singles
 from scorewright.neural.encoding import SOURCE, Encoder, locate, make_encoder
-from scorewright.neural.lanes import LANES, load, padded, spread, store, total, where_positive
 from scorewright.neural.layers import (
     ACTIVATIONS,
     LINEAR,
@@ -21,6 +20,7 @@ from scorewright.neural.layers import (
     mixed,
     multiply,
 )
+from scorewright.neural.simd import LANES, load, padded, spread, store, total, where_positive
 
 # Rows of first-layer sums that go through the later layers together, to share each load of weights.
 BLOCK = 16

@@ -11,7 +11,7 @@ from scorewright.compiled import Floats, Integers, kernel
 from scorewright.document.inputs import CategoryInput, Input, NumberInput
 from scorewright.document.network import CategoryEncoding, Encoding, NumberEncoding, Singles
 from scorewright.neural.encoding import CORNERS, END, Encoded, Encoder
-from scorewright.neural.lanes import LANES, load, spread, store
+from scorewright.neural.simd import LANES, load, spread, store
 
 # A category seen less often would learn its own few applicants by heart, so it acts as missing.
 MIN_CATEGORY_ROWS = 5

@@ -20,7 +20,7 @@ from scorewright.neural.backprop import evaluate, gradient_of
 from scorewright.neural.classic import associate, evolve, follow_curvature
 from scorewright.neural.descent import descend
 from scorewright.neural.options import LINEAR_BASELINE, NetworkOptions, Stopping
-from scorewright.neural.problem import Problem
+from scorewright.neural.setup import TrainingSetup
 from scorewright.neural.stopping import Report, epoch_limit, rule_that_holds
 
 __all__ = ["LINEAR_BASELINE", "NetworkFit", "NetworkOptions", "Report", "Stopping", "fit_network"]
@@ -38,10 +38,10 @@ class NetworkFit(NamedTuple):
 
 
 class _Member:
-    def __init__(self, problem: Problem, held: Integers, random: np.random.Generator) -> None:
-        self.problem, self.held = problem, held
-        self.rows = np.delete(np.arange(len(problem.targets)), held)
-        self._epochs = _LAWS.get(problem.options.law, descend)(problem, self.rows, random)
+    def __init__(self, setup: TrainingSetup, held: Integers, random: np.random.Generator) -> None:
+        self.setup, self.held = setup, held
+        self.rows = np.delete(np.arange(len(setup.targets)), held)
+        self._epochs = _LAWS.get(setup.options.law, descend)(setup, self.rows, random)
 
     def advance(self) -> tuple[Singles, Floats, float]:
         """The next epoch's weights, with their sums and loss on the rows that stopping watches."""
@@ -49,14 +49,14 @@ class _Member:
         return weights, *self.evaluate(weights, self.held if len(self.held) else self.rows)
 
     def evaluate(self, weights: Singles, rows: Integers) -> tuple[Floats, float]:
-        problem = self.problem
-        return evaluate(problem.plan, weights, problem.encoded, problem.targets, rows)
+        setup = self.setup
+        return evaluate(setup.plan, weights, setup.encoded, setup.targets, rows)
 
     def gradient(self, weights: Singles) -> Floats:
-        problem = self.problem
-        gradient = gradient_of(problem.plan, weights, problem.encoded, problem.targets, self.rows)
+        setup = self.setup
+        gradient = gradient_of(setup.plan, weights, setup.encoded, setup.targets, self.rows)
         # A weight that is pressed against the end of its range has nowhere left to go.
-        gradient[np.where(gradient > 0, weights <= problem.lowest, weights >= problem.highest)] = 0
+        gradient[np.where(gradient > 0, weights <= setup.lowest, weights >= setup.highest)] = 0
         return gradient
 
 
@@ -101,32 +101,32 @@ def fit_network(
     progress: Callable[[float], None] | None = None,
 ) -> NetworkFit:
     """Train on values [inputs, rows]. `progress` hears an estimate of the share that is done."""
-    problem = Problem(inputs, values, target, options)
+    setup = TrainingSetup(inputs, values, target, options)
     random = np.random.default_rng(options.seed)
     # Dealing out the rows in order of outcome gives every fold its share of the defaults.
     order = np.lexsort((random.random(len(target)), target))
     folds = [np.sort(order[fold :: options.folds]) for fold in range(options.folds)]
     members = [
-        _Member(problem, held if options.folds > 1 else held[:0], seed)
+        _Member(setup, held if options.folds > 1 else held[:0], seed)
         for held, seed in zip(folds, random.spawn(options.folds), strict=True)
     ]
     kept, kept_epoch, epochs, rule = _train(members, options.stopping, progress or (lambda _: None))
     held_out = np.full(len(target), np.nan)
     if options.folds > 1:
-        held_out[np.concatenate(folds)] = problem.outputs(np.concatenate(kept.sums))
+        held_out[np.concatenate(folds)] = setup.outputs(np.concatenate(kept.sums))
     factor = options.size_factor or USUAL_SIZE_FACTOR
     report = Report(
         stopped_by=rule,
         epochs=epochs,
         kept_epoch=kept_epoch,
-        training_loss=kept.training_loss * problem.spread**2,
-        held_out_loss=kept.watched_loss * problem.spread**2 if options.folds > 1 else None,
+        training_loss=kept.training_loss * setup.spread**2,
+        held_out_loss=kept.watched_loss * setup.spread**2 if options.folds > 1 else None,
         members=options.folds,
-        hidden=problem.units[:-1],
+        hidden=setup.units[:-1],
         size_factor=factor,
-        size_guide=problem.size_guide(len(target), factor),
+        size_guide=setup.size_guide(len(target), factor),
     )
-    return NetworkFit(problem.network(kept.weights), held_out, report)
+    return NetworkFit(setup.network(kept.weights), held_out, report)
 
 
 def _train(
@@ -135,7 +135,7 @@ def _train(
     """The snapshot to keep, its epoch, the last epoch and the rule that ended the run."""
     kept = before = None
     epoch = kept_epoch = 0
-    limit = epoch_limit(stopping, len(members[0].problem.targets))
+    limit = epoch_limit(stopping, len(members[0].setup.targets))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         while True:
             now, epoch = _Snapshot(members, pool), epoch + 1

@@ -11,7 +11,7 @@ from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.base import printable
 from scorewright.document.inputs import CategoryInput, UnreadableError
-from scorewright.errors import Fault, suggest
+from scorewright.errors import ErrorDetail, suggest
 
 MAX_UNKNOWN_FIELDS = 20  # Enough to show what went wrong, and each suggestion takes time.
 
@@ -28,25 +28,25 @@ class ApplicationReader:
             for name, spec in document.inputs.items()
         ]
 
-    def read(self, applications: Sequence[Any]) -> tuple[Floats, dict[int, list[Fault]]]:
+    def read(self, applications: Sequence[Any]) -> tuple[Floats, dict[int, list[ErrorDetail]]]:
         """The values [inputs, rows], and each row's faults of name and type."""
-        rows, faults = [], {}
+        rows, errors = [], {}
         for index, application in enumerate(applications):
-            found: list[Fault] = []
+            found: list[ErrorDetail] = []
             rows.append(self._row(application, found))
             if found:
-                faults[index] = found
+                errors[index] = found
         values = np.array(rows, np.float64).reshape(len(rows), len(self._fields))
-        return np.ascontiguousarray(values.T), faults
+        return np.ascontiguousarray(values.T), errors
 
-    def _row(self, application: Any, faults: list[Fault]) -> list[float]:
+    def _row(self, application: Any, errors: list[ErrorDetail]) -> list[float]:
         if type(application) is not dict and not isinstance(application, Mapping):
-            faults.append(Fault("", "an application is an object of fields and their values"))
+            errors.append(ErrorDetail("", "an application is an object of fields and their values"))
             return [math.nan] * len(self._fields)
         if not application and not any(spec.is_required for spec in self._inputs.values()):
-            faults.append(Fault("", "the application is empty"))
+            errors.append(ErrorDetail("", "the application is empty"))
         if not self._asked.issuperset(application):
-            faults += islice(self._unknown_fields(application), MAX_UNKNOWN_FIELDS)
+            errors += islice(self._unknown_fields(application), MAX_UNKNOWN_FIELDS)
             application = {name: application.get(name) for name in self._asked}
         row = []
         for name, declared in self._fields:
@@ -60,21 +60,23 @@ class ApplicationReader:
                 try:
                     value = self._inputs[name].read(value)
                 except UnreadableError as error:
-                    faults.append(Fault(name, f"`{name}` {error}"))
+                    errors.append(ErrorDetail(name, f"`{name}` {error}"))
                     value = math.nan
             row.append(value)
         return row
 
-    def _unknown_fields(self, application: Mapping[Any, Any]) -> Iterator[Fault]:
+    def _unknown_fields(self, application: Mapping[Any, Any]) -> Iterator[ErrorDetail]:
         for key in application:
             if key in self._asked:
                 continue
             name = printable(key)
             if key in self._inputs:
-                yield Fault(name, f"`{name}` is computed by the model, and cannot be given")
+                yield ErrorDetail(name, f"`{name}` is computed by the model, and cannot be given")
             else:
                 asked = [other for other in self._inputs if other in self._asked]
-                yield Fault(name, f"`{name}` is not an input of this model{suggest(name, asked)}")
+                yield ErrorDetail(
+                    name, f"`{name}` is not an input of this model{suggest(name, asked)}"
+                )
 
 
 def application_schema(document: Document) -> dict[str, Any]:

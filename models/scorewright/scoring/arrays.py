@@ -8,7 +8,7 @@ import numpy as np
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput, Input, UnreadableError
-from scorewright.errors import ApplicationError, Fault
+from scorewright.errors import ApplicationError, ErrorDetail
 from scorewright.fuzzy.rule_base import Inferred, RuleBase
 from scorewright.scoring.batch import Admission, restore_codes
 
@@ -41,17 +41,18 @@ class ArrayInference:
         values = np.empty((self._width, rows))
         for position, column in columns.items():
             values[position] = column
-        if faults := self._admission.admit(values).faults:
-            row = min(faults)
+        if errors := self._admission.admit(values).errors:
+            row = min(errors)
             raise ApplicationError(
-                Fault(field, f"at index {start + row}: {message}") for field, message in faults[row]
+                ErrorDetail(field, f"at index {start + row}: {message}")
+                for field, message in errors[row]
             )
         return self._rules.infer(values)
 
     def _columns(self, arrays: Mapping[str, Any]) -> tuple[dict[int, Any], int]:
         """As in a table, every input needs its column, and other columns are ignored."""
         columns: dict[int, Any] = {}
-        faults, rows = [], None
+        errors, rows = [], None
         for position, name, spec, is_category in self._asked:
             try:
                 if name not in arrays:
@@ -65,9 +66,9 @@ class ArrayInference:
                     raise UnreadableError(f"has {length} values, and the first array has {rows}")
                 columns[position] = column
             except UnreadableError as error:
-                faults.append(Fault(name, f"`{name}` {error}"))
-        if faults:
-            raise ApplicationError(faults)
+                errors.append(ErrorDetail(name, f"`{name}` {error}"))
+        if errors:
+            raise ApplicationError(errors)
         return columns, rows or 0
 
 

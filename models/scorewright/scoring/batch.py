@@ -11,7 +11,7 @@ from scorewright.compiled import Floats, Records, kernel
 from scorewright.document import Document
 from scorewright.document.inputs import Input
 from scorewright.document.tokens import spell_number
-from scorewright.errors import Fault
+from scorewright.errors import ErrorDetail
 from scorewright.fuzzy.compiler import Compiler
 from scorewright.fuzzy.kernel import Operation, Program
 from scorewright.fuzzy.membership import Test
@@ -36,7 +36,7 @@ class Batch(NamedTuple):
     """
 
     values: Floats
-    faults: dict[int, list[Fault]]
+    errors: dict[int, list[ErrorDetail]]
 
 
 class Admission:
@@ -56,21 +56,23 @@ class Admission:
         if len(self._derived):
             _store(self._formulas.strengths(values), self._derived, values)
 
-    def admit(self, values: Floats, earlier: Mapping[int, Sequence[Fault]] | None = None) -> Batch:
+    def admit(
+        self, values: Floats, earlier: Mapping[int, Sequence[ErrorDetail]] | None = None
+    ) -> Batch:
         values = np.ascontiguousarray(values, np.float64)
         if values.ndim != 2 or len(values) != len(self._inputs):
             raise ValueError("values must have one row for each of the model's inputs")
-        faults = {row: list(found) for row, found in earlier.items()} if earlier else {}
+        errors = {row: list(found) for row, found in earlier.items()} if earlier else {}
         self.derive(values)
         for position in _suspects(self._limits, values).tolist():
             name, spec = self._inputs[position]
             for rows, cause in _offences(spec, values[position]):
-                fault = Fault(name, f"`{name}` {cause}")
+                error = ErrorDetail(name, f"`{name}` {cause}")
                 for row in np.flatnonzero(rows).tolist():
-                    found = faults.setdefault(row, [])
+                    found = errors.setdefault(row, [])
                     if not any(other.field in (name, "") for other in found):
-                        found.append(fault)
-        return Batch(values, faults)
+                        found.append(error)
+        return Batch(values, errors)
 
 
 def restore_codes(spec: Input, stored: NDArray[np.floating], values: Floats) -> None:

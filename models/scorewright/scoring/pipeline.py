@@ -10,7 +10,7 @@ import numpy as np
 
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.errors import ApplicationError, Fault
+from scorewright.errors import ApplicationError, ErrorDetail
 from scorewright.fuzzy.rule_base import Inferred, RuleBase
 from scorewright.scoring.application import ApplicationReader, application_schema
 from scorewright.scoring.arrays import ArrayInference
@@ -42,7 +42,7 @@ class Pipeline:
         self._infer_arrays = ArrayInference(document, self._admission, self.rules)
         self.name, self.calibrated = document.name, document.calibrated
         self.base_score = self._explainer.base_score
-        self.reasons, self.warnings = self._reasoner.reasons, self._decider.doubts
+        self.reasons, self.warnings = self._reasoner.reasons, self._decider.warnings
 
     def application_schema(self) -> dict[str, Any]:
         """The JSON Schema of what `score` accepts."""
@@ -77,9 +77,11 @@ class Pipeline:
         """Validate applications, each a mapping, into a batch."""
         return self.admit(*self._reader.read(applications))
 
-    def admit(self, values: Floats, faults: Mapping[int, Sequence[Fault]] | None = None) -> Batch:
+    def admit(
+        self, values: Floats, errors: Mapping[int, Sequence[ErrorDetail]] | None = None
+    ) -> Batch:
         """Fill in the formula inputs of `values` [inputs, rows], and check it, into a batch."""
-        return self._admission.admit(values, faults)
+        return self._admission.admit(values, errors)
 
     def decide(self, batch: Batch, *, reasons: bool = True, suspended: bool = False) -> Scores:
         """Rules and network, blend, policy, reasons."""
@@ -94,11 +96,11 @@ class Pipeline:
         else:
             contributions, chosen = np.empty((len(score), 0)), np.empty((len(score), 0), np.int32)
         figures = score, probability, match_index, fuzzy_output, fuzzy_score, neural_score
-        if refused := list(batch.faults):
+        if refused := list(batch.errors):
             decision[refused], warnings[refused], chosen[refused] = REFER, False, NO_REASON
             for column in (*figures, contributions):
                 column[refused] = math.nan
-        return Scores(decision, *figures, warnings, batch.faults, contributions, chosen)
+        return Scores(decision, *figures, warnings, batch.errors, contributions, chosen)
 
     def _results(self, batch: Batch, scores: Scores) -> list[Result | ApplicationError]:
         rules, players = self.document.fuzzy_rules, self.document.scored_inputs
@@ -119,8 +121,8 @@ class Pipeline:
         )
         results: list[Result | ApplicationError] = []
         for row, (decision, score, pd, match, output, fuzzy, neural, *lists) in enumerate(columns):
-            if row in batch.faults:
-                results.append(ApplicationError(batch.faults[row]))
+            if row in batch.errors:
+                results.append(ApplicationError(batch.errors[row]))
                 continue
             strengths, points, chosen, raised = lists
             has_score = score == score

@@ -12,18 +12,18 @@ from scorewright.document.syntax import is_on
 from scorewright.fuzzy.compiler import UNKNOWN, Compiler
 from scorewright.fuzzy.kernel import Program
 from scorewright.fuzzy.registers import Register
-from scorewright.scoring.doubts import input_doubts
-from scorewright.scoring.result import DECISIONS, Doubt, Reason
+from scorewright.scoring.result import DECISIONS, PolicyWarning, Reason
+from scorewright.scoring.warnings import input_warnings
 
 APPROVE, REFER, DECLINE = map(DECISIONS.index, ("approve", "refer", "decline"))
 
-_GENERAL_DOUBTS = (
-    Doubt("suspended", None, "the model is suspended, and refers every application"),
-    Doubt("no_policy", None, "the model has no policy, so no score can approve"),
-    Doubt("no_score", None, "the rules give no output for this application"),
-    Doubt("low_match", None, "the rules speak too weakly to this application"),
+_GENERAL_WARNINGS = (
+    PolicyWarning("suspended", None, "the model is suspended, and refers every application"),
+    PolicyWarning("no_policy", None, "the model has no policy, so no score can approve"),
+    PolicyWarning("no_score", None, "the rules give no output for this application"),
+    PolicyWarning("low_match", None, "the rules speak too weakly to this application"),
 )
-_SUSPENDED, _NO_POLICY, _NO_SCORE, _LOW_MATCH, _FIRST_SPECIFIC = range(len(_GENERAL_DOUBTS) + 1)
+_SUSPENDED, _NO_POLICY, _NO_SCORE, _LOW_MATCH, _FIRST_SPECIFIC = range(len(_GENERAL_WARNINGS) + 1)
 
 _CUT_OFFS = np.dtype(
     [(name, np.float64) for name in ("approve_from", "decline_below", "min_match")]
@@ -43,7 +43,7 @@ class Decider:
         compiler = Compiler(document.inputs)
         declines: list[tuple[Reason, Register]] = []
         refers: list[tuple[Reason, Register]] = []
-        doubts: list[tuple[Doubt, Register]] = []
+        warnings: list[tuple[PolicyWarning, Register]] = []
         for name, rule in document.crisp_rules.items():
             truth = compiler.degree(rule.condition, UNKNOWN)
             holds, is_unknown = (truth - UNKNOWN).at_least(0), truth.at_most(1 - truth)
@@ -52,15 +52,17 @@ class Decider:
                 declines.append((reason, holds))
             else:
                 refers.append((reason, holds))
-                doubts.append((Doubt("refer_rule", None, f"rule `{name}` refers this"), holds))
+                warnings.append(
+                    (PolicyWarning("refer_rule", None, f"rule `{name}` refers this"), holds)
+                )
             message = f"rule `{name}` cannot be decided, because a value that it needs is missing"
-            doubts.append((Doubt("undecided_rule", None, message), is_unknown))
-        doubts += input_doubts(document, compiler)
-        for _, register in (*declines, *refers, *doubts):
+            warnings.append((PolicyWarning("undecided_rule", None, message), is_unknown))
+        warnings += input_warnings(document, compiler)
+        for _, register in (*declines, *refers, *warnings):
             compiler.assembler.rule([register])
         self._program, self._declines = compiler.assembler.program(), len(declines)
         self.crisp_reasons = tuple(reason for reason, _ in (*declines, *refers))
-        self.doubts = (*_GENERAL_DOUBTS, *(doubt for doubt, _ in doubts))
+        self.warnings = (*_GENERAL_WARNINGS, *(warning for warning, _ in warnings))
         self._cut_offs = np.array([_cut_offs(document)], _CUT_OFFS)
         self._uncut = _uncut_rules(document)
 
@@ -70,8 +72,8 @@ class Decider:
         signs, crisp = self._program.strengths(values), len(self.crisp_reasons)
         if self._uncut:
             match_index = self._uncut.strengths(values).max(axis=0, initial=0.0)
-        declines, doubts = signs[: self._declines], signs[crisp:]
-        decided = _decide(self._cut_offs, declines, doubts, score, match_index, bool(suspended))
+        declines, warnings = signs[: self._declines], signs[crisp:]
+        decided = _decide(self._cut_offs, declines, warnings, score, match_index, bool(suspended))
         return Verdicts(*decided, signs[:crisp])
 
 
@@ -101,7 +103,7 @@ def _uncut_rules(document: Document) -> Program | None:
 def _decide(
     cut_offs: Records,
     declines: Floats,
-    doubts: Floats,
+    warnings: Floats,
     score: Floats,
     match: Floats,
     suspended: bool,
@@ -109,31 +111,31 @@ def _decide(
     """`declines` is above 0 where a DECLINE rule holds, and `doubts` where a doubt applies."""
     policy, rows = cut_offs[0], len(score)
     decisions = np.empty(rows, np.uint8)
-    raised = np.empty((rows, _FIRST_SPECIFIC + len(doubts)), np.bool_)
+    raised = np.empty((rows, _FIRST_SPECIFIC + len(warnings)), np.bool_)
     for row in range(rows):
         raised[row, _SUSPENDED] = suspended
         raised[row, _NO_POLICY] = policy.approve_from == math.inf
         raised[row, _NO_SCORE] = not math.isfinite(score[row])
         raised[row, _LOW_MATCH] = match[row] == 0 or match[row] < policy.min_match
-        declined = in_doubt = False
+        declined = warned = False
         for rule in range(len(declines)):
             declined |= declines[rule, row] > 0
-        for doubt in range(len(doubts)):
-            raised[row, _FIRST_SPECIFIC + doubt] = doubts[doubt, row] > 0
-        for doubt in range(raised.shape[1]):
-            in_doubt |= raised[row, doubt]
-        decisions[row] = _first_that_applies(policy, suspended, declined, score[row], in_doubt)
+        for warning in range(len(warnings)):
+            raised[row, _FIRST_SPECIFIC + warning] = warnings[warning, row] > 0
+        for warning in range(raised.shape[1]):
+            warned |= raised[row, warning]
+        decisions[row] = _first_that_applies(policy, suspended, declined, score[row], warned)
     return decisions, raised
 
 
 @inlined
 def _first_that_applies(
-    policy: Any, suspended: bool, declined: bool, score: float, in_doubt: bool
+    policy: Any, suspended: bool, declined: bool, score: float, warned: bool
 ) -> int:
     if suspended:
         return REFER
     if declined or score < policy.decline_below:
         return DECLINE
-    if score >= policy.approve_from and not in_doubt:
+    if score >= policy.approve_from and not warned:
         return APPROVE
     return REFER

@@ -21,7 +21,7 @@ class Reason(msgspec.Struct, frozen=True, gc=False):
     points: float | None = None
 
 
-class Doubt(msgspec.Struct, frozen=True, gc=False):
+class PolicyWarning(msgspec.Struct, frozen=True, gc=False):
     """Why an application cannot be approved automatically, whatever its score."""
 
     code: str
@@ -42,7 +42,7 @@ class Result(msgspec.Struct, frozen=True, gc=False):
     base_score: float | None
     contributions: dict[str, float]
     reasons: list[Reason]
-    warnings: list[Doubt]
+    warnings: list[PolicyWarning]
 
     def to_dict(self) -> dict[str, Any]:
         return dict(msgspec.to_builtins(self))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorewright.compiled import Floats
-from scorewright.errors import Fault
+from scorewright.errors import ErrorDetail
 
 
 class Scores(NamedTuple):
@@ -20,7 +20,7 @@ class Scores(NamedTuple):
     fuzzy_score: Floats
     neural_score: Floats
     warnings: NDArray[np.bool_]  # [rows, `Model.warnings`]
-    faults: dict[int, list[Fault]]
+    errors: dict[int, list[ErrorDetail]]
     # Without reasons, these two have no columns.
     contributions: Floats  # [rows, `Document.scored_inputs`]
     reasons: NDArray[np.int32]  # Indices into `Model.reasons`, then −1; four columns or more.

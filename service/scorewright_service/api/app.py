@@ -30,7 +30,7 @@ from scorewright_service.api import (
     serving,
     versions,
 )
-from scorewright_service.api.gate import Gate
+from scorewright_service.api.middleware import RequestMiddleware
 from scorewright_service.console.app import mount_console
 from scorewright_service.logs import JsonLog
 from scorewright_service.runtime.service import Service
@@ -81,7 +81,7 @@ def create_app(service: Service, request_log: JsonLog | None = None) -> FastAPI:
             RequestValidationError: problems.handle,
         },
     )
-    app.add_middleware(Gate, request_log, service.settings.root_path)
+    app.add_middleware(RequestMiddleware, request_log, service.settings.root_path)
     for resource in _RESOURCES:
         app.include_router(resource.router)
     mount_console(app)

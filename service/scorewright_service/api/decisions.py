@@ -23,7 +23,7 @@ from scorewright_service.api.routing import (
 from scorewright_service.api.scoring_schemas import answers_with
 from scorewright_service.api.structs import answer, returns
 from scorewright_service.fields import ShortText, VersionPeriod
-from scorewright_service.store.lanes import Filter
+from scorewright_service.store.decision_search import Filter
 from scorewright_service.usecases import decisions
 from scorewright_service.web.problems import documented
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import Depends, Response
 
-from scorewright.errors import Fault
+from scorewright.errors import ErrorDetail
 from scorewright_service.access import EDITORS
 from scorewright_service.api.documents import TAKES_TEXT, IfMatch, data_of, with_etag
 from scorewright_service.api.files import TheFile
@@ -57,7 +57,7 @@ def _value(path: Path, text: bytes) -> Any:
     if path[0] != "rules":
         return data
     if not isinstance(data, dict) or data.keys() != {"rule"}:
-        raise InvalidRequest([Fault("rule", 'the body must be {"rule": "IF … THEN …"}')])
+        raise InvalidRequest([ErrorDetail("rule", 'the body must be {"rule": "IF … THEN …"}')])
     return data["rule"]
 
 

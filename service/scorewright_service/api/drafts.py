@@ -23,7 +23,7 @@ from scorewright_service.api.files import TheFile
 from scorewright_service.api.routing import TheCaller, TheService, for_roles, resource
 from scorewright_service.api.structs import answer, returns
 from scorewright_service.fields import Closed
-from scorewright_service.releasing.requests import Selection
+from scorewright_service.governance.requests import Selection
 from scorewright_service.usecases import assessing, drafts
 from scorewright_service.usecases.assessing import LOGGED
 from scorewright_service.usecases.drafts import Draft, DraftStatus

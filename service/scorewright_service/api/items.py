@@ -5,14 +5,20 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from scorewright.errors import Fault, suggest
-from scorewright_service.api.strict_json import canonical, fault, flaws, parse, path_to
+from scorewright.errors import ErrorDetail, suggest
+from scorewright_service.api.strict_json import (
+    canonical,
+    field_error,
+    parse,
+    path_to,
+    unstorable_values,
+)
 from scorewright_service.errors import InvalidRequest, TooLarge
 from scorewright_service.fields import MAX_TEXT
 from scorewright_service.runtime.submission import Item
 from scorewright_service.settings import Settings
 from scorewright_service.usecases.scoring import Idempotency
-from scorewright_service.web.problems import MAX_FAULTS
+from scorewright_service.web.problems import MAX_ERRORS
 
 # Laws name about a dozen protected characteristics.
 MAX_PROTECTED = 32
@@ -32,13 +38,13 @@ def read_batch(
 ) -> tuple[list[Item], Idempotency | None]:
     data, max_items = parse(body, settings.max_body_bytes), settings.max_batch_items
     if type(data) is not dict:
-        raise InvalidRequest([fault("body", "must be an object that holds `items`")])
-    faults = list(islice(_unknown(data, ["items"]), MAX_FAULTS))
+        raise InvalidRequest([field_error("body", "must be an object that holds `items`")])
+    errors = list(islice(_unknown(data, ["items"]), MAX_ERRORS))
     rows = data.get("items")
     if type(rows) is not list:
-        raise InvalidRequest([*faults, fault("items", "must be given once, as a list")])
-    if faults:
-        raise InvalidRequest(faults)
+        raise InvalidRequest([*errors, field_error("items", "must be given once, as a list")])
+    if errors:
+        raise InvalidRequest(errors)
     if len(rows) > max_items:
         raise TooLarge(f"a batch may hold at most {max_items} items; this one has {len(rows)}")
     return [_item(row) for row in rows], _idempotency(key, b"batch", rows)
@@ -48,7 +54,9 @@ def _idempotency(key: str | None, route: bytes, rows: Iterable[Any]) -> Idempote
     if key is None:
         return None
     if not 0 < len(key) <= MAX_TEXT:
-        raise InvalidRequest([fault("Idempotency-Key", f"must be 1 to {MAX_TEXT} characters")])
+        raise InvalidRequest(
+            [field_error("Idempotency-Key", f"must be 1 to {MAX_TEXT} characters")]
+        )
     # The key, of which only a hash is stored, salts the body's hash against guessing.
     digest = hashlib.sha256(route + canonical(key))
     for row in rows:  # one call for a whole batch would hold the GIL too long
@@ -57,51 +65,53 @@ def _idempotency(key: str | None, route: bytes, rows: Iterable[Any]) -> Idempote
 
 
 def _item(data: Any) -> Item:
-    faults: dict[str, Fault] = {}
-    for found in _faults(data):
-        if len(faults) < MAX_FAULTS:
-            faults.setdefault(found.field, found)
-    if faults:
-        return Item({}, faults=tuple(faults.values()))
+    errors: dict[str, ErrorDetail] = {}
+    for found in _errors(data):
+        if len(errors) < MAX_ERRORS:
+            errors.setdefault(found.field, found)
+    if errors:
+        return Item({}, errors=tuple(errors.values()))
     return Item(data["application"], data.get("reference"), data.get("protected"))
 
 
-def _faults(data: Any) -> Iterator[Fault]:
+def _errors(data: Any) -> Iterator[ErrorDetail]:
     if type(data) is not dict:
-        yield from flaws(data)
-        yield fault("application", 'must be sent in an object: {"application": {...}}')
+        yield from unstorable_values(data)
+        yield field_error("application", 'must be sent in an object: {"application": {...}}')
         return
     for name, value in data.items():
         # An application's fields go by their own names, as they do in the library's errors.
         is_application = name == "application" and type(value) is dict
-        yield from flaws(value, "" if is_application else path_to("", name), 1)
+        yield from unstorable_values(value, "" if is_application else path_to("", name), 1)
     if type(data.get("application")) is not dict:
-        yield fault("application", "is required, as an object of the model's inputs")
+        yield field_error("application", "is required, as an object of the model's inputs")
     elif len(data) == 1:
         return
     yield from _unknown(data, _FIELDS)
     if not _is_short_text(data.get("reference")):
-        yield fault("reference", f"must be text of 1 to {MAX_TEXT} characters")
+        yield field_error("reference", f"must be text of 1 to {MAX_TEXT} characters")
     if (protected := data.get("protected")) is not None:
-        yield from _protected_faults(protected)
+        yield from _protected_errors(protected)
 
 
-def _protected_faults(protected: Any) -> Iterator[Fault]:
+def _protected_errors(protected: Any) -> Iterator[ErrorDetail]:
     if type(protected) is not dict or len(protected) > MAX_PROTECTED:
-        yield fault("protected", f"must be an object of at most {MAX_PROTECTED} attributes")
+        yield field_error("protected", f"must be an object of at most {MAX_PROTECTED} attributes")
         return
     for name, value in protected.items():
         field = path_to("protected", name)
         if not _is_short_text(name):
-            yield fault(field, f"must have a name of 1 to {MAX_TEXT} characters")
+            yield field_error(field, f"must have a name of 1 to {MAX_TEXT} characters")
         elif not (isinstance(value, int | float) or _is_short_text(value)):
-            yield fault(field, f"must be a number, a boolean or 1 to {MAX_TEXT} characters")
+            yield field_error(field, f"must be a number, a boolean or 1 to {MAX_TEXT} characters")
 
 
 def _is_short_text(value: Any) -> bool:
     return value is None or (type(value) is str and 0 < len(value) <= MAX_TEXT)
 
 
-def _unknown(data: dict[str, Any], known: Iterable[str]) -> Iterator[Fault]:
-    for name in islice((name for name in data if name not in known), MAX_FAULTS):
-        yield fault(path_to("", name), "is not a field of this request" + suggest(name, known))
+def _unknown(data: dict[str, Any], known: Iterable[str]) -> Iterator[ErrorDetail]:
+    for name in islice((name for name in data if name not in known), MAX_ERRORS):
+        yield field_error(
+            path_to("", name), "is not a field of this request" + suggest(name, known)
+        )

@@ -13,7 +13,7 @@ from scorewright_service.api.routing import (
     resource,
 )
 from scorewright_service.api.structs import answer, returns
-from scorewright_service.releasing.requests import JobRequest
+from scorewright_service.governance.requests import JobRequest
 from scorewright_service.store.jobs import Job
 from scorewright_service.usecases import jobs
 from scorewright_service.usecases.paging import Page

@@ -11,7 +11,7 @@ from scorewright_service.access import Caller, Role
 from scorewright_service.api import strict_json
 from scorewright_service.errors import InvalidRequest, Unauthenticated
 from scorewright_service.runtime.service import Service
-from scorewright_service.web.problems import MAX_FAULTS, documented
+from scorewright_service.web.problems import MAX_ERRORS, documented
 from scorewright_service.web.requests import header, read_large_body, service_of
 from scorewright_service.web.root_path import prefixed
 
@@ -80,8 +80,8 @@ class _JsonRequest(Request):
 
 def _sound(body: bytes, max_bytes: int) -> Any:
     data = strict_json.parse(body, max_bytes)
-    if faults := list(islice(strict_json.flaws(data), MAX_FAULTS)):
-        raise InvalidRequest(faults)
+    if errors := list(islice(strict_json.unstorable_values(data), MAX_ERRORS)):
+        raise InvalidRequest(errors)
     return data
 
 

@@ -12,7 +12,7 @@ from scorewright_service.api import items, scoring_schemas
 from scorewright_service.api.routing import caller_of, for_roles, json_response, resource
 from scorewright_service.runtime.submission import Answer
 from scorewright_service.usecases import scoring
-from scorewright_service.web.problems import documented, problem_of_faults
+from scorewright_service.web.problems import documented, problem_of_errors
 from scorewright_service.web.requests import header, read_body, read_large_body, service_of
 
 router = resource("/models/{name}/score", "Scoring")
@@ -80,7 +80,7 @@ def _results(answers: list[Answer]) -> deque[bytes]:
 def _result(answer: Answer) -> bytes:
     if isinstance(answer, str):
         return answer.encode()
-    return msgspec.json.encode({"error": problem_of_faults(answer)})
+    return msgspec.json.encode({"error": problem_of_errors(answer)})
 
 
 async def _drained(pieces: deque[bytes]) -> AsyncIterator[bytes]:

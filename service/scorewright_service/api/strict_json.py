@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from scorewright.document.base import UNSTORABLE
-from scorewright.errors import Fault
+from scorewright.errors import ErrorDetail
 from scorewright_service.errors import Malformed, TooLarge
 
 # A model document, the deepest thing that we take, nests about ten levels.
@@ -77,7 +77,7 @@ def canonical(value: Any) -> bytes:
     return _encode(value).encode()
 
 
-def flaws(value: Any, field: str = "", depth: int = 0) -> Iterator[Fault]:
+def unstorable_values(value: Any, field: str = "", depth: int = 0) -> Iterator[ErrorDetail]:
     """What cannot be stored faithfully in a parsed value, each under its dotted path."""
     kind = type(value)
     if kind is dict or kind is list:
@@ -85,14 +85,14 @@ def flaws(value: Any, field: str = "", depth: int = 0) -> Iterator[Fault]:
             raise Malformed(_TOO_DEEP)
         for key, member in value.items() if kind is dict else enumerate(value):
             if isinstance(key, str) and not key.isprintable() and UNSTORABLE.search(key):
-                yield fault(path_to(field, key), "has NUL or a lone surrogate in its name")
+                yield field_error(path_to(field, key), "has NUL or a lone surrogate in its name")
             if not _is_plain(member):
-                yield from flaws(member, path_to(field, key), depth + 1)
+                yield from unstorable_values(member, path_to(field, key), depth + 1)
     elif value is _REPEATED:
-        yield fault(field, "is given more than once")
+        yield field_error(field, "is given more than once")
     elif not _is_plain(value):
         wrong = "holds NUL or a lone surrogate" if kind is str else "must be a finite number"
-        yield fault(field or "body", wrong)
+        yield field_error(field or "body", wrong)
 
 
 def _is_plain(value: Any) -> bool:
@@ -111,5 +111,5 @@ def path_to(field: str, key: str | int) -> str:
     return f"{field}.{shown}" if field else shown
 
 
-def fault(field: str, wrong: str) -> Fault:
-    return Fault(field, f"`{field}` {wrong}")
+def field_error(field: str, wrong: str) -> ErrorDetail:
+    return ErrorDetail(field, f"`{field}` {wrong}")

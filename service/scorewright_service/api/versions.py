@@ -20,7 +20,7 @@ from scorewright_service.api.documents import (
 from scorewright_service.api.routing import Limit, TheCaller, TheService, for_roles, resource
 from scorewright_service.api.structs import answer, returns
 from scorewright_service.fields import Closed, Commented
-from scorewright_service.releasing.requests import Selection
+from scorewright_service.governance.requests import Selection
 from scorewright_service.store.versions import Version
 from scorewright_service.usecases import assessing, versions
 from scorewright_service.usecases.assessing import LOGGED

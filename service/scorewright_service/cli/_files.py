@@ -21,6 +21,6 @@ def check_destination(output: Path, *sources: Path | None) -> None:
 
 
 def read_data(data: Path, expect: Collection[str], encoding: str | None) -> "pl.DataFrame":
-    from scorewright.formats.tables.reading import read_table
+    from scorewright.tables.reading import read_table
 
     return read_table(data, expect=expect, encoding=encoding, on_note=show_notes)

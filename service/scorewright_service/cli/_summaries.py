@@ -10,7 +10,7 @@ from scorewright_service.cli import FOUND_FAULTS
 from scorewright_service.cli._terminal import show_notes, table_lines
 
 if TYPE_CHECKING:
-    from scorewright.analysis.metrics import Estimate
+    from scorewright.analysis.statistics.metrics import Estimate
     from scorewright.learning.summary import CutOffs, Fit, Segment, TrainingSummary, TuningSummary
     from scorewright.model import Model
 

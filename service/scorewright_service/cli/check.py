@@ -61,11 +61,13 @@ def _check(model: "Model", data: Path | None, encoding: str | None) -> "Check":
     if data is None:
         return check(model)
 
-    from scorewright.formats.tables.reading import open_table
-    from scorewright.portfolio.inputs import read_chunk
+    from scorewright.tables.reading import open_table
+    from scorewright.tables.scoring.inputs import read_chunk
 
     with open_table(data, expect=model.document.asked_inputs, encoding=encoding) as table:
-        result = check(model, (read_chunk(model, chunk, table.marks) for chunk in table.chunks))
+        result = check(
+            model, (read_chunk(model, chunk, table.number_format) for chunk in table.chunks)
+        )
     show_notes(*table.notes)
     return result
 

@@ -77,7 +77,7 @@ def _model_file(source: Path, output: str | None) -> tuple["Document", list[str]
 def _foreign(
     source: Path, output: str | None, encoding: str | None
 ) -> tuple["Document", list[str]]:
-    from scorewright.formats.foreign.files import READERS, convert_file
+    from scorewright.formats.importers.files import READERS, convert_file
 
     if source.suffix.lower() not in READERS:
         raise ScorewrightError(

@@ -35,7 +35,7 @@ def command(port: Port = 8000) -> None:
         officer = create_key(database, OFFICER, Role.ADMIN)
         approver = create_key(database, APPROVER, Role.APPROVER)
     service = Service(settings)
-    with closing(service.database), closing(service.workshop):
+    with closing(service.database), closing(service.tasks):
         records.fill(service, name)
 
     def announce(url: str) -> None:

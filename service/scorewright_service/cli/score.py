@@ -16,7 +16,7 @@ from scorewright_service.cli._options import Data, Encoding, ModelFile
 from scorewright_service.cli._terminal import show_notes, shown_progress
 
 if TYPE_CHECKING:
-    from scorewright.portfolio.files import Tally
+    from scorewright.tables.scoring.files import Tally
 
 
 def command(
@@ -41,12 +41,12 @@ def command(
         check_destination(output, model, data)
 
     with _lasting_objects():
-        from scorewright.formats.tables.reading import open_table
-        from scorewright.formats.tables.writing import writer_for
         from scorewright.model import load
-        from scorewright.portfolio.files import score_file
-        from scorewright.portfolio.inputs import number_columns
-        from scorewright.portfolio.results import scored_schema
+        from scorewright.tables.reading import open_table
+        from scorewright.tables.scoring.files import score_file
+        from scorewright.tables.scoring.inputs import number_columns
+        from scorewright.tables.scoring.results import scored_schema
+        from scorewright.tables.writing import writer_for
 
         compiled = load(model)
     with open_table(data, expect=compiled.document.asked_inputs, encoding=encoding) as table:

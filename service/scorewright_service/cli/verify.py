@@ -47,35 +47,35 @@ def command(
         if data
         else Batch(trial_values(compiled.document, rows), {})
     )
-    good = np.setdiff1d(np.arange(batch.values.shape[1]), list(batch.faults))
+    good = np.setdiff1d(np.arange(batch.values.shape[1]), list(batch.errors))
     chosen = good[np.linspace(0, len(good) - 1, min(rows, len(good))).round().astype(np.int64)]
     result = verify(compiled, batch.values[:, chosen])
     unchecked = list(result.unchecked)
     if len(chosen) < len(good):
         unchecked.append(f"{len(good) - len(chosen):,} more rows; `--rows {len(good)}` takes all")
-    if batch.faults:
+    if batch.errors:
         unchecked.append(
-            f"{len(batch.faults):,} rows that cannot be scored ({_first_fault(batch)})"
+            f"{len(batch.errors):,} rows that cannot be scored ({_first_error(batch)})"
         )
     typer.echo("\n".join(_report(result, chosen, unchecked, made_up=made_up)))
-    if batch.faults or not result.agrees:
+    if batch.errors or not result.agrees:
         raise typer.Exit(FOUND_FAULTS)
 
 
 def _read(model: "Model", data: Path, encoding: str | None) -> "Batch":
-    from scorewright.portfolio.inputs import read_batch
+    from scorewright.tables.scoring.inputs import read_batch
 
     frame = read_data(data, model.document.asked_inputs, encoding)
     batch = read_batch(model, frame)
-    if len(batch.faults) == len(frame):
-        cause = f" ({_first_fault(batch)})" if batch.faults else ""
+    if len(batch.errors) == len(frame):
+        cause = f" ({_first_error(batch)})" if batch.errors else ""
         raise DataError(f"{data.name} has no row that can be scored{cause}")
     return batch
 
 
-def _first_fault(batch: "Batch") -> str:
-    row = min(batch.faults)
-    return f"data row {row + 1}: {batch.faults[row][0].message}"
+def _first_error(batch: "Batch") -> str:
+    row = min(batch.errors)
+    return f"data row {row + 1}: {batch.errors[row][0].message}"
 
 
 def _report(

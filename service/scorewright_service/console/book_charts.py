@@ -6,10 +6,10 @@ from itertools import pairwise
 from scorewright.analysis.backtest import GradeTest
 from scorewright.analysis.drift import Drift
 from scorewright.analysis.monitoring import MatchIndex, ScoreStep, grade_name
-from scorewright.analysis.swaps import Shift
+from scorewright.analysis.statistics.swap_sets import Shift
 from scorewright.document.decision import Policy
 from scorewright_service.console.charts import Chart, cut_offs, histogram, series
-from scorewright_service.console.wording import signed
+from scorewright_service.console.formatting import signed
 
 
 def rates(labels: Sequence[str], x: str, shares: Mapping[str, Sequence[float | None]]) -> Chart:

@@ -13,9 +13,9 @@ from scorewright.document.inputs import CategoryInput
 from scorewright.document.shapes import Shape, all_corners
 from scorewright.document.training import Bins
 from scorewright.fuzzy.compiler import degrees
+from scorewright_service.console.formatting import label_of
 from scorewright_service.console.ranges import range_of, statistics_of
 from scorewright_service.console.sweeps import CURVE_POINTS, MOST_CATEGORIES, Axis, Cell
-from scorewright_service.console.wording import label_of
 
 Chart: TypeAlias = dict[str, Any]
 Series: TypeAlias = dict[str, Any]

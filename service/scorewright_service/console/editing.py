@@ -5,43 +5,45 @@ from collections.abc import Callable
 from fastapi import Response
 
 from scorewright.document import Document
-from scorewright.errors import FaultsError
+from scorewright.errors import ValidationErrors
 from scorewright.formats.model_file import to_yaml
 from scorewright_service.access import EDITORS
-from scorewright_service.console.subject import Subject, subject_of
-from scorewright_service.console.visit import Visit
+from scorewright_service.console.request_context import RequestContext
+from scorewright_service.console.selected_model import SelectedModel, selected_model
 from scorewright_service.errors import NotFound, Stale
 from scorewright_service.usecases import drafts
 from scorewright_service.web.problems import problem_of
 
 
-def opened(visit: Visit, name: str) -> tuple[Subject, str | None]:
+def opened(context: RequestContext, name: str) -> tuple[SelectedModel, str | None]:
     """The page's model, and the ETag to save against if it may be changed.
 
     The ETag is read first. A change in between then ends in a conflict, and is never overwritten.
     """
-    may_edit = visit.may(EDITORS) and not visit.text("version")
-    etag = visit.call(drafts.read_draft, name).etag if may_edit else None
-    return subject_of(visit, name), etag
+    may_edit = context.may(EDITORS) and not context.text("version")
+    etag = context.call(drafts.read_draft, name).etag if may_edit else None
+    return selected_model(context, name), etag
 
 
-def saving(visit: Visit, name: str, path: drafts.Path, save: Callable[[str], Response]) -> Response:
+def saving(
+    context: RequestContext, name: str, path: drafts.Path, save: Callable[[str], Response]
+) -> Response:
     """Save against the form's ETag.
 
     After a conflict the form stays as it was typed. It is shown that part as it now stands, and
     given the new ETag, so that saving again is an informed choice.
     """
     try:
-        return save(visit.text("etag"))
+        return save(context.text("etag"))
     except Stale as error:
-        draft = visit.call(drafts.read_draft, name)
+        draft = context.call(drafts.read_draft, name)
         theirs, status = _shown(draft.document, path), problem_of(error)["status"]
-        return visit.fragment("parts/conflict.html", status, etag=draft.etag, theirs=theirs)
+        return context.fragment("parts/conflict.html", status, etag=draft.etag, theirs=theirs)
 
 
-def unsound(visit: Visit, error: FaultsError) -> Response:
+def unsound(context: RequestContext, error: ValidationErrors) -> Response:
     """A preview's faults. Half-typed work is expected, so this is no failed request."""
-    return visit.fragment("parts/problem.html", problem=problem_of(error))
+    return context.fragment("parts/problem.html", problem=problem_of(error))
 
 
 def _shown(document: Document, path: drafts.Path) -> str | None:

@@ -25,7 +25,7 @@ def crowd(model: Model) -> Floats:
     """Values [inputs, rows]. Each input is drawn on its own, so they are no real book."""
     random, document = np.random.default_rng(0), model.document
     drawn = model.admit(np.array([_draw(document, name, random) for name in document.inputs]))
-    return np.ascontiguousarray(np.delete(drawn.values, list(drawn.faults), axis=1))
+    return np.ascontiguousarray(np.delete(drawn.values, list(drawn.errors), axis=1))
 
 
 @lru_cache(_CACHED)

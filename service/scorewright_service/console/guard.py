@@ -10,7 +10,7 @@ from fastapi.routing import APIRoute
 from starlette.datastructures import QueryParams
 
 from scorewright_service.console.links import ROOT
-from scorewright_service.console.visit import Visit
+from scorewright_service.console.request_context import RequestContext
 from scorewright_service.errors import Forbidden, Malformed, Unauthenticated
 from scorewright_service.usecases import sessions
 from scorewright_service.web.problems import problem_of
@@ -42,15 +42,17 @@ class GuardedRoute(APIRoute):
         handler = super().get_route_handler()
 
         async def guarded(request: Request) -> Response:
-            visit = Visit(request, request.cookies.get(_cookie_name()) or sessions.new_token())
-            request.scope["state"]["visit"] = visit
+            context = RequestContext(
+                request, request.cookies.get(_cookie_name()) or sessions.new_token()
+            )
+            request.scope["state"]["context"] = context
             try:
-                await _admit(visit)
+                await _admit(context)
                 response = await handler(request)
             except Exception as error:
-                response = _refusal(visit, error)
-            if visit.token != request.cookies.get(_cookie_name()):
-                _set_cookie(visit, response)
+                response = _refusal(context, error)
+            if context.token != request.cookies.get(_cookie_name()):
+                _set_cookie(context, response)
             for name, value in _HEADERS.items():
                 response.headers.setdefault(name, value)
             return response
@@ -58,52 +60,54 @@ class GuardedRoute(APIRoute):
         return guarded
 
 
-async def _admit(visit: Visit) -> None:
-    request, limits = visit.request, visit.service.settings
+async def _admit(context: RequestContext) -> None:
+    request, limits = context.request, context.service.settings
     is_signing_in = request.method == "POST" and request.scope["path"] == prefixed(SIGN_IN)
     if not is_signing_in:
-        visit.holder = await asyncio.to_thread(sessions.session_holder, visit.service, visit.token)
-        visit.service.keys.count_request(visit.holder)
-        request.scope["state"]["caller"] = visit.holder
+        context.holder = await asyncio.to_thread(
+            sessions.session_holder, context.service, context.token
+        )
+        context.service.keys.count_request(context.holder)
+        request.scope["state"]["caller"] = context.holder
     if request.method == "GET":
-        visit.fields = request.query_params
+        context.fields = request.query_params
         return
     if request.headers.get("content-type", "").startswith(_FORM):
         # Like an application, a form is parsed on the event loop.
         body = await read_body(request, limits.max_application_bytes)
         if b"%00" in body or b"\0" in body:
             raise Malformed("the form holds NUL")
-        visit.fields = QueryParams(bytes(body))
-    _require_own_page(visit)
+        context.fields = QueryParams(bytes(body))
+    _require_own_page(context)
 
 
-def _require_own_page(visit: Visit) -> None:
+def _require_own_page(context: RequestContext) -> None:
     """The browser's word on the origin also stops a neighbouring host that has planted a cookie."""
-    headers = visit.request.headers
-    sent = headers.get("x-csrf-token") or visit.text("csrf_token")
+    headers = context.request.headers
+    sent = headers.get("x-csrf-token") or context.text("csrf_token")
     is_foreign = headers.get("sec-fetch-site", "same-origin") != "same-origin"
-    if is_foreign or not hmac.compare_digest(sent.encode(), visit.csrf_token.encode()):
+    if is_foreign or not hmac.compare_digest(sent.encode(), context.csrf_token.encode()):
         raise Forbidden(
             "this page is from another sign-in or another site; "
             "copy anything that you typed, and load it again"
         )
 
 
-def _refusal(visit: Visit, error: Exception) -> Response:
-    problem, request = problem_of(error), visit.request
-    if visit.wants_fragment:
-        return visit.fragment("parts/problem.html", problem["status"], problem=problem)
-    if request.scope["path"] == prefixed(SIGN_IN) and visit.holder is None:
-        destination = visit.text("destination")
-        return visit.fragment(
+def _refusal(context: RequestContext, error: Exception) -> Response:
+    problem, request = problem_of(error), context.request
+    if context.wants_fragment:
+        return context.fragment("parts/problem.html", problem["status"], problem=problem)
+    if request.scope["path"] == prefixed(SIGN_IN) and context.holder is None:
+        destination = context.text("destination")
+        return context.fragment(
             "sign_in.html", problem["status"], problem=problem, destination=destination
         )
     if isinstance(error, Unauthenticated):
         # Shown in place of the page that was asked for, to which signing in then leads.
         asked = b"?".join(filter(None, (request.scope["raw_path"], request.scope["query_string"])))
         destination = asked.decode("latin-1") if request.method == "GET" else "/"
-        return visit.fragment("sign_in.html", destination=destination)
-    return visit.fragment("refusal.html", problem["status"], problem=problem)
+        return context.fragment("sign_in.html", destination=destination)
+    return context.fragment("refusal.html", problem["status"], problem=problem)
 
 
 def _cookie_name() -> str:
@@ -111,14 +115,14 @@ def _cookie_name() -> str:
     return COOKIE + prefixed("").replace("/", "_")
 
 
-def _set_cookie(visit: Visit, response: Response) -> None:
-    request = visit.request
+def _set_cookie(context: RequestContext, response: Response) -> None:
+    request = context.request
     # Behind a proxy that ends TLS, the browser's own address tells that it is there.
     secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
     seconds = int(sessions.LIFETIME.total_seconds())
     response.set_cookie(
         _cookie_name(),
-        visit.token,
+        context.token,
         seconds,
         path=prefixed("") or "/",
         secure=secure,

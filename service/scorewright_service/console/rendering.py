@@ -14,7 +14,7 @@ from scorewright_service.access import (
     SEARCHERS,
     UNDERWRITERS,
 )
-from scorewright_service.console import book_charts, charts, links, wording
+from scorewright_service.console import book_charts, charts, formatting, links
 from scorewright_service.web.root_path import prefixed
 
 templates = Environment(
@@ -25,14 +25,14 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.filters |= wording.FILTERS
+templates.filters |= formatting.FILTERS
 templates.globals |= {
     "static": links.static,
     "prefixed": prefixed,
     "link": links.link,
     "model_link": links.model_link,
     "trial_link": links.trial_link,
-    "label_of": wording.label_of,
+    "label_of": formatting.label_of,
     "charts": charts,
     "book_charts": book_charts,
     "HEALTHY_MATCH": HEALTHY_MATCH,

@@ -14,8 +14,8 @@ from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput, Input
 from scorewright.errors import suggest
 from scorewright.scoring.result import DECISIONS
+from scorewright_service.console.formatting import label_of
 from scorewright_service.console.ranges import range_of
-from scorewright_service.console.wording import label_of
 from scorewright_service.errors import NotFound
 
 CURVE_POINTS = 121  # Smooth at the width of a page.
@@ -82,7 +82,7 @@ def sweep(model: Model, application: Application, *axes: Axis) -> list[Cell]:
     batch.values[moved] = positions
     scores = model.decide(batch, reasons=False)
     return [
-        Cell(None if np.isnan(score) else score, None if row in batch.faults else DECISIONS[code])
+        Cell(None if np.isnan(score) else score, None if row in batch.errors else DECISIONS[code])
         for row, (score, code) in enumerate(
             zip(scores.score.tolist(), scores.decision, strict=True)
         )

@@ -10,9 +10,9 @@ from pydantic import BaseModel, Field, Json
 from scorewright.analysis.probing.axes import rounded
 from scorewright.document.inputs import MAX_TERMS, CategoryInput, CategoryTerm
 from scorewright.document.shapes import Shape
-from scorewright.errors import Fault
+from scorewright.errors import ErrorDetail
 from scorewright_service.console.ranges import Range
-from scorewright_service.console.visit import Visit, validated
+from scorewright_service.console.request_context import RequestContext, validated
 from scorewright_service.errors import InvalidRequest
 
 CORNERS = {
@@ -65,14 +65,16 @@ def new_number_row(kind: str, span: Range) -> Row:
     return row_of("", {kind: rounded(np.rint(inner / span.step) * span.step).tolist()})
 
 
-def rows_sent(visit: Visit) -> list[Row]:
-    shapes = validated(_Shapes, {"shapes": visit.fields.getlist("shape")}).shapes
+def rows_sent(context: RequestContext) -> list[Row]:
+    shapes = validated(_Shapes, {"shapes": context.fields.getlist("shape")}).shapes
     rows = []
     for index, shape in enumerate(shapes):
-        row = row_of(visit.text(f"name.{index}"), shape.model_dump(mode="json", exclude_unset=True))
-        numbers = visit.fields.getlist(f"number.{index}")
+        row = row_of(
+            context.text(f"name.{index}"), shape.model_dump(mode="json", exclude_unset=True)
+        )
+        numbers = context.fields.getlist(f"number.{index}")
         if len(numbers) != len(row.numbers):
-            raise InvalidRequest([Fault("terms", "a term lacks some of its numbers")])
+            raise InvalidRequest([ErrorDetail("terms", "a term lacks some of its numbers")])
         rows.append(row._replace(numbers=numbers))
     return rows
 
@@ -82,7 +84,7 @@ def terms_of(rows: list[Row]) -> dict[str, Any]:
     terms: dict[str, Any] = {}
     for row in rows:
         if not row.name.strip() or row.name in terms:
-            raise InvalidRequest([Fault("terms", "give each term a name of its own")])
+            raise InvalidRequest([ErrorDetail("terms", "give each term a name of its own")])
         shape = _refilled(row.shape, iter(row.numbers))
         if row.kind == "values":
             degrees = shape["values"].items()

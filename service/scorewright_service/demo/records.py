@@ -12,8 +12,8 @@ from scorewright_service.runtime.service import Service
 from scorewright_service.runtime.storing import store_together
 from scorewright_service.runtime.submission import Item, Submission, score_together
 from scorewright_service.store import outcomes
+from scorewright_service.store.decision_search import Filter
 from scorewright_service.store.decisions import Decision
-from scorewright_service.store.lanes import Filter
 from scorewright_service.store.outcomes import Loan, Outcome
 from scorewright_service.store.schema import now
 from scorewright_service.usecases import datasets, decisions

@@ -1,4 +1,4 @@
-"""A child process that runs the tasks of `scorewright_service.workshop`."""
+"""A child process that runs the tasks of `scorewright_service.tasks`."""
 
 import pickle
 import subprocess
@@ -14,7 +14,7 @@ class Child:
     """A fresh interpreter, since a fork would copy the locks of the parent's threads."""
 
     def __init__(self, database_url: str, niceness: int = 0) -> None:
-        command = [sys.executable, "-P", "-m", "scorewright_service.workshop", str(niceness)]
+        command = [sys.executable, "-P", "-m", "scorewright_service.tasks", str(niceness)]
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._requests = cast(IO[bytes], self._process.stdin)
         self._replies = cast(IO[bytes], self._process.stdout)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from scorewright.errors import Fault
+from scorewright.errors import ErrorDetail
 from scorewright_service.errors import Unavailable, log_failure, logger
 from scorewright_service.runtime import metrics
 from scorewright_service.runtime.readiness import Readiness
@@ -162,7 +162,7 @@ class DecisionLog:
             if isinstance(outcome, Decision):
                 for field in ("reference", "protected", "application"):
                     if not self._database.can_store(getattr(outcome, field) or ""):
-                        outcomes[place] = (Fault(field, f"`{field}`: {why}"),)
+                        outcomes[place] = (ErrorDetail(field, f"`{field}`: {why}"),)
 
     def _tell_observers(self, decisions: Sequence[Decision]) -> None:
         for observer in self.observers if decisions else ():

@@ -6,9 +6,9 @@ from contextlib import closing
 
 from scorewright.errors import ScorewrightError
 from scorewright_service.errors import log_failure
-from scorewright_service.releasing.landing import finish_job, land
+from scorewright_service.governance.job_results import apply_result, finish_job
 from scorewright_service.runtime.child import Child
-from scorewright_service.runtime.follower import Follower
+from scorewright_service.runtime.poller import Poller
 from scorewright_service.store import jobs
 from scorewright_service.store.database import Database
 
@@ -30,7 +30,7 @@ class JobRunner:
     def __init__(self, database: Database, database_url: str, *, timeout: float) -> None:
         self._database = database
         self._database_url = database_url
-        self._follower = Follower("jobs", self._tick, timeout)
+        self._follower = Poller("jobs", self._tick, timeout)
         self._due = 0.0
         self._run: _Run | None = None
         self._seen: dict[tuple[str, int], float] = {}
@@ -109,18 +109,18 @@ class _Run(threading.Thread):
 
     def run(self) -> None:
         try:
-            if failure := self._learn_and_land():
+            if failure := self._learn_and_apply():
                 with self._database.writing() as connection:
                     finish_job(connection, self.job, "failed", message=failure)
         except Exception as error:
             log_failure("ending a job", error)
 
-    def _learn_and_land(self) -> str | None:
-        task = "scorewright_service.workshop.learning:run_job"
+    def _learn_and_apply(self) -> str | None:
+        task = "scorewright_service.tasks.learning:run_job"
         try:
             with closing(self._child) as child:
                 document, summary = child.call(task, self.job, progress=self._hear)
-            land(self._database, self.job, document, summary)
+            apply_result(self._database, self.job, document, summary)
         except ScorewrightError as error:
             return None if self._unwanted else str(error).replace("\0", "")
         except Exception as error:

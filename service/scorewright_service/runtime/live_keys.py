@@ -5,14 +5,14 @@ import time
 
 from scorewright_service.access import KEY_PREFIX, Caller, Role, hash_key
 from scorewright_service.errors import TooFrequent, Unauthenticated, Unavailable
-from scorewright_service.runtime.follower import Follower
+from scorewright_service.runtime.poller import Poller
 from scorewright_service.store import keys
 from scorewright_service.store.database import Database
 
 
 class LiveKeys:
     def __init__(self, database: Database, *, rate: int, timeout: float) -> None:
-        self.follower = Follower("keys", self._refresh, timeout)
+        self.poller = Poller("keys", self._refresh, timeout)
         self._database = database
         self._rate = rate
         self._by_hash: dict[str, Caller] = {}
@@ -20,11 +20,11 @@ class LiveKeys:
 
     async def authenticate(self, key: str) -> Caller:
         """Find the key's holder, and count the request against the key's rate."""
-        if not self.follower.is_current:  # the key may have been revoked meanwhile
+        if not self.poller.is_current:  # the key may have been revoked meanwhile
             raise Unavailable("the database is unavailable")
         key_hash = hash_key(key)
         if key_hash not in self._by_hash and key.startswith(KEY_PREFIX):
-            await asyncio.to_thread(self.follower.catch_up)  # it may have been made a moment ago
+            await asyncio.to_thread(self.poller.catch_up)  # it may have been made a moment ago
         caller = self._by_hash.get(key_hash)
         if caller is None:
             raise Unauthenticated("the key is unknown or revoked")

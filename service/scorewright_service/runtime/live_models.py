@@ -7,7 +7,7 @@ from scorewright import Model
 from scorewright.document import Document
 from scorewright.errors import suggest
 from scorewright_service.errors import Conflict, NotFound, Unavailable, log_failure, logger
-from scorewright_service.runtime.follower import Follower
+from scorewright_service.runtime.poller import Poller
 from scorewright_service.store import existing, models
 from scorewright_service.store.database import Database
 from scorewright_service.store.models import ModelState
@@ -47,24 +47,24 @@ class LiveModels:
         self.version = lru_cache(_CACHED_VERSIONS)(self._load)
         self.draft = lru_cache(_CACHED_DRAFTS)(self._load_draft)
         # Two followers, so that a suspension never waits for a model to load.
-        self.follower = Follower("models", self._read_states, timeout)
-        self.loader = Follower("active versions", self._load_active, _LOADING_TIMEOUT)
+        self.poller = Poller("models", self._read_states, timeout)
+        self.loader = Poller("active versions", self._load_active, _LOADING_TIMEOUT)
         self._database = database
         self._loaded: dict[str, tuple[int, Model | None]] = {}
 
     def active(self, name: str) -> ActiveModel | None:
         """The version that is serving now, if this worker has one. Never blocks."""
         version, model = self._loaded.get(name, (0, None))
-        if model is None or not self.follower.is_current:
+        if model is None or not self.poller.is_current:
             return None
         return ActiveModel(name, version, model, self.states[name].suspended)
 
     def recent_states(self) -> dict[str, ModelState] | None:
-        return self.states if self.follower.age < _RECENT_SECONDS else None
+        return self.states if self.poller.age < _RECENT_SECONDS else None
 
     def await_active(self, name: str) -> ActiveModel:
         """The database's active version, loaded if need be; or the reason why there is none."""
-        self.follower.catch_up()
+        self.poller.catch_up()
         state = self.states.get(name)
         if state is None:
             raise NotFound(f"there is no model `{name}`{suggest(name, self.states)}")
@@ -78,7 +78,7 @@ class LiveModels:
 
     def catch_up(self) -> None:
         """Call this after changing a model, so that this worker's next answer shows the change."""
-        self.follower.catch_up()
+        self.poller.catch_up()
         self.loader.catch_up()
 
     def _read_states(self) -> None:

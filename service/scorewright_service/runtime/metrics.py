@@ -53,7 +53,7 @@ _decisions = Counter(
 )
 # Looking up labels costs more than counting.
 _requests_of, _decisions_of = cache(_requests.labels), cache(_decisions.labels)
-_LANE = attrgetter("model", "version", "decision")
+_PARTITION = attrgetter("model", "version", "decision")
 
 
 @cache
@@ -91,8 +91,8 @@ def count_request(method: str, route: str, status: int, seconds: float) -> None:
 @_never_failing
 def count_commit(decisions: Sequence[Decision], seconds: float) -> None:
     _commits().observe(seconds)
-    for lane, count in Tally(map(_LANE, decisions)).items():
-        _decisions_of(*lane).inc(count)
+    for partition, count in Tally(map(_PARTITION, decisions)).items():
+        _decisions_of(*partition).inc(count)
 
 
 def exposition() -> bytes:

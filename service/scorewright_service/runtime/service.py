@@ -10,9 +10,9 @@ from scorewright_service.runtime.decision_log import DecisionLog
 from scorewright_service.runtime.job_runner import JobRunner
 from scorewright_service.runtime.live_keys import LiveKeys
 from scorewright_service.runtime.live_models import LiveModels
+from scorewright_service.runtime.task_runner import TaskRunner
 from scorewright_service.runtime.transfers import Transfers
 from scorewright_service.runtime.uploads import Uploads
-from scorewright_service.runtime.workshop import Workshop
 from scorewright_service.settings import Settings
 from scorewright_service.store.database import Database
 
@@ -35,7 +35,7 @@ class Service:
         self.batches = Batches(settings.max_body_bytes)
         self.transfers = Transfers(settings.max_body_bytes)
         self.counter = Counter(self.database, self.models)
-        self.workshop = Workshop(settings.database_url)
+        self.tasks = TaskRunner(settings.database_url)
         self.uploads = Uploads(self.database)
         self.jobs = JobRunner(self.database, settings.database_url, timeout=timeout)
 
@@ -45,13 +45,13 @@ class Service:
         with ExitStack() as stack:
             stack.callback(self.database.close)
             stack.callback(self.batches.close)
-            stack.callback(self.workshop.close)
-            followers = self.models.follower, self.models.loader, self.keys.follower
-            for part in (*followers, self.uploads, self.jobs, self.counter, self.log):
+            stack.callback(self.tasks.close)
+            pollers = self.models.poller, self.models.loader, self.keys.poller
+            for part in (*pollers, self.uploads, self.jobs, self.counter, self.log):
                 part.start()
                 stack.callback(part.close)
             yield self
 
     async def is_ready(self) -> bool:
-        is_current = self.keys.follower.is_current and self.models.follower.is_current
+        is_current = self.keys.poller.is_current and self.models.poller.is_current
         return is_current and await self.log.readiness.check()

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import msgspec
 
 from scorewright import Result
-from scorewright.errors import ApplicationError, Fault
+from scorewright.errors import ApplicationError, ErrorDetail
 from scorewright_service.runtime.live_models import ActiveModel
 from scorewright_service.store import decisions
 from scorewright_service.store.decisions import Decision
 from scorewright_service.store.schema import now
 
-Faults = tuple[Fault, ...]
-Answer = str | Faults  # the result as JSON, or why there is none
+ErrorDetails = tuple[ErrorDetail, ...]
+Answer = str | ErrorDetails  # the result as JSON, or why there is none
 
 _encode = msgspec.json.Encoder().encode
 _encode_sorted = msgspec.json.Encoder(order="sorted").encode
@@ -28,10 +28,10 @@ class Item(NamedTuple):
     application: dict[str, Any]
     reference: str | None = None
     protected: dict[str, Any] | None = None
-    faults: Faults = ()
+    errors: ErrorDetails = ()
 
 
-class Claim(NamedTuple):
+class IdempotencyKey(NamedTuple):
     """The receipt that a submission will write, unless an earlier request has written it."""
 
     key_hash: str
@@ -46,9 +46,9 @@ class Submission:
     active: ActiveModel
     caller: str
     items: Sequence[Item]
-    claim: Claim | None = None
+    idempotency_key: IdempotencyKey | None = None
     in_batch: bool = False
-    outcomes: list[Decision | Faults] | None = None  # None until it is scored
+    outcomes: list[Decision | ErrorDetails] | None = None  # None until it is scored
 
 
 def score_together(submissions: Iterable[Submission], at: datetime | None = None) -> None:
@@ -58,13 +58,13 @@ def score_together(submissions: Iterable[Submission], at: datetime | None = None
         if submission.outcomes is None:
             by_model[submission.active].append(submission)
     for active, group in by_model.items():
-        sound = [item.application for each in group for item in each.items if not item.faults]
+        sound = [item.application for each in group for item in each.items if not item.errors]
         results = active.model.score_many(sound, suspended=active.suspended) if sound else []
         moment = at or now()
         scored = zip(decisions.new_ids(moment, len(results)), results, strict=True)
         for submission in group:
             submission.outcomes = [
-                item.faults or _outcome(submission, item, moment, *next(scored))
+                item.errors or _outcome(submission, item, moment, *next(scored))
                 for item in submission.items
             ]
 
@@ -75,9 +75,9 @@ def _outcome(
     moment: datetime,
     decision_id: str,
     result: Result | ApplicationError,
-) -> Decision | Faults:
+) -> Decision | ErrorDetails:
     if isinstance(result, ApplicationError):
-        return result.faults
+        return result.errors
     active = submission.active
     return Decision(
         decision_id,
@@ -90,7 +90,7 @@ def _outcome(
         result.score,
         result.probability_of_default,
         result.match_index,
-        submission.claim.key_hash if submission.claim else None,
+        submission.idempotency_key.key_hash if submission.idempotency_key else None,
         None,
         item.reference,
         _encode_sorted(item.protected).decode() if item.protected else None,

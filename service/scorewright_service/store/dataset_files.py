@@ -15,7 +15,7 @@ from scorewright_service.errors import TooLarge
 from scorewright_service.store.database import Database, DatabaseUnavailable
 from scorewright_service.store.datasets import pieces
 from scorewright_service.store.schema import metadata
-from scorewright_service.store.traces import flush_old_pages
+from scorewright_service.store.secure_delete import flush_old_pages
 
 # Each piece is a transaction of a few milliseconds, and scoring gets its turn in between.
 _PIECE_BYTES = 512 * 2**10

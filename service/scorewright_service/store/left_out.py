@@ -5,8 +5,8 @@ from typing import NamedTuple
 import msgspec
 from sqlalchemy import Connection
 
-from scorewright_service.store import lanes, outcomes
-from scorewright_service.store.lanes import Filter, Ids
+from scorewright_service.store import decision_search, outcomes
+from scorewright_service.store.decision_search import Filter, Ids
 
 
 class NeverGranted(msgspec.Struct, frozen=True):
@@ -41,13 +41,16 @@ class LeftOut(NamedTuple):
 
 def count(connection: Connection, model: str, version: int | None, ids: Ids) -> LeftOut:
     """Of one version, or of them all."""
-    in_use = [lane for _, lane in lanes.in_use(connection, Filter(model, version), ids)]
+    in_use = [
+        partition
+        for _, partition in decision_search.in_use(connection, Filter(model, version), ids)
+    ]
     apart = [
         row
-        for number in {lane.version for lane in in_use}
+        for number in {partition.version for partition in in_use}
         for row in outcomes.by_score(connection, model, number, ids).never_granted
     ]
-    erased = sum(lanes.count(connection, lane, ids)[1] for lane in in_use)
+    erased = sum(decision_search.count(connection, partition, ids)[1] for partition in in_use)
     return LeftOut(erased, total(apart))
 
 

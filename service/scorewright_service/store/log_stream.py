@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import msgspec
 from sqlalchemy import bindparam, select
 
-from scorewright_service.store import decisions, lanes, outcomes
+from scorewright_service.store import decision_search, decisions, outcomes
 from scorewright_service.store.database import Database
-from scorewright_service.store.lanes import Filter
+from scorewright_service.store.decision_search import Filter
 
 # A megabyte or two, and enough to keep the kernels at full speed.
 _PIECE_ROWS = 2_000
@@ -49,7 +49,9 @@ def logged_applications(
         .order_by(_log.id.desc())
     )
     left = sys.maxsize if limit is None else limit
-    for ids in lanes.pages(database, Filter(model, version, None, since, until), _PIECE_ROWS):
+    for ids in decision_search.pages(
+        database, Filter(model, version, None, since, until), _PIECE_ROWS
+    ):
         with database.reading() as connection:
             rows = connection.execute(query, {"ids": ids}).all()
         piece = [

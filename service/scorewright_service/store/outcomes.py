@@ -27,8 +27,8 @@ from sqlalchemy import (
 
 from scorewright_service.store import decisions, reviews
 from scorewright_service.store.bulk import insert_rows
+from scorewright_service.store.decision_search import Ids
 from scorewright_service.store.fetching import fetch_all, fetch_ids
-from scorewright_service.store.lanes import Ids
 from scorewright_service.store.schema import UtcTime, metadata
 
 table = Table(

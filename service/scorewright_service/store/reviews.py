@@ -22,9 +22,9 @@ from sqlalchemy import (
 )
 
 from scorewright_service.store import decisions
+from scorewright_service.store.decision_search import Ids
 from scorewright_service.store.decisions import AWAITS_REVIEW, Decision
 from scorewright_service.store.fetching import fetch_all, fetch_ids
-from scorewright_service.store.lanes import Ids
 from scorewright_service.store.schema import UtcTime, metadata
 
 table = Table(

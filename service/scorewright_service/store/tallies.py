@@ -23,11 +23,11 @@ from sqlalchemy import (
     update,
 )
 
-from scorewright_service.store import decisions, lanes
+from scorewright_service.store import decision_search, decisions
+from scorewright_service.store.decision_search import Ids, Partition
 from scorewright_service.store.fetching import fetch_all
-from scorewright_service.store.lanes import Ids, Lane
 from scorewright_service.store.schema import metadata
-from scorewright_service.store.traces import exclude_erasures
+from scorewright_service.store.secure_delete import exclude_erasures
 
 # A tally names the groups of protected attributes, which is personal text: see `decisions`.
 table = Table("tallies", metadata, Column("id", Integer, primary_key=True), Column("counts", Text))
@@ -51,14 +51,14 @@ class Span(NamedTuple):
     counts: str | None  # None if the span must be counted again
 
 
-def within(connection: Connection, lane: Lane, ids: Ids, limit: int) -> list[Span]:
+def within(connection: Connection, partition: Partition, ids: Ids, limit: int) -> list[Span]:
     """The first spans that lie wholly among `ids`."""
     log = decisions.table.c
     its_own = (log.id >= spans.c.start) & (log.id < spans.c.stop) & log.erased_at.is_(None)
-    present = select(func.count()).where(lane.of(decisions.table), its_own).scalar_subquery()
+    present = select(func.count()).where(partition.of(decisions.table), its_own).scalar_subquery()
     counts = select(table.c.counts).where(table.c.id == spans.c.tally).scalar_subquery()
     query = select(spans.c.start, spans.c.stop, spans.c.counted, present, counts).where(
-        lane.of(spans), ids.hold(spans.c.start), spans.c.stop <= ids.stop
+        partition.of(spans), ids.hold(spans.c.start), spans.c.stop <= ids.stop
     )
     rows = fetch_all(connection, query.order_by(spans.c.start).limit(limit))
     return [
@@ -67,30 +67,30 @@ def within(connection: Connection, lane: Lane, ids: Ids, limit: int) -> list[Spa
     ]
 
 
-def end(connection: Connection, lane: Lane) -> str:
+def end(connection: Connection, partition: Partition) -> str:
     """Where the lane's next span starts."""
-    last = select(spans.c.stop).where(lane.of(spans)).order_by(spans.c.start.desc()).limit(1)
+    last = select(spans.c.stop).where(partition.of(spans)).order_by(spans.c.start.desc()).limit(1)
     return connection.scalar(last) or Ids().start
 
 
-def without_tally(connection: Connection) -> list[tuple[Lane, Ids]]:
+def without_tally(connection: Connection) -> list[tuple[Partition, Ids]]:
     rows = connection.execute(select(spans).where(spans.c.tally.is_(None)))
-    return [(Lane(*row[:3]), Ids(row.start, row.stop)) for row in rows]
+    return [(Partition(*row[:3]), Ids(row.start, row.stop)) for row in rows]
 
 
-def put(connection: Connection, lane: Lane, ids: Ids, counted: int, counts: str) -> bool:
+def put(connection: Connection, partition: Partition, ids: Ids, counted: int, counts: str) -> bool:
     """Store a span's tally, unless the span has changed or another worker has been quicker."""
     exclude_erasures(connection)
-    this = lane.of(spans) & (spans.c.start == ids.start)
+    this = partition.of(spans) & (spans.c.start == ids.start)
     old = connection.execute(select(spans).where(this)).first()
     if old and (old.stop != ids.stop or (old.tally is not None and old.counted == counted)):
         return False
-    if lanes.count(connection, lane, ids)[0] != counted:
+    if decision_search.count(connection, partition, ids)[0] != counted:
         return False
     _discard(connection, this)
     connection.execute(delete(spans).where(this))
     tally = connection.scalar(insert(table).values(counts=counts).returning(table.c.id))
-    span = {**lane._asdict(), **ids._asdict(), "counted": counted, "tally": tally}
+    span = {**partition._asdict(), **ids._asdict(), "counted": counted, "tally": tally}
     connection.execute(insert(spans), span)
     return True
 
@@ -99,17 +99,17 @@ def erase(connection: Connection, ids: Collection[str]) -> None:
     """Discard the tallies that these decisions may have gone into."""
     log = decisions.table.c
     by_lane = defaultdict(list)
-    for row in connection.execute(select(log.id, *log[Lane._fields]).where(log.id.in_(ids))):
-        by_lane[Lane(*row[1:])].append(row.id)
-    for lane, theirs in by_lane.items():
+    for row in connection.execute(select(log.id, *log[Partition._fields]).where(log.id.in_(ids))):
+        by_lane[Partition(*row[1:])].append(row.id)
+    for partition, theirs in by_lane.items():
         reach = (spans.c.start <= max(theirs)) & (spans.c.stop > min(theirs))
-        query = select(spans).where(lane.of(spans), reach, spans.c.tally.is_not(None))
+        query = select(spans).where(partition.of(spans), reach, spans.c.tally.is_not(None))
         starts = [
             span.start
             for span in connection.execute(query).all()
             if any(span.start <= id < span.stop for id in theirs)
         ]
-        _discard(connection, lane.of(spans) & spans.c.start.in_(starts))
+        _discard(connection, partition.of(spans) & spans.c.start.in_(starts))
 
 
 def _discard(connection: Connection, chosen: ColumnElement[bool]) -> None:

@@ -6,15 +6,15 @@ Where a `version` is None, the draft is meant.
 from scorewright.analysis.checks import Check
 from scorewright.analysis.impact import Impact
 from scorewright.document import Document
-from scorewright.errors import Fault
+from scorewright.errors import ErrorDetail
 from scorewright_service.access import ASSESSORS, Caller
 from scorewright_service.errors import Conflict, InvalidRequest
-from scorewright_service.releasing.requests import Selection
-from scorewright_service.releasing.steps import Assessment
+from scorewright_service.governance.requests import Selection
+from scorewright_service.governance.steps import Assessment
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import existing
 
-_TASKS = "scorewright_service.workshop.assessing"
+_TASKS = "scorewright_service.tasks.assessing"
 
 LOGGED = Selection()
 
@@ -47,10 +47,10 @@ def shadow_impact(
     """Compare what was decided with what this version said while it was the challenger."""
     caller.require(ASSESSORS)
     if selection.dataset is not None:
-        raise InvalidRequest([Fault("dataset", "shadow results come from the log alone")])
+        raise InvalidRequest([ErrorDetail("dataset", "shadow results come from the log alone")])
     with service.database.reading() as connection:
         existing.version(connection, name, version)
-    compared: Impact = service.workshop.run(f"{_TASKS}:shadow_impact", name, version, selection)
+    compared: Impact = service.tasks.run(f"{_TASKS}:shadow_impact", name, version, selection)
     return compared
 
 
@@ -65,13 +65,13 @@ def assess(service: Service, document: Document) -> Assessment:
 def _check(service: Service, document: Document, selection: Selection) -> Check:
     if "limit" not in selection.model_fields_set:
         selection = selection.model_copy(update={"limit": _CHECKED_DECISIONS})
-    found: Check = service.workshop.run(f"{_TASKS}:findings", document.canonical_json(), selection)
+    found: Check = service.tasks.run(f"{_TASKS}:findings", document.canonical_json(), selection)
     return found
 
 
 def _impact(service: Service, active: int, document: Document, selection: Selection) -> Impact:
     texts = _document(service, document.name, active).canonical_json(), document.canonical_json()
-    compared: Impact = service.workshop.run(f"{_TASKS}:impact", *texts, selection)
+    compared: Impact = service.tasks.run(f"{_TASKS}:impact", *texts, selection)
     return compared
 
 

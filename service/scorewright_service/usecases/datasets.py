@@ -28,8 +28,8 @@ def upload(
         size, sha256 = dataset_files.write(service.database, id, _within_limits(service, content))
         if not size:
             raise DataError("the file is empty")
-        task = "scorewright_service.workshop.sources:survey"
-        rows, columns, notes = service.workshop.run(task, id, encoding)
+        task = "scorewright_service.tasks.sources:survey"
+        rows, columns, notes = service.tasks.run(task, id, encoding)
         file = File(rows, columns, notes, encoding, size, sha256)
         with service.database.writing() as connection:
             return _complete(connection, caller, id, file)

@@ -12,9 +12,9 @@ from scorewright.analysis.remedies import Remedies, what_would_change
 from scorewright_service.access import AUDITORS, DECISION_READERS, SEARCHERS, Caller, Role
 from scorewright_service.runtime.service import Service
 from scorewright_service.runtime.submission import answer_text
-from scorewright_service.store import decisions, existing, lanes, outcomes, reviews
+from scorewright_service.store import decision_search, decisions, existing, outcomes, reviews
+from scorewright_service.store.decision_search import Filter
 from scorewright_service.store.decisions import RELEASE, Decision
-from scorewright_service.store.lanes import Filter
 from scorewright_service.store.outcomes import Outcome
 from scorewright_service.store.reviews import Review
 from scorewright_service.usecases.differences import differing_fields
@@ -64,7 +64,7 @@ def search(
     caller.require(SEARCHERS)
     with service.database.reading() as connection:
         check_filter(connection, wanted)
-        ids = lanes.find_ids(connection, wanted, cursor, limit + 1)
+        ids = decision_search.find_ids(connection, wanted, cursor, limit + 1)
         return page_of_records(connection, caller, ids, limit)
 
 
@@ -78,7 +78,7 @@ def export(service: Service, caller: Caller, wanted: Filter) -> Iterator[list[Re
         with service.database.reading() as connection:
             return _records(connection, decisions.find_all(connection, ids))
 
-    return map(read, lanes.pages(service.database, wanted, _EXPORT_ROWS))
+    return map(read, decision_search.pages(service.database, wanted, _EXPORT_ROWS))
 
 
 def replay(service: Service, caller: Caller, decision_id: str) -> Replay:

@@ -10,12 +10,12 @@ from sqlalchemy import Connection
 from scorewright import Model, Result
 from scorewright.analysis.difference import Change, difference
 from scorewright.document import Document, parse_document
-from scorewright.errors import Fault, ModelError, suggest
+from scorewright.errors import ErrorDetail, ModelError, suggest
 from scorewright_service.access import ASSESSORS, EDITORS, Caller
 from scorewright_service.errors import Conflict, NotFound, Stale, Unconditional
-from scorewright_service.releasing import steps
-from scorewright_service.releasing.ancestry import is_behind
-from scorewright_service.releasing.authors import add_authors, authors_of_copy
+from scorewright_service.governance import steps
+from scorewright_service.governance.ancestry import is_behind
+from scorewright_service.governance.four_eyes import add_authors, authors_of_copy
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import existing
 from scorewright_service.store.drafts import DraftState
@@ -184,7 +184,7 @@ def _save(
     name = before.document.name
     if document.name != name:
         message = f"name: must stay `{name}`; for another name, create another model"
-        raise ModelError([Fault("name", message)])
+        raise ModelError([ErrorDetail("name", message)])
     changes = steps.changes_between(before.document, document)
     details = {"restored": restored} if restored else {}
     with service.database.writing() as connection:

@@ -8,25 +8,25 @@ from itertools import chain
 import msgspec
 from sqlalchemy import Connection
 
-from scorewright.errors import Fault
+from scorewright.errors import ErrorDetail
 from scorewright_service.access import ADMINS, AUDITORS, OPERATOR, Caller
 from scorewright_service.errors import Conflict, InvalidRequest, NotFound, Unavailable
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import (
+    decision_search,
     decisions,
     history,
     holds,
-    lanes,
+    idempotency_records,
     outcomes,
-    receipts,
     reviews,
     tallies,
 )
 from scorewright_service.store.database import Database
+from scorewright_service.store.decision_search import Filter, Ids
 from scorewright_service.store.holds import Hold
-from scorewright_service.store.lanes import Filter, Ids
 from scorewright_service.store.schema import now
-from scorewright_service.store.traces import exclude_erasures, flush_old_pages
+from scorewright_service.store.secure_delete import exclude_erasures, flush_old_pages
 from scorewright_service.usecases.decisions import decision_for
 from scorewright_service.usecases.loans import IF_ERASED, erased
 from scorewright_service.usecases.paging import Page, page_of
@@ -64,7 +64,7 @@ def erase_applicant(
     _require_one(reference, decision_id)
     database = service.database
     if decision_id is None:
-        slices = list(lanes.pages(database, Filter(reference=reference), _SLICE))
+        slices = list(decision_search.pages(database, Filter(reference=reference), _SLICE))
     else:
         with database.reading() as connection:
             slices = [[decision_for(connection, caller, decision_id).id]]
@@ -169,22 +169,26 @@ def release_hold(service: Service, caller: Caller, hold_id: str) -> None:
 
 def _require_one(reference: str | None, decision_id: str | None) -> None:
     if (reference is None) == (decision_id is None):
-        raise InvalidRequest([Fault("reference", "give either a `reference` or a `decision_id`")])
+        raise InvalidRequest(
+            [ErrorDetail("reference", "give either a `reference` or a `decision_id`")]
+        )
 
 
 def _older(database: Database, cut_off: datetime) -> Iterator[list[str]]:
     old = Ids.between(None, cut_off)
     with database.reading() as connection:
-        in_use = lanes.in_use(connection, Filter(), old)
-    for _, lane in in_use:
+        in_use = decision_search.in_use(connection, Filter(), old)
+    for _, partition in in_use:
         rest = old
         while True:
             with database.reading() as connection:
-                ids = [row[0] for row in lanes.unerased(connection, lane, rest, _SLICE)]
+                ids = [
+                    row[0] for row in decision_search.unerased(connection, partition, rest, _SLICE)
+                ]
             if not ids:
                 break
             yield ids
-            rest = rest._replace(start=lanes.after(ids[-1]))
+            rest = rest._replace(start=decision_search.after(ids[-1]))
 
 
 def _refuse_if_held(connection: Connection, ids: Collection[str]) -> None:
@@ -197,7 +201,7 @@ def _under_hold(hold_ids: Collection[str]) -> Conflict:
 
 
 def _is_logged(connection: Connection, reference: str | None) -> bool:
-    return bool(lanes.find_ids(connection, Filter(reference=reference), "", 1))
+    return bool(decision_search.find_ids(connection, Filter(reference=reference), "", 1))
 
 
 def _sole_reference(database: Database, decision_id: str) -> str | None:
@@ -205,14 +209,16 @@ def _sole_reference(database: Database, decision_id: str) -> str | None:
     with database.reading() as connection:
         [decision] = decisions.find_all(connection, [decision_id])
         wanted = Filter(reference=decision.reference)
-        if decision.reference and lanes.find_ids(connection, wanted, "", 2) == [decision_id]:
+        if decision.reference and decision_search.find_ids(connection, wanted, "", 2) == [
+            decision_id
+        ]:
             return decision.reference
     return None
 
 
 def _erase(connection: Connection, wanted: Collection[str]) -> list[str]:
     ids = sorted(decisions.lock_unerased(connection, wanted))
-    receipts.begin_erasure(connection, decisions.erase(connection, ids, now()))
+    idempotency_records.begin_erasure(connection, decisions.erase(connection, ids, now()))
     for derived in (reviews, outcomes, tallies):
         derived.erase(connection, ids)
     return ids
@@ -224,7 +230,7 @@ def _unlink_keys(database: Database) -> None:
         started = time.monotonic()
         with database.writing() as connection:
             exclude_erasures(connection)
-            ids = receipts.continue_erasure(connection, _SLICE)
+            ids = idempotency_records.continue_erasure(connection, _SLICE)
             if ids is None:
                 return
             decisions.unlink(connection, ids)

@@ -1,13 +1,13 @@
 """Starting, watching and cancelling training jobs."""
 
 from scorewright.document import Document, parse_document
-from scorewright.errors import Fault, ModelError
+from scorewright.errors import ErrorDetail, ModelError
 from scorewright.formats.model_file import parse_text
 from scorewright_service.access import EDITORS, MODEL_READERS, Caller
 from scorewright_service.errors import Conflict, InvalidRequest
-from scorewright_service.releasing.authors import add_authors
-from scorewright_service.releasing.landing import finish_job
-from scorewright_service.releasing.requests import JobRequest
+from scorewright_service.governance.four_eyes import add_authors
+from scorewright_service.governance.job_results import finish_job
+from scorewright_service.governance.requests import JobRequest
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import drafts, existing, history, jobs, models
 from scorewright_service.store.datasets import Dataset, File
@@ -87,7 +87,7 @@ def _check_outcome(request: JobRequest, dataset: Dataset) -> None:
     if not isinstance(dataset.contents, File):
         request.require_none()
     elif not request.target:
-        raise InvalidRequest([Fault("target", "`target` must name the column of outcomes")])
+        raise InvalidRequest([ErrorDetail("target", "`target` must name the column of outcomes")])
 
 
 def _check_name(name: str) -> None:
@@ -95,5 +95,5 @@ def _check_name(name: str) -> None:
     try:
         parse_document({"name": name})
     except ModelError as error:
-        if faults := [fault for fault in error.faults if fault.field == "name"]:
-            raise ModelError(faults) from None
+        if errors := [detail for detail in error.errors if detail.field == "name"]:
+            raise ModelError(errors) from None

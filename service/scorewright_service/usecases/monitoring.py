@@ -12,11 +12,11 @@ from scorewright.scoring.result import DECISIONS
 from scorewright_service.access import MODEL_READERS, Caller
 from scorewright_service.errors import Conflict
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import existing, lanes, left_out, outcomes, reviews
-from scorewright_service.store.lanes import Filter, Ids, Lane
+from scorewright_service.store import decision_search, existing, left_out, outcomes, reviews
+from scorewright_service.store.decision_search import Filter, Ids, Partition
 from scorewright_service.store.left_out import NeverGranted
 
-_REPORTS = "scorewright_service.workshop.reports"
+_REPORTS = "scorewright_service.tasks.reports"
 
 
 class Monitored(Monitoring, frozen=True):
@@ -47,12 +47,15 @@ def monitor_version(
     ids = Ids.between(since, until)
     with service.database.reading() as connection:
         version = _version(connection, name, version)
-        own = [Lane(name, version, decision) for decision in DECISIONS]
-        erased = sum(lanes.count(connection, lane, ids)[1] for lane in own)
-        in_use = {lane.version for _, lane in lanes.in_use(connection, Filter(name), ids)}
+        own = [Partition(name, version, decision) for decision in DECISIONS]
+        erased = sum(decision_search.count(connection, partition, ids)[1] for partition in own)
+        in_use = {
+            partition.version
+            for _, partition in decision_search.in_use(connection, Filter(name), ids)
+        }
         reviewed = reviews.counts(connection, name, version, ids)
         granted, never_granted = outcomes.by_score(connection, name, version, ids)
-    first, *others = (service.counter.tally(lane, ids) for lane in own)
+    first, *others = (service.counter.tally(partition, ids) for partition in own)
     findings = monitor(
         service.models.version(name, version).document,
         sum(others, first),
@@ -88,7 +91,7 @@ def report_on_log(
     caller.require(MODEL_READERS)
     with service.database.reading() as connection:
         version = _version(connection, name, version)
-    return str(service.workshop.run(f"{_REPORTS}:on_log", name, version, since, until))
+    return str(service.tasks.run(f"{_REPORTS}:on_log", name, version, since, until))
 
 
 def report_on_file(
@@ -109,7 +112,7 @@ def report_on_file(
     with service.database.reading() as connection:
         version = _version(connection, name, version)
     arguments = name, version, file, encoding, target, bad, good, protected
-    return str(service.workshop.run(f"{_REPORTS}:on_file", *arguments))
+    return str(service.tasks.run(f"{_REPORTS}:on_file", *arguments))
 
 
 def _version(connection: Connection, name: str, chosen: int | None) -> int:

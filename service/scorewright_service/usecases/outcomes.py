@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
-from scorewright.errors import Fault, ScorewrightError
+from scorewright.errors import ErrorDetail, ScorewrightError
 from scorewright_service.access import DECISION_READERS, SCORERS, Caller
 from scorewright_service.errors import InvalidRequest
 from scorewright_service.runtime.service import Service
@@ -58,9 +58,9 @@ def record_outcome(
 ) -> Recorded:
     caller.require(SCORERS)
     if not (name.decision_id or name.reference):
-        raise InvalidRequest([Fault("reference", "give a `decision_id` or a `reference`")])
+        raise InvalidRequest([ErrorDetail("reference", "give a `decision_id` or a `reference`")])
     if loans.is_future(observed_on):
-        raise InvalidRequest([Fault("observed_on", loans.IN_FUTURE)])
+        raise InvalidRequest([ErrorDetail("observed_on", loans.IN_FUTURE)])
     with service.database.reading() as connection:
         [loan] = loans.identify(connection, caller, [name])
     if isinstance(loan, ScorewrightError):
@@ -81,8 +81,8 @@ def upload_outcomes(
 ) -> Upload:
     """Record each sound row of a table. Sending a file again, however old, changes nothing."""
     caller.require(SCORERS)
-    read = service.workshop.run(
-        "scorewright_service.workshop.outcomes:read_outcomes", caller, file, encoding
+    read = service.tasks.run(
+        "scorewright_service.tasks.outcomes:read_outcomes", caller, file, encoding
     )
     effects: Counter[_Stored] = Counter()
     for packed in read["slices"]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from scorewright.analysis.checks import check
 from scorewright.document import Document
 from scorewright_service.access import OPERATOR
-from scorewright_service.releasing import steps
+from scorewright_service.governance import steps
 from scorewright_service.runtime.live_models import compile_warm
 from scorewright_service.store import existing, versions
 from scorewright_service.store.database import Database

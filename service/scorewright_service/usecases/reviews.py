@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from scorewright.errors import Fault
+from scorewright.errors import ErrorDetail
 from scorewright_service.access import SEARCHERS, UNDERWRITERS, Caller
 from scorewright_service.errors import Conflict, InvalidRequest
 from scorewright_service.runtime.service import Service
@@ -58,5 +58,5 @@ def written_reason(reason: str) -> str:
     reason = reason.strip()
     if not 0 < len(reason) <= MAX_REASON or "\0" in reason:
         message = f"`reason` must be written out, in at most {MAX_REASON} characters"
-        raise InvalidRequest([Fault("reason", message)])
+        raise InvalidRequest([ErrorDetail("reason", message)])
     return reason

@@ -11,7 +11,13 @@ from scorewright.errors import ApplicationError
 from scorewright_service.access import SCORERS, Caller
 from scorewright_service.runtime.live_models import ActiveModel
 from scorewright_service.runtime.service import Service
-from scorewright_service.runtime.submission import Answer, Claim, Item, Submission, score_together
+from scorewright_service.runtime.submission import (
+    Answer,
+    IdempotencyKey,
+    Item,
+    Submission,
+    score_together,
+)
 
 # A batch is committed in slices, and single requests get their turn in between. This many rows
 # hold the writer for a few milliseconds. Receipts are stored by slice, so it must never change.
@@ -31,8 +37,8 @@ async def score(
     """Return the result as JSON, or raise `ApplicationError`."""
     caller.require(SCORERS)
     active = await _active(service, name)
-    claim = _claim(caller, name, idempotency, 0)
-    [answer] = await service.log.commit(Submission(active, caller.name, [item], claim))
+    idempotency_key = _idempotency_key(caller, name, idempotency, 0)
+    [answer] = await service.log.commit(Submission(active, caller.name, [item], idempotency_key))
     if isinstance(answer, str):
         return answer
     raise ApplicationError(answer)
@@ -51,10 +57,10 @@ async def score_batch(
 
     def start_scoring(number: int) -> asyncio.Future[Submission]:
         part, items[:SLICE_ITEMS] = items[:SLICE_ITEMS], []
-        claim = _claim(caller, name, idempotency, number)
+        idempotency_key = _idempotency_key(caller, name, idempotency, number)
         # The batch keeps its version, and follows a suspension or a resumption.
         current = active._replace(suspended=service.models.states[name].suspended)
-        submission = Submission(current, caller.name, part, claim, in_batch=True)
+        submission = Submission(current, caller.name, part, idempotency_key, in_batch=True)
         return service.batches.run(_scored, submission)
 
     answers: list[Answer] = []
@@ -79,8 +85,10 @@ async def _active(service: Service, name: str) -> ActiveModel:
     return service.models.active(name) or await asyncio.to_thread(service.models.await_active, name)
 
 
-def _claim(caller: Caller, model: str, idempotency: Idempotency | None, part: int) -> Claim | None:
+def _idempotency_key(
+    caller: Caller, model: str, idempotency: Idempotency | None, part: int
+) -> IdempotencyKey | None:
     if idempotency is None:
         return None
     scoped_key = msgspec.json.encode((caller.name, model, idempotency.key))
-    return Claim(hashlib.sha256(scoped_key).hexdigest(), part, idempotency.body_hash)
+    return IdempotencyKey(hashlib.sha256(scoped_key).hexdigest(), part, idempotency.body_hash)

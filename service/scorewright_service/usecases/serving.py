@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from scorewright_service.access import APPROVERS, Caller
 from scorewright_service.errors import Conflict, Unavailable
-from scorewright_service.releasing import steps
+from scorewright_service.governance import steps
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import existing, history, models
 from scorewright_service.store.models import ModelState
@@ -67,4 +67,4 @@ def _changing(service: Service, name: str) -> Iterator[tuple[Connection, ModelSt
     with service.database.writing() as connection:
         yield connection, existing.model(connection, name, lock=True)
     with suppress(Unavailable):  # the change is committed, and the follower will get there
-        service.models.follower.catch_up()
+        service.models.poller.catch_up()

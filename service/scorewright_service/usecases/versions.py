@@ -9,10 +9,10 @@ from scorewright.analysis.impact import Impact
 from scorewright.document import Document
 from scorewright_service.access import APPROVERS, EDITORS, MODEL_READERS, Caller
 from scorewright_service.errors import Conflict, Forbidden
-from scorewright_service.releasing import steps
-from scorewright_service.releasing.ancestry import is_behind
-from scorewright_service.releasing.authors import add_authors, authors_of_next, is_author
-from scorewright_service.releasing.steps import Assessment
+from scorewright_service.governance import steps
+from scorewright_service.governance.ancestry import is_behind
+from scorewright_service.governance.four_eyes import add_authors, authors_of_next, is_author
+from scorewright_service.governance.steps import Assessment
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import approvals, existing, versions
 from scorewright_service.store.versions import Version

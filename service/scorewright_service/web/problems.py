@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from scorewright.errors import Fault, FaultsError, ScorewrightError
+from scorewright.errors import ErrorDetail, ScorewrightError, ValidationErrors
 from scorewright_service import errors
 
 MEDIA_TYPE = "application/problem+json"
@@ -37,7 +37,7 @@ _HEADERS = {
 }
 
 # More than anyone mends in one go. It keeps an answer from growing far past its request.
-MAX_FAULTS = 100
+MAX_ERRORS = 100
 _FAULTS_IN_DETAIL = 3
 
 
@@ -65,19 +65,19 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
     }
 
 
-def problem(status: int, detail: str, faults: Iterable[Fault] = ()) -> dict[str, Any]:
+def problem(status: int, detail: str, details: Iterable[ErrorDetail] = ()) -> dict[str, Any]:
     return {
         "type": "about:blank",
         "title": HTTPStatus(status).phrase,
         "status": status,
         "detail": detail,
-        "errors": [fault._asdict() for fault in faults],
+        "errors": [detail._asdict() for detail in details],
     }
 
 
-def problem_of_faults(faults: Iterable[Fault]) -> dict[str, Any]:
-    listed = list(islice(faults, MAX_FAULTS))
-    detail = "; ".join(fault.message for fault in listed[:_FAULTS_IN_DETAIL])
+def problem_of_errors(details: Iterable[ErrorDetail]) -> dict[str, Any]:
+    listed = list(islice(details, MAX_ERRORS))
+    detail = "; ".join(detail.message for detail in listed[:_FAULTS_IN_DETAIL])
     if len(listed) > _FAULTS_IN_DETAIL:
         detail += "; and more"
     return problem(422, detail, listed)
@@ -85,14 +85,14 @@ def problem_of_faults(faults: Iterable[Fault]) -> dict[str, Any]:
 
 def problem_of(error: Exception) -> dict[str, Any]:
     match error:
-        case FaultsError():
-            return problem_of_faults(error.faults)
+        case ValidationErrors():
+            return problem_of_errors(error.errors)
         case RequestValidationError():
             # A place starts with its source, such as `body`, which is named only if it is all.
             found = ((each["loc"][1:] or each["loc"], each["msg"]) for each in error.errors())
-            return problem_of_faults(starmap(fault_at, found))
+            return problem_of_errors(starmap(error_at, found))
         case errors.FailedCheck():
-            return problem(409, str(error).partition("\n")[0], error.faults[:MAX_FAULTS])
+            return problem(409, str(error).partition("\n")[0], error.errors[:MAX_ERRORS])
         case HTTPException():
             return problem(error.status_code, error.detail)
         case ScorewrightError():
@@ -115,7 +115,7 @@ async def handle(_: Request, error: Exception) -> Response:
     return response_to(error)
 
 
-def fault_at(place: Iterable[str | int], message: str) -> Fault:
+def error_at(place: Iterable[str | int], message: str) -> ErrorDetail:
     """From a pydantic error's place and message only: its own report echoes the input."""
     field, message = ".".join(map(str, place)), message.removeprefix("Value error, ")
-    return Fault(field, f"`{field}`: {message}" if field else message)
+    return ErrorDetail(field, f"`{field}`: {message}" if field else message)

@@ -77,7 +77,7 @@ def test_every_example_reproduces_its_finding(model):
 def test_gaps_and_dead_rules_are_those_of_the_whole_grid(model):
     line = np.append(np.linspace(0, 100, 81), np.nan)
     grid = model.admit(np.array(np.meshgrid(line, line)).reshape(2, -1))
-    values = np.ascontiguousarray(np.delete(grid.values, list(grid.faults), axis=1))
+    values = np.ascontiguousarray(np.delete(grid.values, list(grid.errors), axis=1))
     fires = model.rules.strengths(values) > 0
     findings = check(model).findings
     dead = [name for name, row in zip(model.document.rules, fires, strict=True) if not row.any()]

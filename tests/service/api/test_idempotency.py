@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from sqlalchemy import delete, select, update
 
-from scorewright_service.store import decisions, receipts
+from scorewright_service.store import decisions, idempotency_records
 from scorewright_service.store.schema import now
 from scorewright_service.usecases.publishing import publish
 from scorewright_service.usecases.scoring import SLICE_ITEMS
@@ -24,7 +24,7 @@ def test_a_retry_gets_the_first_answer_and_another_body_a_conflict(database, ser
     assert client.post(SCORE, json=item(), headers={"Idempotency-Key": ""}).status_code == 422
     assert count(database, decisions.table) == 1
     with database.reading() as connection:
-        for table in (decisions.table, receipts.table):
+        for table in (decisions.table, idempotency_records.table):
             assert "order-77" not in str(connection.execute(select(table)).all())
 
 
@@ -64,7 +64,9 @@ def test_a_batch_that_was_cut_off_is_finished_by_its_retry(database, server):
     with database.writing() as connection:
         last_id = first[SLICE_ITEMS - 1]["decision_id"]
         connection.execute(delete(decisions.table).where(decisions.table.c.id > last_id))
-        connection.execute(delete(receipts.table).where(receipts.table.c.slice == 1))
+        connection.execute(
+            delete(idempotency_records.table).where(idempotency_records.table.c.slice == 1)
+        )
     retry = client.post(BATCH, json=TWO_SLICES, headers=KEY).json()["results"]
     assert retry[:SLICE_ITEMS] == first[:SLICE_ITEMS]
     assert len(retry) == len(first) == count(database, decisions.table)
@@ -78,7 +80,7 @@ def test_once_an_item_is_erased_its_batch_is_gone_and_a_stub_remains(database, s
         connection.execute(wipe.where(decisions.table.c.id == erased))
     assert client.post(BATCH, json=TWO_SLICES, headers=KEY).status_code == 410
     with database.writing() as connection:
-        connection.execute(update(receipts.table).values(body_hash=None, outcomes=None))
+        connection.execute(update(idempotency_records.table).values(body_hash=None, outcomes=None))
     assert client.post(BATCH, json=TWO_SLICES, headers=KEY).status_code == 410
     stub = client.get(f"/v1/decisions/{erased}").json()
     assert stub["erased_at"]

@@ -6,7 +6,7 @@ import pytest
 import scorewright
 from scorewright.fuzzy.centroid import ExactCentroid
 from scorewright_service.cli import main
-from tests.formats.foreign.samples import FCL, FIS, RULES
+from tests.formats.importers.samples import FCL, FIS, RULES
 from tests.models import loan
 
 

@@ -7,12 +7,12 @@ import polars as pl
 import pytest
 
 from scorewright.formats import text
-from scorewright.formats.tables import reading
-from scorewright.formats.tables.reading import read_table
-from scorewright.portfolio import files
-from scorewright.portfolio.results import RESULT_SCHEMA
+from scorewright.tables import reading
+from scorewright.tables.reading import read_table
+from scorewright.tables.scoring import files
+from scorewright.tables.scoring.results import RESULT_SCHEMA
 from scorewright_service.cli import main
-from tests.portfolio import loan_book
+from tests.tables.scoring import loan_book
 
 BOOK = "id,net_income,amount,rate,home\n007,2000,1200.5,13.5,rent\n=A1,,16000,3,owner\n"
 
@@ -117,7 +117,7 @@ def test_what_cannot_run_exits_with_2_and_changes_nothing(score, folder, argumen
 
 
 @pytest.mark.parametrize(
-    "stop", [signal.SIGTERM, pytest.param(signal.SIGINT, marks=pytest.mark.slow)]
+    "stop", [signal.SIGTERM, pytest.param(signal.SIGINT, number_format=pytest.mark.slow)]
 )
 def test_an_interrupted_run_leaves_the_earlier_file_and_no_draft(folder, stop):
     header, row, _ = BOOK.splitlines(keepends=True)

@@ -88,19 +88,19 @@ def enter(page, url, key):
 
 
 def test_the_console_and_docs_never_leave_the_prefix(apache, prefixed_site, site, browser):
-    home, faults = apache + PREFIX, []
+    home, errors = apache + PREFIX, []
     with browser.new_context() as context:
         context.set_default_timeout(PATIENCE)
         # Another Scorewright at the host's root, whose cookie reaches the prefix too.
         enter(context.new_page(), apache, key_of(site))
         page = context.new_page()
-        page.on("request", lambda sent: sent.url.startswith((home, "data:")) or faults.append(sent))
-        page.on("response", lambda answer: answer.status < 400 or faults.append(answer))
-        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda sent: sent.url.startswith((home, "data:")) or errors.append(sent))
+        page.on("response", lambda answer: answer.status < 400 or errors.append(answer))
+        page.on("pageerror", lambda error: errors.append(error))
 
         rules = f"{home}/console/models/loan/rules"
         enter(page, rules, key := key_of(prefixed_site))
-        assert (page.url, faults) == (rules, [])
+        assert (page.url, errors) == (rules, [])
         assert sorted(cookie["path"] for cookie in context.cookies()) == ["/", PREFIX]
         page.get_by_role("button", name="Edit comfortable").click()
         page.get_by_role("textbox", name="Rule").fill(STRICTER)
@@ -119,7 +119,7 @@ def test_the_console_and_docs_never_leave_the_prefix(apache, prefixed_site, site
         page.get_by_role("button", name="Try it out").click()
         with page.expect_response(f"{home}/health/live"):
             page.get_by_role("button", name="Execute").click()
-    assert faults == []
+    assert errors == []
 
     with http_client(home) as client:
         assert sign_in(client, key).headers["location"] == f"{PREFIX}/"

@@ -9,8 +9,8 @@ import pytest
 import xlsxwriter
 
 from scorewright.document.network import MAX_UNITS
-from scorewright.document.whole import MAX_RULES
-from scorewright.formats.tables.sheet_cells import MAX_UNPACKED_BYTES
+from scorewright.document.schema import MAX_RULES
+from scorewright.tables.sheet_cells import MAX_UNPACKED_BYTES
 from scorewright_service.access import Role
 from scorewright_service.settings import Settings
 from tests.service.faults.rig import Request, logged, prepare, replica

@@ -15,10 +15,10 @@ from sqlalchemy.exc import IntegrityError
 from scorewright.errors import ScorewrightError
 from scorewright_service.errors import Conflict
 from scorewright_service.settings import Settings
-from scorewright_service.store import datasets, decisions, holds, lanes, models, tallies
+from scorewright_service.store import datasets, decision_search, decisions, holds, models, tallies
 from scorewright_service.store.database import open_database
 from scorewright_service.store.schema import now
-from scorewright_service.store.traces import exclude_erasures
+from scorewright_service.store.secure_delete import exclude_erasures
 from scorewright_service.usecases import erasure
 from scorewright_service.usecases.publishing import publish
 from tests.service.faults.cluster import PGBOUNCER
@@ -60,8 +60,8 @@ def test_a_danish_collation_loses_no_decision_and_erases_none_early(cluster, rel
         version = admin.get("/v1/models/loan").json()["active_version"]
         moments = AA - STEP, AA, AA + STEP
         made = [log(server.service, applicants(5), at, version=version) for at in moments]
-        period = lanes.Filter("loan", since=moments[0], until=AA + 2 * STEP)
-        paged = [id for page in lanes.pages(database, period, 4) for id in page]
+        period = decision_search.Filter("loan", since=moments[0], until=AA + 2 * STEP)
+        paged = [id for page in decision_search.pages(database, period, 4) for id in page]
         assert paged == sorted((each.id for group in made for each in group), reverse=True)
         with database.reading() as connection:
             every = connection.scalars(select(decisions.table.c.id)).all()

@@ -13,7 +13,7 @@ def service(database, database_url):
     publish(database, loan())
     service = Service(Settings(database_url=database_url, database_timeout=20))
     yield service
-    service.workshop.close()
+    service.tasks.close()
     service.database.close()
 
 

@@ -38,10 +38,12 @@ def applicants(count, seed=0):
     ]
 
 
-def log(service, items, at=None, *, version=1, caller="scorer", suspended=False, claim=None):
+def log(
+    service, items, at=None, *, version=1, caller="scorer", suspended=False, idempotency_key=None
+):
     """Score and store the items, and return their decisions."""
     active = ActiveModel("loan", version, service.models.version("loan", version), suspended)
-    submission = Submission(active, caller, items, claim, in_batch=True)
+    submission = Submission(active, caller, items, idempotency_key, in_batch=True)
     score_together([submission], at)
     with service.database.writing() as connection:
         return store_together(connection, [submission]).decisions

@@ -11,9 +11,15 @@ import pytest
 from sqlalchemy import MetaData, select
 
 from scorewright_service.errors import Unavailable
-from scorewright_service.runtime.submission import Claim, Item
-from scorewright_service.store import decisions, lanes, outcomes, receipts, tallies
-from scorewright_service.store.lanes import Filter, Ids, Lane
+from scorewright_service.runtime.submission import IdempotencyKey, Item
+from scorewright_service.store import (
+    decision_search,
+    decisions,
+    idempotency_records,
+    outcomes,
+    tallies,
+)
+from scorewright_service.store.decision_search import Filter, Ids, Partition
 from scorewright_service.store.schema import now
 from scorewright_service.usecases import erasure
 from scorewright_service.usecases.decisions import search
@@ -98,7 +104,12 @@ def test_no_copy_survives_in_pages_that_have_split_and_shrunk(service, database,
 
     for _ in range(150):
         items = [Item(REFERRED | {"home": text()}, text(), {"a": text()}) for _ in range(20)]
-        made += log(service, items, START, claim=Claim(f"{draw.getrandbits(256):x}", 0, text()))
+        made += log(
+            service,
+            items,
+            START,
+            idempotency_key=IdempotencyKey(f"{draw.getrandbits(256):x}", 0, text()),
+        )
     for decision in draw.sample(made, 150):
         review_decision(service, ADMIN, decision.id, "approve", text() * draw.choice([1, 20]))
     service.counter.catch_up()
@@ -167,11 +178,11 @@ def test_retention_does_not_make_the_database_that_it_cannot_find(tmp_path):
 
 def test_a_tally_counted_before_an_erasure_is_not_stored_after_it(service, database):
     log(service, [MARKED], START)
-    lane = Lane("loan", 1, "refer")
+    partition = Partition("loan", 1, "refer")
     erasure.erase_applicant(service, ADMIN, MARKED.reference)
     with database.writing() as connection:
-        assert lanes.count(connection, lane, Ids()) == (0, 1)
-        assert not tallies.put(connection, lane, Ids(), 1, "marker-faith")
+        assert decision_search.count(connection, partition, Ids()) == (0, 1)
+        assert not tallies.put(connection, partition, Ids(), 1, "marker-faith")
 
 
 def test_retention_erases_the_old_except_under_a_hold(service, database_url):
@@ -199,7 +210,7 @@ def test_retention_erases_the_old_except_under_a_hold(service, database_url):
 
 def key_hashes(database):
     """The hashes that lead from a key to a decision."""
-    keys = select(receipts.table.c.key_hash)
+    keys = select(idempotency_records.table.c.key_hash)
     linked = select(decisions.table.c.id).where(decisions.table.c.idempotency_key_hash.in_(keys))
     with database.reading() as connection:
         return set(connection.scalars(linked))
@@ -250,9 +261,11 @@ def test_one_decision_is_erased_by_its_id(database, server, tmp_path):
 
 
 def test_a_batch_that_goes_on_after_an_erasure_keeps_no_link_or_hash(service, database, tmp_path):
-    claim = Claim("e" * 64, 0, "marker-body")
-    log(service, [MARKED], claim=claim)
+    idempotency_key = IdempotencyKey("e" * 64, 0, "marker-body")
+    log(service, [MARKED], idempotency_key=idempotency_key)
     erasure.erase_applicant(service, ADMIN, MARKED.reference)
-    assert len(log(service, [Item(APPROVED)], claim=claim._replace(slice=1))) == 1
+    assert (
+        len(log(service, [Item(APPROVED)], idempotency_key=idempotency_key._replace(slice=1))) == 1
+    )
     assert key_hashes(database) == set()
     assert "marker" not in everything(database, tmp_path)

@@ -9,9 +9,9 @@ import pytest
 import xlsxwriter
 from sqlalchemy import select, update
 
-from scorewright.formats.tables.reading import read_table
+from scorewright.tables.reading import read_table
 from scorewright_service.store import datasets
-from scorewright_service.workshop import sources
+from scorewright_service.tasks import sources
 from tests.service.harness import SCORE, item
 from tests.service.records.test_erasure import everything
 from tests.service.releases.desk import ok

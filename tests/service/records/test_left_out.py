@@ -3,18 +3,18 @@
 import pytest
 
 from scorewright.errors import DataError
-from scorewright_service.releasing import steps
-from scorewright_service.releasing.requests import JobRequest, Selection
+from scorewright_service.governance import steps
+from scorewright_service.governance.requests import JobRequest, Selection
 from scorewright_service.runtime.submission import Item
 from scorewright_service.store.datasets import LogQuery
 from scorewright_service.store.schema import now
+from scorewright_service.tasks import assessing, learning, reports
 from scorewright_service.usecases import datasets
 from scorewright_service.usecases.erasure import erase_older
 from scorewright_service.usecases.loans import Name
 from scorewright_service.usecases.monitoring import monitor_version
 from scorewright_service.usecases.outcomes import record_outcome
 from scorewright_service.usecases.reviews import review_decision
-from scorewright_service.workshop import assessing, learning, reports
 from tests.service.console.visitor import Visitor, text_of
 from tests.service.harness import loan
 from tests.service.records.logbook import ADMIN, APPROVED, DAY, DECLINED, REFERRED, START, log

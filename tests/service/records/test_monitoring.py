@@ -6,16 +6,16 @@ from sklearn.metrics import roc_auc_score
 
 from scorewright.analysis.monitoring import Reviews, monitor
 from scorewright.analysis.tally import Tallier
-from scorewright.formats.tables.frames import to_polars
+from scorewright.tables.frames import to_polars
 from scorewright_service.runtime.counter import Counter
 from scorewright_service.runtime.submission import Item
 from scorewright_service.store import outcomes, tallies
 from scorewright_service.store.outcomes import Loan, Outcome
+from scorewright_service.tasks import reports
 from scorewright_service.usecases.erasure import erase_applicant
 from scorewright_service.usecases.monitoring import monitor_version
 from scorewright_service.usecases.publishing import publish
 from scorewright_service.usecases.reviews import review_decision
-from scorewright_service.workshop import reports
 from tests.service.faults.rig import Load, logged, prepare, replica
 from tests.service.harness import count, eventually, loan
 from tests.service.records.logbook import ADMIN, APPROVED, DAY, START, applicants, log, on_day

@@ -6,9 +6,9 @@ import pytest
 
 from scorewright_service.runtime.submission import Item
 from scorewright_service.store.schema import now
+from scorewright_service.tasks.dates import read_dates
 from scorewright_service.usecases import outcomes
 from scorewright_service.usecases.loans import Name
-from scorewright_service.workshop.dates import read_dates
 from tests.service.records.logbook import ADMIN, APPROVED, DAY, DECLINED, applicants, log, on_day
 
 REPAID = {"defaulted": False, "observed_on": "2026-09-30"}

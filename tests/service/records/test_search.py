@@ -8,7 +8,7 @@ from sqlalchemy import update
 
 from scorewright_service.runtime.submission import Item
 from scorewright_service.store import decisions
-from scorewright_service.store.lanes import Filter
+from scorewright_service.store.decision_search import Filter
 from scorewright_service.usecases import decisions as usecases
 from scorewright_service.usecases.publishing import publish
 from tests.service.harness import BATCH, SCORE, count, loan

@@ -11,7 +11,7 @@ from scorewright_service.runtime.service import Service
 from scorewright_service.settings import Settings
 from scorewright_service.store import decisions, outcomes, reviews
 from scorewright_service.store.database import Database, open_database
-from scorewright_service.store.lanes import Ids
+from scorewright_service.store.decision_search import Ids
 from scorewright_service.store.migrate import alembic_config
 from scorewright_service.usecases.decisions import read_decision
 from scorewright_service.usecases.erasure import erase_applicant
@@ -53,7 +53,7 @@ def test_earlier_erasures_lose_their_link_to_the_key(database_url):
     keys = [{"key_hash": erased, "slice": 0}, {"key_hash": live, "slice": 0, "body_hash": "b"}]
     query = select(*decisions.table.c["id", "idempotency_key_hash"])
     with (
-        upgraded(database_url, decisions=rows, receipts=keys) as service,
+        upgraded(database_url, decisions=rows, idempotency_records=keys) as service,
         service.database.reading() as connection,
     ):
         hashes = dict(connection.execute(query).all())
@@ -79,7 +79,7 @@ def test_no_earlier_row_changes_its_length_unless_it_is_erased(database_url, tmp
         with closing(sqlite3.connect(tmp_path / "scorewright.db")) as file:
             return file.execute("SELECT mx_payload FROM dbstat WHERE name = 'decisions'").fetchall()
 
-    with upgraded(database_url, decisions=rows, receipts=keys) as service:
+    with upgraded(database_url, decisions=rows, idempotency_records=keys) as service:
         before = longest_row()
         review_decision(service, ADMIN, "a", "approve", "Known to the branch")
         assert longest_row() == before

@@ -6,16 +6,16 @@ from types import SimpleNamespace
 import pytest
 
 from scorewright.document import parse_document
-from scorewright.formats.tables import json_lines
+from scorewright.tables import json_lines
 from scorewright_service.access import Role
-from scorewright_service.releasing.landing import land
-from scorewright_service.releasing.requests import JobRequest
+from scorewright_service.governance.job_results import apply_result
+from scorewright_service.governance.requests import JobRequest
 from scorewright_service.runtime import job_runner
 from scorewright_service.store import jobs
+from scorewright_service.tasks import learning
+from scorewright_service.tasks.wording import for_requests
 from scorewright_service.usecases.keys import create_key
 from scorewright_service.usecases.publishing import publish
-from scorewright_service.workshop import learning
-from scorewright_service.workshop.wording import for_requests
 from tests.service.harness import eventually, http_client, loan, server_process
 from tests.service.releases.desk import STRICTER, Desk, People, applicants, ok
 
@@ -27,7 +27,7 @@ def no_runner(monkeypatch):
 
 
 def land_with(desk, id, base, **sections):
-    land(desk.database, id, parse_document(base).replace(**sections).canonical_json(), {})
+    apply_result(desk.database, id, parse_document(base).replace(**sections).canonical_json(), {})
     return desk.job(id)
 
 

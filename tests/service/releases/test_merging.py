@@ -1,7 +1,7 @@
 import pytest
 
 from scorewright_service.errors import Conflict
-from scorewright_service.releasing.merging import merge
+from scorewright_service.governance.merging import merge
 from tests.service.harness import loan
 from tests.service.releases.desk import STRICTER
 

@@ -9,8 +9,8 @@ from scorewright import Model
 from scorewright.document import parse_document
 from scorewright.errors import DataError
 from scorewright_service.runtime import job_runner
+from scorewright_service.tasks import learning
 from scorewright_service.usecases.publishing import publish
-from scorewright_service.workshop import learning
 from tests.learning.loans import RULES, loans, written
 from tests.service.releases.desk import applicants, ok
 

@@ -29,7 +29,7 @@ def test_running_batches_and_queued_requests_approve_no_more(database, server, p
         singles = [threads.submit(client.post, SCORE, json=item()) for _ in range(3)]
         eventually(lambda: (len(log._slices), len(log._singles)) == (2, 3))
         if not polling:
-            server.service.models.follower.close()
+            server.service.models.poller.close()
         suspend(database)
         time.sleep(1)
         proceed.set()

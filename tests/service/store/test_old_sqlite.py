@@ -8,7 +8,7 @@ import pytest
 from scorewright.errors import ScorewrightError
 from scorewright_service.store import models
 from scorewright_service.store.database import Database, DatabaseUnavailable, open_database
-from scorewright_service.store.traces import flush_old_pages
+from scorewright_service.store.secure_delete import flush_old_pages
 
 # Stops until its input closes: in the transaction, or after COMMIT, where SQLite checkpoints.
 WRITER = """

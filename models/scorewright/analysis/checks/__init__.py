@@ -16,7 +16,7 @@ from scorewright.model import Model
 from scorewright.scoring.batch import Batch
 
 if TYPE_CHECKING:
-    from scorewright.formats.tables.frames import Frame
+    from scorewright.tables.frames import Frame
 
 __all__ = ["Check", "Finding", "Steepness", "check"]
 
@@ -53,6 +53,6 @@ def _batches(model: Model, data: Any) -> Iterable[Batch]:
         return (data,)
     if isinstance(data, Iterator):
         return data
-    from scorewright.portfolio.inputs import read_batch  # Serving does without Polars.
+    from scorewright.tables.scoring.inputs import read_batch  # Serving does without Polars.
 
     return (read_batch(model, data),)

@@ -6,8 +6,8 @@ import numpy as np
 
 from scorewright.analysis.checks.findings import Finding
 from scorewright.analysis.checks.moves import Moves, confirmed, finding_of, moving_rules
-from scorewright.analysis.monotone import TOLERANCE, Sweep, sweeps
 from scorewright.analysis.probing.applicants import Applicants
+from scorewright.analysis.probing.monotone import TOLERANCE, Sweep, sweeps
 from scorewright.model import Model
 
 _SUSPECTS = 64  # The worst applicants; some may be impossible once formulas are derived.

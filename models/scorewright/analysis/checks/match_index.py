@@ -56,8 +56,8 @@ class MatchIndex:
             yield self._verdict(self.extended_mean, where, np.hstack([self._sample, self._probes]))
 
     def _add(self, batch: Batch) -> None:
-        self._causes.update(faults[0].message for faults in batch.faults.values())
-        values = np.ascontiguousarray(np.delete(batch.values, list(batch.faults), axis=1))
+        self._causes.update(errors[0].message for errors in batch.errors.values())
+        values = np.ascontiguousarray(np.delete(batch.values, list(batch.errors), axis=1))
         self.rows += values.shape[1]
         self._total += float(self._model.rules.infer(values).match_index.sum())
         lots = np.append(self._lots, self._random.random(values.shape[1]))

@@ -11,9 +11,9 @@ import numpy as np
 
 from scorewright.analysis.checks.findings import Finding, Steepness
 from scorewright.analysis.checks.moves import Move, Moves, confirmed, finding_of, moving_rules
-from scorewright.analysis.monotone import TOLERANCE
 from scorewright.analysis.probing.applicants import Applicants
 from scorewright.analysis.probing.axes import Axis, rounded
+from scorewright.analysis.probing.monotone import TOLERANCE
 from scorewright.analysis.probing.witnesses import witnesses_for
 from scorewright.compiled import Floats, Integers
 from scorewright.document.inputs import NumberInput

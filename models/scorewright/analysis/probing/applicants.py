@@ -106,7 +106,7 @@ class Applicants:
 
     def accepted(self, values: Floats) -> Flags:
         flags = np.ones(values.shape[1], np.bool_)
-        flags[list(self._admission.admit(values).faults)] = False
+        flags[list(self._admission.admit(values).errors)] = False
         return flags
 
     def plainest(self, values: Floats, shows: Callable[[Floats], Flags]) -> Floats | None:

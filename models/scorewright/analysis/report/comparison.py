@@ -6,7 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from scorewright.analysis.backtest import MIN_CASES, log_odds_of
-from scorewright.analysis.metrics import Z_95, Estimate, Performance, performance, roc_curve
+from scorewright.analysis.statistics.metrics import (
+    Z_95,
+    Estimate,
+    Performance,
+    performance,
+    roc_curve,
+)
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.neural.training import LINEAR_BASELINE, fit_network

@@ -9,16 +9,16 @@ from importlib.metadata import version
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from scorewright.analysis.fairness import MIN_GROUP
 from scorewright.analysis.monitoring import grade_name
-from scorewright.analysis.report import charts, wording
+from scorewright.analysis.report import charts, rule_text
 from scorewright.analysis.report.summary import counted, summarise
 from scorewright.analysis.report.svg import pen
 from scorewright.analysis.report.validation import Validation, validate
+from scorewright.analysis.statistics.fairness import MIN_GROUP
 from scorewright.document.inputs import NumberInput, is_known
-from scorewright.formats.tables.frames import Frame
 from scorewright.model import Model
-from scorewright.portfolio.outcome import Labels
+from scorewright.tables.frames import Frame
+from scorewright.tables.target import Labels
 
 
 def validation_report(
@@ -63,14 +63,18 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(
-        charts=charts, wording=wording, pen=pen, min_group=MIN_GROUP, release=version("scorewright")
+        charts=charts,
+        rule_text=rule_text,
+        pen=pen,
+        min_group=MIN_GROUP,
+        release=version("scorewright"),
     )
     environment.filters.update(
         whole="{:,}".format,
         fixed=_fixed,
         percent=_percent,
         p_value=lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}",
-        figure=wording.figure,
+        figure=rule_text.figure,
         counted=counted,
         grade_name=grade_name,
         prose=_prose,

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from scorewright.analysis.backtest import MIN_CASES
 from scorewright.analysis.drift import MIN_ROWS
-from scorewright.analysis.fairness import MIN_GROUP
 from scorewright.analysis.report.validation import Validation
+from scorewright.analysis.statistics.fairness import MIN_GROUP
 
 _MOST_NAMED = 6  # In one sentence. The section lists them all.
 _STRICTER = 2.576 / 1.96  # From a 95% interval to the 99% that the grades are held to.
@@ -74,21 +74,21 @@ def _calibration(validation: Validation) -> Verdict:
     if (overall := tested.overall) is None:
         return Verdict("untested", "No scored row has an outcome.")
     text = f"{overall.observed.value:.1%} defaulted, and {overall.predicted:.1%} was predicted."
-    faults = ""
+    errors = ""
     for status in ("underestimated", "overestimated"):
         places = ["overall"] if overall.status == status else []
         if grades := sum(grade.status == status for grade in tested.grades):
             places.append(f"in {counted(grades, 'grade')}")
-        faults += f" Risk is {status} {' and '.join(places)}." if places else ""
+        errors += f" Risk is {status} {' and '.join(places)}." if places else ""
     if validation.comparison:
         slope = validation.comparison.figures["score"].calibration_slope
         if abs(slope.value - 1) > _STRICTER * (slope.high - slope.value):
             how = "extreme" if slope.value < 1 else "timid"
-            faults += f" Predictions are too {how}: their slope is {slope.value:.2f}, and not 1."
+            errors += f" Predictions are too {how}: their slope is {slope.value:.2f}, and not 1."
     if not validation.document.calibrated:
-        faults += " The model, as it stands, was not calibrated on outcomes."
-    if faults:
-        return Verdict("attention", text + faults)
+        errors += " The model, as it stands, was not calibrated on outcomes."
+    if errors:
+        return Verdict("attention", text + errors)
     if overall.status == "too_little_data":
         return Verdict("untested", f"{text} The loans are too few to test that.")
     return Verdict("pass", f"{text} No grade is off by more than chance.")

@@ -16,13 +16,13 @@ from scorewright.analysis.tally import Tallier, Tally
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.errors import DataError
-from scorewright.formats.tables.cells import ODD_SPACES, read_labels
-from scorewright.formats.tables.columns import match_columns, name_key
-from scorewright.formats.tables.frames import Frame, headers_of, to_polars
 from scorewright.model import Model
-from scorewright.portfolio.inputs import read_batch
-from scorewright.portfolio.outcome import Labels, Outcome, outcome_column, read_outcome
 from scorewright.scoring.batch import Batch
+from scorewright.tables.cells import ODD_SPACES, read_labels
+from scorewright.tables.columns import match_columns, name_key
+from scorewright.tables.frames import Frame, headers_of, to_polars
+from scorewright.tables.scoring.inputs import read_batch
+from scorewright.tables.target import Labels, Target, outcome_column, read_target
 
 
 class Rows(NamedTuple):
@@ -31,7 +31,7 @@ class Rows(NamedTuple):
     read: int
     refused: dict[str, int]  # By cause.
     target: str
-    outcome: Outcome
+    outcome: Target
 
 
 class Validation(NamedTuple):
@@ -66,12 +66,12 @@ def validate(
     )
 
     admitted = np.ones(rows.read, bool)
-    admitted[list(batch.faults)] = False
+    admitted[list(batch.errors)] = False
     outcome = np.where(admitted, rows.outcome.defaulted, np.nan)
     parts = (Batch(batch.values.compress(outcome == code, axis=1), {}) for code in (1, 0))
     defaulted, repaid = (tallier.count(part, model.decide(part, reasons=False)) for part in parts)
     known = ~np.isnan(outcome)
-    values = batch.values.compress(admitted, axis=1) if batch.faults else batch.values
+    values = batch.values.compress(admitted, axis=1) if batch.errors else batch.values
     return Validation(
         document=document,
         rows=rows,
@@ -91,11 +91,11 @@ def validate(
 def _read(model: Model, frame: Frame, target: str, bad: Labels, good: Labels) -> tuple[Batch, Rows]:
     column = outcome_column(model.document, frame, target)
     batch = read_batch(model, frame)
-    refused = dict(Counter(faults[0].message for faults in batch.faults.values()).most_common())
-    if len(batch.faults) == len(column):
+    refused = dict(Counter(errors[0].message for errors in batch.errors.values()).most_common())
+    if len(batch.errors) == len(column):
         causes = "".join(f"\n{rows:,} refused: {cause}" for cause, rows in refused.items())
         raise DataError(f"the table has no row that the model can score{causes}")
-    return batch, Rows(len(column), refused, column.name, read_outcome(column, bad, good))
+    return batch, Rows(len(column), refused, column.name, read_target(column, bad, good))
 
 
 def _attributes(

@@ -10,7 +10,7 @@ import numpy as np
 from scorewright.compiled import Floats, Integers
 from scorewright.document.inputs import Input
 from scorewright.learning.rules import kernels
-from scorewright.learning.rules.offers import Offer
+from scorewright.learning.rules.conditions import Conditions
 
 _SIGNS = {"riskier": 1, "safer": -1, None: 0}
 
@@ -18,16 +18,16 @@ _SIGNS = {"riskier": 1, "safer": -1, None: 0}
 class Candidates:
     """A candidate is known by its index in `all`."""
 
-    def __init__(self, inputs: Mapping[str, Input], offers: Sequence[Offer]) -> None:
-        self.all = [candidate for offer in offers for candidate in offer.candidates]
-        self.inputs = np.repeat(np.arange(len(offers)), [len(o.candidates) for o in offers])
-        self._widths = np.array([offer.degrees.shape[1] for offer in offers])
+    def __init__(self, inputs: Mapping[str, Input], groups: Sequence[Conditions]) -> None:
+        self.all = [candidate for group in groups for candidate in group.candidates]
+        self.inputs = np.repeat(np.arange(len(groups)), [len(o.candidates) for o in groups])
+        self._widths = np.array([group.degrees.shape[1] for group in groups])
         self._offsets = np.cumsum(self._widths) - self._widths
         self._first_bins = self._offsets[self.inputs]
         self._starts = np.append(0, np.cumsum(self._widths[self.inputs]))
-        self._degrees = np.concatenate([offer.degrees.ravel() for offer in offers])
-        self._bins = np.array([offer.bins for offer in offers])
-        self._places = np.empty((0, len(offers)), np.uint32)  # Row by row; see `on`.
+        self._degrees = np.concatenate([group.degrees.ravel() for group in groups])
+        self._bins = np.array([group.bins for group in groups])
+        self._places = np.empty((0, len(groups)), np.uint32)  # Row by row; see `on`.
         self._costs = np.array([candidate.cost for candidate in self.all])
 
         # 1 for a candidate that may only raise the risk, and -1 for one that may only lower it.

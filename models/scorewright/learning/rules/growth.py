@@ -8,8 +8,15 @@ import numpy as np
 
 from scorewright.compiled import Floats
 from scorewright.learning.rules.candidates import Candidates
-from scorewright.learning.rules.draft import BASELINE, SIDE, Draft, Outlook, Plan, Sketch
-from scorewright.learning.rules.offers import least_support
+from scorewright.learning.rules.conditions import least_support
+from scorewright.learning.rules.partial import (
+    BASELINE,
+    SIDE,
+    Outlook,
+    PartialRuleBase,
+    Plan,
+    Sketch,
+)
 
 MAX_RULES = 29  # With ALWAYS, 30: about what an officer can review at one sitting.
 MAX_CONDITIONS = 3
@@ -55,52 +62,58 @@ class Proposal(NamedTuple):
 def grow(candidates: Candidates, defaulted: Floats) -> Iterator[Plan]:
     """Ever larger rule bases, from one without rules."""
     rate = defaulted.mean()
-    draft = Plan((), np.empty(0), float(np.log(rate / (1 - rate)))).at_work(candidates, defaulted)
-    yield draft.plan
+    partial_base = Plan((), np.empty(0), float(np.log(rate / (1 - rate)))).at_work(
+        candidates, defaulted
+    )
+    yield partial_base.plan
     for _ in range(_MAX_STEPS):
-        outlook = Outlook(draft)
-        leads = _leads(candidates, draft, outlook)
-        if not leads or len(draft.plan.rules) == MAX_RULES - _KEPT_FOR_COVER:
+        outlook = Outlook(partial_base)
+        leads = _leads(candidates, partial_base, outlook)
+        if not leads or len(partial_base.plan.rules) == MAX_RULES - _KEPT_FOR_COVER:
             return
-        grown = _with_best(candidates, draft, outlook, leads).refitted(2)
+        grown = _with_best(candidates, partial_base, outlook, leads).refitted(2)
         grown = grown.keeping(grown.plan.weights >= _LEAST_WEIGHT)
-        stuck = grown.plan.rules == draft.plan.rules and grown.loss > draft.loss - 0.1
-        if stuck or _price(candidates, grown) > _price(candidates, draft) + _SLACK:
+        stuck = grown.plan.rules == partial_base.plan.rules and grown.loss > partial_base.loss - 0.1
+        if stuck or _price(candidates, grown) > _price(candidates, partial_base) + _SLACK:
             return
-        draft = grown
-        yield draft.plan
+        partial_base = grown
+        yield partial_base.plan
 
 
-def finish(candidates: Candidates, draft: Draft) -> Draft:
+def finish(candidates: Candidates, partial_base: PartialRuleBase) -> PartialRuleBase:
     """Give nearly everyone a rule, make the largest weight 1, and round the weights."""
-    draft = _covering(candidates, draft)
-    weights = draft.plan.weights
+    partial_base = _covering(candidates, partial_base)
+    weights = partial_base.plan.weights
     if not len(weights):
-        return draft
+        return partial_base
     top = np.arange(len(weights)) == weights.argmax()
-    baseline = min(round(draft.plan.baseline / weights.max(), 1), 1.0)
-    draft = draft.with_plan(weights=weights / weights.max(), baseline=baseline)
-    draft = draft.refitted(3, np.where(top, 1, _LEAST_WEIGHT))
+    baseline = min(round(partial_base.plan.baseline / weights.max(), 1), 1.0)
+    partial_base = partial_base.with_plan(weights=weights / weights.max(), baseline=baseline)
+    partial_base = partial_base.refitted(3, np.where(top, 1, _LEAST_WEIGHT))
     for _ in range(20):
-        match_index = draft.heights.max(axis=0).mean()
+        match_index = partial_base.heights.max(axis=0).mean()
         if _HEALTHY_MATCH[0] <= match_index <= _HEALTHY_MATCH[1]:
             break
-        scaled = draft.plan.weights * (1.1 if match_index < _HEALTHY_MATCH[0] else 0.9)
-        draft = draft.with_plan(weights=np.where(top, 1, scaled.clip(_LEAST_WEIGHT, 1)))
-    return draft.with_plan(weights=draft.plan.weights.round(2))
+        scaled = partial_base.plan.weights * (1.1 if match_index < _HEALTHY_MATCH[0] else 0.9)
+        partial_base = partial_base.with_plan(
+            weights=np.where(top, 1, scaled.clip(_LEAST_WEIGHT, 1))
+        )
+    return partial_base.with_plan(weights=partial_base.plan.weights.round(2))
 
 
-def _price(candidates: Candidates, draft: Draft) -> float:
-    used = draft.plan.conditions
-    further = len(used) - len(draft.plan.rules)
-    return draft.loss + _CONDITION_COST * further + candidates.cost_of(used)
+def _price(candidates: Candidates, partial_base: PartialRuleBase) -> float:
+    used = partial_base.plan.conditions
+    further = len(used) - len(partial_base.plan.rules)
+    return partial_base.loss + _CONDITION_COST * further + candidates.cost_of(used)
 
 
-def _with_best(candidates: Candidates, draft: Draft, outlook: Outlook, leads: list[Lead]) -> Draft:
+def _with_best(
+    candidates: Candidates, partial_base: PartialRuleBase, outlook: Outlook, leads: list[Lead]
+) -> PartialRuleBase:
     """Gains are estimates, so the best few proposals are tried in earnest."""
     proposals = [_best_conclusion(candidates, outlook, lead) for lead in leads]
     proposals.sort(key=lambda proposal: -proposal.gain)
-    tried = (draft.adding(*proposal[1:]) for proposal in proposals[:_TRIALS])
+    tried = (partial_base.adding(*proposal[1:]) for proposal in proposals[:_TRIALS])
     return min(tried, key=lambda grown: _price(candidates, grown))
 
 
@@ -118,16 +131,16 @@ def _best_conclusion(candidates: Candidates, outlook: Outlook, lead: Lead) -> Pr
     return max(options, key=lambda option: option.gain)
 
 
-def _leads(candidates: Candidates, draft: Draft, outlook: Outlook) -> list[Lead]:
+def _leads(candidates: Candidates, partial_base: PartialRuleBase, outlook: Outlook) -> list[Lead]:
     """A beam search, which rates conditions as if the rules simply added up."""
-    costs = candidates.costs_beside(draft.plan.conditions)
+    costs = candidates.costs_beside(partial_base.plan.conditions)
     # The same conditions with a second conclusion would be a conflict.
-    taken = {frozenset(rule.conditions) for rule in draft.plan.rules}
+    taken = {frozenset(rule.conditions) for rule in partial_base.plan.rules}
     leads, beam = [], [Lead(0.0, (), 0, -_CONDITION_COST)]
     for _ in range(MAX_CONDITIONS):
         found: dict[frozenset[int], Lead] = {}
         for parent in beam:
-            for lead in _extensions(candidates, draft, outlook, parent, costs):
+            for lead in _extensions(candidates, partial_base, outlook, parent, costs):
                 found.setdefault(frozenset(lead.conditions), lead)
         ranked = sorted(found.values(), reverse=True)
         fresh = [lead for lead in ranked if frozenset(lead.conditions) not in taken]
@@ -137,12 +150,20 @@ def _leads(candidates: Candidates, draft: Draft, outlook: Outlook) -> list[Lead]
 
 
 def _extensions(
-    candidates: Candidates, draft: Draft, outlook: Outlook, parent: Lead, costs: Floats
+    candidates: Candidates,
+    partial_base: PartialRuleBase,
+    outlook: Outlook,
+    parent: Lead,
+    costs: Floats,
 ) -> Iterator[Lead]:
     """The best conditions to add to a lead: for each input, one of each sign at most."""
     strength = candidates.strength(parent.conditions)
-    pull, mass, square, support = candidates.sums(strength, outlook.residual, draft.curvature)
-    spread = square - mass**2 / draft.curvature.sum() + 2  # The 2 damps what rests on few rows.
+    pull, mass, square, support = candidates.sums(
+        strength, outlook.residual, partial_base.curvature
+    )
+    spread = (
+        square - mass**2 / partial_base.curvature.sum() + 2
+    )  # The 2 damps what rests on few rows.
     costs = costs + (parent.cost + _CONDITION_COST)
     gains = pull**2 / spread / 2 - costs
     barred = (support < least_support(len(strength))) | (pull * candidates.directions < 0)
@@ -159,22 +180,24 @@ def _extensions(
         gains[(candidates.inputs == candidates.inputs[best]) & (risky == risky[best])] = -np.inf
 
 
-def _covering(candidates: Candidates, draft: Draft) -> Draft:
+def _covering(candidates: Candidates, partial_base: PartialRuleBase) -> PartialRuleBase:
     """Add the most useful of the conditions that speak to the rows for which no rule fires."""
-    while len(draft.plan.rules) < MAX_RULES:
-        silent = (draft.heights.max(axis=0) == 0).astype(float)
+    while len(partial_base.plan.rules) < MAX_RULES:
+        silent = (partial_base.heights.max(axis=0) == 0).astype(float)
         if silent.mean() <= _UNCOVERED:
             break
-        outlook = Outlook(draft)
-        reach = candidates.sums(silent, outlook.residual, draft.curvature)[3]
-        costs = candidates.costs_beside(draft.plan.conditions)
+        outlook = Outlook(partial_base)
+        reach = candidates.sums(silent, outlook.residual, partial_base.curvature)[3]
+        costs = candidates.costs_beside(partial_base.plan.conditions)
         reach[np.isinf(costs)] = 0
         if not reach.any():
             break
         costs[reach < 0.9 * reach.max()] = np.inf
-        leads = list(_extensions(candidates, draft, outlook, Lead(0.0, (), 0, 0.0), costs))
+        leads = list(_extensions(candidates, partial_base, outlook, Lead(0.0, (), 0, 0.0), costs))
         if not leads:
             widest = int(reach.argmax())
             leads = [Lead(0.0, (widest,), int(candidates.directions[widest]) or -1, 0.0)]
-        draft = _with_best(candidates, draft, outlook, leads).refitted(1, _LEAST_WEIGHT)
-    return draft
+        partial_base = _with_best(candidates, partial_base, outlook, leads).refitted(
+            1, _LEAST_WEIGHT
+        )
+    return partial_base

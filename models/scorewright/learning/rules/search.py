@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scorewright.analysis.metrics import log_losses
+from scorewright.analysis.statistics.metrics import log_losses
 from scorewright.compiled import Floats, Integers
 from scorewright.document.inputs import CategoryInput, Input
 from scorewright.errors import DataError
+from scorewright.learning.preparation.sample import FOLDS, deal_folds
 from scorewright.learning.rules.candidates import Candidates
-from scorewright.learning.rules.draft import Draft, Plan
+from scorewright.learning.rules.conditions import category_conditions, number_conditions
 from scorewright.learning.rules.growth import finish, grow
-from scorewright.learning.rules.offers import category_offer, number_offers
-from scorewright.learning.rules.wording import rules_of, terms_of
-from scorewright.learning.sample import FOLDS, deal_folds
+from scorewright.learning.rules.naming import rules_of, terms_of
+from scorewright.learning.rules.partial import PartialRuleBase, Plan
 
 _MAX_THREADS = 4  # Each holds a copy of the rows, and Python's own work does not spread further.
 _NEGLIGIBLE = 1e-4  # Of the held-out loss: not worth another rule to read.
@@ -47,19 +47,19 @@ def learn_rules(
     seed: int,
     progress: Callable[[float], None],
 ) -> LearnedRules:
-    folds, numbers = deal_folds(defaulted, seed), number_offers(inputs, values)
+    folds, numbers = deal_folds(defaulted, seed), number_conditions(inputs, values)
 
     def explore(fold: int) -> _Path:
         rows, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        offers = [
-            category_offer(name, spec, column, defaulted, rows)
+        groups = [
+            category_conditions(name, spec, column, defaulted, rows)
             if isinstance(spec, CategoryInput)
             else numbers[name]
             for (name, spec), column in zip(inputs.items(), values, strict=True)
         ]
-        if not any(offer.candidates for offer in offers):
+        if not any(group.candidates for group in groups):
             raise DataError("no column varies enough to make a rule of")
-        candidates = Candidates(inputs, offers)
+        candidates = Candidates(inputs, groups)
         plans = list(grow(candidates.on(rows), defaulted[rows]))
         unseen = candidates.on(held)
         losses = [
@@ -69,7 +69,7 @@ def learn_rules(
         ]
         return _Path(candidates, rows, held, plans, losses)
 
-    def settle(path: _Path) -> Draft:
+    def settle(path: _Path) -> PartialRuleBase:
         seen = path.candidates.on(path.rows)
         plan = path.plans[min(size, len(path.plans) - 1)]
         return finish(seen, plan.at_work(seen, defaulted[path.rows]))
@@ -89,13 +89,15 @@ def learn_rules(
     for path, plan in zip(paths[:-1], plans, strict=False):
         unseen = path.candidates.on(path.held)
         held_out[path.held] = plan.at_work(unseen, defaulted[path.held]).log_odds
-    final, offered = plans[-1], paths[-1].candidates.all
-    return LearnedRules(terms_of(final, offered), rules_of(final, offered, inputs), held_out)
+    final, conditions_tried = plans[-1], paths[-1].candidates.all
+    return LearnedRules(
+        terms_of(final, conditions_tried), rules_of(final, conditions_tried, inputs), held_out
+    )
 
 
-def _losses(draft: Draft, average: float) -> list[float]:
-    predictions = (average + trust * (draft.log_odds - average) for trust in _TRUSTS)
-    return [float(log_losses(log_odds, draft.defaulted).sum()) for log_odds in predictions]
+def _losses(partial_base: PartialRuleBase, average: float) -> list[float]:
+    predictions = (average + trust * (partial_base.log_odds - average) for trust in _TRUSTS)
+    return [float(log_losses(log_odds, partial_base.defaulted).sum()) for log_odds in predictions]
 
 
 def _best_size(losses: list[list[list[float]]]) -> int:

@@ -11,13 +11,12 @@ import numpy as np
 from msgspec.structs import asdict
 from threadpoolctl import threadpool_limits
 
-from scorewright.analysis.metrics import auc, fit_logistic, log_losses
-from scorewright.analysis.monotone import find_reversals
+from scorewright.analysis.probing.monotone import find_reversals
+from scorewright.analysis.statistics.metrics import auc, fit_logistic, log_losses
 from scorewright.compiled import Floats, Integers
 from scorewright.document import Document
-from scorewright.formats.tables.frames import Frame
-from scorewright.learning.recalibration import flattery_of, recalibrated
-from scorewright.learning.sample import FOLDS, Sample, deal_folds, read_sample
+from scorewright.learning.preparation.sample import FOLDS, Sample, deal_folds, read_sample
+from scorewright.learning.recalibration import optimism_of, recalibrated
 from scorewright.learning.summary import Progress, TuningStep, TuningSummary, unheard
 from scorewright.learning.tuning.changes import changes
 from scorewright.learning.tuning.settings import tune_lambda_cuts, tune_operator
@@ -25,7 +24,8 @@ from scorewright.learning.tuning.shapes import tune_corners, tune_weights
 from scorewright.learning.tuning.simplification import drop_conditions, drop_rules, merge_terms
 from scorewright.learning.tuning.variant import Cases, Variant
 from scorewright.model import Model
-from scorewright.portfolio.outcome import Labels
+from scorewright.tables.frames import Frame
+from scorewright.tables.target import Labels
 
 _Step = Callable[[Variant, Cases, int], Variant]
 
@@ -66,14 +66,14 @@ def run_tuning(
     """Tune the rules, and calibrate the model again. A network stays as it is."""
     progress("Reading the rows", 0.0)
     sample = read_sample(model, frame, target, bad, good)
-    flattery = flattery_of(model, sample)
+    optimism = optimism_of(model, sample)
 
     tuner = _Tuner(model.document, sample, seed, progress)
     before = auc(tuner.verdict.log_odds, sample.defaulted)
     with threadpool_limits(1, "blas"):  # The products are too small to gain from threads.
         steps = list(tuner.steps())
     progress("Calibrating", 0.98)
-    tuned, fit = recalibrated(tuner.variant.into(model.document), sample, flattery)
+    tuned, fit = recalibrated(tuner.variant.into(model.document), sample, optimism)
     after = auc(tuner.verdict.log_odds, sample.defaulted)
     progress("Done", 1.0)
     return tuned, TuningSummary(**asdict(fit), auc_before=before, auc_after=after, steps=steps)

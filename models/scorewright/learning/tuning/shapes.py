@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scorewright.analysis.metrics import log_losses, probability_of
+from scorewright.analysis.statistics.metrics import log_losses, probability_of
 from scorewright.compiled import Floats
 from scorewright.document.inputs import NumberInput
 from scorewright.document.shapes import Shape
 from scorewright.document.syntax import Is, atoms, is_on
-from scorewright.learning.terms import round_to
+from scorewright.learning.preparation.terms import round_to
 from scorewright.learning.tuning.variant import Cases, Variant
 
 _LEAST_WEIGHT = 0.05  # Turning a rule off is for simplification to decide.

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from scorewright.analysis.metrics import fit_logistic, log_losses
+from scorewright.analysis.statistics.metrics import fit_logistic, log_losses
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.blocks import RuleBlock

@@ -10,9 +10,9 @@ from scorewright import Result
 from scorewright.scoring.result import Decision
 from scorewright_service.console.guard import pages
 from scorewright_service.console.links import ROOT, link, model_link
-from scorewright_service.console.visit import TheVisit
+from scorewright_service.console.request_context import TheContext
 from scorewright_service.fields import ShortText, VersionPeriod
-from scorewright_service.store.lanes import Filter
+from scorewright_service.store.decision_search import Filter
 from scorewright_service.usecases import decisions, reviews
 from scorewright_service.usecases.viewing import deciding_model
 
@@ -32,57 +32,59 @@ class _Verdict(BaseModel):
 
 @router.get("/models/{name}/decisions")
 @router.post("/models/{name}/decisions")
-def search(visit: TheVisit, name: str) -> Response:
+def search(context: TheContext, name: str) -> Response:
     """Only a search without a reference gets an address, which histories and proxies keep."""
-    wanted = Filter(model=name, **dict(visit.read(_Search)))
-    filters = {field: visit.text(field).strip() for field in _Search.model_fields}
-    if visit.request.method == "POST" and wanted.reference is None:
-        return visit.go_to(model_link(name, "decisions", **filters))
-    found = visit.call(decisions.search, wanted, visit.text("cursor"), _A_PAGE)
-    return visit.page("decisions.html", name, records=found, filters=filters)
+    wanted = Filter(model=name, **dict(context.read(_Search)))
+    filters = {field: context.text(field).strip() for field in _Search.model_fields}
+    if context.request.method == "POST" and wanted.reference is None:
+        return context.go_to(model_link(name, "decisions", **filters))
+    found = context.call(decisions.search, wanted, context.text("cursor"), _A_PAGE)
+    return context.page("decisions.html", name, records=found, filters=filters)
 
 
 @router.get("/models/{name}/queue")
-def queue(visit: TheVisit, name: str, cursor: str = "") -> Response:
-    waiting = visit.call(reviews.review_queue, name, cursor, _A_PAGE)
-    return visit.page("queue.html", name, records=waiting)
+def queue(context: TheContext, name: str, cursor: str = "") -> Response:
+    waiting = context.call(reviews.review_queue, name, cursor, _A_PAGE)
+    return context.page("queue.html", name, records=waiting)
 
 
 @router.get("/decisions")
-def look_up(visit: TheVisit, id: ShortText) -> Response:
-    return visit.go_to(link("decisions", id.strip()))
+def look_up(context: TheContext, id: ShortText) -> Response:
+    return context.go_to(link("decisions", id.strip()))
 
 
 @router.get("/decisions/{id}")
-def one(visit: TheVisit, id: str) -> Response:
-    record = visit.call(decisions.read_decision, id)
+def one(context: TheContext, id: str) -> Response:
+    record = context.call(decisions.read_decision, id)
     decision, explanation = record.decision, None
     if decision.answer is not None:
         # The working is done afresh, but the result that is shown is the one that was sent.
         sent = msgspec.json.decode(decision.answer, type=Result)
-        working = visit.call(decisions.explain_decision, id)
+        working = context.call(decisions.explain_decision, id)
         explanation = msgspec.structs.replace(working, result=sent)
-    return visit.page(
+    return context.page(
         "decision.html",
         decision.model,
         record=record,
         explanation=explanation,
-        document=visit.call(deciding_model, id).document,
+        document=context.call(deciding_model, id).document,
         protected=msgspec.json.decode(decision.protected or "{}"),
     )
 
 
 @router.get("/decisions/{id}/remedies")
-def remedies(visit: TheVisit, id: str) -> Response:
-    return visit.fragment("parts/remedies.html", found=visit.call(decisions.find_remedies, id))
+def remedies(context: TheContext, id: str) -> Response:
+    return context.fragment("parts/remedies.html", found=context.call(decisions.find_remedies, id))
 
 
 @router.post("/decisions/{id}/replay")
-def replay(visit: TheVisit, id: str) -> Response:
-    return visit.fragment("parts/replay.html", replay=visit.call(decisions.replay, id))
+def replay(context: TheContext, id: str) -> Response:
+    return context.fragment("parts/replay.html", replay=context.call(decisions.replay, id))
 
 
 @router.post("/decisions/{id}/review")
-def review(visit: TheVisit, id: str) -> Response:
-    visit.call(reviews.review_decision, id, visit.read(_Verdict).verdict, visit.text("reason"))
-    return visit.go_to(link("decisions", id))
+def review(context: TheContext, id: str) -> Response:
+    context.call(
+        reviews.review_decision, id, context.read(_Verdict).verdict, context.text("reason")
+    )
+    return context.go_to(link("decisions", id))

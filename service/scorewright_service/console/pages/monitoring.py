@@ -3,7 +3,7 @@
 from fastapi import Response
 
 from scorewright_service.console.guard import pages
-from scorewright_service.console.visit import TheVisit
+from scorewright_service.console.request_context import TheContext
 from scorewright_service.fields import VersionPeriod
 from scorewright_service.usecases import monitoring
 from scorewright_service.usecases.models import read_model
@@ -14,17 +14,17 @@ router = pages()
 
 
 @router.get("/monitoring")
-def page(visit: TheVisit, name: str) -> Response:
-    period = visit.read(VersionPeriod)
-    if not (period.version or visit.call(read_model, name).active_version):
-        return visit.page("monitoring.html", name, found=None)
-    found = visit.call(monitoring.monitor_version, name, **dict(period))
-    document = visit.call(version_model, name, found.version).document
-    return visit.page("monitoring.html", name, found=found, document=document)
+def page(context: TheContext, name: str) -> Response:
+    period = context.read(VersionPeriod)
+    if not (period.version or context.call(read_model, name).active_version):
+        return context.page("monitoring.html", name, found=None)
+    found = context.call(monitoring.monitor_version, name, **dict(period))
+    document = context.call(version_model, name, found.version).document
+    return context.page("monitoring.html", name, found=found, document=document)
 
 
 @router.get("/report")
-def report(visit: TheVisit, name: str) -> Response:
+def report(context: TheContext, name: str) -> Response:
     return report_response(
-        visit.call(monitoring.report_on_log, name, **dict(visit.read(VersionPeriod)))
+        context.call(monitoring.report_on_log, name, **dict(context.read(VersionPeriod)))
     )

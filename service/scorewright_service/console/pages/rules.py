@@ -10,8 +10,8 @@ from scorewright.document.tokens import spell
 from scorewright.errors import ModelError
 from scorewright_service.console.editing import saving
 from scorewright_service.console.guard import pages
-from scorewright_service.console.subject import subject_of
-from scorewright_service.console.visit import TheVisit, Visit
+from scorewright_service.console.request_context import RequestContext, TheContext
+from scorewright_service.console.selected_model import selected_model
 from scorewright_service.errors import Conflict
 from scorewright_service.usecases import assessing, drafts, versions
 
@@ -19,75 +19,75 @@ router = pages()
 
 
 @router.get("/rules")
-def page(visit: TheVisit, name: str) -> Response:
-    subject = subject_of(visit, name)
-    return visit.page("rules.html", name, subject=subject, words=_vocabulary(subject.document))
+def page(context: TheContext, name: str) -> Response:
+    selected = selected_model(context, name)
+    return context.page("rules.html", name, selected=selected, words=_vocabulary(selected.document))
 
 
 @router.get("/rules/findings")
-def findings(visit: TheVisit, name: str) -> Response:
-    subject = subject_of(visit, name)
-    if subject.version is None:
-        checked = visit.call(assessing.check, name, None)
+def findings(context: TheContext, name: str) -> Response:
+    selected = selected_model(context, name)
+    if selected.version is None:
+        checked = context.call(assessing.check, name, None)
     else:
-        checked = visit.call(versions.review, name, subject.version).check
-    return visit.fragment("parts/rule_findings.html", subject=subject, check=checked)
+        checked = context.call(versions.review, name, selected.version).check
+    return context.fragment("parts/rule_findings.html", selected=selected, check=checked)
 
 
 @router.get("/rules/row")
-def row(visit: TheVisit, name: str, id: str = "") -> Response:
-    return _row(visit, visit.call(drafts.read_draft, name), id)
+def row(context: TheContext, name: str, id: str = "") -> Response:
+    return _row(context, context.call(drafts.read_draft, name), id)
 
 
 @router.get("/rules/editor")
-def editor(visit: TheVisit, name: str, id: str = "") -> Response:
+def editor(context: TheContext, name: str, id: str = "") -> Response:
     """Without an id, for a new rule."""
-    draft = visit.call(drafts.read_draft, name)
+    draft = context.call(drafts.read_draft, name)
     text = draft.document.rules.get(id, "")
-    return visit.fragment("parts/rule_editor.html", name=name, id=id, text=text, etag=draft.etag)
+    return context.fragment("parts/rule_editor.html", name=name, id=id, text=text, etag=draft.etag)
 
 
 @router.post("/rules/preview")
-def preview(visit: TheVisit, name: str) -> Response:
-    document, text = visit.call(drafts.draft_model, name).document, _text(visit)
+def preview(context: TheContext, name: str) -> Response:
+    document, text = context.call(drafts.draft_model, name).document, _text(context)
     try:
-        document.replace(rules=document.rules | {visit.text("id").strip() or "new": text})
+        document.replace(rules=document.rules | {context.text("id").strip() or "new": text})
     except ModelError as error:
-        return visit.fragment("parts/rule_faults.html", text=text, faults=error.faults)
-    return visit.fragment("parts/rule_faults.html", text=text, faults=())
+        return context.fragment("parts/rule_faults.html", text=text, errors=error.errors)
+    return context.fragment("parts/rule_faults.html", text=text, errors=())
 
 
 @router.post("/rules")
-def save(visit: TheVisit, name: str) -> Response:
-    is_new = bool(visit.text("new"))
-    id = visit.text("id").strip() if is_new else visit.text("id")
-    if is_new and id in visit.call(drafts.read_draft, name).document.rules:
+def save(context: TheContext, name: str) -> Response:
+    is_new = bool(context.text("new"))
+    id = context.text("id").strip() if is_new else context.text("id")
+    if is_new and id in context.call(drafts.read_draft, name).document.rules:
         raise Conflict(f"there is a rule `{id}` already; give this one another name")
 
     def put(etag: str) -> Response:
-        edited = visit.call(drafts.put_part, name, ("rules", id), _text(visit), etag)
-        return _row(visit, edited.draft, id)
+        edited = context.call(drafts.put_part, name, ("rules", id), _text(context), etag)
+        return _row(context, edited.draft, id)
 
-    return saving(visit, name, ("rules", id), put)
+    return saving(context, name, ("rules", id), put)
 
 
 @router.post("/rules/delete")
-def delete(visit: TheVisit, name: str) -> Response:
-    id = visit.text("id")
+def delete(context: TheContext, name: str) -> Response:
+    id = context.text("id")
 
     def remove(etag: str) -> Response:
-        return _row(visit, visit.call(drafts.delete_part, name, ("rules", id), etag), id)
+        return _row(context, context.call(drafts.delete_part, name, ("rules", id), etag), id)
 
-    return saving(visit, name, ("rules", id), remove)
-
-
-def _text(visit: Visit) -> str:
-    return " ".join(visit.text("rule").splitlines()).strip()
+    return saving(context, name, ("rules", id), remove)
 
 
-def _row(visit: Visit, draft: drafts.Draft, id: str) -> Response:
+def _text(context: RequestContext) -> str:
+    return " ".join(context.text("rule").splitlines()).strip()
+
+
+def _row(context: RequestContext, draft: drafts.Draft, id: str) -> Response:
     """Empty if there is no such rule. A new row has no findings, so the page asks again."""
-    response = visit.fragment("parts/rule.html", document=draft.document, id=id, editable=True)
+    response = context.fragment("parts/rule.html", document=draft.document, id=id, editable=True)
     response.headers.update({"HX-Trigger-After-Swap": "draft-changed", "Draft-ETag": draft.etag})
     return response
 

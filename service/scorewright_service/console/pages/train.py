@@ -5,10 +5,10 @@ from pydantic import BaseModel
 
 from scorewright_service.console.guard import pages
 from scorewright_service.console.links import ROOT, link
-from scorewright_service.console.visit import TheVisit
+from scorewright_service.console.request_context import TheContext
 from scorewright_service.errors import Conflict, NotFound
 from scorewright_service.fields import ShortText
-from scorewright_service.releasing.requests import JobRequest
+from scorewright_service.governance.requests import JobRequest
 from scorewright_service.usecases import datasets, jobs
 from scorewright_service.web.requests import TheUpload
 
@@ -24,55 +24,57 @@ class _Trainee(BaseModel):
 
 @router.get("/train")
 @router.get("/models/{name}/train")
-def page(visit: TheVisit, name: str | None = None, dataset: str = "", cursor: str = "") -> Response:
+def page(
+    context: TheContext, name: str | None = None, dataset: str = "", cursor: str = ""
+) -> Response:
     """Without a model's name, for a new model."""
-    return visit.page(
+    return context.page(
         "train.html",
         name,
-        datasets=visit.call(datasets.list_datasets, cursor, _LISTED),
-        chosen=visit.call(datasets.read_dataset, dataset) if dataset else None,
-        jobs=visit.call(jobs.list_jobs, name, "", _LISTED).items,
+        datasets=context.call(datasets.list_datasets, cursor, _LISTED),
+        chosen=context.call(datasets.read_dataset, dataset) if dataset else None,
+        jobs=context.call(jobs.list_jobs, name, "", _LISTED).items,
     )
 
 
 @router.post("/datasets")
-def upload(visit: TheVisit, content: TheUpload, name: ShortText) -> Response:
+def upload(context: TheContext, content: TheUpload, name: ShortText) -> Response:
     """The body is the file itself, as in the API. The answer is the data set's id."""
-    dataset = visit.call(datasets.upload, name, content)
+    dataset = context.call(datasets.upload, name, content)
     return Response(dataset.id, 201, media_type="text/plain")
 
 
 @router.post("/datasets/{id}/delete")
-def delete(visit: TheVisit, id: str) -> Response:
-    visit.call(datasets.delete_dataset, id)
-    name = visit.text("model")
-    return visit.go_to(link("models", name, "train") if name else link("train"))
+def delete(context: TheContext, id: str) -> Response:
+    context.call(datasets.delete_dataset, id)
+    name = context.text("model")
+    return context.go_to(link("models", name, "train") if name else link("train"))
 
 
 @router.post("/jobs")
-def start(visit: TheVisit) -> Response:
-    trainee = visit.read(_Trainee)
-    if trainee.new and trainee.model in visit.service.models.states:
+def start(context: TheContext) -> Response:
+    trainee = context.read(_Trainee)
+    if trainee.new and trainee.model in context.service.models.states:
         raise Conflict(f"there is a model `{trainee.model}` already; choose another name")
-    options = {field: visit.fields.getlist(field) for field in ("exclude", "keep", "protected")}
-    request = visit.read(JobRequest, options=options, drop=visit.fields.getlist("drop"))
-    return visit.go_to(link("jobs", visit.call(jobs.start_job, trainee.model, request).id))
+    options = {field: context.fields.getlist(field) for field in ("exclude", "keep", "protected")}
+    request = context.read(JobRequest, options=options, drop=context.fields.getlist("drop"))
+    return context.go_to(link("jobs", context.call(jobs.start_job, trainee.model, request).id))
 
 
 @router.get("/jobs/{id}")
-def job(visit: TheVisit, id: str) -> Response:
-    found = visit.call(jobs.read_job, id)
-    if not visit.wants_fragment:
+def job(context: TheContext, id: str) -> Response:
+    found = context.call(jobs.read_job, id)
+    if not context.wants_fragment:
         try:
-            return visit.page("job.html", found.model, job=found)
+            return context.page("job.html", found.model, job=found)
         except NotFound:  # A new model is made when its first job succeeds.
-            return visit.page("job.html", None, job=found)
+            return context.page("job.html", None, job=found)
     if found.finished_at:
-        return visit.go_to(link("jobs", id))
-    return visit.fragment("parts/progress.html", job=found)
+        return context.go_to(link("jobs", id))
+    return context.fragment("parts/progress.html", job=found)
 
 
 @router.post("/jobs/{id}/cancel")
-def cancel(visit: TheVisit, id: str) -> Response:
-    visit.call(jobs.cancel_job, id)
-    return visit.go_to(link("jobs", id))
+def cancel(context: TheContext, id: str) -> Response:
+    context.call(jobs.cancel_job, id)
+    return context.go_to(link("jobs", id))

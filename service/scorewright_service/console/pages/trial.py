@@ -12,46 +12,46 @@ from scorewright_service.console.examples import example, examples, first_exampl
 from scorewright_service.console.guard import pages
 from scorewright_service.console.links import INPUT_FIELD
 from scorewright_service.console.ranges import number_ranges
-from scorewright_service.console.subject import subject_of
-from scorewright_service.console.visit import TheVisit, Visit
+from scorewright_service.console.request_context import RequestContext, TheContext
+from scorewright_service.console.selected_model import selected_model
 
 router = pages()
 
 
 @router.get("/try")
-def page(visit: TheVisit, name: str) -> Response:
+def page(context: TheContext, name: str) -> Response:
     """With an example, or with the made-up applicant of a finding."""
-    subject = subject_of(visit, name)
-    is_given = any(field.startswith(INPUT_FIELD) for field in visit.fields)
-    label = "" if is_given else visit.text("example") or first_example(subject.model)
-    application = example(subject.model, label) if label else _sent(visit, subject.document)
-    return visit.page(
+    selected = selected_model(context, name)
+    is_given = any(field.startswith(INPUT_FIELD) for field in context.fields)
+    label = "" if is_given else context.text("example") or first_example(selected.model)
+    application = example(selected.model, label) if label else _sent(context, selected.document)
+    return context.page(
         "try.html",
         name,
-        subject=subject,
-        examples=examples(subject.model),
+        selected=selected,
+        examples=examples(selected.model),
         example=label,
         application=application,
-        ranges=number_ranges(subject.document),
-        **_outcome(subject.model, application),
+        ranges=number_ranges(selected.document),
+        **_outcome(selected.model, application),
     )
 
 
 @router.post("/try")
-def result(visit: TheVisit, name: str) -> Response:
-    model = subject_of(visit, name).model
-    return visit.fragment("parts/trial.html", **_outcome(model, _sent(visit, model.document)))
+def result(context: TheContext, name: str) -> Response:
+    model = selected_model(context, name).model
+    return context.fragment("parts/trial.html", **_outcome(model, _sent(context, model.document)))
 
 
 def _outcome(model: Model, application: dict[str, Any]) -> dict[str, Any]:
     try:
         return {"document": model.document, "explanation": explain(model, application)}
     except ApplicationError as error:
-        return {"document": model.document, "explanation": None, "faults": error.faults}
+        return {"document": model.document, "explanation": None, "errors": error.errors}
 
 
-def _sent(visit: Visit, document: Document) -> dict[str, Any]:
-    typed = {name: visit.text(INPUT_FIELD + name).strip() for name in document.asked_inputs}
+def _sent(context: RequestContext, document: Document) -> dict[str, Any]:
+    typed = {name: context.text(INPUT_FIELD + name).strip() for name in document.asked_inputs}
     return {
         name: _number(text) if document.inputs[name].type == "number" else text or None
         for name, text in typed.items()

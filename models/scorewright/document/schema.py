@@ -1,0 +1,203 @@
+"""The document as a whole, and the checks that span its sections."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError, field_validator
+
+from scorewright.document.base import Count, Name, Section, Text
+from scorewright.document.blocks import RuleBlock
+from scorewright.document.decision import Blend, Calibration, Line, Policy, Scale
+from scorewright.document.formula import Formula, operands_of
+from scorewright.document.hashing import hashed_text
+from scorewright.document.inference import Inference, Output
+from scorewright.document.inputs import Input
+from scorewright.document.network import Network
+from scorewright.document.parsed_rules import MAX_ERRORS, ParsedRules, parse_rules
+from scorewright.document.syntax import Comparison, CrispRule, FuzzyRule, Rule, atoms, is_on
+from scorewright.document.training import Training
+from scorewright.document.validation_errors import schema_errors
+from scorewright.errors import ErrorDetail, ModelError
+
+FORMAT = 1
+MAX_INPUTS = 1_000  # Several times the widest bureau extract that one model would take.
+MAX_RULES = 5_000  # Ten times a very large rule base.
+
+
+class Document(Section):
+    """Make one with `parse_document`, which also checks the rules."""
+
+    format: Count
+    name: Name
+    description: Text | None = None
+    inputs: Annotated[dict[Name, Input], Field(min_length=1, max_length=MAX_INPUTS)]
+    output: Output
+    rules: Annotated[dict[Name, Text], Field(max_length=MAX_RULES)]
+    locked: tuple[Name, ...] = ()
+    inference: Inference = Inference()
+    scale: Scale = Scale()
+    policy: Policy | None = None
+    blend: Blend = Blend()
+    calibration: Calibration | None = None
+    training: Training | None = None
+    network: Network | None = None
+
+    @field_validator("format")
+    @classmethod
+    def _is_known(cls, number: int) -> int:
+        if number != FORMAT:
+            raise ValueError(f"this release reads format {FORMAT}, and not {number}")
+        return number
+
+    @field_validator("name")
+    @classmethod
+    def _fits_a_url(cls, name: str) -> str:
+        if "/" in name or not name.strip(".") or name != name.strip():
+            raise ValueError("a model's name is part of a URL: no `/`, and no spaces at its ends")
+        return name
+
+    @cached_property
+    def parsed(self) -> ParsedRules:
+        return parse_rules(self._dump("inputs", "output", "rules", "locked", "inference"))
+
+    @property
+    def parsed_rules(self) -> dict[str, Rule]:
+        return self.parsed.rules
+
+    @property
+    def formulas(self) -> dict[str, Formula]:
+        """The formula inputs, each after those that it uses."""
+        return self.parsed.formulas
+
+    @cached_property
+    def fuzzy_rules(self) -> dict[str, FuzzyRule]:
+        return {id: rule for id, rule in self.parsed_rules.items() if isinstance(rule, FuzzyRule)}
+
+    @cached_property
+    def blocks(self) -> dict[str, RuleBlock]:
+        """The rule blocks, by the names that their rules conclude."""
+        block = RuleBlock(("output",), self.output, self.inference, self.fuzzy_rules)
+        return {block.name: block}
+
+    @cached_property
+    def crisp_rules(self) -> dict[str, CrispRule]:
+        return {id: rule for id, rule in self.parsed_rules.items() if isinstance(rule, CrispRule)}
+
+    @cached_property
+    def asked_inputs(self) -> dict[str, Input]:
+        """Every input but the formulas, which are never taken from the caller."""
+        return {name: spec for name, spec in self.inputs.items() if spec.formula is None}
+
+    @cached_property
+    def limits(self) -> dict[str, list[float]]:
+        """For each input, the numbers that crisp rules compare it with."""
+        limits: dict[str, list[float]] = {name: [] for name in self.inputs}
+        for rule in self.crisp_rules.values():
+            for atom in atoms(rule.condition):
+                if isinstance(atom, Comparison):
+                    limits[atom.input].append(atom.value)
+        return limits
+
+    @cached_property
+    def scored_inputs(self) -> tuple[str, ...]:
+        """The inputs that a fuzzy rule or the network reads, in the document's order."""
+        read = {name for block in self.blocks.values() for name in block.inputs}
+        read.update(self.network.reads if self.network else ())
+        return tuple(name for name in self.inputs if name in read)
+
+    @property
+    def network_share(self) -> float:
+        return self.blend.network_share if self.network else 0.0
+
+    @property
+    def lines(self) -> Calibration:
+        """The calibration in force, fitted or not."""
+        return self.calibration or Calibration(fuzzy=Line.uncalibrated(self.output))
+
+    @property
+    def calibrated(self) -> bool:
+        return self.calibration is not None and self.calibration.fitted_to == self.scorers_hash
+
+    @cached_property
+    def scorers_hash(self) -> str:
+        """Changes with whatever moves the scorers' outputs, but not with wording or policy."""
+        used = set(self.scored_inputs)
+        for name, formula in reversed(self.formulas.items()):
+            used.update(operands_of(formula) if name in used else ())
+        meaning = {"terms", "special"}
+        scorers = {
+            "inputs": {
+                name: self.inputs[name].model_dump(include=meaning, exclude_defaults=True)
+                for name in used
+            },
+            "formulas": {name: self.formulas[name] for name in used & self.formulas.keys()},
+            "rules": sorted(map(hashed_text, filter(is_on, self.fuzzy_rules.values()))),
+            "network_share": self.network_share,
+            "network": self.network and self.network.digest,
+            **self.model_dump(mode="json", include={"output", "inference"}, exclude_defaults=True),
+        }
+        return _sha256(json.dumps(scorers, sort_keys=True))[:16]
+
+    @cached_property
+    def content_hash(self) -> str:
+        """SHA-256 of the canonical JSON."""
+        return _sha256(self.canonical_json())
+
+    def to_data(self) -> dict[str, Any]:
+        """Plain data with the keys that were given, for `parse_document` to read back."""
+        return self._dump(*type(self).model_fields)
+
+    def canonical_json(self) -> str:
+        return json.dumps(self.to_data(), ensure_ascii=False, separators=(",", ":"))
+
+    def replace(self, **sections: Any) -> "Document":
+        """A validated copy with these sections, as data or parsed; None removes one."""
+        kept = {name: getattr(self, name) for name in self.model_fields_set}
+        return parse_document(kept | sections)
+
+    def _dump(self, *sections: str) -> dict[str, Any]:
+        return self.model_dump(
+            mode="json", include=set(sections), exclude_unset=True, exclude_none=True
+        )
+
+
+def parse_document(data: Any, earlier_errors: Iterable[ErrorDetail] = ()) -> Document:
+    """Validate plain data, or raise a ModelError with every fault that it has."""
+    errors = list(earlier_errors)
+    try:
+        document = Document.model_validate(data)
+    except ValidationError as error:
+        errors += schema_errors(error)
+        if isinstance(data, dict) and _has_plain_names(data):
+            errors += parse_rules(data).errors
+        raise ModelError(errors[:MAX_ERRORS]) from None
+    errors += [*document.parsed.errors, *_disagreements(document)]
+    if errors:
+        raise ModelError(errors[:MAX_ERRORS])
+    return document
+
+
+def _has_plain_names(data: dict[str, Any]) -> bool:
+    """Without a mapping of inputs, every name in every rule would be one more fault."""
+    return isinstance(data.get("inputs"), dict) and isinstance(data.get("output", {}), dict)
+
+
+def _disagreements(document: Document) -> Iterator[ErrorDetail]:
+    if document.network:
+        yield from document.network.errors(document.inputs)
+    lines, higher_is = document.lines, document.output.higher_is
+    if lines.fuzzy.slope * (1 if higher_is == "riskier" else -1) <= 0:
+        yield ErrorDetail(
+            "calibration.fuzzy.slope",
+            f"calibration.fuzzy.slope: its sign disagrees with `higher_is: {higher_is}`; "
+            "remove `calibration`, then train again",
+        )
+    if lines.blend.slope <= 0:
+        yield ErrorDetail("calibration.blend.slope", "calibration.blend.slope: must be above 0")
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

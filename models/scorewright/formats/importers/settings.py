@@ -1,0 +1,68 @@
+"""From the methods of another engine's rules to one `inference` section."""
+
+from collections.abc import Sequence
+
+from scorewright.document.inference import DUALS
+from scorewright.errors import ErrorDetail
+from scorewright.formats.importers.system import (
+    Junction,
+    Method,
+    Rule,
+    Variable,
+    cited,
+    error_at,
+    parts,
+)
+
+_DEFAULTS = {"and": "min", "implication": "min", "aggregation": "max", "defuzzifier": "centroid"}
+_LABELS = {"and": "AND", "or": "OR"}
+
+
+def inference_of(
+    output: Variable, rules: Sequence[Rule], errors: list[ErrorDetail], notes: list[str]
+) -> dict[str, str]:
+    """The settings that differ from our defaults."""
+    chosen = dict(_DEFAULTS)
+    for setting in ("and", "or", "implication", "aggregation", "defuzzifier"):
+        needed = _methods(setting, output, [rule for rule in rules if _uses(rule, setting)])
+        declared = needed or _methods(setting, output, rules)
+        if len(declared) == 1 and declared[0].ours:
+            chosen[setting] = declared[0].ours
+        elif needed:
+            errors.append(_objection(_LABELS.get(setting, setting), needed))
+        elif declared:
+            notes.append(
+                f"{declared[0].place}: no rule uses this {setting.upper()}; it is left out"
+            )
+        elif setting == "aggregation":
+            chosen[setting] = "sum"
+            notes.append(
+                f"{output.place}: no `ACCU` is given, so conclusions are summed, as in "
+                "jFuzzyLogic; write `ACCU : MAX;` if the maximum was meant"
+            )
+        elif setting == "defuzzifier":
+            notes.append(f"{output.place}: no `METHOD` is given, so the centroid is used")
+    defaults = _DEFAULTS | {"or": DUALS[chosen["and"]]}
+    return {setting: ours for setting, ours in chosen.items() if ours != defaults[setting]}
+
+
+def _uses(rule: Rule, setting: str) -> bool:
+    junctions = (part for part in parts(rule.premise) if isinstance(part, Junction))
+    return setting not in _LABELS or any(junction.kind == setting for junction in junctions)
+
+
+def _methods(setting: str, output: Variable, rules: Sequence[Rule]) -> list[Method]:
+    """The different methods that the output and these rules give for a setting."""
+    given = (source.get(setting) for source in (output.methods, *(rule.methods for rule in rules)))
+    return list({method.ours or method.spelling: method for method in given if method}.values())
+
+
+def _objection(label: str, methods: list[Method]) -> ErrorDetail:
+    if lacking := next((method for method in methods if not method.ours), None):
+        return error_at(lacking.place, f"the {label} {cited(lacking.spelling)} is not supported")
+    first, second, *_ = methods
+    return error_at(
+        second.place,
+        f"the {label} {cited(second.spelling)} differs from {cited(first.spelling)} at "
+        f"{first.place}, and a model has one {label} for all its rules",
+    )

@@ -1,0 +1,247 @@
+"""From another engine's rule base to a model document, with a note of all that changes."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from scorewright.document import Document, parse_document
+from scorewright.document.base import printable
+from scorewright.document.inference import reaches
+from scorewright.document.inputs import MAX_TERMS
+from scorewright.document.parsed_rules import MAX_CONDITIONS, MAX_ERRORS
+from scorewright.document.schema import FORMAT, MAX_RULES
+from scorewright.document.shapes import Shape
+from scorewright.document.syntax import And, Condition, FuzzyRule, Hedge, Is, Not, Or
+from scorewright.errors import ErrorDetail, ModelError, suggest
+from scorewright.formats.importers.choice import choose_output, find
+from scorewright.formats.importers.settings import inference_of
+from scorewright.formats.importers.shapes import extent, plainest
+from scorewright.formats.importers.system import (
+    Premise,
+    Rule,
+    Statement,
+    System,
+    Variable,
+    cited,
+    error_at,
+    parts,
+    refusal,
+    unused_name,
+)
+from scorewright.formats.importers.tracing import hedged
+
+_OUR_HEDGES: dict[str | float, Hedge] = {"very": "VERY", "somewhat": "SOMEWHAT"}
+_EXTREMELY = "`extremely` is fuzzylite's S-shaped hedge; Octave cubes the degree instead"
+
+
+class Conversion(NamedTuple):
+    document: Document
+    notes: list[str]
+
+
+def translate(systems: Sequence[System], output: str | None, fallback_name: str) -> Conversion:
+    """Convert one output, or raise a ModelError in which every fault has its place."""
+    system, chosen = choose_output(systems, output)
+    document, notes = _Translator(system, chosen).convert(fallback_name)
+    if others := [out.name for each in systems for out in each.outputs if out is not chosen]:
+        names = ", ".join(map(cited, others[:20]))
+        notes.insert(0, f"left out the other outputs, and the rules' conclusions on them: {names}")
+    return Conversion(document, list(dict.fromkeys(notes)))
+
+
+class _Translator:
+    def __init__(self, system: System, output: Variable) -> None:
+        self._system, self._output = system, output
+        self._inputs = {variable.name: variable for variable in system.inputs}
+        self._outputs = {variable.name: variable for variable in system.outputs}
+        self._shapes = {
+            variable.name: {
+                name: plainest(term.shape)
+                for name, term in variable.terms.items()
+                if isinstance(term.shape, Shape)
+            }
+            for variable in (*system.inputs, output)
+        }
+        self._derived: dict[Statement, str] = {}
+        self._places = {f"inputs.{printable(each.name)}": each.place for each in system.inputs}
+        self._places["output"] = output.place
+        self._errors: list[ErrorDetail] = []
+        self._notes = system.notes + [n for each in (*system.inputs, output) for n in each.notes]
+
+    def convert(self, fallback_name: str) -> Conversion:
+        system, output = self._system, self._output
+        rules = self._own_rules()
+        inference = inference_of(output, rules, self._errors, self._notes)
+        sentences = self._sentences(rules)
+        if self._errors:
+            raise ModelError(list(dict.fromkeys(self._errors))[:MAX_ERRORS])
+        ends = self._output_range()
+        terms = self._output_terms(ends, {rule.term for rule in sentences.values()})
+        data = {
+            "format": FORMAT,
+            "name": system.name.replace("/", "-").strip(". ") or fallback_name,
+            "inputs": {variable.name: self._input(variable) for variable in system.inputs},
+            "output": {"name": output.name, "range": ends, "terms": terms},
+            "rules": {id: str(rule) for id, rule in sentences.items() if rule.term in terms},
+            **({"inference": inference} if inference else {}),
+        }
+        for variable in (*system.inputs, output):
+            self._notes += [
+                f"{term.place}: left out {cited(name)}, which no rule uses: {term.shape}"
+                for name, term in variable.terms.items()
+                if isinstance(term.shape, str)
+            ]
+        try:
+            return Conversion(parse_document(data), self._notes)
+        except ModelError as error:
+            raise ModelError(map(self._located, error.errors)) from None
+
+    def _located(self, detail: ErrorDetail) -> ErrorDetail:
+        owners = [key for key in self._places if f"{detail.field}.".startswith(f"{key}.")]
+        place = self._places[max(owners, key=len)] if owners else self._system.place
+        return error_at(place, detail.message)
+
+    def _own_rules(self) -> list[Rule]:
+        rules, conditions = [], 0
+        for rule in self._system.rules:
+            name = rule.conclusion.variable
+            if (found := find(name, self._outputs)) == self._output.name:
+                rules.append(rule)
+                conditions += sum(isinstance(part, Statement) for part in parts(rule.premise))
+                if len(rules) > MAX_RULES or conditions > MAX_CONDITIONS:
+                    limits = f"{MAX_RULES:,} rules and {MAX_CONDITIONS:,} conditions"
+                    raise refusal(rule.place, f"a model may have at most {limits}")
+            elif found is None:
+                message = f"no output {cited(name)}{suggest(name, self._outputs)}"
+                raise refusal(rule.place, f"{message} (rules chained by a local are not supported)")
+        if not rules:
+            raise refusal(self._output.place, f"no rule concludes {cited(self._output.name)}")
+        return rules
+
+    def _sentences(self, rules: list[Rule]) -> dict[str, FuzzyRule]:
+        sentences: dict[str, FuzzyRule] = {}
+        for rule in rules:
+            try:
+                if rule.premise is None:
+                    why = "fuzzylite writes chained outputs so, and they are not supported"
+                    raise refusal(rule.place, f"the rule has no condition; {why}")
+                condition = self._condition(rule.premise, rule.place)
+                term = self._concluded(rule)
+            except ModelError as error:
+                self._errors += error.errors
+                if len(self._errors) > MAX_ERRORS:
+                    break
+                continue
+            label = unused_name(rule.label, sentences)
+            sentences[label] = FuzzyRule(condition, self._output.name, term, rule.weight)
+            self._places[f"rules.{label}"] = rule.place
+        return sentences
+
+    def _concluded(self, rule: Rule) -> str:
+        if not 0 <= rule.weight <= 1:
+            raise refusal(rule.place, "a rule's weight runs from 0 to 1")
+        term, hedges = self._term(self._output, rule.conclusion, rule.place), rule.conclusion.hedges
+        if not hedges:
+            return term
+        if hedges != ("not",):
+            raise refusal(rule.place, "a hedged conclusion is not supported: engines differ on it")
+        if self._shapes[self._output.name][term].spike is not None:
+            raise refusal(rule.place, "a negated conclusion on a singleton is not supported")
+        return self._derive(self._output, term, hedges, rule.place)
+
+    def _condition(self, premise: Premise, place: str) -> Condition:
+        if not isinstance(premise, Statement):
+            operands = tuple(self._condition(operand, place) for operand in premise.operands)
+            if premise.kind == "not":
+                return Not(operands[0])
+            return And(operands) if premise.kind == "and" else Or(operands)
+        if premise.hedges[:1] == ("not",):
+            return Not(self._condition(premise._replace(hedges=premise.hedges[1:]), place))
+        if (name := find(premise.variable, self._inputs)) is None:
+            read = cited(premise.variable)
+            if find(premise.variable, self._outputs):
+                raise refusal(place, f"chained outputs are not supported: the rule reads {read}")
+            raise refusal(place, f"no input {read}{suggest(premise.variable, self._inputs)}")
+        variable = self._inputs[name]
+        if premise.term.lower() == "any" and variable.terms and not find("any", variable.terms):
+            premise = Statement(name, next(iter(variable.terms)), ("any",))
+        term = self._term(variable, premise, place)
+        if all(hedge in _OUR_HEDGES for hedge in premise.hedges):
+            return Is(name, term, tuple(_OUR_HEDGES[hedge] for hedge in premise.hedges))
+        return Is(name, self._derive(variable, term, premise.hedges, place))
+
+    def _term(self, variable: Variable, statement: Statement, place: str) -> str:
+        if (name := find(statement.term, variable.terms)) is None:
+            advice = suggest(statement.term, variable.terms)
+            raise refusal(
+                place, f"no term {cited(statement.term)} on {cited(variable.name)}{advice}"
+            )
+        term = variable.terms[name]
+        if isinstance(term.shape, str):
+            raise refusal(term.place, f"term {cited(name)}: {term.shape}")
+        return name
+
+    def _derive(
+        self, variable: Variable, term: str, hedges: tuple[str | float, ...], place: str
+    ) -> str:
+        """A new term for a hedge that our rules have no word for."""
+        if (key := Statement(variable.name, term, hedges)) in self._derived:
+            return self._derived[key]
+        shapes = self._shapes[variable.name]
+        words = [hedge if isinstance(hedge, str) else f"power_{hedge:g}" for hedge in hedges]
+        name = "any" if hedges == ("any",) else "_".join([*words, term])
+        name = unused_name(name, shapes.keys() | variable.terms.keys())
+        if len(shapes) >= MAX_TERMS:
+            raise refusal(place, f"{cited(variable.name)} would have more than {MAX_TERMS} terms")
+        if isinstance(shape := hedged(shapes[term], hedges, self._range(variable)), str):
+            raise refusal(place, f"term {cited(name)}: {shape}")
+        shapes[name], self._derived[key] = shape, name
+        self._notes.append(f"{cited(variable.name)} has a new term for a hedge, {cited(name)}")
+        self._notes += [_EXTREMELY] if "extremely" in hedges else []
+        return name
+
+    def _range(self, variable: Variable) -> tuple[float, float] | None:
+        if variable.range and not variable.range[0] < variable.range[1]:
+            message = f"the range of {cited(variable.name)} must run from low to high"
+            raise refusal(variable.place, message)
+        return variable.range
+
+    def _input(self, variable: Variable) -> dict[str, Any]:
+        bounds = zip(("min", "max"), self._range(variable) or (), strict=False)
+        finite = {key: bound for key, bound in bounds if math.isfinite(bound)}
+        if finite:
+            self._notes.append("ranges are now `min` and `max`: a value outside them is an error")
+        return {"type": "number", **finite, "terms": self._shapes[variable.name]}
+
+    def _output_range(self) -> tuple[float, float]:
+        """An end that is not given comes from the terms as the source writes them."""
+        low, high = self._range(self._output) or (-math.inf, math.inf)
+        if math.isfinite(high - low):
+            return low, high
+        written = [term.shape for term in self._output.terms.values()]
+        spread = [x for shape in written if isinstance(shape, Shape) for x in extent(shape)]
+        low = low if math.isfinite(low) else min(spread)
+        high = high if math.isfinite(high) else max(spread)
+        self._notes.append(f"the output has no range, so it spans its terms: {low:g} to {high:g}")
+        return low, high
+
+    def _output_terms(self, ends: tuple[float, float], used: set[str]) -> dict[str, Shape]:
+        """Without those that cannot move the output, which a model may not have."""
+        output, kept = self._output, {}
+        shapes = self._shapes[output.name]
+        has_area = any(shapes[name].spike is None for name in used)
+        for name, shape in shapes.items():
+            place = output.terms[name].place if name in output.terms else output.place
+            if not reaches(shape, *ends):
+                if shape.spike is not None and name in used:
+                    raise refusal(place, f"the singleton {cited(name)} is outside the range")
+                lost = ", with its rules" if name in used else ""
+                self._notes.append(f"{place}: left out {cited(name)}{lost}: it is 0 in the range")
+            elif (shape.spike is None) == has_area:
+                kept[name] = shape
+            elif name in used:
+                message = "is a singleton, which would count for nothing beside terms with an area"
+                raise refusal(place, f"{cited(name)} {message}; give it a width")
+            else:
+                self._notes.append(f"{place}: left out {cited(name)}, which no rule concludes")
+        return kept

@@ -1,0 +1,1 @@
+"""What is fitted once the scorers are: lines, cut-offs and training statistics."""

@@ -1,0 +1,1 @@
+"""Measuring a model for the summaries of training, tuning and recalibration."""

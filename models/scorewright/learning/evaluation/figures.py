@@ -1,0 +1,63 @@
+"""The part of a summary that training, tuning and recalibration share."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from scorewright.analysis.probing.monotone import find_reversals
+from scorewright.analysis.statistics.metrics import Performance, performance
+from scorewright.compiled import Floats
+from scorewright.learning.calibration.cut_offs import count_decisions
+from scorewright.learning.preparation.outliers import stray_notes
+from scorewright.learning.preparation.sample import Sample
+from scorewright.learning.summary import Fit, Note, Rows
+from scorewright.model import Model
+
+_FEW_CASES = 100  # With fewer of either outcome, an AUC is uncertain by 0.05 or more.
+
+
+def review(
+    model: Model,
+    sample: Sample,
+    log_odds: dict[str, Floats],
+    notes: list[Note],
+    *,
+    proposed: bool = False,
+) -> Fit:
+    """Compare the scorers' `log_odds` on the rows for which the rules give an output."""
+    covered = ~np.isnan(log_odds["rules"])
+    figures = {
+        scorer: performance(predicted[covered], sample.defaulted[covered])
+        for scorer, predicted in log_odds.items()
+    }
+    final = "blend" if "blend" in log_odds else "rules"
+    match_index = model.rules.infer(sample.values).match_index
+    rows = Rows(len(covered), int(sample.defaulted.sum()), sample.default_is, sample.left_out)
+    return Fit(
+        rows=rows,
+        figures=figures,
+        network_share=model.document.network_share,
+        mean_match_index=float(match_index.mean()),
+        coverage=float((match_index > 0).mean()),
+        cut_offs=count_decisions(model, sample, log_odds[final], proposed=proposed),
+        reversals=find_reversals(model),
+        notes=[
+            *notes,
+            *stray_notes(model.document, sample),
+            *_cautions(rows, int(np.count_nonzero(~covered)), figures[final]),
+        ],
+    )
+
+
+def _cautions(rows: Rows, silent: int, final: Performance) -> Iterator[Note]:
+    if silent:
+        message = (
+            f"no rule fires for {silent:,} of the rows, which get no score and are not in the "
+            "figures; an ALWAYS rule would score them"
+        )
+        yield Note("silent_rules", None, message)
+    if min(rows.defaults, rows.used - rows.defaults) < _FEW_CASES:
+        message = f"there are fewer than {_FEW_CASES} defaults or repayments; mind the intervals"
+        yield Note("few_cases", None, message)
+    if final.auc.low <= 0.5:
+        yield Note("no_signal", None, "the score is not clearly better than chance; do not use it")

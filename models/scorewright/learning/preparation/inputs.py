@@ -1,0 +1,239 @@
+"""Working out a model's inputs from a table."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from pydantic import TypeAdapter, ValidationError
+
+from scorewright.compiled import Floats
+from scorewright.document.base import Name
+from scorewright.document.inputs import Input, is_known
+from scorewright.document.schema import MAX_INPUTS
+from scorewright.document.tokens import spell_number
+from scorewright.errors import DataError
+from scorewright.learning.options import ANY_COLUMN, TrainingOptions
+from scorewright.learning.preparation.columns import (
+    MOST_STRANGERS,
+    Reading,
+    Unusable,
+    read_column,
+    read_verbatim,
+    words_of,
+)
+from scorewright.learning.preparation.data_quality import (
+    LEAK_AUC,
+    auc_alone,
+    has_unit,
+    likely_codes,
+    likely_days,
+)
+from scorewright.learning.summary import Note
+from scorewright.tables.columns import match_columns
+from scorewright.tables.decimal_separator import NumberFormat, detect_number_format
+
+_PERSONAL_WORDS = {"sex", "gender", "race", "ethnicity", "religion", "nationality", "foreign"}
+_PERSONAL_WORDS |= {"marital", "marriage", "married", "age", "disability", "disabled"}
+
+_FEW_STRANGERS = 0.002  # A category that refers so few need not prove its worth.
+
+_INPUT: TypeAdapter[Input] = TypeAdapter(Input)
+_NAME: TypeAdapter[str] = TypeAdapter(Name)
+
+
+class Inputs(NamedTuple):
+    specs: dict[str, Input]
+    values: Floats  # For the rows that have an outcome.
+    protected: tuple[str, ...]
+    notes: list[Note]
+
+
+def work_out_inputs(
+    frame: pl.DataFrame,
+    target: str,
+    defaulted: Floats,
+    options: TrainingOptions,
+    declared: Mapping[str, Reading | Unusable] | None = None,
+) -> Inputs:
+    """`defaulted` is NaN for a row without an outcome, which has no say in the inputs.
+
+    The `declared` columns have been read already, as a model says.
+    """
+    declared = declared or {}
+    number_format, usable = detect_number_format(frame), ~np.isnan(defaulted)
+    if not usable.all():
+        frame, defaulted = frame.filter(usable), defaulted[usable]
+    frame = _with_one_line_headers(frame)
+    headers = frame.columns
+    protected, keep = _headers(options.protected, headers), _headers(options.keep, headers)
+    barred = {_header(target, headers), *protected, *_headers(options.exclude, headers)}
+    categories = _headers(options.categories, headers)
+    verbatim = _headers(options.verbatim, headers)
+    monotone = {_header(name, headers): way for name, way in options.monotone.items()}
+    special = {_header(n, headers): c for n, c in options.special.items() if n != ANY_COLUMN}
+    if both := barred & {*keep, *categories, *monotone, *special}:
+        raise DataError(f"`{min(both)}` is the outcome, protected or excluded, so it is no input")
+    if both := declared.keys() & {*categories, *special}:
+        raise DataError(f"a crisp rule reads `{min(both)}`, so the model declares its values")
+    if len(headers) - len(barred) > MAX_INPUTS:
+        raise DataError(f"a model has at most {MAX_INPUTS:,} inputs; exclude some columns")
+
+    specs: dict[str, Input] = {}
+    strangers: dict[str, float] = {}
+    values = np.empty((len(headers) - len(barred), len(frame)))
+    notes = [
+        Note("protected", name, f"`{name}` is protected, and is no input") for name in protected
+    ]
+    for name in (header for header in headers if header not in barred):
+        own = special.get(name, {})
+        shared = {
+            k: v for k, v in options.special.get(ANY_COLUMN, {}).items() if v not in own.values()
+        }
+        wanted = name in keep or name in monotone or name in special
+        if name in declared:
+            reading = declared[name]
+        elif name in verbatim:
+            reading = read_verbatim(frame[name], keep=wanted or name in categories)
+        else:
+            reading = read_column(
+                frame[name],
+                number_format,
+                {**shared, **own},
+                keep=wanted,
+                category=name in categories,
+            )
+        settled = name in (*categories, *verbatim, *declared)
+        unit = [] if settled else _unit_notes(frame[name], number_format)
+        notes += unit
+        if isinstance(reading, Unusable):
+            what = "is no number as it is written" if unit else reading.what
+            notes.append(Note(reading.code, name, f"left out `{name}`, which {what}"))
+            continue
+        if reading.spec["type"] != "number" and (name in monotone or name in special):
+            message = f"`{name}` is a category; --monotone and --special are for numbers"
+            raise DataError(_with_notes(message, unit))
+        specs[name] = _input(name, reading, monotone.get(name))
+        values[len(specs) - 1] = reading.values
+        notes += _remarks(name, specs[name], reading)
+        if reading.strangers > _FEW_STRANGERS and name not in (*keep, *categories):
+            strangers[name] = reading.strangers
+    values = values[: len(specs)]
+    areas = {
+        name: auc_alone(spec, column, defaulted)
+        for (name, spec), column in zip(specs.items(), values, strict=True)
+        if name not in keep
+    }
+    _stop_at_leaks(areas, notes)
+    if costly := dict(_costly_categories(strangers, areas)):
+        values = values[[name not in costly for name in specs]]
+        specs = {name: spec for name, spec in specs.items() if name not in costly}
+        notes = [note for note in notes if note.column not in costly or note.code == "unit"]
+        notes += costly.values()
+    if not specs:
+        raise DataError(_with_notes("no column can be an input", notes))
+    return Inputs(specs, values, protected, notes)
+
+
+def _with_one_line_headers(frame: pl.DataFrame) -> pl.DataFrame:
+    """A spreadsheet's header may wrap. Scoring matches headers whatever their spaces."""
+    names = {header: re.sub(r"\s*[\t\r\n]\s*", " ", header) for header in frame.columns}
+    return frame.rename(names) if len(set(names.values())) == len(names) else frame
+
+
+def _costly_categories(
+    strangers: dict[str, float], areas: dict[str, float]
+) -> Iterator[tuple[str, Note]]:
+    """An unknown category is never approved, so the long lists share a budget of referrals.
+
+    The most telling come first, and none may refer a larger share than it adds to chance's AUC.
+    """
+    budget = MOST_STRANGERS
+    for name in sorted(strangers, key=areas.__getitem__, reverse=True):
+        if strangers[name] <= min(budget, areas[name] - 0.5):
+            budget -= strangers[name]
+            continue
+        message = (
+            f"left out `{name}`, whose rare values would refer about {strangers[name]:.1%} of new "
+            f"applicants (its AUC alone is {areas[name]:.2f}); group them, or say --keep '{name}'"
+        )
+        yield name, Note("rare_values", name, message)
+
+
+def _header(name: str, headers: Sequence[str]) -> str:
+    return match_columns([name], headers)[name]
+
+
+def _headers(names: Iterable[str], headers: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_header(name, headers) for name in names))
+
+
+def _input(name: str, reading: Reading, monotone: str | None) -> Input:
+    try:
+        _NAME.validate_python(name)
+        return _INPUT.validate_python(reading.spec | ({"monotone": monotone} if monotone else {}))
+    except ValidationError as error:
+        cause = error.errors()[0]["msg"].removeprefix("Value error, ")
+        raise DataError(f"the column {name[:60]!r} cannot be an input: {cause}") from None
+
+
+def _unit_notes(column: pl.Series, number_format: NumberFormat) -> list[Note]:
+    """A model keeps no unit, so scoring could not tell `2 years` from `2 months`."""
+    message = (
+        f"`{column.name}` holds figures with a unit, which are read as labels and not as "
+        "quantities; to use it as a number, remove the unit from its cells"
+    )
+    return [Note("unit", column.name, message)] if has_unit(column, number_format) else []
+
+
+def _remarks(name: str, spec: Input, reading: Reading) -> Iterator[Note]:
+    if _PERSONAL_WORDS.intersection(words_of(name)):
+        message = f"`{name}` is an input; if lending may not depend on it, say --protected '{name}'"
+        yield Note("likely_protected", name, message)
+    if reading.words:
+        words = ", ".join(f"`{word}`" for word in reading.words)
+        yield Note(
+            "words", name, f"`{name}` holds words among its numbers, now special codes: {words}"
+        )
+    if reading.unreadable:
+        message = (
+            f"`{name}` cannot be read in {reading.unreadable:,} of the rows; training takes those "
+            "cells as missing, but scoring will not approve such a row"
+        )
+        yield Note("unreadable", name, message)
+    if spec.type != "number":
+        return
+    quantities = reading.values[is_known(spec, reading.values)]
+    if likely_days(quantities):
+        message = (
+            f"`{name}` is an input; if it holds dates, as a spreadsheet's count of days, "
+            f"say --exclude '{name}'"
+        )
+        yield Note("likely_date", name, message)
+    if codes := likely_codes(quantities):
+        figures = [spell_number(code) for code in codes]
+        remedy = " ".join(f"--special '{name}:{figure}'" for figure in figures)
+        message = (
+            f"`{name}` holds {', '.join(figures)}: if that is a special code and no quantity, "
+            f"say {remedy}"
+        )
+        yield Note("likely_special_code", name, message)
+
+
+def _stop_at_leaks(areas: dict[str, float], notes: list[Note]) -> None:
+    leaks = [
+        f"`{name}` alone all but gives away the outcome (AUC {area:.3f})"
+        for name, area in areas.items()
+        if area >= LEAK_AUC
+    ]
+    if leaks:
+        remedy = (
+            "Leave out with --exclude whatever is not known when someone applies, or say --keep "
+            "if it is"
+        )
+        raise DataError(_with_notes("\n".join([*leaks, remedy]), notes))
+
+
+def _with_notes(message: str, notes: list[Note]) -> str:
+    return "\n".join([message, *(f"note: {note.message}" for note in notes)])

@@ -1,0 +1,204 @@
+"""Typing a table's cells: numbers as people write them, labels, and missing values."""
+
+from collections.abc import Collection
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from scorewright.document.inputs import fold
+from scorewright.tables.decimal_separator import DOUBTFUL, Meaning, NumberFormat, spelling
+
+# In lower case. A dash is not one of them, because accountants write it for zero.
+MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "?", "null", ".", "\\n")
+# `None` is a common category, so it is missing among numbers only.
+_MISSING_NUMBER = (*MISSING, "none")
+
+_CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|TWD|kr|zł|Kč"
+_CURRENCY = rf"(?:(?:US|NT|HK|NZ|[ACRS])\$|[\p{{Sc}}--¢]|{_CODES})"
+# No-break, thin and wide spaces, which look like plain ones.
+ODD_SPACES = dict.fromkeys("\u00a0\u2009\u202f\u3000", " ")
+_PLAIN_SPACES = str.maketrans(ODD_SPACES)
+_ODD_CHARACTERS = {
+    **ODD_SPACES,
+    **dict.fromkeys("−–", "-"),
+    **{chr(ord(plain) + 0xFEE0): plain for plain in "0123456789.,%+-"},  # full-width forms
+}
+
+
+class CellError(IntEnum):
+    """Why a cell gave no number."""
+
+    NONE = 0
+    NOT_A_NUMBER = 1
+    NAN = 2
+    INFINITE = 3
+    NUL = 4
+    AMBIGUOUS_COMMA = 5
+    AMBIGUOUS_POINT = 6
+    PERCENTAGE = 7
+
+    @property
+    def cause(self) -> str:
+        """The end of a sentence that starts with the column's name."""
+        return _CAUSES[self]
+
+
+_CAUSES = {
+    CellError.NOT_A_NUMBER: "is not a number",
+    CellError.NAN: "is NaN; leave the cell empty if the value is missing",
+    CellError.INFINITE: "is not a finite number",
+    CellError.NUL: "holds a NUL character",
+    CellError.AMBIGUOUS_COMMA: (
+        "is ambiguous: its comma could mark thousands or decimals; write it without the comma"
+    ),
+    CellError.AMBIGUOUS_POINT: (
+        "is ambiguous: its point could mark thousands or decimals; write it without the point, "
+        "or with a fourth decimal"
+    ),
+    CellError.PERCENTAGE: (
+        "is a percentage, but the model does not take this input in percent; write a plain "
+        "number in the model's units"
+    ),
+}
+
+
+class Numbers(NamedTuple):
+    """A column read as numbers. `13.5%` is 13.5, with `percent` set."""
+
+    values: NDArray[np.float64]  # NaN where the cell is missing or has a problem
+    cell_errors: NDArray[np.uint8]  # a Problem for each cell
+    percent: NDArray[np.bool_]
+
+    @property
+    def missing(self) -> NDArray[np.bool_]:
+        return np.where(self.cell_errors, False, np.isnan(self.values))
+
+
+def read_numbers(column: pl.Series, number_format: NumberFormat) -> Numbers:
+    """Read a column of any type. Text gives the correctly rounded double."""
+    if column.dtype.is_integer() or column.dtype == pl.Float64:
+        return _finite(column.cast(pl.Float64))
+
+    # Decimals and short floats go through their text too: 0.1 in any type is the double 0.1.
+    text = as_text(column)
+    plain = text.cast(pl.Float64, strict=False)
+    if column.dtype.is_numeric():
+        return _finite(plain)
+    if number_format.comma is Meaning.DECIMAL:
+        plain = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    numbers = _finite(plain)
+    if plain.null_count() == text.null_count() and number_format.point is Meaning.DECIMAL:
+        return numbers
+
+    unread = plain.is_null() & text.is_not_null()
+    if number_format.point is not Meaning.DECIMAL:
+        unread |= text.str.contains(".", literal=True)
+    rows = unread.arg_true()
+    rows = rows.filter(~text.gather(rows).str.to_lowercase().is_in(_MISSING_NUMBER))
+    if len(rows):
+        at, written = rows.to_numpy(), _read_written(text.gather(rows), number_format)
+        numbers.values[at], numbers.cell_errors[at], numbers.percent[at] = written
+    return numbers
+
+
+def read_labels(column: pl.Series, declared: Collection[str] = ()) -> pl.Series:
+    """Trimmed text, null where missing. A declared label such as `NA` is never missing."""
+    kept = {label.strip().lower() for label in declared}
+    text = as_text(column).str.strip_chars()
+    markers = [marker for marker in MISSING if marker not in kept]
+    return text.set(text.str.to_lowercase().is_in(markers).fill_null(False), None)
+
+
+def label_key(label: str) -> str:
+    """What the spellings of one label have in common. In a table, any kind of space will do."""
+    return fold(label.translate(_PLAIN_SPACES))
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    """Each cell as a person would type it: the float 2.0 is `2`."""
+    if column.dtype == pl.String:
+        return column
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
+        cells = [None if cell is None else str(cell) for cell in column.to_list()]
+        return pl.Series(column.name, cells, pl.String)
+    text = column.cast(pl.String)
+    return text.str.strip_suffix(".0") if column.dtype.is_float() else text
+
+
+def _finite(plain: pl.Series) -> Numbers:
+    """Turn each NaN and infinity that the table holds into a problem."""
+    rows = len(plain)
+    numbers = Numbers(plain.to_numpy(writable=True), np.zeros(rows, np.uint8), np.zeros(rows, bool))
+    if np.count_nonzero(np.isfinite(numbers.values)) + plain.null_count() < rows:
+        numbers.cell_errors[plain.is_nan().fill_null(False).to_numpy()] = CellError.NAN
+        numbers.cell_errors[np.isinf(numbers.values)] = CellError.INFINITE
+        numbers.values[numbers.cell_errors > 0] = np.nan
+    return numbers
+
+
+def _dressed(number: str) -> str:
+    """The pattern of a number with at most one sign and one currency or per cent sign."""
+    amount = rf"(?:{_CURRENCY} *{number}|{number} *(?:{_CURRENCY}|%)?)"
+    after_currency = rf"{_CURRENCY} *(?:[+-] *{number}|\({number}\))"
+    return rf"^(?:[+-]? *{amount}|{amount}-|\( *{amount} *\)|{after_currency})$"
+
+
+def _read_written(cells: pl.Series, number_format: NumberFormat) -> Numbers:
+    """Read the cells that are more than digits: `$1,200`, `(35)`, `1 200,5`, `13.5%`, `n/a`."""
+    text = cells.str.replace_many(_ODD_CHARACTERS).str.strip_chars()
+    # In `1.200,-` the dash stands for no cents, and is no minus sign.
+    text = text.str.replace(r"([0-9][.,])--?([^0-9-]*)$", "${1}00${2}")
+    with_point, with_comma = (text.str.contains(_dressed(spelling(m))).to_numpy() for m in ".,")
+
+    cell_errors = np.zeros(len(text), np.uint8)
+    decimal_comma = with_comma & ~with_point
+    if (doubtful := with_point & with_comma & text.str.contains(DOUBTFUL).to_numpy()).any():
+        settled_comma, cell_errors = _settle(text, doubtful, number_format)
+        decimal_comma |= settled_comma
+
+    digits = text.str.replace_all(r"^[^0-9.,]+|[^0-9]+$|[ '\u2019]", "")
+    digits = digits.str.replace_all(",", "", literal=True).zip_with(
+        pl.Series(~decimal_comma), digits.str.replace_many({".": "", ",": "."})
+    )
+    values = digits.cast(pl.Float64, strict=False).to_numpy(writable=True)
+    values[text.str.contains(r"^[^0-9]*[-(]|-$").to_numpy()] *= -1
+    cell_errors[np.isinf(values)] = CellError.INFINITE
+
+    if (words := ~(with_point | with_comma)).any():
+        cell_errors[words] = _problems_of_words(text.filter(words))
+    values[words | (cell_errors > 0)] = np.nan
+    return Numbers(values, cell_errors, text.str.contains("%", literal=True).to_numpy() & ~words)
+
+
+def _settle(
+    text: pl.Series, doubtful: NDArray[np.bool_], number_format: NumberFormat
+) -> tuple[NDArray[np.bool_], NDArray[np.uint8]]:
+    """Which of the cells like `1,200` and `1.200` have a decimal comma, and which stay in doubt."""
+    comma = doubtful & text.str.contains(",", literal=True).to_numpy()
+    point = doubtful & ~comma
+    # Money is not written with three decimals, whatever the rest of the table does.
+    money = text.str.contains(_CURRENCY).to_numpy()
+
+    cell_errors = np.zeros(len(text), np.uint8)
+    if number_format.comma is Meaning.UNKNOWN:
+        cell_errors[comma & ~money] = CellError.AMBIGUOUS_COMMA
+    if number_format.point is Meaning.UNKNOWN:
+        cell_errors[point & ~money] = CellError.AMBIGUOUS_POINT
+    if number_format.comma is Meaning.DECIMAL:
+        cell_errors[comma & money] = CellError.AMBIGUOUS_COMMA
+    if number_format.point is Meaning.DECIMAL:
+        cell_errors[point & money] = CellError.AMBIGUOUS_POINT
+    decimal_comma = comma & (number_format.comma is Meaning.DECIMAL)
+    return decimal_comma | point & (number_format.point is not Meaning.DECIMAL), cell_errors
+
+
+def _problems_of_words(text: pl.Series) -> NDArray[np.uint8]:
+    word = text.str.to_lowercase()
+    cell_errors = np.full(len(word), CellError.NOT_A_NUMBER, np.uint8)
+    cell_errors[word.is_in(_MISSING_NUMBER).to_numpy()] = CellError.NONE
+    cell_errors[(word == "nan").to_numpy()] = CellError.NAN
+    cell_errors[word.str.contains("\0", literal=True).to_numpy()] = CellError.NUL
+    return cell_errors

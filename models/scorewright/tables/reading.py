@@ -1,0 +1,169 @@
+"""The one reader of tables: CSV, TSV, Excel, Parquet and JSON Lines, told apart by content."""
+
+import io
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+import polars as pl
+
+from scorewright.errors import DataError
+from scorewright.formats.text import Text
+from scorewright.tables.cells import CellError, read_numbers
+from scorewright.tables.chunks import Chunk, Source
+from scorewright.tables.decimal_separator import EVIDENCE_ROWS, NumberFormat, detect_number_format
+from scorewright.tables.json_lines import open_json_array, open_json_lines
+
+# A million cells to a chunk, as in a block of text.
+_PARQUET_CHUNK_CELLS = 1_000_000
+_ZIP, _OLE, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_GZIP = b"\x1f\x8b"
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table that is being read. All its chunks have the columns of `schema`."""
+
+    schema: pl.Schema
+    number_format: NumberFormat
+    chunks: Iterator[Chunk]
+    notes: list[str]  # what was left out or assumed; complete once the last chunk is read
+    separator: str | None = None
+
+
+def read_table(
+    source: str | os.PathLike[str] | bytes,
+    *,
+    name: str | None = None,
+    expect: Collection[str] = (),
+    encoding: str | None = None,
+    on_note: Callable[[str], object] | None = None,
+) -> pl.DataFrame:
+    """Read a whole table. Text files give text columns, as typed.
+
+    `expect` holds column names that mark the header row, `name` is what errors call the file,
+    and `on_note` hears what was left out or assumed. A row that cannot be split into the
+    header's columns is a DataError.
+    """
+    with open_table(source, name=name, expect=expect, encoding=encoding) as table:
+        frames = []
+        for chunk in table.chunks:
+            for row, detail in chunk.errors.items():
+                raise DataError(f"row {row}: {detail}")
+            frames.append(chunk.frame)
+        frame = pl.concat(frames)
+        _refuse_lost_doubt(frame, table.number_format)
+    if on_note:
+        for note in table.notes:
+            on_note(note)
+    return frame
+
+
+@contextmanager
+def open_table(
+    source: str | os.PathLike[str] | bytes,
+    *,
+    name: str | None = None,
+    expect: Collection[str] = (),
+    encoding: str | None = None,
+) -> Iterator[Table]:
+    """Stream a table. A DataError raised while it is open gets the file's name."""
+    name = name or (None if isinstance(source, bytes) else Path(source).name)
+    try:
+        with _seekable(source) as file:
+            opened = _open(file, expect, encoding)
+            first = [next(opened.chunks)]
+            while sum(chunk.frame.height for chunk in first) < EVIDENCE_ROWS:
+                if (chunk := next(opened.chunks, None)) is None:
+                    break
+                first.append(chunk)
+            head = pl.concat(chunk.frame for chunk in first)
+            number_format = detect_number_format(head, opened.separator)
+            yield Table(
+                head.schema,
+                number_format,
+                chain(first, opened.chunks),
+                opened.notes,
+                opened.separator,
+            )
+    except DataError as error:
+        if name is None:
+            raise
+        raise DataError("\n".join(f"{name}: {line}" for line in str(error).split("\n"))) from None
+
+
+@contextmanager
+def _seekable(source: str | os.PathLike[str] | bytes) -> Iterator[BinaryIO]:
+    with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
+        if file.seekable():
+            yield file
+        else:
+            with _scratch_file() as copy:
+                shutil.copyfileobj(file, copy)
+                copy.seek(0)
+                yield copy
+
+
+def _scratch_file() -> BinaryIO:
+    try:
+        return tempfile.TemporaryFile()
+    except FileNotFoundError:  # the account can write nowhere
+        return io.BytesIO()
+
+
+def _open(file: BinaryIO, expect: Collection[str], encoding: str | None) -> Source:
+    """Each reader is imported when needed, since its libraries weigh on a short run."""
+    start = file.read(8)
+    file.seek(0)
+    if start.startswith((_ZIP, _OLE)):
+        from scorewright.tables.workbooks import open_workbook
+
+        return open_workbook(file.read(), expect)
+    if start.startswith(_PARQUET + b"\x15"):
+        return Source(_parquet_chunks(file))
+    if start.startswith(_GZIP):
+        raise DataError("the file is compressed; unpack it first")
+    text = Text(file, encoding)
+    opening = text.opening()
+    if re.match(r'(?:(?://|#|```).*\n)*\s*\{\s*["}]', opening):
+        return open_json_lines(text, expect)
+    if re.match(r"\s*\[\s*[{\]]", opening):
+        return open_json_array(text, expect)
+
+    from scorewright.tables.delimited import open_delimited
+
+    return open_delimited(text, expect)
+
+
+def _parquet_chunks(file: BinaryIO) -> Iterator[Chunk]:
+    try:
+        scan = pl.scan_parquet(file)
+        schema = scan.collect_schema()
+        height = scan.select(pl.len()).collect().item()
+        if not height:
+            yield Chunk(pl.DataFrame(schema=schema), pl.Series(dtype=pl.Int64))
+        step = max(1, _PARQUET_CHUNK_CELLS // max(1, len(schema)))
+        for start in range(0, height, step):
+            frame = scan.slice(start, step).collect()
+            end = start + frame.height
+            yield Chunk(frame, pl.int_range(start + 1, end + 1, eager=True), progress=end / height)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        raise DataError("the Parquet file is damaged or incomplete") from None
+
+
+def _refuse_lost_doubt(frame: pl.DataFrame, number_format: NumberFormat) -> None:
+    """A frame forgets its file's separator, and would read as 1.2 a `1.200` that is in doubt."""
+    if number_format.point is detect_number_format(frame).point:
+        return
+    for column in frame:
+        doubtful = read_numbers(column, number_format).cell_errors == CellError.AMBIGUOUS_POINT
+        if doubtful.any():
+            cause = CellError.AMBIGUOUS_POINT.cause
+            raise DataError(f"data row {doubtful.argmax() + 1}: `{column.name}` {cause}")

@@ -1,0 +1,100 @@
+"""Scoring a file of any length into another, on all cores and in bounded memory."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from typing import BinaryIO, NamedTuple
+
+import polars as pl
+
+from scorewright.scoring.pipeline import Pipeline
+from scorewright.tables.chunks import Chunk
+from scorewright.tables.reading import Table
+from scorewright.tables.scoring.inputs import read_chunk
+from scorewright.tables.scoring.results import beside, result_columns
+from scorewright.tables.scoring.threads import in_order, piece_rows
+from scorewright.tables.writing import Writer
+
+# Enough to show what kind of thing went wrong; the output's `error` column has them all.
+ERRORS_LISTED = 10
+
+
+@dataclass
+class Tally:
+    """What has been written so far."""
+
+    rows: int = 0
+    progress: float = 0.0
+    outcomes: Counter[str | None] = field(default_factory=Counter)  # None counts the failed rows
+    errors: list[tuple[int, str]] = field(default_factory=list)  # the first few, by row number
+
+    @property
+    def failed(self) -> int:
+        return self.outcomes[None]
+
+    def add(self, later: "Tally") -> None:
+        self.rows += later.rows
+        self.progress = later.progress
+        self.outcomes += later.outcomes
+        self.errors = (self.errors + later.errors)[:ERRORS_LISTED]
+
+
+class _Scored(NamedTuple):
+    encoded: bytes
+    tally: Tally
+
+
+def score_file(
+    model: Pipeline,
+    table: Table,
+    writer: Writer,
+    file: BinaryIO,
+    *,
+    reasons: bool,
+    on_progress: Callable[[Tally], object],
+) -> Tally:
+    total = Tally()
+
+    def score(chunk: Chunk) -> _Scored:
+        batch = read_chunk(model, chunk, table.number_format)
+        results = result_columns(model, model.decide(batch, reasons=reasons))
+        return _Scored(writer.encode(beside(chunk.frame, results)), _tally(chunk, results))
+
+    def counted(pieces: Iterable[_Scored]) -> Iterator[bytes]:
+        for piece in pieces:
+            yield piece.encoded
+            total.add(piece.tally)
+            on_progress(total)
+
+    most_rows = min(piece_rows(reasons), writer.most_rows)
+    with closing(in_order(score, _pieces(table.chunks, most_rows))) as pieces:
+        writer.write(counted(pieces), file)
+    return total
+
+
+def _pieces(chunks: Iterable[Chunk], most_rows: int) -> Iterator[Chunk]:
+    """Each chunk in equal parts."""
+    done = 0.0
+    for chunk in chunks:
+        parts = max(1, math.ceil(chunk.frame.height / most_rows))
+        rows = math.ceil(chunk.frame.height / parts)
+        for part in range(parts):
+            yield replace(
+                chunk,
+                frame=chunk.frame.slice(part * rows, rows),
+                rows=chunk.rows.slice(part * rows, rows),
+                progress=done + (chunk.progress - done) * (part + 1) / parts,
+            )
+        done = chunk.progress
+
+
+def _tally(chunk: Chunk, results: pl.DataFrame) -> Tally:
+    failed = results["error"].is_not_null().arg_true().head(ERRORS_LISTED)
+    return Tally(
+        results.height,
+        chunk.progress,
+        Counter(dict(results["decision"].value_counts().iter_rows())),
+        [(chunk.rows[place], results["error"][place]) for place in failed],
+    )

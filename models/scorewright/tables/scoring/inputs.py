@@ -1,0 +1,147 @@
+"""A table's cells as a model's values. The model gives the types, never the table."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from scorewright.compiled import Floats
+from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, NumberInput, fold
+from scorewright.errors import ErrorDetail
+from scorewright.scoring.batch import Batch, restore_codes
+from scorewright.scoring.pipeline import Pipeline
+from scorewright.tables.cells import CellError, as_text, label_key, read_labels, read_numbers
+from scorewright.tables.chunks import Chunk
+from scorewright.tables.columns import match_columns
+from scorewright.tables.decimal_separator import NumberFormat, detect_number_format
+from scorewright.tables.frames import Frame, headers_of, to_polars
+from scorewright.tables.scoring.results import INPUT_PREFIX, RESULT_SCHEMA
+
+
+def number_columns(model: Pipeline, headers: Sequence[str]) -> list[str]:
+    """The headers of the number inputs, or a DataError if any input has no column."""
+    inputs = model.document.inputs
+    matched = _input_headers(model, headers).items()
+    return [header for name, header in matched if isinstance(inputs[name], NumberInput)]
+
+
+def read_batch(
+    model: Pipeline, frame: Frame, *, number_format: NumberFormat | None = None
+) -> Batch:
+    """Type a Polars or pandas frame. A cell that cannot be read is a fault of its row alone."""
+    headers = _input_headers(model, headers_of(frame))
+    columns = to_polars(frame, headers.values())
+    if number_format is None:
+        number_format = detect_number_format(frame if isinstance(frame, pl.DataFrame) else columns)
+
+    inputs = model.document.inputs
+    values = np.full((len(inputs), len(frame)), np.nan)
+    errors: dict[int, list[ErrorDetail]] = {}
+    for index, (name, spec) in enumerate(inputs.items()):
+        if name not in headers:
+            continue
+        column = columns.get_column(headers[name])
+        if isinstance(spec, NumberInput):
+            values[index], cell_errors = _numbers(column, spec, number_format)
+        else:
+            values[index], cell_errors = _categories(column, spec)
+        for row, error in _errors(name, cell_errors):
+            errors.setdefault(row, []).append(error)
+    return model.admit(values, errors)
+
+
+def read_chunk(model: Pipeline, chunk: Chunk, number_format: NumberFormat) -> Batch:
+    """Type part of a file. A row that could not be split has that fault, and none of its cells'."""
+    batch = read_batch(model, chunk.frame, number_format=number_format)
+    if chunk.errors:
+        for place, row in enumerate(chunk.rows):
+            if row in chunk.errors:
+                batch.errors[place] = [ErrorDetail("", chunk.errors[row])]
+    return batch
+
+
+def _input_headers(model: Pipeline, headers: Sequence[str]) -> dict[str, str]:
+    needed = list(model.document.asked_inputs)
+    if not set(RESULT_SCHEMA).issubset(headers):
+        return match_columns(needed, headers)
+    # The table was scored before: an input called `score` is in `input_score`, not in `score`.
+    own = {header: header for header in headers if header not in RESULT_SCHEMA}
+    for name in RESULT_SCHEMA:
+        if INPUT_PREFIX + name in own and INPUT_PREFIX + name not in needed:
+            own[name] = own.pop(INPUT_PREFIX + name)
+    return {name: own[header] for name, header in match_columns(needed, list(own)).items()}
+
+
+def _numbers(
+    column: pl.Series, spec: NumberInput, number_format: NumberFormat
+) -> tuple[Floats, NDArray[np.uint8]]:
+    values, cell_errors, percent = read_numbers(column, number_format)
+    if not spec.percent:
+        cell_errors[percent] = CellError.PERCENTAGE
+        values[percent] = np.nan
+    if spec.special and column.dtype.is_float():
+        restore_codes(spec, column.to_numpy(), values)
+    if spec.special:
+        # Among floats, `inf` and `NaN` may be the names of codes too.
+        rows = np.flatnonzero(cell_errors if column.dtype.is_numeric() else np.isnan(values))
+        codes = _named_codes(as_text(column.gather(rows)), spec)
+        named = ~np.isnan(codes)
+        values[rows[named]], cell_errors[rows[named]] = codes[named], CellError.NONE
+    return values, cell_errors
+
+
+def _named_codes(cells: pl.Series, spec: NumberInput) -> Floats:
+    """The special code that each cell names, such as `withheld`, or NaN."""
+    codes = _by_spelling(spec.special)
+    spelled = {cell: _look_up(cell, codes) for cell in cells.drop_nulls().unique()}
+    return cells.replace_strict(spelled, default=None, return_dtype=pl.Float64).to_numpy()
+
+
+def _categories(column: pl.Series, spec: CategoryInput) -> tuple[Floats, NDArray[np.uint8]]:
+    text = as_text(column)
+    # An Enum numbers its values as the model does; only other spellings need a closer look.
+    exact = text.cast(pl.Enum(spec.values), strict=False).to_physical()
+    codes = exact.cast(pl.Float64).to_numpy(writable=True)
+    cell_errors = np.zeros(len(text), np.uint8)
+    if exact.null_count() > text.null_count():
+        rows = (exact.is_null() & text.is_not_null()).arg_true().to_numpy()
+        others = text.gather(rows)
+        codes[rows] = others.replace_strict(_codes_of(others.unique(), spec)).to_numpy()
+        cell_errors[rows[others.str.contains("\0", literal=True).to_numpy()]] = CellError.NUL
+        is_nan = others.cast(pl.Float64, strict=False).is_nan().fill_null(False).to_numpy()
+        cell_errors[rows[is_nan & (codes[rows] == UNKNOWN_CATEGORY)]] = CellError.NAN
+    return codes, cell_errors
+
+
+def _codes_of(spellings: pl.Series, spec: CategoryInput) -> Mapping[str, float]:
+    labels = read_labels(spellings, spec.values)
+    codes = _by_spelling({value: float(code) for code, value in enumerate(spec.values)})
+    return {
+        spelling: np.nan if label is None else _code_of(label, codes)
+        for spelling, label in zip(spellings, labels, strict=True)
+    }
+
+
+def _code_of(label: str, codes: Mapping[str, float]) -> float:
+    if (code := _look_up(label, codes)) is not None:
+        return code
+    # A column of whole-number codes with a gap in it is saved as 1.0, 2.0 by pandas.
+    whole = label.removesuffix(".0").removesuffix(",0")
+    return codes.get(whole, UNKNOWN_CATEGORY) if whole.lstrip("-").isdigit() else UNKNOWN_CATEGORY
+
+
+def _by_spelling(codes: Mapping[str, float]) -> dict[str, float]:
+    """A model may declare names that differ by a kind of space alone, so the exact one wins."""
+    return {key(name): code for key in (label_key, fold) for name, code in codes.items()}
+
+
+def _look_up(label: str, codes: Mapping[str, float]) -> float | None:
+    return codes.get(fold(label), codes.get(label_key(label)))
+
+
+def _errors(name: str, cell_errors: NDArray[np.uint8]) -> Iterator[tuple[int, ErrorDetail]]:
+    rows = np.flatnonzero(cell_errors)
+    kinds = cell_errors[rows].tolist()
+    errors = {kind: ErrorDetail(name, f"`{name}` {CellError(kind).cause}") for kind in set(kinds)}
+    return zip(rows.tolist(), map(errors.__getitem__, kinds), strict=True)

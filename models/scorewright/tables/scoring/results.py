@@ -1,0 +1,100 @@
+"""Scores as a table's columns, and their place beside the user's own."""
+
+from collections.abc import Mapping, Sequence
+from itertools import compress
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from scorewright.scoring.pipeline import Pipeline
+from scorewright.scoring.result import DECISIONS, PolicyWarning
+from scorewright.scoring.scores import Scores
+
+REASON_COLUMNS = ("reason_1", "reason_2", "reason_3", "reason_4")
+RESULT_SCHEMA = pl.Schema(
+    {
+        "decision": pl.String,
+        "score": pl.Float64,
+        "probability_of_default": pl.Float64,
+        "calibrated": pl.Boolean,
+        "match_index": pl.Float64,
+        "fuzzy_output": pl.Float64,
+        "fuzzy_score": pl.Float64,
+        "neural_score": pl.Float64,
+        "base_score": pl.Float64,
+        **dict.fromkeys((*REASON_COLUMNS, "warnings", "error"), pl.String),
+    }
+)
+INPUT_PREFIX = "input_"
+
+
+def result_columns(model: Pipeline, scores: Scores) -> pl.DataFrame:
+    """A row that failed has its `error` and nothing else: not even a decision."""
+    rows = len(scores.score)
+    failed = np.zeros(rows, bool)
+    failed[list(scores.errors)] = True
+    explained = scores.reasons.shape[1] > 0
+    base_score = np.where(explained & ~np.isnan(scores.score), model.base_score, np.nan)
+    chosen = scores.reasons.T if explained else np.full((len(REASON_COLUMNS), rows), -1)
+    texts = [reason.text for reason in model.reasons]
+    errors = {
+        row: "; ".join(error.message for error in errors) for row, errors in scores.errors.items()
+    }
+    columns = {
+        **scores._asdict(),
+        "decision": _looked_up(DECISIONS, np.where(failed, -1, scores.decision.astype(np.int8))),
+        "calibrated": _looked_up([model.calibrated], np.where(failed, -1, 0)),
+        "base_score": base_score,
+        **{name: _looked_up(texts, chosen[place]) for place, name in enumerate(REASON_COLUMNS)},
+        "warnings": _warnings(model.warnings, scores.warnings),
+        "error": _scattered(errors, rows),
+    }
+    return pl.DataFrame(
+        {name: columns[name] for name in RESULT_SCHEMA}, RESULT_SCHEMA, nan_to_null=True
+    )
+
+
+def renamed_columns(headers: Sequence[str]) -> dict[str, str]:
+    """New names for the user's columns that are named like a result."""
+    renamed = {}
+    for header in headers:
+        if header in RESULT_SCHEMA:
+            renamed[header] = INPUT_PREFIX + header
+            while renamed[header] in headers:
+                renamed[header] = INPUT_PREFIX + renamed[header]
+    return renamed
+
+
+def beside(frame: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
+    return frame.rename(renamed_columns(frame.columns)).hstack(results)
+
+
+def scored_schema(schema: pl.Schema) -> pl.Schema:
+    return beside(pl.DataFrame(schema=schema), pl.DataFrame(schema=RESULT_SCHEMA)).schema
+
+
+def _looked_up(choices: Sequence[str | bool], indices: NDArray[np.integer]) -> pl.Series:
+    """Index -1 gives null."""
+    return pl.Series([*choices, None]).gather(np.where(indices < 0, len(choices), indices))
+
+
+def _warnings(warnings: Sequence[PolicyWarning], raised: NDArray[np.bool_]) -> pl.Series:
+    rows = np.flatnonzero(raised.any(axis=1))
+    cells = pl.repeat(None, len(raised), dtype=pl.String, eager=True)
+    if not len(rows):
+        return cells
+    # A book has few different sets of warnings, so each is spelled once.
+    packed = np.ascontiguousarray(np.packbits(raised[rows], axis=1))
+    keys = packed.view(f"V{packed.shape[1]}").ravel()
+    _, firsts, kinds = np.unique(keys, return_index=True, return_inverse=True)
+    texts = [
+        "; ".join(f"{warning.code}: {warning.message}" for warning in compress(warnings, flags))
+        for flags in raised[rows[firsts]]
+    ]
+    return cells.scatter(rows, pl.Series(texts).gather(kinds))
+
+
+def _scattered(texts: Mapping[int, str], rows: int) -> pl.Series:
+    cells = pl.repeat(None, rows, dtype=pl.String, eager=True)
+    return cells.scatter(list(texts), list(texts.values())) if texts else cells

@@ -1,0 +1,101 @@
+"""Reading which applicants defaulted. It is never guessed."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from scorewright.compiled import Floats
+from scorewright.document import Document
+from scorewright.errors import LEAST_NAMED, DataError
+from scorewright.tables.cells import ODD_SPACES, read_labels
+from scorewright.tables.columns import match_columns, name_key
+from scorewright.tables.frames import Frame, headers_of, to_polars
+
+Label: TypeAlias = str | float | bool
+Labels: TypeAlias = Label | Sequence[Label] | None
+
+_PLAIN = (("1", "0"), ("true", "false"), ("bad", "good"))  # The default comes first.
+_STRAY_SHARE = 0.01  # A third value this rare is a slip; a commoner one has a meaning to ask for.
+_MOST_LISTED = 12  # A column with more values is no outcome, and may be applicants' data.
+
+
+class Target(NamedTuple):
+    defaulted: Floats  # 1, 0, or NaN for a row to leave out.
+    default_is: list[str]
+    left_out: dict[str, int]  # Rows, by cause.
+
+
+def target_column(frame: Frame, target: str) -> pl.Series:
+    return to_polars(frame, match_columns([target], headers_of(frame)).values()).to_series()
+
+
+def outcome_column(document: Document, frame: Frame, target: str) -> pl.Series:
+    """The outcomes to judge a model by, which it must not be able to read."""
+    column = target_column(frame, target)
+    headers = headers_of(frame)
+    loosely_read = {name_key(name) for name in document.asked_inputs if name not in headers}
+    if column.name in document.inputs or name_key(column.name) in loosely_read:
+        raise DataError(f"the outcome `{column.name}` is one of the model's inputs")
+    return column
+
+
+def read_target(column: pl.Series, bad: Labels = None, good: Labels = None) -> Target:
+    """`bad` and `good` are the values that mean a default and a repayment."""
+    name, bad_values, good_values = column.name, _given(bad), _given(good)
+    labels = _normal(read_labels(column, [*bad_values, *good_values]))
+    tally = labels.drop_nulls().alias("label").value_counts().rows()
+    counts: dict[str, int] = dict(sorted(tally, key=lambda pair: (-pair[1], pair[0])))
+    holds = f"the outcome `{name}` holds {_listed(counts, counts)}"
+    if not bad_values:
+        bad_values = [pair[0] for pair in _PLAIN if counts.keys() <= set(pair)][:1]
+        if not bad_values or good_values:
+            raise DataError(f"{holds}; say which value means a default with --bad")
+    elif absent := [value for value in (*bad_values, *good_values) if value not in counts]:
+        raise DataError(f"{holds}, and never `{absent[0]}`")
+    if both := sorted({*bad_values} & {*good_values}):
+        raise DataError(f"`{both[0]}` is given as both --bad and --good")
+
+    others = [value for value in counts if value not in (*bad_values, *good_values)]
+    if not good_values:
+        good_values, others = others[:1], others[1:]
+        if sum(counts[value] for value in others) > _STRAY_SHARE * len(labels):
+            raise DataError(
+                f"{holds}; name each value that means a default with --bad, and each that means "
+                "a repayment with --good; rows with any other are left out"
+            )
+    defaulted = np.full(len(labels), np.nan)
+    for values, code in ((bad_values, 1), (good_values, 0)):
+        defaulted[labels.is_in(values).fill_null(False).to_numpy()] = code
+    left_out = {f"`{name}` is missing": labels.null_count()} if labels.null_count() else {}
+    if others:
+        cause = f"`{name}` holds a third value, neither good nor bad: {_listed(others, counts)}"
+        left_out[cause] = sum(counts[value] for value in others)
+    return Target(defaulted, bad_values, left_out)
+
+
+def _given(labels: Labels) -> list[str]:
+    several = [labels] if isinstance(labels, str) or np.isscalar(labels) else labels
+    texts = [str(label).strip() for label in np.array(several or [], dtype=object)]
+    return _normal(pl.Series(texts, dtype=pl.String)).to_list()
+
+
+def _normal(labels: pl.Series) -> pl.Series:
+    """`Bad` is `bad`, and `1.0` is `1`."""
+    return (
+        labels.str.to_lowercase()
+        .str.replace_many(ODD_SPACES)
+        .str.replace(r"^(-?\d+)[.,]0+$", "${1}")
+    )
+
+
+def _listed(values: Collection[str], counts: dict[str, int]) -> str:
+    """A value that few rows share may be an applicant's own text, and is only counted."""
+    if not 0 < len(values) <= _MOST_LISTED:
+        return f"{len(values):,} values"
+    common = [value for value in values if counts[value] >= LEAST_NAMED]
+    parts = [f"`{value[:40]}` ({counts[value]:,} of the rows)" for value in common]
+    if rare := [counts[value] for value in values if value not in common]:
+        parts.append(f"{len(rare)} rare value{'s' * (len(rare) > 1)} ({sum(rare)} of the rows)")
+    return ", ".join(parts)

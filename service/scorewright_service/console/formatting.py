@@ -1,0 +1,104 @@
+"""Figures and sentences as the pages show them. Whatever a user wrote is escaped."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from markupsafe import Markup, escape
+
+from scorewright.analysis.explanation import InputDegrees
+from scorewright.document.inputs import Input
+from scorewright.document.tokens import KEYWORDS, spell_number
+from scorewright_service.access import Role
+
+NOTHING = "–"
+
+_QUOTED_OR_WORD = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`[^`]*+`|\w+)""")
+_COLUMN = re.compile(r", column (\d+): ")
+
+
+def figure(value: float | None, places: int = 0) -> str:
+    return NOTHING if value is None else f"{value:z,.{places}f}".replace("-", "−")
+
+
+def signed(value: float | None, places: int = 1) -> str:
+    return ("+" if value and round(value, places) > 0 else "") + figure(value, places)
+
+
+def percent(share: float | None) -> str:
+    return NOTHING if share is None else f"{share:.1%}"
+
+
+def brief(value: float | str | None) -> str:
+    """A value to read: every digit before the point, and four that count in a small one."""
+    if value is None or isinstance(value, str):
+        return NOTHING if value is None else value
+    text = f"{value:,.2f}".removesuffix(".00") if 100 <= abs(value) < 1e15 else f"{value:.4g}"
+    return text.replace("-", "−")
+
+
+def typed(value: float | str | None) -> str:
+    """A value to edit, with every digit."""
+    return "" if value is None else value if isinstance(value, str) else spell_number(value)
+
+
+def moment(time: datetime) -> str:
+    return f"{time.day} {time:%b %Y, %H:%M} UTC"
+
+
+def words(code: str) -> str:
+    return _capitalised(code.replace("_", " "))
+
+
+def label_of(name: str, input: Input | InputDegrees) -> str:
+    """Without a label, the name with spaces, at which a long one can wrap."""
+    return input.label or name.replace("_", " ").strip() or name
+
+
+def who(roles: frozenset[Role]) -> str:
+    *others, last = (role.value for role in Role if role in roles)
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def anchor(name: str) -> str:
+    """An element's id for any name."""
+    return hashlib.sha256(name.encode()).hexdigest()[:12]
+
+
+def message(text: str) -> Markup:
+    """One of the product's messages as a sentence, with its `names` set as code."""
+    pieces = re.split(r"`([^`]+)`", _capitalised(text))
+    pieces[1::2] = [Markup("<code>{}</code>").format(name) for name in pieces[1::2]]
+    return Markup().join(pieces) + ("" if text.endswith((".", "?")) else ".")
+
+
+def sentence(rule: str) -> Markup:
+    """A rule with its keywords set apart."""
+    return Markup().join(
+        Markup('<span class="keyword">{}</span>').format(piece)
+        if piece.upper() in KEYWORDS
+        else piece
+        for piece in _QUOTED_OR_WORD.split(rule)
+    )
+
+
+def pointed(rule: str, error: str) -> Markup:
+    """A rule with a mark on the word that a fault's message points to."""
+    if not (found := _COLUMN.search(error)):
+        return escape("")
+    start = int(found[1]) - 1
+    word, space, rest = rule[start:].partition(" ")
+    return Markup("{}<mark>{}</mark>{}").format(rule[:start], word or " … ", space + rest)
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:] if text[:1].isascii() else text  # λ stays λ
+
+
+_EVERY: tuple[Callable[..., Any], ...] = (
+    *(figure, signed, percent, brief, typed, moment),
+    *(words, who, anchor, message, sentence, pointed),
+)
+FILTERS = {function.__name__: function for function in _EVERY}

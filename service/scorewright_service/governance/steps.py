@@ -1,0 +1,121 @@
+"""The steps from a draft to an active version, each with its entry in the history.
+
+All but `create_model` need the model's lock.
+"""
+
+from collections.abc import Iterable
+
+import msgspec
+from sqlalchemy import Connection
+
+from scorewright.analysis.checks import Check
+from scorewright.analysis.difference import difference
+from scorewright.analysis.impact import Impact
+from scorewright.document import Document
+from scorewright.errors import ErrorDetail
+from scorewright_service.errors import FailedCheck
+from scorewright_service.governance.four_eyes import add_authors, release_authors
+from scorewright_service.store import drafts, history, models, versions
+from scorewright_service.store.approvals import Approval
+from scorewright_service.store.models import ModelState
+from scorewright_service.store.schema import now
+from scorewright_service.store.versions import Version
+
+# A retraining changes everything. Versions keep the whole difference; the history keeps this much.
+_RECORDED_CHANGES = 50
+
+
+class Assessment(msgspec.Struct, frozen=True):
+    """What an approver goes by. `impact` is against version `compared_with`, on the log."""
+
+    check: Check
+    compared_with: int | None = None
+    impact: Impact | None = None
+
+
+def create_model(connection: Connection, actor: str, name: str) -> bool:
+    """False if the model is there already."""
+    created = models.create(connection, name)
+    if created:
+        history.record(connection, actor, "model_created", name)
+    return created
+
+
+def changes_between(before: Document | None, after: Document) -> list[str]:
+    lines = [change.text for change in difference(before, after)]
+    more = len(lines) - _RECORDED_CHANGES
+    return [*lines[:_RECORDED_CHANGES], f"and {more} more"] if more > 0 else lines
+
+
+def change_draft(
+    connection: Connection, actor: str, document: Document, changes: list[str], **details: object
+) -> None:
+    drafts.write(connection, document)
+    add_authors(connection, document.name, [actor])
+    details |= {"content_hash": document.content_hash, "changes": changes}
+    history.record(connection, actor, "draft_changed", document.name, **details)
+
+
+def add_version(
+    connection: Connection, actor: str, document: Document, authors: Iterable[str], comment: str
+) -> Version:
+    version = versions.add(connection, document, authors, comment)
+    details = {"version": version.version, "content_hash": version.content_hash}
+    history.record(connection, actor, "version_created", document.name, **details)
+    return version
+
+
+def refuse_errors(check: Check, refused: str) -> None:
+    findings = [finding for finding in check.findings if finding.severity == "error"]
+    if findings:
+        errors = [ErrorDetail(each.code, f"{each.message} {each.advice}") for each in findings]
+        raise FailedCheck(refused, errors)
+
+
+def approve(
+    connection: Connection, actor: str, version: Version, assessment: Assessment, **details: object
+) -> None:
+    model, number = version.model, version.version
+    approval = Approval(actor, now(), assessment.compared_with)
+    versions.approve(connection, model, number, approval, _without_applicants(assessment))
+    release_authors(connection, version)
+    history.record(connection, actor, "version_approved", model, version=number, **details)
+
+
+def activate(
+    connection: Connection, actor: str, state: ModelState, version: Version, document: Document
+) -> None:
+    name, previous, number = state.name, state.active_version, version.version
+    models.change(connection, name, active_version=number)
+    if state.challenger_version == number:
+        set_challenger(connection, actor, name, None)
+    _follow(connection, previous, version, document)
+    history.record(connection, actor, "version_activated", name, version=number, previous=previous)
+
+
+def set_challenger(connection: Connection, actor: str, name: str, number: int | None) -> None:
+    models.change(connection, name, challenger_version=number)
+    history.record(connection, actor, "challenger_changed", name, version=number)
+
+
+def _follow(
+    connection: Connection, previous: int | None, active: Version, document: Document
+) -> None:
+    """A draft with no work of its own follows the active version.
+
+    Otherwise the next edit would bring back, unnoticed, what was rolled back or replaced.
+    """
+    draft = drafts.find(connection, active.model)
+    outgoing = versions.find(connection, active.model, previous) if previous else None
+    if draft is None or (
+        outgoing and outgoing.content_hash == draft.content_hash != active.content_hash
+    ):
+        drafts.write(connection, document)
+
+
+def _without_applicants(assessment: Assessment) -> str:
+    """This is kept for good, out of an erasure's reach, so it names no decision."""
+    data = msgspec.to_builtins(assessment)
+    for swap in data["impact"]["swaps"] if assessment.impact else ():
+        swap["examples"] = []
+    return msgspec.json.encode(data).decode()

@@ -1,0 +1,152 @@
+"""Finding decisions in a long log.
+
+The log's index runs by model, version and result, and then by id, which is to say by time. Each
+such run is a lane. Any search is a merge of a few lanes, so it reads little more than it returns.
+"""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Table, func, select
+
+from scorewright.scoring.result import DECISIONS
+from scorewright_service.store import decisions, versions
+from scorewright_service.store.database import Database
+from scorewright_service.store.decisions import id_from
+from scorewright_service.store.fetching import fetch_all, fetch_ids
+
+_log = decisions.table.c
+
+
+class Ids(NamedTuple):
+    """A range of ids, from `start` to just before `stop`. By default, all of them."""
+
+    start: str = ""
+    stop: str = "g"
+
+    @classmethod
+    def between(cls, since: datetime | None, until: datetime | None) -> "Ids":
+        every = cls()
+        return cls(
+            id_from(since) if since else every.start, id_from(until) if until else every.stop
+        )
+
+    def hold(self, column: ColumnElement[str]) -> ColumnElement[bool]:
+        return (column >= self.start) & (column < self.stop)
+
+
+class Partition(NamedTuple):
+    model: str
+    version: int
+    decision: str
+
+    def of(self, table: Table) -> ColumnElement[bool]:
+        model, version, decision = (table.c[name] for name in self._fields)
+        return (model == self.model) & (version == self.version) & (decision == self.decision)
+
+    def holds(self, ids: Ids) -> ColumnElement[bool]:
+        return self.of(decisions.table) & ids.hold(_log.id)
+
+
+class Filter(NamedTuple):
+    """What to look for. Times carry their zone; `until` itself is left out."""
+
+    model: str | None = None
+    version: int | None = None
+    decision: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    reference: str | None = None
+
+
+def in_use(connection: Connection, wanted: Filter, ids: Ids) -> list[tuple[str, Partition]]:
+    """The lanes that have a decision among `ids`, each after its newest, and newest first."""
+    known = versions.table.c
+    results = [wanted.decision] if wanted.decision else DECISIONS
+    same = (_log.model == known.model) & (_log.version == known.version) & ids.hold(_log.id)
+    newest = select(_log.id).where(same).order_by(_log.id.desc()).limit(1)
+    heads = (newest.where(_log.decision == result).scalar_subquery() for result in results)
+    query = select(known.model, known.version, *heads)
+    query = query.where(*_equal(versions.table, wanted, "model", "version"))
+    found = (
+        (head, Partition(model, version, result))
+        for model, version, *newest_ids in fetch_all(connection, query)
+        for result, head in zip(results, newest_ids, strict=True)
+        if head
+    )
+    return sorted(found, reverse=True)
+
+
+def find_ids(connection: Connection, wanted: Filter, before: str, limit: int) -> list[str]:
+    """The newest matches, erased ones too, that are older than the id `before`, if given."""
+    ids = Ids.between(wanted.since, wanted.until)
+    ids = ids._replace(stop=min(ids.stop, before or ids.stop))
+    if wanted.reference is not None:
+        return _of_reference(connection, wanted, wanted.reference, ids)[:limit]
+    newest = select(_log.id).order_by(_log.id.desc()).limit(limit)
+    found: list[str] = []
+    for head, partition in in_use(connection, wanted, ids):
+        if len(found) == limit:
+            if head < found[-1]:
+                break
+            ids = ids._replace(start=found[-1])
+        found += fetch_ids(connection, newest.where(partition.holds(ids)))
+        found = sorted(found, reverse=True)[:limit]
+    return found
+
+
+def pages(database: Database, wanted: Filter, size: int) -> Iterator[list[str]]:
+    """The ids of all matches, newest first. No read stays open to hold up an erasure."""
+    before = ""
+    while True:
+        with database.reading() as connection:
+            ids = find_ids(connection, wanted, before, size)
+        if not ids:
+            return
+        yield ids
+        before = ids[-1]
+
+
+def _of_reference(connection: Connection, wanted: Filter, reference: str, ids: Ids) -> list[str]:
+    """Sifted here: given more conditions, a planner might prefer to scan a lane."""
+    query = select(_log.id, *(_log[name] for name in Partition._fields))
+    rows = connection.execute(query.where(decisions.has_reference([reference])))
+    found = (
+        row.id
+        for row in rows
+        if ids.start <= row.id < ids.stop
+        and all(getattr(wanted, name) in (None, getattr(row, name)) for name in Partition._fields)
+    )
+    return sorted(found, reverse=True)
+
+
+def _equal(table: Table, wanted: Filter, *names: str) -> Iterator[ColumnElement[bool]]:
+    for name in names:
+        if (value := getattr(wanted, name)) is not None:
+            yield table.c[name] == value
+
+
+def unerased(
+    connection: Connection, partition: Partition, ids: Ids, limit: int, *columns: ColumnElement[Any]
+) -> Sequence[Sequence[Any]]:
+    """The oldest that are not erased: each one's id, then its `columns`."""
+    query = select(_log.id, *columns).where(partition.holds(ids), _log.erased_at.is_(None))
+    return fetch_all(connection, query.order_by(_log.id).limit(limit))
+
+
+def after(decision_id: str) -> str:
+    """Sorts between this id and the next."""
+    return decision_id + "0"
+
+
+def id_at(connection: Connection, partition: Partition, ids: Ids, place: int) -> str | None:
+    query = select(_log.id).where(partition.holds(ids)).order_by(_log.id)
+    return connection.scalars(query.offset(place).limit(1)).first()
+
+
+def count(connection: Connection, partition: Partition, ids: Ids) -> tuple[int, int]:
+    """How many decisions there are that are not erased, and how many that are."""
+    query = select(func.count(), func.count(_log.erased_at)).where(partition.holds(ids))
+    total, erased = connection.execute(query).one()
+    return total - erased, erased

@@ -1,0 +1,94 @@
+"""Receipts: what a request with an idempotency key was answered, so that a retry gets the same.
+
+A batch has one receipt for each slice, committed with that slice's decisions. Erasing a decision
+sets `body_hash` to null in every receipt of its `idempotency_key_hash`, since the hash covers the
+whole body. `outcomes` follows once the decisions that it lists are unlinked from the key. The key
+alone remains, and marks a retry as one of erased data.
+"""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+import msgspec
+from sqlalchemy import (
+    Column,
+    Connection,
+    Index,
+    Integer,
+    Table,
+    Text,
+    bindparam,
+    select,
+    text,
+    tuple_,
+    update,
+)
+
+from scorewright_service.store.bulk import insert_rows
+from scorewright_service.store.schema import metadata
+
+_HALF_ERASED = text("body_hash IS NULL AND outcomes IS NOT NULL")
+
+table = Table(
+    "receipts",
+    metadata,
+    Column("key_hash", Text, primary_key=True),
+    Column("slice", Integer, primary_key=True, autoincrement=False),
+    Column("body_hash", Text),
+    # JSON, an entry for each item: its decision's id, or its faults as [field, message] pairs.
+    Column("outcomes", Text),
+    Index(
+        "ix_receipts_half_erased",
+        "key_hash",
+        sqlite_where=_HALF_ERASED,
+        postgresql_where=_HALF_ERASED,
+    ),
+)
+
+
+class IdempotencyRecord(NamedTuple):
+    key_hash: str
+    slice: int
+    body_hash: str | None
+    outcomes: str | None
+
+
+_OF_KEYS = select(table).where(table.c.key_hash.in_(bindparam("hashes", expanding=True)))
+
+
+def add_all(connection: Connection, idempotency_records: Iterable[IdempotencyRecord]) -> None:
+    # Replicas that take keys in the same order cannot deadlock.
+    insert_rows(connection, table, sorted(idempotency_records))
+
+
+def begin_erasure(connection: Connection, key_hashes: Collection[str]) -> None:
+    theirs = update(table).where(table.c.key_hash.in_(key_hashes), table.c.body_hash.is_not(None))
+    connection.execute(theirs.values(body_hash=None))
+
+
+def continue_erasure(connection: Connection, items: int) -> list[str] | None:
+    """Empty half-erased receipts of about so many items, and return the ids that they listed.
+
+    None if there is no such receipt left.
+    """
+    entries: list[object] = []
+    places = []
+    for record in connection.execute(select(table).where(_HALF_ERASED).limit(items)).all():
+        if len(entries) < items:
+            entries += msgspec.json.decode(record.outcomes)
+            places.append((record.key_hash, record.slice))
+    if not places:
+        return None
+    chosen = tuple_(table.c.key_hash, table.c.slice).in_(places)
+    connection.execute(update(table).where(_HALF_ERASED, chosen).values(outcomes=None))
+    return [entry for entry in entries if isinstance(entry, str)]
+
+
+def of_keys(
+    connection: Connection, key_hashes: Collection[str]
+) -> dict[tuple[str, int], IdempotencyRecord]:
+    """The receipts of these keys, by key and slice."""
+    if not key_hashes:
+        return {}
+    rows = connection.execute(_OF_KEYS, {"hashes": list(key_hashes)}).all()
+    return {(row.key_hash, row.slice): IdempotencyRecord(*row) for row in rows}

@@ -1,0 +1,92 @@
+"""Reading the applications that a task works on, from the log or from an uploaded file."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from scorewright.errors import DataError
+from scorewright_service.errors import NotFound, TooLarge
+from scorewright_service.fields import Period
+from scorewright_service.store import dataset_files, datasets
+from scorewright_service.store.database import Database
+from scorewright_service.store.datasets import Dataset, File, LogQuery
+from scorewright_service.store.log_stream import Logged, logged_applications
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# Two million rows of fifty columns, and a few gigabytes in training. Parquet can pack far more
+# into a small upload.
+MAX_CELLS = 100_000_000
+
+LOGGED_OUTCOME = "logged outcome"  # the column of outcomes in a table that is made from the log
+
+
+class Upload(NamedTuple):
+    file_id: str
+    file: File
+    content: bytes
+
+
+def from_log(
+    database: Database, model: str, period: Period | LogQuery, limit: int | None
+) -> Iterator[list[Logged]]:
+    """The newest decisions of the period. A data set takes only those with an outcome."""
+    return logged_applications(
+        database,
+        model,
+        since=period.since,
+        until=period.until,
+        limit=limit,
+        with_outcome=isinstance(period, LogQuery),
+    )
+
+
+def find_dataset(database: Database, id: str) -> Dataset:
+    with database.reading() as connection:
+        dataset = datasets.find(connection, id)
+    if dataset is None:
+        raise NotFound("there is no data set with that id; it may have been deleted")
+    return dataset
+
+
+def read_upload(database: Database, id: str) -> Upload:
+    """An erasure may replace the file while it is read. Then the new one is read."""
+    tried = None
+    while True:
+        with database.reading() as connection:
+            found = datasets.find_upload(connection, id)
+        if found is None or found == tried:
+            raise NotFound("the data set has been deleted")
+        file_id, file = tried = found
+        if len(content := dataset_files.read(database, file_id)) == file.bytes:
+            return Upload(file_id, file, content)
+
+
+def from_file(
+    database: Database,
+    id: str,
+    expect: Collection[str],
+    on_note: Callable[[str], object] | None = None,
+) -> "pl.DataFrame":
+    # Work on the log does without Polars.
+    from scorewright.tables.reading import read_table
+
+    upload = read_upload(database, id)
+    return read_table(upload.content, expect=expect, encoding=upload.file.encoding, on_note=on_note)
+
+
+def survey(database: Database, id: str, encoding: str | None) -> tuple[int, list[str], list[str]]:
+    """Read an upload through, and return its count of rows, its columns and the reader's notes."""
+    from scorewright.tables.reading import open_table
+
+    rows = 0
+    with open_table(dataset_files.read(database, id), encoding=encoding) as table:
+        for chunk in table.chunks:
+            for row, error in chunk.errors.items():
+                raise DataError(f"row {row}: {error}")
+            rows += chunk.frame.height
+            if rows * len(table.schema) > MAX_CELLS:
+                raise TooLarge(f"a data set may hold at most {MAX_CELLS:,} cells")
+    if not rows:
+        raise DataError("the file has a header but no rows")
+    return rows, table.schema.names(), table.notes
