@@ -1,8 +1,11 @@
 """Folders for caches. Cached code is run, so a folder that another user could write is not used."""
 
+import atexit
 import os
+import shutil
 import stat
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -46,7 +49,7 @@ def _others_can_write(status: os.stat_result, is_parent: bool) -> bool:
     return bool(is_open) or stat.S_ISLNK(status.st_mode) or status.st_uid not in (0, os.geteuid())
 
 
-def provide_for_matplotlib() -> None:
+def provide_for_matplotlib(last_resort: Path | None = None) -> None:
     """Without a folder that it can write, Matplotlib warns at each import, or fails."""
     if "MPLCONFIGDIR" in os.environ or os.access(os.path.expanduser("~"), os.W_OK):  # noqa: PTH111
         return
@@ -54,3 +57,6 @@ def provide_for_matplotlib() -> None:
         if is_trusted(folder, create=True):
             os.environ["MPLCONFIGDIR"] = str(folder)
             return
+    if last_resort and os.access(last_resort, os.W_OK):
+        own = os.environ["MPLCONFIGDIR"] = tempfile.mkdtemp(prefix=".scorewright-", dir=last_resort)
+        atexit.register(shutil.rmtree, own, ignore_errors=True)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from scorewright.caches import provide_for_matplotlib
 from scorewright.errors import DataError
 from scorewright_service.cli import FOUND_FAULTS
 from scorewright_service.cli._files import check_destination, read_data
@@ -30,6 +31,7 @@ def command(
     encoding: Encoding = None,
 ) -> None:
     """Write a validation report: one HTML file that prints well."""
+    provide_for_matplotlib(last_resort=output.parent)
     from scorewright.analysis.report import render, validate
     from scorewright.analysis.report.summary import summarise
     from scorewright.formats.atomic import replacing
