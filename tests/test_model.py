@@ -25,7 +25,11 @@ def alone(demo_model):
 
 def test_the_public_names():
     assert all(getattr(scorewright, name) for name in scorewright.__all__)
-    assert set(scorewright.__all__) >= {"load", "train", "Model", "ScorewrightError"}
+    assert set(scorewright.__all__) == {
+        *("Model", "Result", "load", "read_table", "from_skfuzzy"),
+        *("check", "train", "tune", "recalibrate"),
+        *("ScorewrightError", "ApplicationError", "DataError", "ModelError"),
+    }
 
 
 @pytest.mark.parametrize("size", [2, 7, 33, 257, 600])

@@ -34,11 +34,15 @@ class Conflict(ScorewrightError):
 
 
 class FailedCheck(Conflict):
-    """A model has error findings. Each fault's field is a finding's code."""
+    """A model has error findings. Each detail's field is a finding's code."""
 
     def __init__(self, refused: str, errors: Sequence[ErrorDetail]) -> None:
-        super().__init__("\n".join([refused, *(f"{code}: {text}" for code, text in errors)]))
-        self.errors = errors
+        super().__init__(refused, errors)
+        self.refused, self.errors = refused, errors
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        return self.refused, *(f"\n{error.field}: {error.message}" for error in self.errors)
 
 
 class Unconditional(ScorewrightError):

@@ -44,8 +44,8 @@ class ArrayInference:
         if errors := self._admission.admit(values).errors:
             row = min(errors)
             raise ApplicationError(
-                ErrorDetail(field, f"at index {start + row}: {message}")
-                for field, message in errors[row]
+                error._replace(message=f"at index {start + row}: {error.message}")
+                for error in errors[row]
             )
         return self._rules.infer(values)
 

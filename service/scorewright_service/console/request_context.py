@@ -89,7 +89,7 @@ def validated(kind: type[Fields], data: Mapping[str, Any]) -> Fields:
     try:
         return kind.model_validate(data)
     except ValidationError as error:
-        raise InvalidRequest(error_at(e["loc"], e["msg"]) for e in error.errors()) from None
+        raise InvalidRequest(map(error_at, error.errors())) from None
 
 
 async def _context_of(request: Request) -> RequestContext:

@@ -1,11 +1,12 @@
 """Storing scored submissions in one transaction, so that a retry makes no second decision."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from sqlalchemy import Connection
 
+from scorewright.errors import ErrorDetail
 from scorewright_service.errors import Conflict, Erased
 from scorewright_service.runtime.submission import Answer, ErrorDetails, IdempotencyKey, Submission
 from scorewright_service.store import decisions, idempotency_records
@@ -19,10 +20,10 @@ class Stored(NamedTuple):
 
 
 def store_together(connection: Connection, submissions: Sequence[Submission]) -> Stored:
-    """Insert scored submissions, and answer retries from their receipts.
+    """Insert scored submissions, and answer retries from their idempotency records.
 
-    Duplicates that arrive together break the receipts' primary key. The caller then tries them
-    again apart, and the later one finds the receipt of the earlier.
+    Duplicates that arrive together break the records' primary key. The caller then tries them
+    again apart, and the later one finds the record of the earlier.
     """
     known = idempotency_records.of_keys(
         connection, {s.idempotency_key.key_hash for s in submissions if s.idempotency_key}
@@ -71,9 +72,14 @@ def _first_answers(
         return erased
     if record.body_hash != idempotency_key.body_hash:
         return Conflict("this idempotency key was first used with a different body")
-    entries = msgspec.json.decode(record.outcomes, type=list[str | ErrorDetails])
+    entries = msgspec.json.decode(record.outcomes, type=list[str | list[list[Any]]])
     ids = [entry for entry in entries if isinstance(entry, str)]
     answers = decisions.answers(connection, ids)
     if len(answers) < len(ids):
         return erased
-    return [answers[entry] if isinstance(entry, str) else entry for entry in entries]
+    return [answers[entry] if isinstance(entry, str) else _errors(entry) for entry in entries]
+
+
+def _errors(stored: list[list[Any]]) -> ErrorDetails:
+    """Release 0.1.1 stored and answered no codes, and a retry must get the very same answer."""
+    return tuple(ErrorDetail(field, message, *rest or [""]) for field, message, *rest in stored)

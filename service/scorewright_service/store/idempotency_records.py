@@ -35,7 +35,7 @@ table = Table(
     Column("key_hash", Text, primary_key=True),
     Column("slice", Integer, primary_key=True, autoincrement=False),
     Column("body_hash", Text),
-    # JSON, an entry for each item: its decision's id, or its faults as [field, message] pairs.
+    # JSON, an entry for each item: its decision's id, or its errors, each an array as ErrorDetail.
     Column("outcomes", Text),
     Index(
         "ix_receipts_half_erased",

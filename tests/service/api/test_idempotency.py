@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from http import HTTPStatus
 
 from sqlalchemy import delete, select, update
 
@@ -86,3 +87,18 @@ def test_once_an_item_is_erased_its_batch_is_gone_and_a_stub_remains(database, s
     assert stub["erased_at"]
     assert "application" not in stub
     assert count(database, decisions.table) == len(TWO_SLICES["items"])
+
+
+def test_a_retry_repeats_an_items_errors_and_adds_no_code_to_those_of_0_1_1(database, server):
+    client, body = server.client("scorer"), {"items": [item(income=-1)]}
+    first = client.post(BATCH, json=body, headers=KEY)
+    assert first.json()["results"][0]["error"]["code"] == "application_error"
+    assert client.post(BATCH, json=body, headers=KEY).content == first.content
+    with database.writing() as connection:
+        pairs = '[[["income","too low"],["","empty"]]]'
+        connection.execute(update(idempotency_records.table).values(outcomes=pairs))
+    assert client.post(BATCH, json=body, headers=KEY).text == (
+        f'{{"results":[{{"error":{{"type":"about:blank","title":"{HTTPStatus(422).phrase}",'
+        '"status":422,"detail":"too low; empty","errors":'
+        '[{"field":"income","message":"too low"},{"field":"","message":"empty"}]}}]}'
+    )
