@@ -5,6 +5,7 @@ import polars as pl
 
 import scorewright
 from scorewright.analysis.statistics.metrics import auc
+from scorewright.analysis.statistics.sample import Sample
 from scorewright.neural.options import NetworkOptions, Stopping
 
 QUICK = NetworkOptions(hidden=(16,), folds=3, stopping=Stopping(max_epochs=12))
@@ -76,4 +77,4 @@ RULES = {
 
 def auc_on(model, frame, column="score"):
     scores = model.score_table(frame, reasons=False)[column].to_numpy()
-    return auc(-scores, frame["bad"].to_numpy().astype(float)).value
+    return auc(-scores, Sample.of(frame["bad"])).value

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from scorewright.analysis.statistics.sample import Sample
 from scorewright.errors import DataError
 from scorewright.learning.options import ANY_COLUMN, TrainingOptions
 from scorewright.learning.preparation.data_quality import likely_codes
@@ -16,11 +17,12 @@ BAD = BOOK["bad"].to_numpy().astype(float)
 RANDOM = np.random.default_rng(1)
 DAYS = [date(2020, 1, 1) + timedelta(int(day)) for day in RANDOM.integers(900, size=ROWS)]
 AMOUNTS = RANDOM.lognormal(12, 1, ROWS).round().astype(int)
+SAMPLE = Sample.of(BAD)
 
 
 def with_column(name, cells, **options):
     frame = BOOK.with_columns(pl.Series(name, cells))
-    return work_out_inputs(frame, "bad", BAD, TrainingOptions(**options))
+    return work_out_inputs(frame, "bad", SAMPLE, TrainingOptions(**options))
 
 
 def codes(found, name):
@@ -209,11 +211,11 @@ def test_long_lists_share_a_budget_of_referrals():
     frame = BOOK.with_columns(
         weak=labels(BOOK["home"], 21), strong=labels(hint, 18), cheap=labels(hint, 6)
     )
-    found = work_out_inputs(frame, "bad", BAD, TrainingOptions())
+    found = work_out_inputs(frame, "bad", SAMPLE, TrainingOptions())
     assert list(found.specs)[-3:] == ["noise", "strong", "cheap"]
     assert len(found.values) == len(found.specs)
     assert codes(found, "weak") == ["rare_values"]
-    assert "weak" in work_out_inputs(frame, "bad", BAD, TrainingOptions(keep="weak")).specs
+    assert "weak" in work_out_inputs(frame, "bad", SAMPLE, TrainingOptions(keep="weak")).specs
 
 
 def test_codes_too_varied_to_list_stay_numbers():
@@ -238,7 +240,7 @@ def test_a_header_may_wrap():
 )
 def test_options_that_make_no_sense(options, message):
     with pytest.raises(DataError, match=message):
-        work_out_inputs(BOOK, "bad", BAD, TrainingOptions(**options))
+        work_out_inputs(BOOK, "bad", SAMPLE, TrainingOptions(**options))
 
 
 def test_a_code_for_every_number_leaves_code_lists_alone():

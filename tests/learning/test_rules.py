@@ -3,6 +3,7 @@ import pytest
 
 import scorewright
 from scorewright.analysis.statistics.metrics import auc
+from scorewright.analysis.statistics.sample import Sample
 from scorewright.document.inputs import CategoryInput, NumberInput
 from scorewright.document.syntax import Or, atoms
 from scorewright.learning.rules import kernels
@@ -83,7 +84,7 @@ def test_held_out_rows_are_not_flattered_by_hundreds_of_meaningless_categories()
     defaulted = RANDOM.random(3000) < 0.3
     inputs = {"town": town, "x": NumberInput(type="number")}
     found = learn(inputs, [RANDOM.integers(300, size=3000), RANDOM.random(3000)], defaulted)
-    assert auc(found.held_out, defaulted.astype(float)).value == pytest.approx(0.5, abs=0.035)
+    assert auc(found.held_out, Sample.of(defaulted)).value == pytest.approx(0.5, abs=0.035)
     assert len(found.rules) <= 5
 
 
@@ -93,7 +94,7 @@ def test_hundreds_of_telling_categories_become_one_graded_term():
     defaulted = RANDOM.random(6000) < np.where(towns % 2, 0.5, 0.1)
     found = learn({"town": town}, [towns], defaulted)
     assert found.terms["town"].keys() <= {"high_risk", "low_risk"}
-    assert auc(found.held_out, defaulted.astype(float)).value > 0.7
+    assert auc(found.held_out, Sample.of(defaulted)).value > 0.7
 
 
 def test_a_long_list_of_categories_offers_only_its_most_telling_values():

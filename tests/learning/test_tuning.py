@@ -8,7 +8,7 @@ from scorewright.learning.tuning import loop, run_tuning
 from scorewright.learning.tuning.settings import tune_lambda_cuts
 from scorewright.learning.tuning.shapes import tune_corners
 from scorewright.learning.tuning.simplification import drop_conditions, drop_rules, merge_terms
-from scorewright.learning.tuning.variant import Cases, Variant
+from scorewright.learning.tuning.variant import Variant
 from tests.learning.loans import RULES, auc_on, loans, written
 
 BOOK, FRESH = loans(1500), loans(6000, seed=1)
@@ -16,7 +16,7 @@ BOOK, FRESH = loans(1500), loans(6000, seed=1)
 
 def step(take, model):
     sample = read_sample(model, BOOK, "bad")
-    variant = take(Variant.of(model.document), Cases(sample.values, sample.defaulted), 0)
+    variant = take(Variant.of(model.document), sample, 0)
     return variant.into(model.document)
 
 

@@ -8,11 +8,11 @@ import scipy  # It loads `special` at the first use, so a worker that only score
 from numpy.typing import ArrayLike
 
 from scorewright.analysis.statistics.metrics import Estimate, auc, gini, probability_of, rate
+from scorewright.analysis.statistics.sample import MIN_CASES, Sample
 from scorewright.analysis.statistics.significance import STRICT_LEVEL, holm_levels
 from scorewright.compiled import Floats, Integers
 from scorewright.document.decision import Scale
 
-MIN_CASES = 10  # Of each outcome. With fewer, the AUC's interval cannot be trusted.
 MIN_LOANS = 30  # In a grade. With fewer, a test that passes says nothing.
 _GRADED_LOG_ODDS = (-7.0, 2.2)  # The end grades are open, from a PD of about 0.1% and 90%.
 
@@ -88,8 +88,8 @@ def backtest(scale: Scale, outcomes: Outcomes) -> Backtest:
     if min(defaults, loans - defaults) < MIN_CASES:
         return Backtest("too_little_data", loans, defaults, None, None, overall, grades)
     counts = np.concatenate([outcomes.defaults, outcomes.loans - outcomes.defaults])
-    defaulted = np.repeat([1.0, 0.0], [defaults, loans - defaults])
-    area = auc(np.repeat(np.tile(-outcomes.score, 2), counts), defaulted)
+    sample = Sample.of(np.repeat([1.0, 0.0], [defaults, loans - defaults]))
+    area = auc(np.repeat(np.tile(-outcomes.score, 2), counts), sample)
     return Backtest("measured", loans, defaults, area, gini(area), overall, grades)
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.decision import Calibration
@@ -16,7 +17,7 @@ from scorewright.learning.calibration.lines import (
 )
 from scorewright.learning.calibration.statistics import with_statistics
 from scorewright.learning.evaluation.figures import review
-from scorewright.learning.preparation.sample import Sample, read_sample
+from scorewright.learning.preparation.sample import TableSample, read_sample
 from scorewright.learning.summary import Fit, Progress, unheard
 from scorewright.model import Model
 from scorewright.neural.network import Perceptron
@@ -47,14 +48,14 @@ def run_recalibration(
 def optimism_of(model: Model, sample: Sample) -> float:
     """How many times surer the rules look on these rows than their calibration says."""
     output = model.rules.infer(sample.values).fuzzy_output
-    line = fit_fuzzy_line(model.document, output, sample.defaulted)  # Stops if it runs backwards.
+    line = fit_fuzzy_line(model.document, output, sample)  # Stops if it runs backwards.
     earlier = model.document.calibration
     return line.slope / earlier.fuzzy.slope if earlier and earlier.fuzzy.slope else 1.0
 
 
-def recalibrated(document: Document, sample: Sample, optimism: float) -> tuple[Model, Fit]:
+def recalibrated(document: Document, sample: TableSample, optimism: float) -> tuple[Model, Fit]:
     output = Model(document).rules.infer(sample.values).fuzzy_output
-    line = fit_fuzzy_line(document, output, sample.defaulted)
+    line = fit_fuzzy_line(document, output, sample)
     log_odds: dict[str, Floats] = {"rules": along(line, output)}
     if document.network is None:
         document = with_lines(document, Calibration(fuzzy=line))
@@ -66,13 +67,13 @@ def recalibrated(document: Document, sample: Sample, optimism: float) -> tuple[M
         # share and the blend's slope can fall here, but only training can raise them.
         share = document.network_share
         if optimism <= _MOST_OPTIMISM:
-            share = best_share(fuzzy, neural, sample.defaulted[covered], share)
+            share = best_share(fuzzy, neural, sample[covered], share)
         else:  # The rules know them too, and must not take the network's share by it.
-            doubt = fit_rising_line(fuzzy, sample.defaulted[covered], 1 / optimism)
-            line, fuzzy = chained(line, doubt), along(doubt, fuzzy)
+            shrinkage = fit_rising_line(fuzzy, sample[covered], 1 / optimism)
+            line, fuzzy = chained(line, shrinkage), along(shrinkage, fuzzy)
             log_odds["rules"] = along(line, output)
         steepest = document.lines.blend.slope
-        blend = fit_rising_line(mixed(fuzzy, neural, share), sample.defaulted[covered], steepest)
+        blend = fit_rising_line(mixed(fuzzy, neural, share), sample[covered], steepest)
         log_odds["blend"] = along(blend, mixed(log_odds["rules"], log_odds["network"], share))
         document = with_lines(document, Calibration(fuzzy=line, blend=blend), share)
     protected = document.training.protected if document.training else ()

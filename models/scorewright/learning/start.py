@@ -31,7 +31,7 @@ from scorewright.learning.carried_over import (
 from scorewright.learning.options import TrainingOptions
 from scorewright.learning.preparation.columns import Reading, Unusable
 from scorewright.learning.preparation.inputs import work_out_inputs
-from scorewright.learning.preparation.sample import Sample, read_sample, sample_of
+from scorewright.learning.preparation.sample import TableSample, read_sample, sample_of
 from scorewright.learning.preparation.terms import plain_terms
 from scorewright.learning.rules.naming import OUTPUT
 from scorewright.learning.rules.search import learn_rules
@@ -45,7 +45,7 @@ from scorewright.tables.target import Labels, read_target, target_column
 
 class Start(NamedTuple):
     document: Document  # Without a network or calibration.
-    sample: Sample
+    sample: TableSample
     line: Line  # From the fuzzy output to log-odds.
     held_out: Floats  # The rules' log-odds for each row, from rules not fitted on it.
     excluded: list[str]  # Inputs that the network must not read.
@@ -79,8 +79,8 @@ def start_from(
     model = Model(document)
     sample = read_sample(model, frame, target, bad, good)
     output = model.rules.infer(sample.values).fuzzy_output
-    line = fit_fuzzy_line(document, output, sample.defaulted)
-    held_out = cross_fitted(output * line.slope, sample.defaulted, options.seed)
+    line = fit_fuzzy_line(document, output, sample)
+    held_out = cross_fitted(output * line.slope, sample, options.seed)
     return Start(document, sample, line, held_out, excluded, protected, notes)
 
 
@@ -107,10 +107,8 @@ def start_afresh(
         sample = sample_of(Batch(np.empty((0, len(table))), {}), read_target(column, bad, good))
     kept = dict(crisp.inputs) if crisp else {}
     columns = dict(zip(kept, sample.values, strict=True))
-    defaulted = np.full(len(table), np.nan)
-    defaulted[sample.rows] = sample.defaulted
     declared = {name: _reading(spec, columns[name]) for name, spec in kept.items()}
-    inputs = work_out_inputs(table, column.name, defaulted, options, declared)
+    inputs = work_out_inputs(table, column.name, sample, options, declared)
 
     progress(0.0)
     with threadpool_limits(1, "blas"):  # The folds take the cores, and BLAS would fight them.
@@ -133,11 +131,11 @@ def start_afresh(
     )
     rest = [columns[name] for name in unscored]
     values = np.vstack([inputs.values, *rest]) if rest else inputs.values
-    sample = sample._replace(values=values)
+    sample = replace(sample, values=values)
     # On their own rows the rules look surer than they are; the held-out rows say by how much.
     output = RuleBase(document).infer(values).fuzzy_output
-    doubt = fit_rising_line(learned.held_out, sample.defaulted, steepest=1.0)
-    line = chained(fit_rising_line(output, sample.defaulted), doubt)
+    shrinkage = fit_rising_line(learned.held_out, sample, steepest=1.0)
+    line = chained(fit_rising_line(output, sample), shrinkage)
     protected = _united(inputs.protected, earlier)
     notes = [note for note in inputs.notes if note.column not in unscored] + [
         Note("crisp_only", name, f"`{name}` stays an input for the crisp rules, and is not scored")

@@ -125,11 +125,11 @@ def _blended(
     """The calibrated document, and the blend's held-out log-odds."""
     covered = ~np.isnan(start.held_out)
     fuzzy, neural = start.held_out[covered], network.held_out[covered]
-    defaulted = start.sample.defaulted[covered]
+    sample = start.sample[covered]
     if share is None:
-        share = best_share(fuzzy, neural, defaulted, MAX_NETWORK_SHARE)
-    line = fit_rising_line(mixed(fuzzy, neural, share), defaulted)
+        share = best_share(fuzzy, neural, sample, MAX_NETWORK_SHARE)
+    line = fit_rising_line(mixed(fuzzy, neural, share), sample)
     document = start.document.replace(network=network.network)
     document = with_lines(document, Calibration(fuzzy=start.line, blend=line), share)
     held_out = mixed(start.held_out, network.held_out, share)
-    return document, cross_fitted(held_out, start.sample.defaulted, seed)
+    return document, cross_fitted(held_out, start.sample, seed)

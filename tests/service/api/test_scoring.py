@@ -1,6 +1,7 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from importlib.metadata import version
 
 import pytest
 
@@ -49,7 +50,10 @@ def test_a_decision_reads_back_as_it_was_sent(server):
     assert logged.content.startswith(answer.content[:-1])
     logged = logged.json()
     assert before <= datetime.fromisoformat(logged.pop("decided_at")) <= datetime.now(UTC)
-    assert logged == answer.json() | sent | {"caller": "origination"}
+    assert logged == answer.json() | sent | {
+        "caller": "origination",
+        "release": version("scorewright"),
+    }
     assert (logged["model"], logged["version"]) == ("loan", 1)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorewright.analysis.backtest import MIN_CASES, log_odds_of
+from scorewright.analysis.backtest import log_odds_of
 from scorewright.analysis.statistics.metrics import (
     Z_95,
     Estimate,
@@ -13,6 +13,7 @@ from scorewright.analysis.statistics.metrics import (
     performance,
     roc_curve,
 )
+from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.neural.training import LINEAR_BASELINE, fit_network
@@ -32,24 +33,24 @@ def compare(
 ) -> Comparison | None:
     """On the rows that have a score and an outcome; None if they are too few."""
     usable = np.isfinite(scores.score) & ~np.isnan(defaulted)
-    defaulted = defaulted[usable]
-    if min(defaulted.sum(), (1 - defaulted).sum()) < MIN_CASES:
+    sample = Sample(values, defaulted)[usable]
+    if not sample.has_enough_cases:
         return None
     points = {"score": scores.score}
     if document.network:
         points |= {"rules": scores.fuzzy_score, "network": scores.neural_score}
     risks = {name: log_odds_of(document.scale, score[usable]) for name, score in points.items()}
-    risks["linear"] = _linear_baseline(document, values.compress(usable, axis=1), defaulted)
+    risks["linear"] = _linear_baseline(document, sample)
     return Comparison(
-        figures={name: performance(risk, defaulted) for name, risk in risks.items()},
-        curves={name: roc_curve(risk, defaulted) for name, risk in risks.items()},
-        gain=auc_gain(risks["score"], risks["linear"], defaulted),
+        figures={name: performance(risk, sample) for name, risk in risks.items()},
+        curves={name: roc_curve(risk, sample) for name, risk in risks.items()},
+        gain=auc_gain(risks["score"], risks["linear"], sample),
     )
 
 
-def auc_gain(risk: Floats, rival: Floats, defaulted: Floats) -> Estimate:
+def auc_gain(risk: Floats, rival: Floats, sample: Sample) -> Estimate:
     """The difference of two AUCs on the same rows, with DeLong's paired interval."""
-    bad = defaulted == 1
+    bad = sample.defaulted == 1
     above = _share_below(risk[bad], risk[~bad]) - _share_below(rival[bad], rival[~bad])
     below = _share_below(risk[~bad], risk[bad]) - _share_below(rival[~bad], rival[bad])
     reach = Z_95 * math.sqrt(above.var(ddof=1) / len(above) + below.var(ddof=1) / len(below))
@@ -64,9 +65,9 @@ def _share_below(risks: Floats, others: Floats) -> Floats:
     return np.asarray(ranks / (2 * len(others)))
 
 
-def _linear_baseline(document: Document, values: Floats, defaulted: Floats) -> Floats:
+def _linear_baseline(document: Document, sample: Sample) -> Floats:
     """Each row's log-odds from a logistic regression that was fitted on the other rows."""
     names = document.scored_inputs or tuple(document.inputs)
     inputs = {name: document.inputs[name] for name in names}
-    read = values[[name in inputs for name in document.inputs]]
-    return fit_network(inputs, read, defaulted, LINEAR_BASELINE).held_out
+    read = sample.values[[name in inputs for name in document.inputs]]
+    return fit_network(inputs, read, sample.defaulted, LINEAR_BASELINE).held_out

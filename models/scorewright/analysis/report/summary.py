@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from scorewright.analysis.backtest import MIN_CASES
 from scorewright.analysis.drift import MIN_ROWS
 from scorewright.analysis.report.validation import Validation
 from scorewright.analysis.statistics.fairness import MIN_GROUP
+from scorewright.analysis.statistics.sample import MIN_CASES
 
 _MOST_NAMED = 6  # In one sentence. The section lists them all.
 _STRICTER = 2.576 / 1.96  # From a 95% interval to the 99% that the grades are held to.

@@ -1,6 +1,6 @@
 """How well a score ranks and predicts defaults, with 95% intervals.
 
-`risk` is any figure that rises with the risk of default; `defaulted` holds 0 and 1.
+`risk` is any figure that rises with the risk of default, one for each row of the sample.
 """
 
 import math
@@ -8,6 +8,7 @@ import math
 import msgspec
 import numpy as np
 
+from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats
 from scorewright.errors import DataError
 
@@ -43,30 +44,29 @@ class Performance(msgspec.Struct, frozen=True):
     grades: list[Grade]
 
 
-def performance(log_odds: Floats, defaulted: Floats) -> Performance:
+def performance(log_odds: Floats, sample: Sample) -> Performance:
     """Every figure for predicted log-odds of default."""
-    area = auc(log_odds, defaulted)
+    area = auc(log_odds, sample)
     probability = probability_of(log_odds)
     return Performance(
         auc=area,
         gini=gini(area),
-        ks=ks(log_odds, defaulted),
-        brier=brier(probability, defaulted),
-        log_loss=mean_of(log_losses(log_odds, defaulted)),
-        calibration_slope=calibration_slope(log_odds, defaulted),
-        grades=grades(probability, defaulted),
+        ks=ks(log_odds, sample),
+        brier=brier(probability, sample),
+        log_loss=mean_of(log_losses(log_odds, sample)),
+        calibration_slope=calibration_slope(log_odds, sample),
+        grades=grades(probability, sample),
     )
 
 
-def auc(risk: Floats, defaulted: Floats) -> Estimate:
+def auc(risk: Floats, sample: Sample) -> Estimate:
     """The chance that a default ranks above a repayment, with DeLong's interval."""
-    bad, good = _shares(risk, defaulted)
+    bad, good = _shares(risk, sample)
     goods_below = np.cumsum(good) - good / 2
     bads_above = 1 - np.cumsum(bad) + bad / 2
     area = float(bad @ goods_below)
-    defaults = defaulted.sum()
-    variance = bad @ (goods_below - area) ** 2 / max(defaults - 1, 1)
-    variance += good @ (bads_above - area) ** 2 / max(len(risk) - defaults - 1, 1)
+    variance = bad @ (goods_below - area) ** 2 / max(sample.defaults - 1, 1)
+    variance += good @ (bads_above - area) ** 2 / max(sample.repayments - 1, 1)
     return _estimate(area, float(variance), 0, 1)
 
 
@@ -75,29 +75,28 @@ def gini(area: Estimate) -> Estimate:
     return Estimate(2 * area.value - 1, 2 * area.low - 1, 2 * area.high - 1)
 
 
-def ks(risk: Floats, defaulted: Floats) -> Estimate:
+def ks(risk: Floats, sample: Sample) -> Estimate:
     """The widest gap between the two outcomes' distributions; the interval is for that cut."""
-    bad, good = (np.cumsum(share).clip(0, 1) for share in _shares(risk, defaulted))
+    bad, good = (np.cumsum(share).clip(0, 1) for share in _shares(risk, sample))
     at = np.argmax(np.abs(good - bad))
-    defaults = defaulted.sum()
-    variance = bad[at] * (1 - bad[at]) / defaults
-    variance += good[at] * (1 - good[at]) / (len(risk) - defaults)
+    variance = bad[at] * (1 - bad[at]) / sample.defaults
+    variance += good[at] * (1 - good[at]) / sample.repayments
     return _estimate(abs(good[at] - bad[at]), variance, 0, 1)
 
 
-def roc_curve(risk: Floats, defaulted: Floats) -> tuple[Floats, Floats]:
+def roc_curve(risk: Floats, sample: Sample) -> tuple[Floats, Floats]:
     """The shares of repayments and of defaults turned away, as the cut-off tightens."""
-    bad, good = _shares(risk, defaulted)
+    bad, good = _shares(risk, sample)
     return np.append(0.0, np.cumsum(good[::-1])), np.append(0.0, np.cumsum(bad[::-1]))
 
 
-def brier(probability: Floats, defaulted: Floats) -> Estimate:
-    return mean_of((probability - defaulted) ** 2)
+def brier(probability: Floats, sample: Sample) -> Estimate:
+    return mean_of((probability - sample.defaulted) ** 2)
 
 
-def log_losses(log_odds: Floats, defaulted: Floats) -> Floats:
+def log_losses(log_odds: Floats, sample: Sample) -> Floats:
     """The log loss of each row."""
-    return np.logaddexp(0, log_odds) - defaulted * log_odds
+    return np.logaddexp(0, log_odds) - sample.defaulted * log_odds
 
 
 def mean_of(losses: Floats) -> Estimate:
@@ -105,17 +104,19 @@ def mean_of(losses: Floats) -> Estimate:
     return _estimate(losses.mean(), losses.var() / max(len(losses) - 1, 1), 0, math.inf)
 
 
-def calibration_slope(log_odds: Floats, defaulted: Floats) -> Estimate:
+def calibration_slope(log_odds: Floats, sample: Sample) -> Estimate:
     """The slope of a logistic regression of outcomes on predictions: 1 is right."""
-    (_, slope), covariance = fit_logistic(log_odds[np.newaxis], defaulted)
+    (_, slope), covariance = fit_logistic(log_odds[np.newaxis], sample)
     return _estimate(slope, covariance[1, 1], -math.inf, math.inf)
 
 
-def grades(probability: Floats, defaulted: Floats, count: int = 10) -> list[Grade]:
+def grades(probability: Floats, sample: Sample, count: int = 10) -> list[Grade]:
     """Predicted and observed default rates in groups of about equal size, safest first."""
     edges = np.quantile(probability, np.arange(1, count) / count, method="lower")
     grade = np.searchsorted(edges, probability)
-    rows, defaults, expected = (np.bincount(grade, w) for w in (None, defaulted, probability))
+    rows, defaults, expected = (
+        np.bincount(grade, w) for w in (None, sample.defaulted, probability)
+    )
     return [
         Grade(int(n), int(bad), float(total / n), rate(int(bad), int(n)))
         for n, bad, total in zip(rows, defaults, expected, strict=True)
@@ -134,18 +135,20 @@ def probability_of(log_odds: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(log_odds / 2)
 
 
-def fit_logistic(predictors: Floats, defaulted: Floats) -> tuple[Floats, Floats]:
+def fit_logistic(predictors: Floats, sample: Sample) -> tuple[Floats, Floats]:
     """Regress outcomes on a few predictors [count, rows]: intercept and slopes, and covariance."""
     centre = predictors.mean(axis=1)
     spread = np.where(np.ptp(predictors, axis=1) > 0, predictors.std(axis=1), 1.0)
-    design = np.vstack([np.ones(len(defaulted)), ((predictors.T - centre) / spread).T])
+    design = np.vstack([np.ones(len(sample)), ((predictors.T - centre) / spread).T])
     # Too slight to bias a real fit, but keeps the slopes finite where the outcomes separate.
     ridge = 1e-2 * np.eye(len(design))
     weights = np.zeros(len(design))
     for _ in range(50):
         probability = probability_of(weights @ design)
         curvature = (design * (probability * (1 - probability))) @ design.T + ridge
-        step = np.linalg.solve(curvature, design @ (defaulted - probability) - ridge @ weights)
+        step = np.linalg.solve(
+            curvature, design @ (sample.defaulted - probability) - ridge @ weights
+        )
         longest = np.abs(step).max()
         weights += step / max(1.0, longest / 2)  # A full Newton step overshoots on long tails.
         if longest < 1e-6:
@@ -155,12 +158,12 @@ def fit_logistic(predictors: Floats, defaulted: Floats) -> tuple[Floats, Floats]
     return unscale @ weights, unscale @ np.linalg.inv(curvature) @ unscale.T
 
 
-def _shares(risk: Floats, defaulted: Floats) -> tuple[Floats, Floats]:
+def _shares(risk: Floats, sample: Sample) -> tuple[Floats, Floats]:
     """The share of all defaults, and of all repayments, at each distinct risk, lowest first."""
-    if not 0 < defaulted.sum() < len(defaulted):
+    if not (sample.defaults and sample.repayments):
         raise DataError("ranking figures need both defaults and repayments")
     level = np.unique(risk, return_inverse=True)[1]
-    bad, good = np.bincount(level, defaulted), np.bincount(level, 1 - defaulted)
+    bad, good = (np.bincount(level, each) for each in (sample.defaulted, 1 - sample.defaulted))
     return bad / bad.sum(), good / good.sum()
 
 

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.decision import Policy
-from scorewright.learning.preparation.sample import Sample
 from scorewright.learning.summary import CutOffs
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
@@ -24,7 +24,7 @@ def propose_policy(document: Document, sample: Sample, approval_rate: float | No
         else {}
     )
     if approval_rate is None:
-        rate, points = sample.defaulted.mean(), document.scale.line
+        rate, points = sample.defaults / len(sample), document.scale.line
         approve_from = float(round(points.intercept + points.slope * math.log(rate / (1 - rate))))
     else:
         lenient = Model(document.replace(policy=Policy(approve_from=_ANY_SCORE, **kept)))

@@ -3,11 +3,11 @@
 import numpy as np
 
 from scorewright.analysis.statistics.metrics import fit_logistic, probability_of
+from scorewright.analysis.statistics.sample import FOLDS, MIN_CASES, Sample
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.decision import Blend, Calibration, Line
 from scorewright.errors import DataError
-from scorewright.learning.preparation.sample import FOLDS, MIN_CASES, deal_folds
 
 MAX_NETWORK_SHARE = 0.8  # So that the rules always keep a say.
 _LEAST_SLOPE = 0.001  # A scorer no better than chance gets a line that is all but flat.
@@ -17,11 +17,11 @@ def along(line: Line, positions: Floats) -> Floats:
     return line.intercept + line.slope * positions
 
 
-def fit_fuzzy_line(document: Document, output: Floats, defaulted: Floats) -> Line:
+def fit_fuzzy_line(document: Document, output: Floats, sample: Sample) -> Line:
     """From the fuzzy output, which is NaN where no rule fires."""
     covered = ~np.isnan(output)
-    output, defaulted = output[covered], defaulted[covered]
-    if min(defaulted.sum(), (1 - defaulted).sum()) < MIN_CASES:
+    output, sample = output[covered], sample[covered]
+    if not sample.has_enough_cases:
         raise DataError(
             f"the rules fire for fewer than {MIN_CASES} defaults or {MIN_CASES} repayments; "
             "check the inputs' units, or add an ALWAYS rule"
@@ -29,7 +29,7 @@ def fit_fuzzy_line(document: Document, output: Floats, defaulted: Floats) -> Lin
     low, high = document.output.range
     if np.ptp(output) < 1e-9 * (high - low):
         raise DataError("the rules give every row the same output, so they cannot be calibrated")
-    (intercept, slope), _ = fit_logistic(output[np.newaxis], defaulted)
+    (intercept, slope), _ = fit_logistic(output[np.newaxis], sample)
     higher_is = document.output.higher_is
     if (slope > 0) != (higher_is == "riskier"):
         raise DataError(
@@ -39,26 +39,26 @@ def fit_fuzzy_line(document: Document, output: Floats, defaulted: Floats) -> Lin
     return _line(intercept, slope)
 
 
-def fit_rising_line(scores: Floats, defaulted: Floats, steepest: float = np.inf) -> Line:
+def fit_rising_line(scores: Floats, sample: Sample, steepest: float = np.inf) -> Line:
     """The best line whose slope is above 0, and at most `steepest`."""
-    (intercept, free), _ = fit_logistic(scores[np.newaxis], defaulted)
+    (intercept, free), _ = fit_logistic(scores[np.newaxis], sample)
     slope = min(max(free, _LEAST_SLOPE), steepest)
     if slope != free:
         intercept += (free - slope) * scores.mean()
         for _ in range(30):
             predicted = probability_of(intercept + slope * scores)
-            step = (defaulted - predicted).sum() / (predicted @ (1 - predicted) + 1e-9)
+            step = (sample.defaulted - predicted).sum() / (predicted @ (1 - predicted) + 1e-9)
             intercept += np.clip(step, -1, 1)
     return _line(intercept, slope)
 
 
-def cross_fitted(scores: Floats, defaulted: Floats, seed: int) -> Floats:
+def cross_fitted(scores: Floats, sample: Sample, seed: int) -> Floats:
     """Each row's log-odds by a line that was fitted without it. NaN stays NaN."""
     covered = np.flatnonzero(~np.isnan(scores))
-    folds, log_odds = deal_folds(defaulted[covered], seed), scores.copy()
+    folds, log_odds = sample[covered].folds(seed), scores.copy()
     for fold in range(FOLDS):
         fitted, held = covered[folds != fold], covered[folds == fold]
-        log_odds[held] = along(fit_rising_line(scores[fitted], defaulted[fitted]), scores[held])
+        log_odds[held] = along(fit_rising_line(scores[fitted], sample[fitted]), scores[held])
     return log_odds
 
 
@@ -66,9 +66,9 @@ def chained(first: Line, second: Line) -> Line:
     return _line(second.intercept + second.slope * first.intercept, second.slope * first.slope)
 
 
-def best_share(fuzzy: Floats, neural: Floats, defaulted: Floats, most: float) -> float:
+def best_share(fuzzy: Floats, neural: Floats, sample: Sample, most: float) -> float:
     """The network's share of the blend that predicts these rows best."""
-    weights, covariance = fit_logistic(np.vstack([fuzzy, neural]), defaulted)
+    weights, covariance = fit_logistic(np.vstack([fuzzy, neural]), sample)
     slopes = weights[1:].clip(0)
     if not slopes.any():
         return 0.0

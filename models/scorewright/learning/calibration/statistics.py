@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
+from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput, Input, is_known
 from scorewright.document.training import FAR_RATIO, Bins, InputStatistics, Training
 from scorewright.learning.preparation.outliers import bulk_of_input
-from scorewright.learning.preparation.sample import Sample
 from scorewright.learning.preparation.terms import round_to
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
@@ -21,8 +21,8 @@ def with_statistics(document: Document, sample: Sample, protected: tuple[str, ..
     scores = Model(document).decide(Batch(sample.values, {}), reasons=False)
     columns = zip(document.inputs.items(), sample.values, strict=True)
     training = Training(
-        rows=len(sample.defaulted),
-        defaults=int(sample.defaulted.sum()),
+        rows=len(sample),
+        defaults=sample.defaults,
         protected=protected,
         inputs={name: _describe(spec, column) for (name, spec), column in columns},
         score=_bins(scores.score[~np.isnan(scores.score)]),

@@ -9,7 +9,7 @@ from scorewright.analysis.statistics.metrics import Performance, performance
 from scorewright.compiled import Floats
 from scorewright.learning.calibration.cut_offs import count_decisions
 from scorewright.learning.preparation.outliers import stray_notes
-from scorewright.learning.preparation.sample import Sample
+from scorewright.learning.preparation.sample import TableSample
 from scorewright.learning.summary import Fit, Note, Rows
 from scorewright.model import Model
 
@@ -18,7 +18,7 @@ _FEW_CASES = 100  # With fewer of either outcome, an AUC is uncertain by 0.05 or
 
 def review(
     model: Model,
-    sample: Sample,
+    sample: TableSample,
     log_odds: dict[str, Floats],
     notes: list[Note],
     *,
@@ -27,12 +27,12 @@ def review(
     """Compare the scorers' `log_odds` on the rows for which the rules give an output."""
     covered = ~np.isnan(log_odds["rules"])
     figures = {
-        scorer: performance(predicted[covered], sample.defaulted[covered])
+        scorer: performance(predicted[covered], sample[covered])
         for scorer, predicted in log_odds.items()
     }
     final = "blend" if "blend" in log_odds else "rules"
     match_index = model.rules.infer(sample.values).match_index
-    rows = Rows(len(covered), int(sample.defaulted.sum()), sample.default_is, sample.left_out)
+    rows = Rows(len(covered), sample.defaults, sample.default_is, sample.left_out)
     return Fit(
         rows=rows,
         figures=figures,

@@ -6,7 +6,7 @@ import numpy as np
 
 from scorewright.compiled import Floats
 from scorewright.document.inputs import CategoryInput, Input, is_known
-from scorewright.learning.preparation.sample import Sample
+from scorewright.learning.preparation.sample import TableSample
 from scorewright.learning.preparation.terms import Flags
 from scorewright.learning.summary import Segment
 from scorewright.model import Model
@@ -16,7 +16,7 @@ _SIDE = 3  # Nine segments fit on a screen, and each is large enough to have a d
 _TRAITS = 3
 
 
-def describe_segments(model: Model, sample: Sample, seed: int) -> list[Segment]:
+def describe_segments(model: Model, sample: TableSample, seed: int) -> list[Segment]:
     """The segment to which the rules speak least comes first."""
     inputs = model.document.inputs
     units = find_segments(inputs, sample.values, (_SIDE, _SIDE), seed)

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from scorewright.analysis.statistics.metrics import auc
+from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats, Integers
 from scorewright.document.inputs import CategoryInput, Input, is_known
 from scorewright.tables.cells import read_labels, read_numbers
@@ -69,16 +70,16 @@ def likely_codes(quantities: Floats) -> list[float]:
     return sorted(set(codes))
 
 
-def auc_alone(spec: Input, column: Floats, defaulted: Floats) -> float:
+def auc_alone(spec: Input, column: Floats, sample: Sample) -> float:
     """How well one column tells the outcome: by its order, or by rates from the other rows."""
-    rows = _spread_rows(defaulted)
-    column, defaulted = column[rows], defaulted[rows]
+    rows = _spread_rows(sample.defaulted)
+    column, defaulted = column[rows], sample.defaulted[rows]
     known = is_known(spec, column)
     if isinstance(spec, CategoryInput):
         bins, by_order = np.where(known, column + 1, 0).astype(np.int64), 0.5
     else:
         filled = np.where(known, column, -np.inf)
-        by_order = 0.5 + abs(auc(filled, defaulted).value - 0.5)
+        by_order = 0.5 + abs(auc(filled, Sample.of(defaulted)).value - 0.5)
         number_format = np.unique(np.sort(filled)[:: max(len(rows) // _LEAK_BINS, 1)])
         bins = np.searchsorted(number_format, filled, "left") + np.searchsorted(
             number_format, filled, "right"
@@ -88,7 +89,7 @@ def auc_alone(spec: Input, column: Floats, defaulted: Floats) -> float:
         others, size = slice(1 - half, None, 2), bins.max() + 1
         seen = np.bincount(bins[others], defaulted[others], size) + rate
         rates[half::2] = (seen / (np.bincount(bins[others], minlength=size) + 1))[bins[half::2]]
-    return max(by_order, auc(rates, defaulted).value)
+    return max(by_order, auc(rates, Sample.of(defaulted)).value)
 
 
 def _spread_rows(defaulted: Floats) -> Integers:

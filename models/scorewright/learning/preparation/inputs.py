@@ -30,6 +30,7 @@ from scorewright.learning.preparation.data_quality import (
     likely_codes,
     likely_days,
 )
+from scorewright.learning.preparation.sample import TableSample
 from scorewright.learning.summary import Note
 from scorewright.tables.columns import match_columns
 from scorewright.tables.decimal_separator import NumberFormat, detect_number_format
@@ -53,18 +54,18 @@ class Inputs(NamedTuple):
 def work_out_inputs(
     frame: pl.DataFrame,
     target: str,
-    defaulted: Floats,
+    sample: TableSample,
     options: TrainingOptions,
     declared: Mapping[str, Reading | Unusable] | None = None,
 ) -> Inputs:
-    """`defaulted` is NaN for a row without an outcome, which has no say in the inputs.
+    """Only the rows of the sample have a say in the inputs.
 
     The `declared` columns have been read already, as a model says.
     """
     declared = declared or {}
-    number_format, usable = detect_number_format(frame), ~np.isnan(defaulted)
-    if not usable.all():
-        frame, defaulted = frame.filter(usable), defaulted[usable]
+    number_format = detect_number_format(frame)
+    if len(sample) < len(frame):
+        frame = frame[sample.rows]
     frame = _with_one_line_headers(frame)
     headers = frame.columns
     protected, keep = _headers(options.protected, headers), _headers(options.keep, headers)
@@ -121,7 +122,7 @@ def work_out_inputs(
             strangers[name] = reading.strangers
     values = values[: len(specs)]
     areas = {
-        name: auc_alone(spec, column, defaulted)
+        name: auc_alone(spec, column, sample)
         for (name, spec), column in zip(specs.items(), values, strict=True)
         if name not in keep
     }

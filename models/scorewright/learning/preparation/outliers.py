@@ -8,7 +8,7 @@ from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import NumberInput, is_known
 from scorewright.document.training import FAR_RATIO
-from scorewright.learning.preparation.sample import Sample
+from scorewright.learning.preparation.sample import TableSample
 from scorewright.learning.summary import Note
 
 _FEW_CELLS = 5  # So many may stray in any column of 50 or more.
@@ -61,7 +61,7 @@ def bulk_of_input(spec: NumberInput, quantities: Floats) -> tuple[float, float]:
     return bulk_of(quantities, signed=spec.min is not None and spec.min < 0)
 
 
-def stray_notes(document: Document, sample: Sample) -> Iterator[Note]:
+def stray_notes(document: Document, sample: TableSample) -> Iterator[Note]:
     """By row and never by value, since a job's summary outlives an erasure."""
     for (name, spec), column in zip(document.inputs.items(), sample.values, strict=True):
         known = is_known(spec, column)

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scorewright.analysis.statistics.metrics import log_losses
+from scorewright.analysis.statistics.sample import FOLDS, Sample
 from scorewright.compiled import Floats, Integers
 from scorewright.document.inputs import CategoryInput, Input
 from scorewright.errors import DataError
-from scorewright.learning.preparation.sample import FOLDS, deal_folds
 from scorewright.learning.rules.candidates import Candidates
 from scorewright.learning.rules.conditions import category_conditions, number_conditions
 from scorewright.learning.rules.growth import finish, grow
@@ -47,7 +47,7 @@ def learn_rules(
     seed: int,
     progress: Callable[[float], None],
 ) -> LearnedRules:
-    folds, numbers = deal_folds(defaulted, seed), number_conditions(inputs, values)
+    folds, numbers = Sample.of(defaulted).folds(seed), number_conditions(inputs, values)
 
     def explore(fold: int) -> _Path:
         rows, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
@@ -97,7 +97,10 @@ def learn_rules(
 
 def _losses(partial_base: PartialRuleBase, average: float) -> list[float]:
     predictions = (average + trust * (partial_base.log_odds - average) for trust in _TRUSTS)
-    return [float(log_losses(log_odds, partial_base.defaulted).sum()) for log_odds in predictions]
+    return [
+        float(log_losses(log_odds, Sample.of(partial_base.defaulted)).sum())
+        for log_odds in predictions
+    ]
 
 
 def _best_size(losses: list[list[list[float]]]) -> int:

@@ -13,21 +13,22 @@ from threadpoolctl import threadpool_limits
 
 from scorewright.analysis.probing.monotone import find_reversals
 from scorewright.analysis.statistics.metrics import auc, fit_logistic, log_losses
+from scorewright.analysis.statistics.sample import FOLDS, Sample
 from scorewright.compiled import Floats, Integers
 from scorewright.document import Document
-from scorewright.learning.preparation.sample import FOLDS, Sample, deal_folds, read_sample
+from scorewright.learning.preparation.sample import read_sample
 from scorewright.learning.recalibration import optimism_of, recalibrated
 from scorewright.learning.summary import Progress, TuningStep, TuningSummary, unheard
 from scorewright.learning.tuning.changes import changes
 from scorewright.learning.tuning.settings import tune_lambda_cuts, tune_operator
 from scorewright.learning.tuning.shapes import tune_corners, tune_weights
 from scorewright.learning.tuning.simplification import drop_conditions, drop_rules, merge_terms
-from scorewright.learning.tuning.variant import Cases, Variant
+from scorewright.learning.tuning.variant import Variant
 from scorewright.model import Model
 from scorewright.tables.frames import Frame
 from scorewright.tables.target import Labels
 
-_Step = Callable[[Variant, Cases, int], Variant]
+_Step = Callable[[Variant, Sample, int], Variant]
 
 _ADJUSTMENTS: dict[str, _Step] = {
     "λ-cuts": tune_lambda_cuts,
@@ -69,12 +70,12 @@ def run_tuning(
     optimism = optimism_of(model, sample)
 
     tuner = _Tuner(model.document, sample, seed, progress)
-    before = auc(tuner.verdict.log_odds, sample.defaulted)
+    before = auc(tuner.verdict.log_odds, sample)
     with threadpool_limits(1, "blas"):  # The products are too small to gain from threads.
         steps = list(tuner.steps())
     progress("Calibrating", 0.98)
     tuned, fit = recalibrated(tuner.variant.into(model.document), sample, optimism)
-    after = auc(tuner.verdict.log_odds, sample.defaulted)
+    after = auc(tuner.verdict.log_odds, sample)
     progress("Done", 1.0)
     return tuned, TuningSummary(**asdict(fit), auc_before=before, auc_after=after, steps=steps)
 
@@ -82,7 +83,7 @@ def run_tuning(
 class _Tuner:
     def __init__(self, document: Document, sample: Sample, seed: int, progress: Progress) -> None:
         self._document, self._sample, self._seed, self._progress = document, sample, seed, progress
-        self._folds = deal_folds(sample.defaulted, seed)
+        self._folds = sample.folds(seed)
         self._done = 0.0
         self.variant = Variant.of(document)
         self._copies = [self.variant] * FOLDS
@@ -104,7 +105,7 @@ class _Tuner:
         for fold, copy in enumerate(self._copies):
             self._progress(name, self._done)
             self._done += (0.98 - self._done) / 30  # How many steps are to come is unknown.
-            copies.append(step(copy, self._cases(np.flatnonzero(self._folds != fold)), self._seed))
+            copies.append(step(copy, self._rows(np.flatnonzero(self._folds != fold)), self._seed))
         verdict, earlier = self._judge(copies), self.verdict
         gains = earlier.losses - verdict.losses
         # An adjustment must gain more than its standard error, and a simplification lose nothing.
@@ -113,7 +114,7 @@ class _Tuner:
         if gains.mean() < needed or verdict.auc < earlier.auc:
             refusal = "it did not hold on held-out rows"
         elif copies != self._copies:
-            variant = step(self.variant, self._cases(np.arange(len(gains))), self._seed)
+            variant = step(self.variant, self._rows(np.arange(len(gains))), self._seed)
             made = list(changes(self.variant, variant))
             refusal = self._objection(variant) if made else None
         if kept := bool(made) and refusal is None:
@@ -121,19 +122,19 @@ class _Tuner:
         auc_gain = verdict.auc - earlier.auc
         return TuningStep(name, kept, refusal, auc_gain, float(gains.mean()), made if kept else [])
 
-    def _cases(self, rows: Integers) -> Cases:
+    def _rows(self, rows: Integers) -> Sample:
         if len(rows) > _MOST_ROWS:
             rows = np.random.default_rng(self._seed).choice(rows, _MOST_ROWS, replace=False)
-        return Cases(self._sample.values.take(rows, axis=1), self._sample.defaulted[rows])
+        return self._sample[rows]
 
     def _judge(self, copies: list[Variant]) -> _Verdict:
-        values, defaulted = self._sample.values, self._sample.defaulted
-        log_odds = np.empty(len(defaulted))
+        sample = self._sample
+        log_odds = np.empty(len(sample))
         for fold, copy in enumerate(copies):
-            risk, held = copy.risk(values), self._folds == fold
-            intercept, slope = fit_logistic(risk[np.newaxis, ~held], defaulted[~held])[0]
+            risk, held = copy.risk(sample.values), self._folds == fold
+            intercept, slope = fit_logistic(risk[np.newaxis, ~held], sample[~held])[0]
             log_odds[held] = intercept + slope * risk[held]
-        return _Verdict(log_odds, log_losses(log_odds, defaulted), auc(log_odds, defaulted).value)
+        return _Verdict(log_odds, log_losses(log_odds, sample), auc(log_odds, sample).value)
 
     def _objection(self, variant: Variant) -> str | None:
         before, after = (v.infer(self._sample.values).match_index for v in (self.variant, variant))

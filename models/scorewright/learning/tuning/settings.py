@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.optimize import differential_evolution
 
+from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats
 from scorewright.document.inference import Operator
 from scorewright.document.syntax import is_on
-from scorewright.learning.tuning.variant import Cases, Variant
+from scorewright.learning.tuning.variant import Variant
 
 _LOWEST_CUT = 0.2  # A lower ceiling would all but turn a conclusion off.
 _COMPENSATORY = ("werners", "gamma")
@@ -16,7 +17,7 @@ _POPULATION = 12
 _WORTH_A_SETTING = 1.0  # In log-likelihood; a setting that gains less is put back.
 
 
-def tune_lambda_cuts(variant: Variant, cases: Cases, seed: int) -> Variant:
+def tune_lambda_cuts(variant: Variant, sample: Sample, seed: int) -> Variant:
     concluded = {rule.term for rule in variant.fuzzy_rules.values() if is_on(rule)}
     start = {term: variant.inference.ceiling(term) for term in variant.output.terms}
     free = [term for term in start if term in concluded and start[term] >= _LOWEST_CUT]
@@ -32,22 +33,22 @@ def tune_lambda_cuts(variant: Variant, cases: Cases, seed: int) -> Variant:
     if not free:
         return variant
     first = np.array([start[term] for term in free])
-    best = _evolve(lambda cuts: cases.loss(with_cuts(cuts)), first, _LOWEST_CUT, 12, seed)
+    best = _evolve(lambda cuts: with_cuts(cuts).loss(sample), first, _LOWEST_CUT, 12, seed)
     for index in range(len(free)):
         put_back = np.where(np.arange(len(free)) == index, first, best)
-        if cases.loss(with_cuts(put_back)) < cases.loss(with_cuts(best)) + _WORTH_A_SETTING:
+        if with_cuts(put_back).loss(sample) < with_cuts(best).loss(sample) + _WORTH_A_SETTING:
             best = put_back
     return with_cuts(best)
 
 
-def tune_operator(variant: Variant, cases: Cases, seed: int) -> Variant:
+def tune_operator(variant: Variant, sample: Sample, seed: int) -> Variant:
     def with_operator(genes: Floats) -> Variant:
         name = _COMPENSATORY[int(genes[0] > 0.5)]
         return variant.with_settings(and_=Operator(name, round(float(genes[1]), 2)))
 
     as_min = np.array([0.0, 1.0])
-    best = with_operator(_evolve(lambda g: cases.loss(with_operator(g)), as_min, 0.0, 3, seed))
-    return best if cases.loss(best) < cases.loss(variant) - _WORTH_A_SETTING else variant
+    best = with_operator(_evolve(lambda g: with_operator(g).loss(sample), as_min, 0.0, 3, seed))
+    return best if best.loss(sample) < variant.loss(sample) - _WORTH_A_SETTING else variant
 
 
 def _evolve(

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scorewright.analysis.statistics.metrics import log_losses, probability_of
+from scorewright.analysis.statistics.metrics import fit_logistic, log_losses, probability_of
+from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats
 from scorewright.document.inputs import NumberInput
 from scorewright.document.shapes import Shape
 from scorewright.document.syntax import Is, atoms, is_on
 from scorewright.learning.preparation.terms import round_to
-from scorewright.learning.tuning.variant import Cases, Variant
+from scorewright.learning.tuning.variant import Variant
 
 _LEAST_WEIGHT = 0.05  # Turning a rule off is for simplification to decide.
 _CORNER_REACH = 0.45  # Of the way to the next corner, so that two can never pass each other.
@@ -36,17 +37,17 @@ class _Knob(NamedTuple):
 _Turn = Callable[[Variant, dict[_Knob, float]], Variant]
 
 
-def tune_weights(variant: Variant, cases: Cases, seed: int) -> Variant:
+def tune_weights(variant: Variant, sample: Sample, seed: int) -> Variant:
     knobs = [
         _Knob(name, rule.weight, min(_LEAST_WEIGHT, rule.weight), 1.0, 0.8)
         for name, rule in variant.fuzzy_rules.items()
         if is_on(rule) and name not in variant.locked
     ]
-    return _fit(variant, cases, knobs, _with_weights)
+    return _fit(variant, sample, knobs, _with_weights)
 
 
-def tune_corners(variant: Variant, cases: Cases, seed: int) -> Variant:
-    return _fit(variant, cases, list(_corner_knobs(variant)), _with_corners)
+def tune_corners(variant: Variant, sample: Sample, seed: int) -> Variant:
+    return _fit(variant, sample, list(_corner_knobs(variant)), _with_corners)
 
 
 def _with_weights(variant: Variant, weights: dict[_Knob, float]) -> Variant:
@@ -123,24 +124,28 @@ def _rounded(knob: _Knob, setting: float) -> float:
     return next((x for x in near if knob.low <= x <= knob.high), knob.start)
 
 
-def _fit(variant: Variant, cases: Cases, knobs: Sequence[_Knob], turn: _Turn) -> Variant:
+def _fit(variant: Variant, sample: Sample, knobs: Sequence[_Knob], turn: _Turn) -> Variant:
     for first in range(0, len(knobs), _BLOCK):
-        variant = _Descent(variant, cases, knobs[first : first + _BLOCK], turn).run()
+        variant = _Descent(variant, sample, knobs[first : first + _BLOCK], turn).run()
     return variant
 
 
 class _Descent:
     """A point is how far each knob has moved, in its unit, and then the line's two figures."""
 
-    def __init__(self, variant: Variant, cases: Cases, knobs: Sequence[_Knob], turn: _Turn) -> None:
-        self._variant, self._cases, self._knobs, self._turn = variant, cases, knobs, turn
+    def __init__(
+        self, variant: Variant, sample: Sample, knobs: Sequence[_Knob], turn: _Turn
+    ) -> None:
+        self._variant, self._sample, self._knobs, self._turn = variant, sample, knobs, turn
         self._low = np.array([(k.low - k.start) / k.unit for k in knobs] + [-np.inf, 0])
         self._high = np.array([(k.high - k.start) / k.unit for k in knobs] + [np.inf] * 2)
         self._prior = np.append(np.full(len(knobs), _PRIOR), [1e-3, 1e-3])
 
     def run(self) -> Variant:
-        risk = self._variant.risk(self._cases.values)
-        point = np.append(np.zeros(len(self._knobs)), self._cases.line(risk))
+        risk = self._variant.risk(self._sample.values)
+        point = np.append(
+            np.zeros(len(self._knobs)), fit_logistic(risk[np.newaxis], self._sample)[0]
+        )
         for _ in range(_ROUNDS):
             loss = self._loss(point)
             better = next(
@@ -161,10 +166,10 @@ class _Descent:
         return {knob: knob.start + move * knob.unit for knob, move in moves if move}
 
     def _risk(self, point: Floats) -> Floats:
-        return self._turn(self._variant, self._settings(point)).risk(self._cases.values)
+        return self._turn(self._variant, self._settings(point)).risk(self._sample.values)
 
     def _loss(self, point: Floats) -> float:
-        losses = log_losses(point[-2] + point[-1] * self._risk(point), self._cases.defaulted)
+        losses = log_losses(point[-2] + point[-1] * self._risk(point), self._sample)
         return float(losses.sum() + self._prior @ point**2 / 2)
 
     def _steps(self, point: Floats) -> Iterator[Floats]:
@@ -178,7 +183,7 @@ class _Descent:
             nudged[index] += (nudge := np.clip(max(room, key=abs), -_NUDGE, _NUDGE))
             gradients[index] = point[-1] * (self._risk(nudged) - risk) / nudge
         probability = probability_of(point[-2] + point[-1] * risk)
-        pull = gradients @ (self._cases.defaulted - probability) - self._prior * point
+        pull = gradients @ (self._sample.defaulted - probability) - self._prior * point
         free = np.where(pull > 0, point < self._high, point > self._low)
         weighted = gradients[free] * np.sqrt(probability * (1 - probability))
         curvature = weighted @ weighted.T + np.diag(self._prior[free])

@@ -7,38 +7,39 @@ from itertools import permutations
 
 import numpy as np
 
+from scorewright.analysis.statistics.sample import Sample
 from scorewright.document.inputs import NumberInput, is_known
 from scorewright.document.syntax import And, Condition, Is, Not, Or, atoms, is_on
 from scorewright.fuzzy.compiler import degrees
-from scorewright.learning.tuning.variant import Cases, Variant
+from scorewright.learning.tuning.variant import Variant
 
 _UNFELT = 0.1  # In log-likelihood, over all the rows.
 _ALIKE = 0.8  # Two terms may merge if they share this much of what either covers.
 
 
-def drop_rules(variant: Variant, cases: Cases, seed: int) -> Variant:
+def drop_rules(variant: Variant, sample: Sample, seed: int) -> Variant:
     for name in _open_rules(variant):
         rest = {other: rule for other, rule in variant.fuzzy_rules.items() if other != name}
-        variant = _simplest(variant, cases, [variant._replace(fuzzy_rules=rest)])
+        variant = _simplest(variant, sample, [variant._replace(fuzzy_rules=rest)])
     return variant
 
 
-def drop_conditions(variant: Variant, cases: Cases, seed: int) -> Variant:
+def drop_conditions(variant: Variant, sample: Sample, seed: int) -> Variant:
     for name in _open_rules(variant):
-        variant = _simplest(variant, cases, _shortened(variant, name))
+        variant = _simplest(variant, sample, _shortened(variant, name))
     return variant
 
 
-def merge_terms(variant: Variant, cases: Cases, seed: int) -> Variant:
+def merge_terms(variant: Variant, sample: Sample, seed: int) -> Variant:
     """Rules then name one of two like terms. Both stay defined."""
-    for name, old, new in _like_terms(variant, cases):
+    for name, old, new in _like_terms(variant, sample):
         used = _used_terms(variant)
         if (name, old) in used and (name, new) in used:
             rules = dict(variant.fuzzy_rules)
             for id in _open_rules(variant):
                 if condition := rules[id].condition:
                     rules[id] = replace(rules[id], condition=_renamed(condition, name, old, new))
-            variant = _simplest(variant, cases, [variant._replace(fuzzy_rules=rules)])
+            variant = _simplest(variant, sample, [variant._replace(fuzzy_rules=rules)])
     return variant
 
 
@@ -51,14 +52,14 @@ def _open_rules(variant: Variant) -> list[str]:
     ]
 
 
-def _simplest(variant: Variant, cases: Cases, simpler: Iterable[Variant]) -> Variant:
+def _simplest(variant: Variant, sample: Sample, simpler: Iterable[Variant]) -> Variant:
     """The first simpler variant that fits as well, leaves nobody out and contradicts nothing."""
-    limit, fired = cases.loss(variant) + _UNFELT, variant.infer(cases.values).match_index > 0
+    limit, fired = variant.loss(sample) + _UNFELT, variant.infer(sample.values).match_index > 0
     for other in simpler:
         if (
             _repeats(other) <= _repeats(variant)
-            and cases.loss(other) <= limit
-            and (other.infer(cases.values).match_index[fired] > 0).all()
+            and other.loss(sample) <= limit
+            and (other.infer(sample.values).match_index[fired] > 0).all()
         ):
             return other
     return variant
@@ -95,8 +96,8 @@ def _used_terms(variant: Variant) -> set[tuple[str, str]]:
     return {(a.input, a.term) for rule in rules for a in atoms(rule.condition) if isinstance(a, Is)}
 
 
-def _like_terms(variant: Variant, cases: Cases) -> Iterator[tuple[str, str, str]]:
-    for (name, spec), column in zip(variant.inputs.items(), cases.values, strict=True):
+def _like_terms(variant: Variant, sample: Sample) -> Iterator[tuple[str, str, str]]:
+    for (name, spec), column in zip(variant.inputs.items(), sample.values, strict=True):
         if isinstance(spec, NumberInput):
             known = column[is_known(spec, column)]
             held = {term: degrees(shape, known) for term, shape in spec.terms.items()}

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from scorewright.analysis.statistics.metrics import fit_logistic, log_losses
+from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.blocks import RuleBlock
@@ -56,19 +57,8 @@ class Variant(NamedTuple):
     def with_settings(self, **settings: object) -> Self:
         return self._replace(inference=self.inference.model_copy(update=settings))
 
-
-class Cases(NamedTuple):
-    """Rows with their outcomes."""
-
-    values: Floats
-    defaulted: Floats
-
-    def line(self, risk: Floats) -> Floats:
-        """The intercept and slope from `Variant.risk` to log-odds."""
-        return fit_logistic(risk[np.newaxis], self.defaulted)[0]
-
-    def loss(self, variant: Variant) -> float:
+    def loss(self, sample: Sample) -> float:
         """The log loss of all rows together, under the best line that does not slope backwards."""
-        risk = variant.risk(self.values)
-        intercept, slope = self.line(risk)
-        return float(log_losses(intercept + abs(slope) * risk, self.defaulted).sum())
+        risk = self.risk(sample.values)
+        intercept, slope = fit_logistic(risk[np.newaxis], sample)[0]
+        return float(log_losses(intercept + abs(slope) * risk, sample).sum())
