@@ -11,7 +11,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
-from scorewright_service.api import (
+from scorewright_service.api import openapi
+from scorewright_service.api.middleware import RequestMiddleware
+from scorewright_service.api.routes import (
+    activation,
     datasets,
     decisions,
     draft_parts,
@@ -23,20 +26,17 @@ from scorewright_service.api import (
     metrics,
     models,
     monitoring,
-    openapi,
     outcomes,
     reviews,
     scoring,
-    serving,
     versions,
 )
-from scorewright_service.api.middleware import RequestMiddleware
 from scorewright_service.console.app import mount_console
 from scorewright_service.logs import JsonLog
 from scorewright_service.runtime.service import Service
 from scorewright_service.web import problems
 
-# In the order of the API's description.
+# In the order of the OpenAPI document.
 _RESOURCES = (
     scoring,
     decisions,
@@ -48,12 +48,10 @@ _RESOURCES = (
     drafts,
     draft_parts,
     versions,
-    serving,
+    activation,
     history,
     datasets,
     jobs,
-    health,
-    metrics,
 )
 
 
@@ -72,9 +70,9 @@ def create_app(service: Service, request_log: JsonLog | None = None) -> FastAPI:
         lifespan=lifespan,
         redoc_url=None,
         redirect_slashes=False,
-        # Swagger UI would send the document's address to a validator on the internet.
+        # Swagger UI would send the document's URL to a validator on the internet.
         swagger_ui_parameters={"validatorUrl": None},
-        # These hooks would hand addresses and error messages to any exporter that is installed.
+        # These hooks would hand URLs and error messages to any exporter that is installed.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         exception_handlers={
             HTTPException: problems.handle,
@@ -83,7 +81,9 @@ def create_app(service: Service, request_log: JsonLog | None = None) -> FastAPI:
     )
     app.add_middleware(RequestMiddleware, request_log, service.settings.root_path)
     for resource in _RESOURCES:
-        app.include_router(resource.router)
+        app.include_router(resource.routes.router)
+    app.include_router(health.router)
+    app.include_router(metrics.routes.router)
     mount_console(app)
     generated = app.openapi
     app.openapi = cache(lambda: openapi.complete(deepcopy(generated())))  # type: ignore[method-assign]

@@ -1,4 +1,4 @@
-"""What a request meets first: its id, a short cut for scoring, and the last word on errors."""
+"""Every request passes here: it gets an id, errors become problems, and scoring skips routing."""
 
 import random
 import re
@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from scorewright_service import logs
 from scorewright_service.access import SCORERS
-from scorewright_service.api import scoring
+from scorewright_service.api.routes import scoring
 from scorewright_service.api.routing import admit
 from scorewright_service.errors import Malformed, Unavailable, logger
 from scorewright_service.runtime import metrics
@@ -19,7 +19,7 @@ from scorewright_service.web import root_path
 from scorewright_service.web.problems import response_to
 from scorewright_service.web.requests import header
 
-_SCORING_ROUTE = scoring.router.routes[0]
+_SCORING_ROUTE = scoring.routes.router.routes[0]
 
 # Room for any tracing system's id. Anything else is replaced by an id of ours.
 _USABLE_ID = re.compile(r"[ -~]{1,128}")
@@ -63,7 +63,7 @@ class RequestMiddleware:
         logs.request_id.set(reply.request_id)
         try:
             if "\0" in scope["path"] or b"%00" in scope["query_string"]:
-                raise Malformed("the address holds NUL")
+                raise Malformed("the URL holds NUL")
             if scope["method"] == "POST" and (match := self._scoring_path.fullmatch(scope["path"])):
                 # The route's own function, without FastAPI's routing and dependency solving.
                 scope["route"], request = _SCORING_ROUTE, Request(scope, receive)

@@ -28,20 +28,12 @@ def complete(document: dict[str, Any]) -> dict[str, Any]:
                 roles = ", ".join(operation[ROLES])
                 text = f"{operation.get('description', '')}\n\n**Roles:** {roles}."
                 operation["description"] = text.lstrip()
-            _describe_text_answers(operation["responses"])
             _simplify_optional_body(operation.get("requestBody", {}))
     _simplify_tuples(document)
     _drop_titles([document["paths"], schemas])
     for name, schema in schemas.items():
         schema["title"] = name
     return document
-
-
-def _describe_text_answers(responses: dict[str, Any]) -> None:
-    """A generated client throws away an answer that has no schema."""
-    for response in responses.values():
-        for kind, media in response.get("content", {}).items():
-            media.setdefault("schema", {} if kind == "application/json" else {"type": "string"})
 
 
 def _simplify_optional_body(body: dict[str, Any]) -> None:

@@ -1,14 +1,17 @@
-"""What every route under /v1 shares: a key, then a role, then a bounded and strict body."""
+"""How a route is declared, and what each one checks: the key, then the role, then the body."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable
+from functools import partial
+from inspect import isclass
 from itertools import islice
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple, get_type_hints
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.routing import APIRoute
 
 from scorewright_service.access import Caller, Role
 from scorewright_service.api import strict_json
+from scorewright_service.api.responses import as_json, describe
 from scorewright_service.errors import InvalidRequest, Unauthenticated
 from scorewright_service.runtime.service import Service
 from scorewright_service.web.problems import MAX_ERRORS, documented
@@ -17,23 +20,70 @@ from scorewright_service.web.root_path import prefixed
 
 ROLES = "x-roles"
 
-
-def for_roles(roles: frozenset[Role], **more: Any) -> dict[str, Any]:
-    """A route's `openapi_extra`. Pass the roles that its use case requires."""
-    return {ROLES: sorted(roles), "security": [{"key": []}], **more}
+Endpoint = Callable[..., Any]
 
 
-def resource(prefix: str, tag: str) -> APIRouter:
-    return APIRouter(
-        prefix=f"/v1{prefix}",
-        tags=[tag],
-        route_class=KeyedRoute,
-        responses=documented(400, 401, 403, 422, 429, 503),
-    )
+class Routes:
+    """The routes under one prefix. Each is declared with `get`, `post`, `put` or `delete`:
+
+        @routes.get("/{id}", "Read a job", MODEL_READERS, 404)
+        def read_job(context: Context, id: str) -> Job:
+            return jobs.read_job(*context, id)
+
+    The return type is the answer's schema in the OpenAPI document. A function that builds its own
+    `Response` describes it with `responses.Documented`.
+    """
+
+    def __init__(
+        self, prefix: str, tag: str, problems: Iterable[int] = (400, 401, 403, 422, 429, 503)
+    ) -> None:
+        self.router = APIRouter(
+            prefix=prefix, tags=[tag], route_class=KeyedRoute, responses=documented(*problems)
+        )
+        self.get = partial(self._route, "GET")
+        self.post = partial(self._route, "POST")
+        self.put = partial(self._route, "PUT")
+        self.delete = partial(self._route, "DELETE")
+
+    def _route(
+        self,
+        method: str,
+        path: str,
+        summary: str,
+        roles: frozenset[Role],
+        *problems: int,
+        status: int = 200,
+        or_status: int | None = None,
+        takes: dict[str, Any] | None = None,
+    ) -> Callable[[Endpoint], Endpoint]:
+        """`roles` are those that the use case requires, and `problems` its own error statuses.
+
+        `or_status` is a second status of success, and `takes` describes a body that is not a
+        pydantic model.
+        """
+
+        def add(function: Endpoint) -> Endpoint:
+            annotation = function.__annotations__["return"]
+            returned = get_type_hints(function)["return"] if annotation else Response
+            is_json = not (isclass(returned) and issubclass(returned, Response))
+            self.router.add_api_route(
+                path,
+                as_json(function, status) if is_json else function,
+                methods=[method],
+                summary=summary,
+                status_code=status,
+                response_model=None,
+                response_class=Response if is_json else returned,
+                responses=describe(annotation, is_json, status, or_status) | documented(*problems),
+                openapi_extra={ROLES: sorted(roles), "security": [{"key": []}], **(takes or {})},
+            )
+            return function
+
+        return add
 
 
 class KeyedRoute(APIRoute):
-    """Refuses the wrong caller before it reads a body. A route that names no roles cannot load."""
+    """Refuses the wrong caller before it reads a body."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handler = super().get_route_handler()
@@ -67,7 +117,7 @@ class _JsonRequest(Request):
         checked.raw = bytes(await read_large_body(request))
         limit = service.settings.max_body_bytes
         checked.data = (
-            await service.batches.run(_sound, checked.raw, limit) if checked.raw else None
+            await service.batches.run(_parsed, checked.raw, limit) if checked.raw else None
         )
         return checked
 
@@ -78,7 +128,7 @@ class _JsonRequest(Request):
         return self.data
 
 
-def _sound(body: bytes, max_bytes: int) -> Any:
+def _parsed(body: bytes, max_bytes: int) -> Any:
     data = strict_json.parse(body, max_bytes)
     if errors := list(islice(strict_json.unstorable_values(data), MAX_ERRORS)):
         raise InvalidRequest(errors)
@@ -99,12 +149,15 @@ def caller_of(request: Request) -> Caller:
     return caller
 
 
-def json_response(content: str | bytes) -> Response:
-    return Response(content, media_type="application/json")
+class RequestContext(NamedTuple):
+    """The first two arguments of every use case."""
+
+    service: Service
+    caller: Caller
 
 
-TheService = Annotated[Service, Depends(service_of)]
-TheCaller = Annotated[Caller, Depends(caller_of)]
-Cursor = Annotated[str, Query(description="The `next_cursor` of the page before.")]
-# A thousand decisions are about 2 MB.
-Limit = Annotated[int, Query(ge=1, le=1000, description="The most items to return.")]
+async def _context(request: Request) -> RequestContext:
+    return RequestContext(service_of(request), caller_of(request))
+
+
+Context = Annotated[RequestContext, Depends(_context)]

@@ -1,11 +1,14 @@
 """The OpenAPI schemas of the bodies that do not pass through pydantic."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
+from fastapi import Response
 
 from scorewright import Result
 from scorewright_service.api.items import MAX_PROTECTED
+from scorewright_service.api.parameters import takes_body
+from scorewright_service.api.responses import JSON, Documented
 from scorewright_service.fields import MAX_TEXT
 from scorewright_service.store.outcomes import Outcome
 from scorewright_service.store.reviews import Review
@@ -48,12 +51,7 @@ def takes(name: str) -> dict[str, Any]:
         "description": "The same key and body return the first answer; another body gets 409.",
         "schema": {**_TEXT, **_SHORT},
     }
-    return {"parameters": [key], "requestBody": {"required": True, "content": _json(_ref(name))}}
-
-
-def answers_with(*names: str) -> dict[int | str, dict[str, Any]]:
-    schema = _ref(names[0]) if len(names) == 1 else {"anyOf": [_ref(name) for name in names]}
-    return {200: {"description": "OK", "content": _json(schema)}}
+    return {"parameters": [key], **takes_body(JSON, _ref(name))}
 
 
 def components() -> dict[str, Schema]:
@@ -63,7 +61,6 @@ def components() -> dict[str, Schema]:
     stub = {name: result[name] for name in ("decision", "score")}
     refused = _object({"error": _ref("Problem")})
     later = {"review": _ref("Review"), "outcome": _ref("Outcome")}
-    any_logged = {"anyOf": [_ref("LoggedDecision"), _ref("ErasedDecision")]}
     closed: Schema = {"additionalProperties": False}
     return {
         **schemas,
@@ -74,7 +71,7 @@ def components() -> dict[str, Schema]:
         "LoggedDecision": _object({**_ADDED, **result, **logged, **_ITEM}, later),
         "ErasedDecision": _object({**_ADDED, **stub, **logged, "erased_at": _TIME}, later),
         "DecisionPage": _object(
-            {"items": _list(any_logged), "next_cursor": {"type": ["string", "null"]}}
+            {"items": _list(_ANY_LOGGED), "next_cursor": {"type": ["string", "null"]}}
         ),
     }
 
@@ -92,5 +89,9 @@ def _ref(name: str) -> Schema:
     return {"$ref": REFERENCE.format(name=name)}
 
 
-def _json(schema: Schema) -> dict[str, Any]:
-    return {"application/json": {"schema": schema}}
+_ANY_LOGGED = {"anyOf": [_ref("LoggedDecision"), _ref("ErasedDecision")]}
+
+DecisionResponse = Annotated[Response, Documented({JSON: _ref("Decision")})]
+BatchResponse = Annotated[Response, Documented({JSON: _ref("BatchResults")})]
+LoggedDecisionResponse = Annotated[Response, Documented({JSON: _ANY_LOGGED})]
+DecisionPageResponse = Annotated[Response, Documented({JSON: _ref("DecisionPage")})]

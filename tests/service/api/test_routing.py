@@ -4,7 +4,7 @@ import pytest
 from pydantic import BaseModel
 
 from scorewright_service.access import Role, allow
-from scorewright_service.api.routing import ROLES, for_roles, resource
+from scorewright_service.api.routing import ROLES, Routes
 from tests.service.harness import SCORE, item
 
 
@@ -36,7 +36,7 @@ def test_a_wrong_key(shared_server, value):
 
 def test_a_route_that_names_no_roles_cannot_be_added():
     with pytest.raises(KeyError, match=ROLES):
-        resource("/open", "Open").get("")(lambda: None)
+        Routes("/v1/open", "Open").router.get("")(lambda: None)
 
 
 class Note(BaseModel):
@@ -44,14 +44,14 @@ class Note(BaseModel):
 
 
 def test_pydantic_bodies_get_the_same_checks_and_failures_leak_nothing(start_server, caplog):
-    router = resource("/notes", "Notes")
+    routes = Routes("/v1/notes", "Notes")
 
-    @router.post("", openapi_extra=for_roles(allow()))
+    @routes.post("", "Add a note", allow())
     def add(note: Note) -> int:
         return int(note.text)
 
     server = start_server(max_body_bytes=100)
-    server.app.include_router(router)
+    server.app.include_router(routes.router)
     client = server.client("admin")
     assert client.post("/v1/notes", content='{"text": "7"}').json() == 7
     for body in ['{"text": "1", "text": "2"}', '{"text": NaN}', '{"text": "\\u0000"}', "{}"]:

@@ -4,32 +4,30 @@ from collections import deque
 from collections.abc import AsyncIterator
 
 import msgspec
-from fastapi import Request, Response
+from fastapi import Request
 from fastapi.responses import StreamingResponse
 
 from scorewright_service.access import SCORERS
 from scorewright_service.api import items, scoring_schemas
-from scorewright_service.api.routing import caller_of, for_roles, json_response, resource
+from scorewright_service.api.responses import json_response
+from scorewright_service.api.routing import Routes, caller_of
+from scorewright_service.api.scoring_schemas import BatchResponse, DecisionResponse
 from scorewright_service.runtime.submission import Answer
 from scorewright_service.usecases import scoring
-from scorewright_service.web.problems import documented, problem_of_errors
+from scorewright_service.web.problems import problem_of_errors
 from scorewright_service.web.requests import header, read_body, read_large_body, service_of
 
-router = resource("/models/{name}/score", "Scoring")
+routes = Routes("/v1/models/{name}/score", "Scoring")
 
-_REFUSALS = documented(404, 409, 410, 413)
 
 # A few hundred kilobytes, which fit where freed results have been.
 _PIECE_RESULTS = 100
 
 
-@router.post(
-    "",
-    summary="Score an application",
-    responses={**scoring_schemas.answers_with("Decision"), **_REFUSALS},
-    openapi_extra=for_roles(SCORERS, **scoring_schemas.takes("Item")),
+@routes.post(
+    "", "Score an application", SCORERS, 404, 409, 410, 413, takes=scoring_schemas.takes("Item")
 )
-async def score(request: Request, name: str) -> Response:
+async def score(request: Request, name: str) -> DecisionResponse:
     """Score with the model's active version. The decision is committed before it is answered."""
     service = service_of(request)
     body = await read_body(request, service.settings.max_application_bytes)
@@ -37,13 +35,10 @@ async def score(request: Request, name: str) -> Response:
     return json_response(await scoring.score(service, caller_of(request), name, item, idempotency))
 
 
-@router.post(
-    "/batch",
-    summary="Score a batch",
-    responses={**scoring_schemas.answers_with("BatchResults"), **_REFUSALS},
-    openapi_extra=for_roles(SCORERS, **scoring_schemas.takes("Batch")),
+@routes.post(
+    "/batch", "Score a batch", SCORERS, 404, 409, 410, 413, takes=scoring_schemas.takes("Batch")
 )
-async def score_batch(request: Request, name: str) -> Response:
+async def score_batch(request: Request, name: str) -> BatchResponse:
     """Score many applications with one version. A bad item gets an error, and the rest go on."""
     service = service_of(request)
     batches = service.batches

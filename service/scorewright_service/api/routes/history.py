@@ -1,0 +1,24 @@
+"""The history's routes."""
+
+from scorewright_service.access import AUDITORS, MODEL_READERS
+from scorewright_service.api.parameters import Before, Limit
+from scorewright_service.api.routing import Context, Routes
+from scorewright_service.store.history import Entry
+from scorewright_service.usecases.history import read_history
+from scorewright_service.usecases.paging import Page
+
+routes = Routes("/v1", "History")
+
+
+@routes.get("/history", "List every change, newest first", AUDITORS)
+def whole_history(context: Context, cursor: Before = None, limit: Limit = 100) -> Page[Entry]:
+    return read_history(*context, None, cursor, limit)
+
+
+@routes.get(
+    "/models/{name}/history", "List the changes to a model, newest first", MODEL_READERS, 404
+)
+def model_history(
+    context: Context, name: str, cursor: Before = None, limit: Limit = 100
+) -> Page[Entry]:
+    return read_history(*context, name, cursor, limit)
