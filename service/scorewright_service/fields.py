@@ -23,7 +23,7 @@ def _moment(value: object) -> datetime:
     except (ValueError, OverflowError):
         raise ValueError(
             "write a date or a time as 2027-03-31 or 2027-03-31T09:30:00Z; "
-            "in an address, the + of an offset is %2B"
+            "in a URL, the + of an offset is %2B"
         ) from None
 
 

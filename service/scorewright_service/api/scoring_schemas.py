@@ -6,9 +6,9 @@ import msgspec
 from fastapi import Response
 
 from scorewright import Result
-from scorewright_service.api.items import MAX_PROTECTED
 from scorewright_service.api.parameters import takes_body
 from scorewright_service.api.responses import JSON, Documented
+from scorewright_service.api.scoring_bodies import MAX_PROTECTED
 from scorewright_service.fields import MAX_TEXT
 from scorewright_service.store.outcomes import Outcome
 from scorewright_service.store.reviews import Review

@@ -1,7 +1,7 @@
 """Reading JSON so that what is scored, stored and read back is what the caller meant.
 
 Parsers disagree about repeated keys and NaN, and PostgreSQL cannot store NUL or half of a surrogate
-pair. `parse` lets these through, so that `flaws` can refuse each by its field.
+pair. `parse` lets these through, and `unstorable_values` names the field of each.
 """
 
 import json
@@ -73,7 +73,7 @@ def parse(body: bytes | bytearray, max_bytes: int) -> Any:
 
 
 def canonical(value: Any) -> bytes:
-    """The same bytes for the same JSON, whatever its spacing and order of keys, flawed or not."""
+    """The same bytes for the same JSON, whatever its spacing and order of keys, valid or not."""
     return _encode(value).encode()
 
 

@@ -1,4 +1,4 @@
-"""Who may not approve: everyone with a hand in the draft since its last approved version.
+"""The four-eyes rule: nobody who changed the draft since its last approval may approve it.
 
 Every function here that takes a connection needs the model's lock.
 """
@@ -43,7 +43,7 @@ def release_authors(connection: Connection, approved: Version) -> None:
 
 
 def is_author(name: str, version: Version) -> bool:
-    """A second key that was typed as `Ann` does not make `ann` a second person."""
+    """A second key that was typed as `Ann` belongs to `ann`, so it is no second pair of eyes."""
     return fold(name) in map(fold, version.authors)
 
 

@@ -55,13 +55,9 @@ def _apply_unless_edited(
         current = drafts.find(connection, job.model)
         if (current and current.etag) != (state and state.etag):
             return False
-        done: dict[str, Any] = {
-            "stage": "Done",
-            "progress": 1.0,
-            "summary": summary,
-            "message": clash,
-        }
-        if not finish_job(connection, job.id, "conflicted" if clash else "succeeded", **done):
+        done: dict[str, Any] = {"stage": "Done", "progress": 1.0, "summary": summary}
+        ending: jobs.State = "conflicted" if clash else "succeeded"
+        if not finish_job(connection, job.id, ending, message=clash, **done):
             return True
         if not current and not create_model(connection, job.started_by, job.model):
             raise Conflict(_CREATED)

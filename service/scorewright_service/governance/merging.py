@@ -8,8 +8,8 @@ from scorewright_service.errors import Conflict
 
 _BY_ENTRY = ("inputs", "rules")
 
-# An edit to the first section takes the ground from under a job's change to the second.
-_RESTS_ON = (("scale", "policy"), ("locked", "rules"), ("output", "calibration"))
+# A job's change to the second section is invalid once the first has been edited.
+_DEPENDENT = (("scale", "policy"), ("locked", "rules"), ("output", "calibration"))
 
 
 def merge(base: Document, edited: Document, result: Document) -> Document:
@@ -18,9 +18,9 @@ def merge(base: Document, edited: Document, result: Document) -> Document:
         return result
     was, theirs, ours = base.to_data(), edited.to_data(), result.to_data()
     clashes = [
-        f"`{ground}`"
-        for ground, section in _RESTS_ON
-        if theirs.get(ground) != was.get(ground) and ours.get(section) != was.get(section)
+        f"`{basis}`"
+        for basis, section in _DEPENDENT
+        if theirs.get(basis) != was.get(basis) and ours.get(section) != was.get(section)
     ]
     merged = _merged(was, theirs, ours, "", clashes)
     if clashes:

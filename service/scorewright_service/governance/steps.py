@@ -26,7 +26,7 @@ _RECORDED_CHANGES = 50
 
 
 class Assessment(msgspec.Struct, frozen=True):
-    """What an approver goes by. `impact` is against version `compared_with`, on the log."""
+    """The evidence for an approval. `impact` is against version `compared_with`, on the log."""
 
     check: Check
     compared_with: int | None = None
@@ -89,7 +89,7 @@ def activate(
     models.change(connection, name, active_version=number)
     if state.challenger_version == number:
         set_challenger(connection, actor, name, None)
-    _follow(connection, previous, version, document)
+    _move_draft_along(connection, previous, version, document)
     history.record(connection, actor, "version_activated", name, version=number, previous=previous)
 
 
@@ -98,7 +98,7 @@ def set_challenger(connection: Connection, actor: str, name: str, number: int | 
     history.record(connection, actor, "challenger_changed", name, version=number)
 
 
-def _follow(
+def _move_draft_along(
     connection: Connection, previous: int | None, active: Version, document: Document
 ) -> None:
     """A draft with no work of its own follows the active version.

@@ -2,10 +2,10 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection, literal, select
 from sqlalchemy.exc import DBAPIError
@@ -14,6 +14,9 @@ from scorewright.errors import ScorewrightError
 from scorewright_service.errors import Unavailable
 from scorewright_service.store.engines import connect, locate
 from scorewright_service.store.migrate import is_current, upgrade
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 # A command can afford to wait behind a busy server, or behind another replica's migration.
 OPERATOR_TIMEOUT = 30.0
@@ -63,6 +66,13 @@ class Database:
             if getattr(cause, "sqlstate", None) == _UNTRANSLATABLE:
                 raise UnstorableText from None
             raise
+
+    def read(
+        self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run one query on a connection of its own."""
+        with self.reading() as connection:
+            return query(connection, *args, **kwargs)
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:

@@ -1,6 +1,6 @@
-"""Finding logged decisions, and accounting for them."""
+"""Searching and exporting the decision log, and replaying and explaining a decision."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import msgspec
@@ -52,8 +52,8 @@ class Replay(msgspec.Struct, frozen=True):
 
 def read_decision(service: Service, caller: Caller, decision_id: str) -> Record:
     caller.require(DECISION_READERS)
-    with service.database.reading() as connection:
-        [record] = _records(connection, [decision_for(connection, caller, decision_id)])
+    service.database.read(decision_for, caller, decision_id)
+    [record] = service.database.read(_records, caller, [decision_id])
     return record
 
 
@@ -71,20 +71,15 @@ def search(
 def export(service: Service, caller: Caller, wanted: Filter) -> Iterator[list[Record]]:
     """Every match, newest first, in pieces. A refusal comes at once, before any piece."""
     caller.require(AUDITORS)
-    with service.database.reading() as connection:
-        check_filter(connection, wanted)
-
-    def read(ids: list[str]) -> list[Record]:
-        with service.database.reading() as connection:
-            return _records(connection, decisions.find_all(connection, ids))
-
-    return map(read, decision_search.pages(service.database, wanted, _EXPORT_ROWS))
+    service.database.read(check_filter, wanted)
+    pieces = decision_search.pages(service.database, wanted, _EXPORT_ROWS)
+    return (service.database.read(_records, caller, ids) for ids in pieces)
 
 
 def replay(service: Service, caller: Caller, decision_id: str) -> Replay:
     """Score the stored application with the stored version. Nothing is logged."""
     caller.require(AUDITORS)
-    decision, model, application = _restored(service, caller, decision_id)
+    decision, model, application = _replayable(service, caller, decision_id)
     result = model.score(application, suspended=decision.suspended)
     again = msgspec.json.decode(answer_text(decision.id, decision.model, decision.version, result))
     first = msgspec.json.decode(decision.answer or "")
@@ -106,61 +101,62 @@ def _difference(decision: Decision, again: str, fields: list[str]) -> str:
 
 def explain_decision(service: Service, caller: Caller, decision_id: str) -> Explanation:
     caller.require(DECISION_READERS)
-    decision, model, application = _restored(service, caller, decision_id)
+    decision, model, application = _replayable(service, caller, decision_id)
     return explain(model, application, suspended=decision.suspended)
 
 
 def find_remedies(service: Service, caller: Caller, decision_id: str) -> Remedies:
-    """What would have won approval from the version that decided, were it not suspended."""
+    """Counterfactuals: what the version that decided would approve, were it not suspended."""
     caller.require(DECISION_READERS)
-    _, model, application = _restored(service, caller, decision_id)
+    _, model, application = _replayable(service, caller, decision_id)
     return what_would_change(model, application)
 
 
 def decision_for(connection: Connection, caller: Caller, decision_id: str) -> Decision:
-    """The decision as this caller may see it."""
+    """The decision, if the caller may reach it."""
     decision = decisions.find(connection, decision_id)
     if decision is None:
         raise unknown()
     if not may_reach(caller, decision.caller):
         raise not_theirs()
-    return _as_seen_by(caller, decision)
+    return decision
+
+
+def unerased_decision_for(connection: Connection, caller: Caller, decision_id: str) -> Decision:
+    decision = decision_for(connection, caller, decision_id)
+    if decision.application is None:
+        raise erased()
+    return decision
 
 
 def page_of_records(
     connection: Connection, caller: Caller, ids: list[str], limit: int
 ) -> Page[Record]:
     page = page_of(ids, limit, str)
-    found = [_as_seen_by(caller, each) for each in decisions.find_all(connection, page.items)]
-    return Page(_records(connection, found), page.next_cursor)
+    return Page(_records(connection, caller, page.items), page.next_cursor)
 
 
 def check_filter(connection: Connection, wanted: Filter) -> None:
-    """A slip must not pass for an empty log."""
+    """A misspelt model or version is an error, and not an empty result."""
     if wanted.model is not None:
         existing.model(connection, wanted.model)
         if wanted.version is not None:
             existing.version(connection, wanted.model, wanted.version)
 
 
-def _as_seen_by(caller: Caller, decision: Decision) -> Decision:
-    # Underwriters decide, so protected attributes are kept from them as from the model.
-    return decision._replace(protected=None) if caller.role is Role.UNDERWRITER else decision
-
-
-def _records(connection: Connection, found: Sequence[Decision]) -> list[Record]:
+def _records(connection: Connection, caller: Caller, ids: list[str]) -> list[Record]:
+    found = decisions.find_all(connection, ids)
+    if caller.role is Role.UNDERWRITER:  # they decide, so they see no protected attributes
+        found = [decision._replace(protected=None) for decision in found]
     reviewed = [decision.id for decision in found if decision.may_have_review]
     their_reviews = reviews.of_decisions(connection, reviewed) if reviewed else {}
-    their_outcomes = outcomes.current(connection, [decision.id for decision in found])
+    their_outcomes = outcomes.current(connection, ids)
     return [Record(each, their_reviews.get(each.id), their_outcomes.get(each.id)) for each in found]
 
 
-def _restored(
+def _replayable(
     service: Service, caller: Caller, decision_id: str
 ) -> tuple[Decision, Model, dict[str, Any]]:
-    with service.database.reading() as connection:
-        decision = decision_for(connection, caller, decision_id)
-    if decision.application is None:
-        raise erased()
+    decision = service.database.read(unerased_decision_for, caller, decision_id)
     model = service.models.version(decision.model, decision.version)
-    return decision, model, msgspec.json.decode(decision.application)
+    return decision, model, msgspec.json.decode(decision.application or "")

@@ -10,7 +10,8 @@ from typing import Any
 _TOLERANCE = 1e-9
 _LAST_DIGITS = 1e-14  # of a figure so large that they are worth more than the tolerance
 
-_WORDING = {"reasons": "text", "warnings": "message"}
+# The sentence in each of these may be reworded by a later release.
+_SENTENCES = {"reasons": "text", "warnings": "message"}
 
 
 def differing_fields(first: Mapping[str, Any], again: Mapping[str, Any]) -> list[str]:
@@ -29,14 +30,14 @@ def _same_field(field: str, first: Any, again: Any) -> bool:
         if field == "contributions" and first.keys() != again.keys():
             return False  # these keys are inputs, not fields
         if field == "warnings":
-            first, again = (sorted(each, key=_subject) for each in (first, again))
-        if wording := _WORDING.get(field):
-            first = [{k: value for k, value in each.items() if k != wording} for each in first]
+            first, again = (sorted(each, key=_warning_key) for each in (first, again))
+        if sentence := _SENTENCES.get(field):
+            first = [{k: value for k, value in each.items() if k != sentence} for each in first]
         return _same(first, again)
     return False
 
 
-def _subject(warning: Mapping[str, Any]) -> tuple[str, str]:
+def _warning_key(warning: Mapping[str, Any]) -> tuple[str, str]:
     return warning["code"], warning["field"] or ""
 
 

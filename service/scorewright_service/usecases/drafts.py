@@ -63,8 +63,7 @@ def create_model(service: Service, caller: Caller, document: Document) -> Draft:
 
 def read_draft(service: Service, caller: Caller, name: str) -> Draft:
     caller.require(EDITORS)
-    with service.database.reading() as connection:
-        state, document = existing.draft(connection, name)
+    state, document = service.database.read(existing.draft, name)
     return Draft(document, state.etag)
 
 
@@ -115,9 +114,9 @@ def put_part(
     caller.require(EDITORS)
     before = draft_at(service, name, etag)
     data = before.document.to_data()
-    holder = _holder(data, path)
-    is_new = len(path) > 1 and path[-1] not in holder
-    holder[path[-1]] = value
+    parent = _parent(data, path)
+    is_new = len(path) > 1 and path[-1] not in parent
+    parent[path[-1]] = value
     return Edited(_save(service, caller, before, parse_document(data)), is_new)
 
 
@@ -127,7 +126,7 @@ def delete_part(service: Service, caller: Caller, name: str, path: Path, etag: s
     before = draft_at(service, name, etag)
     part_of(before.document, path)
     data = before.document.to_data()
-    _holder(data, path).pop(path[-1], None)
+    _parent(data, path).pop(path[-1], None)
     return _save(service, caller, before, parse_document(data))
 
 
@@ -135,14 +134,13 @@ def part_of(document: Document, path: Path) -> Any:
     """A part as plain data. A setting shows its defaults too, and is None if it is absent."""
     if len(path) == 1:
         return document.model_dump(mode="json", include={path[0]}, exclude_none=True).get(path[0])
-    return _member(_holder(document.to_data(), path), path)
+    return _member(_parent(document.to_data(), path), path)
 
 
 def draft_model(service: Service, caller: Caller, name: str) -> Model:
     """The draft, compiled. It is kept, so that trial after trial costs no compilation."""
     caller.require(ASSESSORS)
-    with service.database.reading() as connection:
-        etag = existing.draft_state(connection, name).etag
+    etag = service.database.read(existing.draft_state, name).etag
     return service.models.draft(name, etag)
 
 
@@ -154,16 +152,15 @@ def try_application(
 
 
 def draft_at(service: Service, name: str, etag: str | None) -> Draft:
-    """The draft, if it is still as the caller read it. `hold_draft` has the last word on that."""
-    with service.database.reading() as connection:
-        state, document = existing.draft(connection, name)
+    """The draft, if it is still as the caller read it. `lock_draft` checks again under the lock."""
+    state, document = service.database.read(existing.draft, name)
     if not etag:
         raise Unconditional("read the draft, and send its ETag in the header `If-Match`")
     _require_same(state, etag)
     return Draft(document, etag)
 
 
-def hold_draft(connection: Connection, draft: Draft) -> None:
+def lock_draft(connection: Connection, draft: Draft) -> None:
     """Lock the model for the rest of the transaction, unless the draft has changed."""
     existing.model(connection, draft.document.name, lock=True)
     _require_same(existing.draft_state(connection, draft.document.name), draft.etag)
@@ -188,13 +185,13 @@ def _save(
     changes = steps.changes_between(before.document, document)
     details = {"restored": restored} if restored else {}
     with service.database.writing() as connection:
-        hold_draft(connection, before)
+        lock_draft(connection, before)
         steps.change_draft(connection, caller.name, document, changes, **details)
         add_authors(connection, name, authors_of_copy(connection, document))
         return Draft(document, existing.draft_state(connection, name).etag)
 
 
-def _holder(data: dict[str, Any], path: Path) -> dict[str, Any]:
+def _parent(data: dict[str, Any], path: Path) -> dict[str, Any]:
     """The mapping that holds the part, or would."""
     for depth, key in enumerate(path[:-1], 1):
         if key == "terms" and depth == len(path) - 1:
@@ -203,7 +200,7 @@ def _holder(data: dict[str, Any], path: Path) -> dict[str, Any]:
     return data
 
 
-def _member(holder: dict[str, Any], path: Path) -> Any:
-    if path[-1] not in holder:
-        raise NotFound(f"the draft has no `{'.'.join(path)}`{suggest(path[-1], holder)}")
-    return holder[path[-1]]
+def _member(parent: dict[str, Any], path: Path) -> Any:
+    if path[-1] not in parent:
+        raise NotFound(f"the draft has no `{'.'.join(path)}`{suggest(path[-1], parent)}")
+    return parent[path[-1]]

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from itertools import chain
 
@@ -27,8 +28,8 @@ from scorewright_service.store.decision_search import Filter, Ids
 from scorewright_service.store.holds import Hold
 from scorewright_service.store.schema import now
 from scorewright_service.store.secure_delete import exclude_erasures, flush_old_pages
-from scorewright_service.usecases.decisions import decision_for
-from scorewright_service.usecases.loans import IF_ERASED, erased
+from scorewright_service.usecases.decisions import decision_for, unerased_decision_for
+from scorewright_service.usecases.loans import IF_ERASED
 from scorewright_service.usecases.paging import Page, page_of
 from scorewright_service.usecases.reviews import written_reason
 from scorewright_service.usecases.uploaded_rows import DroppedRows, datasets_with, drop_applicant
@@ -66,18 +67,19 @@ def erase_applicant(
     if decision_id is None:
         slices = list(decision_search.pages(database, Filter(reference=reference), _SLICE))
     else:
-        with database.reading() as connection:
-            slices = [[decision_for(connection, caller, decision_id).id]]
-        reference = _sole_reference(database, decision_id)
+        slices = [[decision_id]]
+        reference = database.read(decision_for, caller, decision_id).reference
+        # If another decision has this reference too, an uploaded row may belong to that one.
+        if reference and database.read(_ids_with, reference) != [decision_id]:
+            reference = None
 
     def refuse_if_held(connection: Connection) -> None:
-        if reference and (held := holds.on_reference(connection, reference)):
-            raise _under_hold(held)
+        if reference:
+            _refuse_if_held(holds.on_reference(connection, reference))
         for ids in slices:
-            _refuse_if_held(connection, ids)
+            _refuse_if_held(holds.on_decisions(connection, ids).values())
 
-    with database.reading() as connection:
-        refuse_if_held(connection)
+    database.read(refuse_if_held)
     # First: once the decisions are erased, a retry could not tell whose ids they were.
     identifiers = list(filter(None, chain([reference], *slices)))
     dropped = drop_applicant(service, caller.name, identifiers, refuse_if_held)
@@ -85,7 +87,7 @@ def erase_applicant(
     for ids in slices:
         with database.writing() as connection:
             exclude_erasures(connection)
-            _refuse_if_held(connection, ids)  # a hold may have come meanwhile
+            _refuse_if_held(holds.on_decisions(connection, ids).values())  # placed meanwhile
             if gone := _erase(connection, ids):
                 history.record(connection, caller.name, "applicant_erased", decisions=gone)
         done += gone
@@ -100,14 +102,10 @@ def erase_older(database: Database, cut_off: datetime) -> Retention:
         history.record(connection, OPERATOR, "retention_run", before=cut_off.isoformat())
     count, held = 0, 0
     for ids in _older(database, cut_off):
-        started = time.monotonic()
-        with database.writing() as connection:
-            exclude_erasures(connection)
+        with _erasing_slice(database) as connection:
             kept = holds.on_decisions(connection, ids)
             count += len(_erase(connection, set(ids) - kept.keys()))
         held += len(kept)
-        # Another process's writer polls for SQLite's lock, and needs a gap to find it free.
-        time.sleep(time.monotonic() - started)
     _unlink_keys(database)
     finish_erasure(database)
     return Retention(count, held)
@@ -117,8 +115,7 @@ def count_older(database: Database, cut_off: datetime) -> Retention:
     """What `erase_older` would do."""
     count, held = 0, 0
     for ids in _older(database, cut_off):
-        with database.reading() as connection:
-            held += len(holds.on_decisions(connection, ids))
+        held += len(database.read(holds.on_decisions, ids))
         count += len(ids)
     return Retention(count - held, held)
 
@@ -136,17 +133,15 @@ def place_hold(
     moment = now()
     [id] = decisions.new_ids(moment, 1)
     hold = Hold(id, caller.name, moment, decision_id, reference, written_reason(reason))
-    with service.database.reading() as connection:
-        unlogged = [reference] if reference and not _is_logged(connection, reference) else []
-    is_uploaded = bool(unlogged) and any(datasets_with(service, unlogged))
+    is_uploaded = False
+    if reference and not service.database.read(_ids_with, reference):
+        is_uploaded = any(datasets_with(service, [reference]))
     with service.database.writing() as connection:
         exclude_erasures(connection)
-        if decision_id is None:
-            # A misspelt reference would protect nobody.
-            if not (is_uploaded or _is_logged(connection, reference)):
-                raise NotFound("no decision or data set has that reference" + IF_ERASED)
-        elif decision_for(connection, caller, decision_id).erased_at:
-            raise erased()
+        if decision_id is not None:
+            unerased_decision_for(connection, caller, decision_id)
+        elif not (is_uploaded or _ids_with(connection, reference)):  # it would protect nobody
+            raise NotFound("no decision or data set has that reference" + IF_ERASED)
         holds.add(connection, hold)
         history.record(connection, caller.name, "hold_placed", id=id)
     return hold
@@ -154,8 +149,8 @@ def place_hold(
 
 def list_holds(service: Service, caller: Caller, cursor: str, limit: int) -> Page[Hold]:
     caller.require(AUDITORS)
-    with service.database.reading() as connection:
-        return page_of(holds.page(connection, cursor, limit + 1), limit, lambda hold: hold.id)
+    found = service.database.read(holds.page, cursor, limit + 1)
+    return page_of(found, limit, lambda hold: hold.id)
 
 
 def release_hold(service: Service, caller: Caller, hold_id: str) -> None:
@@ -169,51 +164,27 @@ def release_hold(service: Service, caller: Caller, hold_id: str) -> None:
 
 def _require_one(reference: str | None, decision_id: str | None) -> None:
     if (reference is None) == (decision_id is None):
-        raise InvalidRequest(
-            [ErrorDetail("reference", "give either a `reference` or a `decision_id`")]
-        )
+        message = "give either a `reference` or a `decision_id`"
+        raise InvalidRequest([ErrorDetail("reference", message)])
 
 
 def _older(database: Database, cut_off: datetime) -> Iterator[list[str]]:
     old = Ids.between(None, cut_off)
-    with database.reading() as connection:
-        in_use = decision_search.in_use(connection, Filter(), old)
-    for _, partition in in_use:
+    for _, partition in database.read(decision_search.in_use, Filter(), old):
         rest = old
-        while True:
-            with database.reading() as connection:
-                ids = [
-                    row[0] for row in decision_search.unerased(connection, partition, rest, _SLICE)
-                ]
-            if not ids:
-                break
-            yield ids
-            rest = rest._replace(start=decision_search.after(ids[-1]))
+        while rows := database.read(decision_search.unerased, partition, rest, _SLICE):
+            yield [row[0] for row in rows]
+            rest = rest._replace(start=decision_search.after(rows[-1][0]))
 
 
-def _refuse_if_held(connection: Connection, ids: Collection[str]) -> None:
-    if held := holds.on_decisions(connection, ids):
-        raise _under_hold(held.values())
+def _refuse_if_held(hold_ids: Collection[str]) -> None:
+    if hold_ids:
+        raise Conflict(f"this applicant is under the legal hold {min(hold_ids)}")
 
 
-def _under_hold(hold_ids: Collection[str]) -> Conflict:
-    return Conflict(f"this applicant is under the legal hold {min(hold_ids)}")
-
-
-def _is_logged(connection: Connection, reference: str | None) -> bool:
-    return bool(decision_search.find_ids(connection, Filter(reference=reference), "", 1))
-
-
-def _sole_reference(database: Database, decision_id: str) -> str | None:
-    """The decision's reference, unless another has it too, to which an uploaded row may belong."""
-    with database.reading() as connection:
-        [decision] = decisions.find_all(connection, [decision_id])
-        wanted = Filter(reference=decision.reference)
-        if decision.reference and decision_search.find_ids(connection, wanted, "", 2) == [
-            decision_id
-        ]:
-            return decision.reference
-    return None
+def _ids_with(connection: Connection, reference: str | None) -> list[str]:
+    """Up to two decisions with the reference, which tells none from one from several."""
+    return decision_search.find_ids(connection, Filter(reference=reference), "", 2)
 
 
 def _erase(connection: Connection, wanted: Collection[str]) -> list[str]:
@@ -225,16 +196,23 @@ def _erase(connection: Connection, wanted: Collection[str]) -> list[str]:
 
 
 def _unlink_keys(database: Database) -> None:
-    """Part the erased requests' keys from their other decisions, which may be thousands."""
+    """Remove an erased request's idempotency key from the rest of its batch, slice by slice."""
     while True:
-        started = time.monotonic()
-        with database.writing() as connection:
-            exclude_erasures(connection)
+        with _erasing_slice(database) as connection:
             ids = idempotency_records.continue_erasure(connection, _SLICE)
             if ids is None:
                 return
             decisions.unlink(connection, ids)
-        time.sleep(time.monotonic() - started)  # scoring keeps its share of the writer
+
+
+@contextmanager
+def _erasing_slice(database: Database) -> Iterator[Connection]:
+    """A transaction, and then as long a pause, in which scoring can take SQLite's write lock."""
+    started = time.monotonic()
+    with database.writing() as connection:
+        exclude_erasures(connection)
+        yield connection
+    time.sleep(time.monotonic() - started)
 
 
 def finish_erasure(database: Database) -> None:

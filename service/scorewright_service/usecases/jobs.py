@@ -24,7 +24,7 @@ def start_job(service: Service, caller: Caller, name: str, request: JobRequest) 
     """Queue a job on the draft as it is now. Training a model that does not exist creates it."""
     caller.require(EDITORS)
     with service.database.reading() as connection:
-        _check_outcome(request, existing.dataset(connection, request.dataset))
+        _check_target(request, existing.dataset(connection, request.dataset))
         if request.kind != "train":
             existing.model(connection, name)
         _, base = drafts.read(connection, name) or (None, None)
@@ -51,14 +51,13 @@ def list_jobs(
 ) -> Page[Job]:
     """Newest first: one model's jobs, or all."""
     caller.require(MODEL_READERS)
-    with service.database.reading() as connection:
-        return page_of(jobs.page(connection, name, cursor, limit + 1), limit, lambda job: job.id)
+    found = service.database.read(jobs.page, name, cursor, limit + 1)
+    return page_of(found, limit, lambda job: job.id)
 
 
 def read_job(service: Service, caller: Caller, id: str) -> Job:
     caller.require(MODEL_READERS)
-    with service.database.reading() as connection:
-        return existing.job(connection, id)
+    return service.database.read(existing.job, id)
 
 
 def cancel_job(service: Service, caller: Caller, id: str) -> Job:
@@ -73,7 +72,7 @@ def cancel_job(service: Service, caller: Caller, id: str) -> Job:
 
 
 def job_result(service: Service, caller: Caller, id: str) -> Document:
-    """What the job made of the draft that it started from, whether or not that has landed."""
+    """What the job made of the draft that it started from, whether or not it was applied."""
     caller.require(MODEL_READERS)
     with service.database.reading() as connection:
         job = existing.job(connection, id)
@@ -83,7 +82,7 @@ def job_result(service: Service, caller: Caller, id: str) -> Document:
     return parse_text(text)
 
 
-def _check_outcome(request: JobRequest, dataset: Dataset) -> None:
+def _check_target(request: JobRequest, dataset: Dataset) -> None:
     if not isinstance(dataset.contents, File):
         request.require_none()
     elif not request.target:

@@ -30,8 +30,7 @@ def create_key(database: Database, name: str, role: Role) -> str:
 
 
 def list_keys(database: Database) -> list[keys.Key]:
-    with database.reading() as connection:
-        return keys.every(connection)
+    return database.read(keys.every)
 
 
 def revoke_keys(database: Database, name_or_id: str) -> list[keys.Key]:

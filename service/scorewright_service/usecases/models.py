@@ -11,14 +11,13 @@ from scorewright_service.usecases.paging import Page, page_of
 
 def list_models(service: Service, caller: Caller, cursor: str, limit: int) -> Page[ModelState]:
     caller.require(EVERYONE)
-    with service.database.reading() as connection:
-        return page_of(models.page(connection, cursor, limit + 1), limit, lambda row: row.name)
+    found = service.database.read(models.page, cursor, limit + 1)
+    return page_of(found, limit, lambda row: row.name)
 
 
 def read_model(service: Service, caller: Caller, name: str) -> ModelState:
     caller.require(EVERYONE)
-    with service.database.reading() as connection:
-        return existing.model(connection, name)
+    return service.database.read(existing.model, name)
 
 
 def application_schema(service: Service, caller: Caller, name: str) -> dict[str, Any]:

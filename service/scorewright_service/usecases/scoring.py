@@ -20,7 +20,7 @@ from scorewright_service.runtime.submission import (
 )
 
 # A batch is committed in slices, and single requests get their turn in between. This many rows
-# hold the writer for a few milliseconds. Receipts are stored by slice, so it must never change.
+# hold the writer for a few milliseconds. It must never change: idempotency records are per slice.
 SLICE_ITEMS = 200
 
 
@@ -51,7 +51,7 @@ async def score_batch(
     items: list[Item],
     idempotency: Idempotency | None = None,
 ) -> list[Answer]:
-    """Return each item's result or faults, in order. It empties `items`, to free their memory."""
+    """Return each item's result or errors, in order. It empties `items`, to free their memory."""
     caller.require(SCORERS)
     active = await _active(service, name)
 

@@ -1,4 +1,4 @@
-"""Choosing what a model serves: its active version, its challenger, and whether it is suspended."""
+"""Choosing a model's active version (the champion) and its challenger, and suspending it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -50,7 +50,7 @@ def set_suspended(
 
 
 def set_challenger(service: Service, caller: Caller, name: str, number: int | None) -> ModelState:
-    """A challenger decides nothing, so it needs no approval: it is how one is earned."""
+    """A challenger decides nothing, so it needs no approval: its results are evidence for one."""
     caller.require(APPROVERS)
     if number is not None:
         service.models.version(name, number)
@@ -66,5 +66,5 @@ def set_challenger(service: Service, caller: Caller, name: str, number: int | No
 def _changing(service: Service, name: str) -> Iterator[tuple[Connection, ModelState]]:
     with service.database.writing() as connection:
         yield connection, existing.model(connection, name, lock=True)
-    with suppress(Unavailable):  # the change is committed, and the follower will get there
+    with suppress(Unavailable):  # the change is committed, and the poller will find it
         service.models.poller.catch_up()

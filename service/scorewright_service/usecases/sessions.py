@@ -28,8 +28,7 @@ def begin_session(service: Service, caller: Caller) -> str:
 
 
 def session_holder(service: Service, token: str) -> Caller:
-    with service.database.reading() as connection:
-        key = sessions.key_of(connection, hash_key(token))
+    key = service.database.read(sessions.key_of, hash_key(token))
     if key is None:
         raise Unauthenticated("you are signed out; copy anything that you typed, and sign in again")
     return Caller(key.name, Role(key.role), key.id)

@@ -17,12 +17,12 @@ from scorewright_service.runtime.service import Service
 from scorewright_service.store import approvals, existing, versions
 from scorewright_service.store.versions import Version
 from scorewright_service.usecases.assessing import assess
-from scorewright_service.usecases.drafts import draft_at, hold_draft
+from scorewright_service.usecases.drafts import draft_at, lock_draft
 from scorewright_service.usecases.paging import Page, page_of
 
 
 class VersionReview(Version, frozen=True, kw_only=True):
-    """A version with all that its approver goes by.
+    """A version with all that its approver needs to read.
 
     `changes` are from the version before; `changes_from_active` and `impact` are against version
     `compared_with`. That is the active one until an approval fixes all of it, and again while that
@@ -53,7 +53,7 @@ def freeze(
     caller.require(EDITORS)
     draft = draft_at(service, name, etag)
     with service.database.writing() as connection:
-        hold_draft(connection, draft)
+        lock_draft(connection, draft)
         active = existing.model(connection, name).active_version
         if compared_with != active and is_behind(connection, name):
             raise Conflict(
@@ -78,8 +78,7 @@ def list_versions(
 
 def version_document(service: Service, caller: Caller, name: str, number: int) -> Document:
     caller.require(MODEL_READERS)
-    with service.database.reading() as connection:
-        return existing.document(connection, name, number)
+    return service.database.read(existing.document, name, number)
 
 
 def review(service: Service, caller: Caller, name: str, number: int) -> VersionReview:
@@ -140,7 +139,7 @@ def approve(
 
 
 def needs_another(service: Service, caller: Caller, version: Version) -> bool:
-    """Whether the second-person rule bars this caller from approving the version."""
+    """Whether the four-eyes rule bars this caller from approving the version."""
     return service.settings.second_person and is_author(caller.name, version)
 
 

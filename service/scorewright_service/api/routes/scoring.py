@@ -8,9 +8,10 @@ from fastapi import Request
 from fastapi.responses import StreamingResponse
 
 from scorewright_service.access import SCORERS
-from scorewright_service.api import items, scoring_schemas
+from scorewright_service.api import scoring_schemas
 from scorewright_service.api.responses import json_response
 from scorewright_service.api.routing import Routes, caller_of
+from scorewright_service.api.scoring_bodies import read_batch, read_single
 from scorewright_service.api.scoring_schemas import BatchResponse, DecisionResponse
 from scorewright_service.runtime.submission import Answer
 from scorewright_service.usecases import scoring
@@ -31,7 +32,7 @@ async def score(request: Request, name: str) -> DecisionResponse:
     """Score with the model's active version. The decision is committed before it is answered."""
     service = service_of(request)
     body = await read_body(request, service.settings.max_application_bytes)
-    item, idempotency = items.read_single(body, _idempotency_key(request), service.settings)
+    item, idempotency = read_single(body, _idempotency_key(request), service.settings)
     return json_response(await scoring.score(service, caller_of(request), name, item, idempotency))
 
 
@@ -47,7 +48,7 @@ async def score_batch(request: Request, name: str) -> BatchResponse:
         async with batches.turn(len(body)):
             service.transfers.answers.refuse_if_overrun()
             batch, idempotency = await batches.run(
-                items.read_batch, body, _idempotency_key(request), service.settings
+                read_batch, body, _idempotency_key(request), service.settings
             )
             del body  # each form of a large batch takes tens of megabytes
             answers = await scoring.score_batch(

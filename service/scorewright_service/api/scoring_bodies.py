@@ -54,9 +54,8 @@ def _idempotency(key: str | None, route: bytes, rows: Iterable[Any]) -> Idempote
     if key is None:
         return None
     if not 0 < len(key) <= MAX_TEXT:
-        raise InvalidRequest(
-            [field_error("Idempotency-Key", f"must be 1 to {MAX_TEXT} characters")]
-        )
+        error = field_error("Idempotency-Key", f"must be 1 to {MAX_TEXT} characters")
+        raise InvalidRequest([error])
     # The key, of which only a hash is stored, salts the body's hash against guessing.
     digest = hashlib.sha256(route + canonical(key))
     for row in rows:  # one call for a whole batch would hold the GIL too long
@@ -112,6 +111,5 @@ def _is_short_text(value: Any) -> bool:
 
 def _unknown(data: dict[str, Any], known: Iterable[str]) -> Iterator[ErrorDetail]:
     for name in islice((name for name in data if name not in known), MAX_ERRORS):
-        yield field_error(
-            path_to("", name), "is not a field of this request" + suggest(name, known)
-        )
+        hint = suggest(name, known)
+        yield field_error(path_to("", name), f"is not a field of this request{hint}")
