@@ -3,7 +3,7 @@
 This works from plain data, so that a fault in one section does not hide those in the rules.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from scorewright.document.formula import Formula, operands_of, parse_formula
 from scorewright.document.inputs import fold
 from scorewright.document.language import InputWords, Vocabulary, parse_rule
 from scorewright.document.syntax import Rule, atoms
+from scorewright.document.tokens import ParseError
 from scorewright.errors import ErrorDetail, suggest
 
 MAX_CONDITIONS = 50_000  # Over all rules; it bounds the kernel's working memory.
@@ -42,10 +43,7 @@ def _read_rules(
         if not _is_text(text) or len(errors) > MAX_ERRORS:
             continue
         rule, parse_errors = parse_rule(text, vocabulary)
-        errors += [
-            ErrorDetail(f"rules.{name}", f"rule `{name}`, column {column}: {message}")
-            for column, message in parse_errors
-        ]
+        errors += _placed(parse_errors, f"rules.{name}", f"rule `{name}`", "bad_rule")
         if rule is not None:
             rules[name] = rule
             conditions += sum(1 for _ in atoms(rule.condition))
@@ -63,13 +61,10 @@ def _read_formulas(
     formulas = {}
     for name, section in inputs.items():
         if _is_text(text := _mapping(section).get("formula")) and len(errors) <= MAX_ERRORS:
-            formulas[name], parse_errors = parse_formula(str(text), vocabulary.inputs)
-            errors += [
-                ErrorDetail(
-                    f"inputs.{name}.formula", f"formula of `{name}`, column {column}: {message}"
-                )
-                for column, message in parse_errors
-            ]
+            formulas[name], found = parse_formula(str(text), vocabulary.inputs)
+            errors += _placed(
+                found, f"inputs.{name}.formula", f"formula of `{name}`", "bad_formula"
+            )
     uses = {name: operands_of(formula) for name, formula in formulas.items()}
     try:
         return {n: formulas[n] for n in TopologicalSorter(uses).static_order() if n in formulas}
@@ -80,6 +75,11 @@ def _read_formulas(
             ErrorDetail(f"inputs.{circle[0]}.formula", f"formulas run in a circle: {path}")
         )
         return formulas
+
+
+def _placed(found: Iterable[ParseError], field: str, what: str, code: str) -> Iterator[ErrorDetail]:
+    for column, message in found:
+        yield ErrorDetail(field, f"{what}, column {column}: {message}", code, column=column)
 
 
 def _unknown_names(data: Mapping[str, Any], vocabulary: Vocabulary) -> Iterator[ErrorDetail]:

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from scorewright.document.base import printable
-from scorewright.errors import ErrorDetail, suggest
+from scorewright.errors import ErrorDetail, code_of, suggest
 
 _MESSAGES = {
     "missing": "this is required",
@@ -28,9 +28,9 @@ def schema_errors(error: ValidationError) -> Iterator[ErrorDetail]:
         if details["type"] == "too_short" and details["input"]:
             continue  # It is short only because its items have faults of their own.
         path = [printable(part) for part in details["loc"] if not _is_marker(part)]
-        field = ".".join(path)
+        field, code = ".".join(path), code_of(details["type"])
         for message in _message(details).splitlines():
-            yield ErrorDetail(field, f"{field or 'the model'}: {message}")
+            yield ErrorDetail(field, f"{field or 'the model'}: {message}", code)
 
 
 def _message(details: ErrorDetails) -> str:

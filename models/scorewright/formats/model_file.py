@@ -70,8 +70,9 @@ def to_yaml(data: Any) -> str:
 
 
 def _unreadable(message: str, mark: Any = None) -> ModelError:
-    place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
-    return ModelError([ErrorDetail("", place + message)])
+    line, column = (mark.line + 1, mark.column + 1) if mark else (None, None)
+    place = f"line {line}, column {column}: " if mark else ""
+    return ModelError([ErrorDetail("", place + message, "syntax", line, column)])
 
 
 def _false_spaces(text: bytes | str) -> str:
@@ -94,7 +95,9 @@ def _parse_json(text: bytes | str) -> tuple[Any, list[ErrorDetail]]:
     def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         counts = Counter(key for key, _ in pairs)
         repeats.extend(
-            ErrorDetail(k, f"the key `{k}` is repeated") for k, n in counts.items() if n > 1
+            ErrorDetail(k, f"the key `{k}` is repeated", "repeated")
+            for k in counts
+            if counts[k] > 1
         )
         return dict(pairs)
 
@@ -152,9 +155,8 @@ class _YamlBuilder:
                 continue
             if key in mapping:
                 field, line = ".".join((*path, key)), event.start_mark.line + 1
-                self.repeats.append(
-                    ErrorDetail(field, f"{field}: the key is repeated on line {line}")
-                )
+                message = f"{field}: the key is repeated on line {line}"
+                self.repeats.append(ErrorDetail(field, message, "repeated", line))
             mapping[key] = value
         return merged | mapping
 

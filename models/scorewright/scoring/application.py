@@ -60,7 +60,7 @@ class ApplicationReader:
                 try:
                     value = self._inputs[name].read(value)
                 except UnreadableError as error:
-                    errors.append(ErrorDetail(name, f"`{name}` {error}"))
+                    errors.append(ErrorDetail(name, f"`{name}` {error}", "wrong_type"))
                     value = math.nan
             row.append(value)
         return row
@@ -71,12 +71,11 @@ class ApplicationReader:
                 continue
             name = printable(key)
             if key in self._inputs:
-                yield ErrorDetail(name, f"`{name}` is computed by the model, and cannot be given")
+                cause = "is computed by the model, and cannot be given"
             else:
                 asked = [other for other in self._inputs if other in self._asked]
-                yield ErrorDetail(
-                    name, f"`{name}` is not an input of this model{suggest(name, asked)}"
-                )
+                cause = f"is not an input of this model{suggest(name, asked)}"
+            yield ErrorDetail(name, f"`{name}` {cause}", "unknown_field")
 
 
 def application_schema(document: Document) -> dict[str, Any]:

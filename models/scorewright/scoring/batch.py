@@ -66,8 +66,8 @@ class Admission:
         self.derive(values)
         for position in _suspects(self._limits, values).tolist():
             name, spec = self._inputs[position]
-            for rows, cause in _offences(spec, values[position]):
-                error = ErrorDetail(name, f"`{name}` {cause}")
+            for rows, code, cause in _offences(spec, values[position]):
+                error = ErrorDetail(name, f"`{name}` {cause}", code)
                 for row in np.flatnonzero(rows).tolist():
                     found = errors.setdefault(row, [])
                     if not any(other.field in (name, "") for other in found):
@@ -82,14 +82,15 @@ def restore_codes(spec: Input, stored: NDArray[np.floating], values: Floats) -> 
             values[stored == stored.dtype.type(code)] = code
 
 
-def _offences(spec: Input, column: Floats) -> Iterator[tuple[NDArray[np.bool_], str]]:
+def _offences(spec: Input, column: Floats) -> Iterator[tuple[NDArray[np.bool_], str, str]]:
     low, high = spec.limits
     is_quantity = ~np.isin(column, spec.codes)
     if spec.is_required:
-        yield np.isnan(column), "is required"
-    yield np.isinf(column), "must be a finite number"
-    yield is_quantity & (column < low), f"is below its minimum of {spell_number(low)}"
-    yield is_quantity & (column > high), f"is above its maximum of {spell_number(high)}"
+        yield np.isnan(column), "missing", "is required"
+    yield np.isinf(column), "wrong_type", "must be a finite number"
+    below, above = is_quantity & (column < low), is_quantity & (column > high)
+    yield below, "out_of_range", f"is below its minimum of {spell_number(low)}"
+    yield above, "out_of_range", f"is above its maximum of {spell_number(high)}"
 
 
 def _compile_formulas(document: Document) -> Program:

@@ -13,7 +13,10 @@ from pkgutil import iter_modules
 
 import typer
 
-from scorewright.errors import ScorewrightError
+from scorewright.errors import ScorewrightError, render
+from scorewright_service.cli._options import CommandWithPanels
+from scorewright_service.cli._terminal import as_flag
+from scorewright_service.errors import FailedCheck
 
 FOUND_FAULTS = 1  # The exit code when a command ran, but rows or checks failed.
 COULD_NOT_RUN = 2
@@ -35,12 +38,12 @@ def build() -> typer.Typer:
         if hasattr(module, "app"):
             root.add_typer(module.app, name=found.name)
         elif hasattr(module, "command"):
-            root.command(found.name)(module.command)
+            root.command(found.name, cls=CommandWithPanels)(module.command)
     return root
 
 
 def main() -> None:
-    """Run the command, and turn a fault of the user's files or settings into a message."""
+    """Run the command, and turn an error in the user's files or settings into a message."""
     # On Windows a pipe has a code page, which lacks most letters. Data is written as UTF-8 bytes.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -48,8 +51,9 @@ def main() -> None:
     try:
         build()()
     except (ScorewrightError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(COULD_NOT_RUN)
+        text = render(error.parts, as_flag) if isinstance(error, ScorewrightError) else error
+        print(f"error: {text}", file=sys.stderr)
+        sys.exit(FOUND_FAULTS if isinstance(error, FailedCheck) else COULD_NOT_RUN)
 
 
 def _find_temporary_folder() -> None:

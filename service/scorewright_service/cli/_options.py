@@ -1,27 +1,49 @@
-"""The arguments and options that several commands take."""
+"""The arguments and options that several commands take, and how `--help` lists them."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
+
+
+class CommandWithPanels(TyperCommand):
+    """Typer shows panels only through Rich, which is slow to load and draws boxes round errors."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        panels: dict[str, list[tuple[str, str]]] = {}
+        for each in self.get_params(ctx):
+            title = getattr(each, "rich_help_panel", None) or f"{each.param_type_name.title()}s"
+            if record := each.get_help_record(ctx):
+                panels.setdefault(title, []).append(record)
+        for title, records in panels.items():
+            with formatter.section(title):
+                formatter.write_dl(records)
+
+
+def option(metavar: str, help: str, *flags: str, panel: str | None = None) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=help, rich_help_panel=panel)
+
+
+def output_option(metavar: str, help: str) -> Any:
+    return option(metavar, help, "--output", "-o")
+
 
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="The model file, YAML or JSON.")]
 Data = Annotated[
     Path, typer.Argument(metavar="DATA", help="CSV, TSV, Excel, Parquet or JSON Lines.")
 ]
-Target = Annotated[str, typer.Option(metavar="COL", help="The column that holds the outcome.")]
+Repeated = list[str] | None
+Target = Annotated[str, option("COL", "The column that holds the outcome.")]
 Bad = Annotated[
-    list[str] | None,
-    typer.Option(metavar="VALUE", help="The outcome that means a default, unless 1, true or bad."),
+    Repeated, option("VALUE", "The outcome that means a default, unless 1, true or bad.")
 ]
 Good = Annotated[
-    list[str] | None,
-    typer.Option(metavar="VALUE", help="An outcome that means repaid; others are then left out."),
+    Repeated, option("VALUE", "An outcome that means repaid; others are then left out.")
 ]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same model.")]
 Encoding = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="The encoding of DATA, such as cp1250, if misread."),
+    str | None, option("NAME", "The input's encoding, such as cp1250, if misread.")
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")]

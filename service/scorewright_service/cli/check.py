@@ -8,7 +8,12 @@ import typer
 
 from scorewright_service.cli import FOUND_FAULTS
 from scorewright_service.cli._files import check_destination
-from scorewright_service.cli._options import Encoding, ModelFile
+from scorewright_service.cli._options import (
+    AsJson,
+    Encoding,
+    ModelFile,
+    option,
+)
 from scorewright_service.cli._terminal import show_notes
 
 if TYPE_CHECKING:
@@ -22,14 +27,13 @@ def command(
         Path | None,
         typer.Argument(metavar="[DATA]", help="Applications, to judge the match index on."),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
+    as_json: AsJson = False,
     and_only: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Also write the model with its fuzzy rules free of OR."),
+        Path | None, option("FILE", "Also write the model with its fuzzy rules free of OR.")
     ] = None,
     encoding: Encoding = None,
 ) -> None:
-    """Find gaps, conflicts, jumps and other faults in a model. Only errors fail the check."""
+    """Find gaps, conflicts, jumps and other weaknesses in a model. Only errors fail the check."""
     import msgspec
 
     from scorewright.model import load

@@ -8,12 +8,13 @@ import typer
 
 from scorewright.errors import ScorewrightError
 from scorewright_service.cli._files import check_destination
+from scorewright_service.cli._options import Encoding, option
 from scorewright_service.cli._terminal import show_notes
 
 if TYPE_CHECKING:
     from scorewright.document import Document
 
-_OURS = (".yaml", ".yml", ".json")
+_MODEL_SUFFIXES = (".yaml", ".yml", ".json")
 
 
 class Direction(StrEnum):
@@ -27,63 +28,54 @@ def command(
     ],
     target: Annotated[Path, typer.Argument(metavar="TO", help="A .yaml or .json file.")],
     output: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The output to keep, if there are several.")
+        str | None, option("NAME", "The output to keep, if there are several.")
     ] = None,
     higher_is: Annotated[
         Direction | None,
         typer.Option(help="What a higher output means. For .fis and .fcl, riskier by default."),
     ] = None,
     samples: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="Sample the output at N points, as MATLAB does at 101."),
+        int | None, option("N", "Sample the output at N points, as MATLAB does at 101.")
     ] = None,
-    encoding: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The encoding of a .fis or .fcl file, if misread."),
-    ] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Convert a MATLAB, Octave or FCL rule base, or go between YAML and JSON."""
-    if target.suffix.lower() not in _OURS:
+    if target.suffix.lower() not in _MODEL_SUFFIXES:
         raise ScorewrightError(f"cannot write {target.name}: TO must end in .yaml or .json")
     check_destination(target, source)
 
     from scorewright.model import Model
 
-    is_ours = source.suffix.lower() in _OURS
-    document, notes = _model_file(source, output) if is_ours else _foreign(source, output, encoding)
-    if higher_is or not is_ours:
+    is_model = source.suffix.lower() in _MODEL_SUFFIXES
+    document, notes = _read(source, output, encoding)
+    if higher_is or not is_model:
         direction = {"higher_is": (higher_is or Direction.riskier).value}
         document = document.replace(output=document.to_data()["output"] | direction)
     if samples is not None:
         settings = document.to_data().get("inference", {})
         document = document.replace(inference=settings | {"samples": samples})
     Model(document).save(target)
-    if not is_ours:
+    if not is_model:
         notes += _next_steps(document, source, stated=higher_is is not None)
     show_notes(*notes)
     counts = f"inputs: {len(document.inputs)}, rules: {len(document.rules):,}"
     typer.echo(f"wrote {target} ({counts}, output: {document.output.name})", err=True)
 
 
-def _model_file(source: Path, output: str | None) -> tuple["Document", list[str]]:
+def _read(source: Path, output: str | None, encoding: str | None) -> tuple["Document", list[str]]:
+    from scorewright.formats.importers.files import READERS, convert_file
     from scorewright.formats.model_file import read_document
 
-    document = read_document(source)
-    if output not in (None, document.output.name):
-        raise ScorewrightError(f"no output `{output}`; this model's is `{document.output.name}`")
-    return document, []
-
-
-def _foreign(
-    source: Path, output: str | None, encoding: str | None
-) -> tuple["Document", list[str]]:
-    from scorewright.formats.importers.files import READERS, convert_file
-
-    if source.suffix.lower() not in READERS:
+    if source.suffix.lower() in READERS:
+        return convert_file(source, output, encoding)
+    if source.suffix.lower() not in _MODEL_SUFFIXES:
         raise ScorewrightError(
             f"cannot read {source.name}: FROM must end in .fis, .fcl, .yaml or .json"
         )
-    return convert_file(source, output, encoding)
+    document = read_document(source)
+    if output not in (None, *document.blocks):
+        raise ScorewrightError(f"no output `{output}`; this model's is `{document.output.name}`")
+    return document, []
 
 
 def _next_steps(document: "Document", source: Path, *, stated: bool) -> list[str]:

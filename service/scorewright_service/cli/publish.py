@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from scorewright_service.cli import FOUND_FAULTS
 from scorewright_service.cli._options import ModelFile
 
 
@@ -14,18 +13,13 @@ def command(
 ) -> None:
     """Store a model file as a version and activate it, on the operator's own approval."""
     from scorewright.formats.model_file import read_document
-    from scorewright_service.errors import FailedCheck
     from scorewright_service.settings import read_settings
     from scorewright_service.store.database import open_database
     from scorewright_service.usecases.publishing import publish
 
     document = read_document(model)
     with open_database(read_settings().database_url) as database:
-        try:
-            published = publish(database, document, comment)
-        except FailedCheck as error:
-            typer.echo(f"error: {error}", err=True)
-            raise typer.Exit(FOUND_FAULTS) from None
+        published = publish(database, document, comment)
     typer.echo(f"{document.name} version {published.version} is active")
     if not published.is_new:
         typer.echo("That version is identical to the file, so no new one was made.", err=True)

@@ -10,23 +10,30 @@ from scorewright.caches import provide_for_matplotlib
 from scorewright.errors import DataError
 from scorewright_service.cli import FOUND_FAULTS
 from scorewright_service.cli._files import check_destination, read_data
-from scorewright_service.cli._options import Bad, Data, Encoding, Good, ModelFile, Target
+from scorewright_service.cli._options import (
+    Bad,
+    Data,
+    Encoding,
+    Good,
+    ModelFile,
+    Repeated,
+    Target,
+    option,
+    output_option,
+)
 
-_MARKS = {"pass": "no finding", "attention": "ATTENTION", "untested": "not tested"}
+_STATUSES = {"pass": "no finding", "attention": "ATTENTION", "untested": "not tested"}
 
 
 def command(
     model_file: ModelFile,
     data: Data,
     target: Target,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE.html", help="The report to write.")
-    ],
+    output: Annotated[Path, output_option("FILE.html", "The report to write.")],
     bad: Bad = None,
     good: Good = None,
     protected: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COL", help="Compare approval rates by this column's groups."),
+        Repeated, option("COL", "Compare approval rates by this column's groups.")
     ] = None,
     encoding: Encoding = None,
 ) -> None:
@@ -47,7 +54,7 @@ def command(
         draft.write_text(render(validation, _described(data)), encoding="utf-8")
 
     for topic, verdict in summarise(validation).items():
-        typer.echo(f"{topic:<16} {_MARKS[verdict.status]:<11} {verdict.text}")
+        typer.echo(f"{topic:<16} {_STATUSES[verdict.status]:<11} {verdict.text}")
     for cause, rows in validation.rows.refused.items():
         typer.echo(f"refused {rows:,} of the rows: {cause}", err=True)
     typer.echo(f"Wrote {output}", err=True)

@@ -12,7 +12,12 @@ import typer
 
 from scorewright_service.cli import FOUND_FAULTS
 from scorewright_service.cli._files import check_destination
-from scorewright_service.cli._options import Data, Encoding, ModelFile
+from scorewright_service.cli._options import (
+    Data,
+    Encoding,
+    ModelFile,
+    output_option,
+)
 from scorewright_service.cli._terminal import show_notes, shown_progress
 
 if TYPE_CHECKING:
@@ -24,11 +29,8 @@ def command(
     data: Data,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="A .csv, .parquet or .xlsx file. Without it, CSV goes to standard output.",
+        output_option(
+            "FILE", "A .csv, .parquet or .xlsx file. Without it, CSV goes to standard output."
         ),
     ] = None,
     no_reasons: Annotated[
@@ -87,7 +89,7 @@ def _destination(output: Path | None) -> Iterator[BinaryIO]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    # Being told to stop then tidies up as Ctrl-C does: the draft holds applicants' data.
+    # Being told to stop then tidies up as Ctrl-C does: the unfinished file holds applicants' data.
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with replacing(output) as draft, draft.open("wb") as file:

@@ -1,7 +1,8 @@
 """`scorewright train`: a table of past applications in, a deployable model out."""
 
 import math
-from dataclasses import replace
+from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,7 +10,18 @@ import typer
 
 from scorewright.errors import ScorewrightError
 from scorewright_service.cli._files import check_destination, read_data
-from scorewright_service.cli._options import AsJson, Bad, Data, Encoding, Good, Seed, Target
+from scorewright_service.cli._options import (
+    AsJson,
+    Bad,
+    Data,
+    Encoding,
+    Good,
+    Repeated,
+    Seed,
+    Target,
+    option,
+    output_option,
+)
 from scorewright_service.cli._summaries import finish, training_text
 from scorewright_service.cli._terminal import shown_progress
 
@@ -17,81 +29,79 @@ if TYPE_CHECKING:
     from scorewright.neural.options import NetworkOptions
 
 
-def _option(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help, show_default=False)
+_network = partial(option, panel="The network")
+_classic = partial(option, panel="Classic learning laws and stopping rules")
 
 
 def command(
+    context: typer.Context,
     data: Data,
     target: Target,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="MODEL",
-            help="The model file to write. By default DATA's name with .yaml, in this folder.",
+        output_option(
+            "MODEL", "The file to write. By default DATA's name with .yaml, in this folder."
         ),
     ] = None,
     bad: Bad = None,
     good: Good = None,
     base: Annotated[
-        Path | None,
-        typer.Option("--from", metavar="MODEL", help="Keep this model's inputs and rules."),
+        Path | None, option("MODEL", "Keep this model's inputs and rules.", "--from")
     ] = None,
-    name: Annotated[str | None, _option("TEXT", "The model's name; by default its file's.")] = None,
-    exclude: Annotated[list[str] | None, _option("COL", "Leave this column out.")] = None,
+    name: Annotated[str | None, option("TEXT", "The model's name; by default its file's.")] = None,
+    exclude: Annotated[Repeated, option("COL", "Leave this column out.")] = None,
     keep: Annotated[
-        list[str] | None, _option("COL", "Use it, though it looks like a leak, an id or a date.")
+        Repeated, option("COL", "Use it, though it looks like a leak, an id or a date.")
     ] = None,
     protected: Annotated[
-        list[str] | None, _option("COL", "Keep it from the model, for fairness figures alone.")
+        Repeated, option("COL", "Keep it from the model, for fairness figures alone.")
     ] = None,
-    category: Annotated[list[str] | None, _option("COL", "Its numbers are labels.")] = None,
+    category: Annotated[Repeated, option("COL", "Its numbers are labels.")] = None,
     monotone: Annotated[
-        list[str] | None, _option("COL:safer|riskier", "What a higher value must mean.")
+        Repeated, option("COL:safer|riskier", "What a higher value must mean.")
     ] = None,
     special: Annotated[
-        list[str] | None, _option("[COL:][NAME=]CODE", "A number that is a code, and no quantity.")
+        Repeated, option("[COL:][NAME=]CODE", "A number that is a code, not a quantity.")
     ] = None,
     approval_rate: Annotated[
-        float | None, _option("SHARE", "Propose cut-offs that approve this share, such as 0.7.")
-    ] = None,
-    network_share: Annotated[
-        float | None, _option("SHARE", "The network's share of the blend; else fitted, up to 0.8.")
+        float | None, option("SHARE", "Propose cut-offs that approve this share, such as 0.7.")
     ] = None,
     segments: Annotated[
         bool, typer.Option("--segments", help="Show a Kohonen map's segments of applicants.")
     ] = False,
-    layers: Annotated[str | None, _option("N,N...", "Hidden neurons by layer, or `none`.")] = None,
-    activations: Annotated[
-        str | None, _option("NAME,...", "relu, tanh, logistic or linear: one, or one a layer.")
-    ] = None,
-    ramps: Annotated[int | None, _option("N", "The ramps that encode each number.")] = None,
-    size_factor: Annotated[
-        float | None, _option("K", "Shrink the layers to the size guide with this k.")
-    ] = None,
-    folds: Annotated[int | None, _option("N", "Networks to average, one for each fold.")] = None,
-    law: Annotated[
-        str | None, _option("NAME", "adam, momentum, plain, lbfgs, genetic, delta, hebb, hopfield.")
-    ] = None,
-    rate: Annotated[float | None, _option("X", "The learning rate.")] = None,
-    batch: Annotated[int | None, _option("N", "Rows for each step of learning.")] = None,
-    patience: Annotated[
-        int | None, _option("N", "Stop after N epochs with no better held-out loss; 0 never does.")
-    ] = None,
-    loss_below: Annotated[float | None, _option("X", "Stop at a training loss under X.")] = None,
-    loss_change_below: Annotated[
-        float | None, _option("X", "Stop when an epoch changes the loss by under X.")
-    ] = None,
-    weight_change_below: Annotated[
-        float | None, _option("X", "Stop when an epoch changes the weights by under X.")
-    ] = None,
-    gradient_below: Annotated[float | None, _option("X", "Stop at a gradient under X.")] = None,
-    max_epochs: Annotated[int | None, _option("N", "Stop after N epochs.")] = None,
     seed: Seed = 0,
     encoding: Encoding = None,
     as_json: AsJson = False,
+    network_share: Annotated[
+        float | None, _network("SHARE", "Its share of the blend; else fitted, up to 0.8.")
+    ] = None,
+    layers: Annotated[str | None, _network("N,N...", "Hidden neurons by layer, or `none`.")] = None,
+    activations: Annotated[
+        str | None, _network("NAME,...", "relu, tanh, logistic or linear: one, or one a layer.")
+    ] = None,
+    ramps: Annotated[int | None, _network("N", "The ramps that encode each number.")] = None,
+    size_factor: Annotated[
+        float | None, _network("K", "Shrink the layers to the size guide with this k.")
+    ] = None,
+    folds: Annotated[int | None, _network("N", "Networks to average, one for each fold.")] = None,
+    law: Annotated[
+        str | None,
+        _classic("NAME", "adam, momentum, plain, lbfgs, genetic, delta, hebb, hopfield."),
+    ] = None,
+    rate: Annotated[float | None, _classic("X", "The learning rate.")] = None,
+    batch: Annotated[int | None, _classic("N", "Rows for each step of learning.")] = None,
+    patience: Annotated[
+        int | None, _classic("N", "Stop after N epochs with no better held-out loss; 0 never does.")
+    ] = None,
+    loss_below: Annotated[float | None, _classic("X", "Stop at a training loss under X.")] = None,
+    loss_change_below: Annotated[
+        float | None, _classic("X", "Stop when an epoch changes the loss by under X.")
+    ] = None,
+    weight_change_below: Annotated[
+        float | None, _classic("X", "Stop when an epoch changes the weights by under X.")
+    ] = None,
+    gradient_below: Annotated[float | None, _classic("X", "Stop at a gradient under X.")] = None,
+    max_epochs: Annotated[int | None, _classic("N", "Stop after N epochs.")] = None,
 ) -> None:
     """Learn inputs, rules, a network and cut-offs from past applications and their outcomes.
 
@@ -101,24 +111,6 @@ def command(
 
     output = output or _unused_file(data)
     check_destination(output, data)
-    shape = _given(
-        hidden=_layers(layers),
-        activations=activations and tuple(part.strip() for part in activations.split(",")),
-        ramps=ramps,
-        size_factor=size_factor,
-        folds=folds,
-        law=law,
-        rate=rate,
-        batch=batch,
-    )
-    stopping = _given(
-        patience=patience,
-        loss_below=loss_below,
-        loss_change_below=loss_change_below,
-        weight_change_below=weight_change_below,
-        gradient_below=gradient_below,
-        max_epochs=max_epochs,
-    )
     options = TrainingOptions(
         name=name or (None if base else output.stem.strip(". ")),
         exclude=exclude or (),
@@ -130,7 +122,7 @@ def command(
         approval_rate=approval_rate,
         network_share=network_share,
         segments=segments,
-        network=_network(shape, stopping),
+        network=_network_options(context.params),
         seed=seed,
     )
 
@@ -153,24 +145,27 @@ def _unused_file(data: Path) -> Path:
     return output
 
 
-def _given(**settings: Any) -> dict[str, Any]:
-    return {name: value for name, value in settings.items() if value is not None}
+def _network_options(flags: dict[str, Any]) -> "NetworkOptions":
+    """Most of the network's flags have the name of the field that they set."""
+    from scorewright.neural.options import SINGLE_LAYER_LAWS, NetworkOptions, Stopping
+
+    def given(*names: str) -> dict[str, Any]:
+        return {name: flags[name] for name in names if flags[name] is not None}
+
+    shape = given("ramps", "size_factor", "folds", "law", "rate", "batch")
+    if flags["layers"] is not None:
+        shape["hidden"] = _layers(flags["layers"])
+    elif flags["law"] in SINGLE_LAYER_LAWS:
+        shape["hidden"] = ()
+    if flags["activations"]:
+        shape["activations"] = tuple(part.strip() for part in flags["activations"].split(","))
+    stopping = given(*(field.name for field in fields(Stopping)))
+    if flags["patience"] == 0:
+        stopping["patience"] = None
+    return NetworkOptions(**shape, stopping=Stopping(**stopping))
 
 
-def _network(shape: dict[str, Any], stopping: dict[str, Any]) -> "NetworkOptions":
-    from scorewright.neural.options import SINGLE_LAYER_LAWS, NetworkOptions
-
-    if shape.get("law") in SINGLE_LAYER_LAWS:
-        shape = {"hidden": (), **shape}
-    if stopping.get("patience") == 0:
-        stopping = {**stopping, "patience": None}
-    options = NetworkOptions(**shape)
-    return replace(options, stopping=replace(options.stopping, **stopping))
-
-
-def _layers(text: str | None) -> tuple[int, ...] | None:
-    if text is None:
-        return None
+def _layers(text: str) -> tuple[int, ...]:
     try:
         return () if text in ("none", "0") else tuple(map(int, text.split(",")))
     except ValueError:

@@ -6,7 +6,16 @@ from typing import Annotated
 import typer
 
 from scorewright_service.cli._files import check_destination, read_data
-from scorewright_service.cli._options import AsJson, Bad, Data, Encoding, Good, Seed, Target
+from scorewright_service.cli._options import (
+    AsJson,
+    Bad,
+    Data,
+    Encoding,
+    Good,
+    Seed,
+    Target,
+    output_option,
+)
 from scorewright_service.cli._summaries import finish, tuning_text
 from scorewright_service.cli._terminal import shown_progress
 
@@ -15,9 +24,7 @@ def command(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="The model file to start from.")],
     data: Data,
     target: Target,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")
-    ],
+    output: Annotated[Path, output_option("MODEL", "The model file to write.")],
     bad: Bad = None,
     good: Good = None,
     seed: Seed = 0,

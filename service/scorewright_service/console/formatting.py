@@ -6,17 +6,28 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from markupsafe import Markup, escape
+import msgspec
+from markupsafe import Markup
 
 from scorewright.analysis.explanation import InputDegrees
 from scorewright.document.inputs import Input
 from scorewright.document.tokens import KEYWORDS, spell_number
+from scorewright.errors import Option, Part, render
 from scorewright_service.access import Role
+from scorewright_service.web.problems import as_field
 
 NOTHING = "–"
 
 _QUOTED_OR_WORD = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`[^`]*+`|\w+)""")
-_COLUMN = re.compile(r", column (\d+): ")
+
+# The job form's labels. A message that recommends an option quotes them.
+JOB_LABELS = {
+    "bad": "Value that means a default",
+    "good": "Value that means repaid",
+    "exclude": "Columns to exclude",
+    "keep": "Columns to keep",
+    "protected": "Protected columns",
+}
 
 
 def figure(value: float | None, places: int = 0) -> str:
@@ -74,6 +85,16 @@ def message(text: str) -> Markup:
     return Markup().join(pieces) + ("" if text.endswith((".", "?")) else ".")
 
 
+def as_label(option: Option) -> str:
+    label = JOB_LABELS.get(option.name)
+    return f"“{label}”" if label else f"the API's {as_field(option)}"
+
+
+def advice(text: str, parts: list[Any] | None) -> Markup:
+    """A job's or a note's message. If it recommends options, they go by the form's labels."""
+    return message(render(msgspec.convert(parts, list[Part]), as_label) if parts else text)
+
+
 def sentence(rule: str) -> Markup:
     """A rule with its keywords set apart."""
     return Markup().join(
@@ -84,11 +105,9 @@ def sentence(rule: str) -> Markup:
     )
 
 
-def pointed(rule: str, error: str) -> Markup:
-    """A rule with a mark on the word that a fault's message points to."""
-    if not (found := _COLUMN.search(error)):
-        return escape("")
-    start = int(found[1]) - 1
+def highlighted(rule: str, column: int) -> Markup:
+    """A rule with the word at an error's column highlighted."""
+    start = column - 1
     word, space, rest = rule[start:].partition(" ")
     return Markup("{}<mark>{}</mark>{}").format(rule[:start], word or " … ", space + rest)
 
@@ -99,6 +118,6 @@ def _capitalised(text: str) -> str:
 
 _EVERY: tuple[Callable[..., Any], ...] = (
     *(figure, signed, percent, brief, typed, moment),
-    *(words, who, anchor, message, sentence, pointed),
+    *(words, who, anchor, message, sentence, highlighted, advice),
 )
 FILTERS = {function.__name__: function for function in _EVERY}

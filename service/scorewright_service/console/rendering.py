@@ -4,16 +4,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from scorewright.analysis.checks.match_causes import HEALTHY_MATCH
 from scorewright.analysis.monitoring import grade_name
-from scorewright_service.access import (
-    APPROVERS,
-    ASSESSORS,
-    AUDITORS,
-    DECISION_READERS,
-    EDITORS,
-    MODEL_READERS,
-    SEARCHERS,
-    UNDERWRITERS,
-)
+from scorewright_service import access
 from scorewright_service.console import book_charts, charts, formatting, links
 from scorewright_service.web.root_path import prefixed
 
@@ -33,20 +24,21 @@ templates.globals |= {
     "model_link": links.model_link,
     "trial_link": links.trial_link,
     "label_of": formatting.label_of,
+    "JOB_LABELS": formatting.JOB_LABELS,
     "charts": charts,
     "book_charts": book_charts,
     "HEALTHY_MATCH": HEALTHY_MATCH,
     "grade_name": grade_name,
     # Each is the very set that the use case requires.
     "roles": {
-        "read": MODEL_READERS,
-        "assess": ASSESSORS,
-        "edit": EDITORS,
-        "approve": APPROVERS,
-        "open": DECISION_READERS,
-        "search": SEARCHERS,
-        "audit": AUDITORS,
-        "review": UNDERWRITERS,
-        "monitor": MODEL_READERS,
+        "read": access.MODEL_READERS,
+        "assess": access.ASSESSORS,
+        "edit": access.EDITORS,
+        "approve": access.APPROVERS,
+        "open": access.DECISION_READERS,
+        "search": access.SEARCHERS,
+        "audit": access.AUDITORS,
+        "review": access.UNDERWRITERS,
+        "monitor": access.MODEL_READERS,
     },
 }

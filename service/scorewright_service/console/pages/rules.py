@@ -53,8 +53,8 @@ def preview(context: TheContext, name: str) -> Response:
     try:
         document.replace(rules=document.rules | {context.text("id").strip() or "new": text})
     except ModelError as error:
-        return context.fragment("parts/rule_faults.html", text=text, errors=error.errors)
-    return context.fragment("parts/rule_faults.html", text=text, errors=())
+        return context.fragment("parts/rule_errors.html", text=text, errors=error.errors)
+    return context.fragment("parts/rule_errors.html", text=text, errors=())
 
 
 @router.post("/rules")
