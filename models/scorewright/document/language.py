@@ -58,7 +58,7 @@ class _Parser(Cursor):
     def __init__(self, text: str, vocabulary: Vocabulary) -> None:
         super().__init__(text)
         self._vocabulary = vocabulary
-        # Which of these are faults is known only once the conclusion is read.
+        # Which of these are errors is known only once the conclusion is read.
         self._fuzzy_words: list[Token] = []
         self._comparisons: list[Token] = []
 

@@ -1,6 +1,6 @@
 """Reading the rules and formulas of a document.
 
-This works from plain data, so that a fault in one section does not hide those in the rules.
+This works from plain data, so that an error in one section does not hide those in the rules.
 """
 
 from collections.abc import Iterable, Iterator, Mapping

@@ -165,7 +165,7 @@ class Document(Section):
 
 
 def parse_document(data: Any, earlier_errors: Iterable[ErrorDetail] = ()) -> Document:
-    """Validate plain data, or raise a ModelError with every fault that it has."""
+    """Validate plain data, or raise a ModelError with every error that it has."""
     errors = list(earlier_errors)
     try:
         document = Document.model_validate(data)
@@ -181,7 +181,7 @@ def parse_document(data: Any, earlier_errors: Iterable[ErrorDetail] = ()) -> Doc
 
 
 def _has_plain_names(data: dict[str, Any]) -> bool:
-    """Without a mapping of inputs, every name in every rule would be one more fault."""
+    """Without a mapping of inputs, every name in every rule would be one more error."""
     return isinstance(data.get("inputs"), dict) and isinstance(data.get("output", {}), dict)
 
 

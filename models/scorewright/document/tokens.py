@@ -32,14 +32,14 @@ class Token(NamedTuple):
 
 
 class ParseError(NamedTuple):
-    """A fault at a place in one rule or formula."""
+    """An error at a place in one rule or formula."""
 
     column: int
     message: str
 
 
 class StopParsingError(Exception):
-    """The rest of the text makes no sense; the cursor holds the slip."""
+    """The rest of the text makes no sense; the cursor holds the error."""
 
 
 class Cursor:

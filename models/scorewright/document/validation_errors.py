@@ -1,4 +1,4 @@
-"""Turning pydantic's findings into faults that say where, what and how to fix it."""
+"""Turning pydantic's findings into errors that say where, what and how to fix it."""
 
 from collections.abc import Iterator
 
@@ -26,7 +26,7 @@ def schema_errors(error: ValidationError) -> Iterator[ErrorDetail]:
     found = error.errors(include_url=False)
     for details in found:
         if details["type"] == "too_short" and details["input"]:
-            continue  # It is short only because its items have faults of their own.
+            continue  # It is short only because its items have errors of their own.
         path = [printable(part) for part in details["loc"] if not _is_marker(part)]
         field, code = ".".join(path), code_of(details["type"])
         for message in _message(details).splitlines():

@@ -29,7 +29,7 @@ class ApplicationReader:
         ]
 
     def read(self, applications: Sequence[Any]) -> tuple[Floats, dict[int, list[ErrorDetail]]]:
-        """The values [inputs, rows], and each row's faults of name and type."""
+        """The values [inputs, rows], and each row's errors of name and type."""
         rows, errors = [], {}
         for index, application in enumerate(applications):
             found: list[ErrorDetail] = []

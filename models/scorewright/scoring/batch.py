@@ -32,7 +32,7 @@ class Batch(NamedTuple):
     """`values` is [inputs, rows], in the document's order and with formula inputs.
 
     NaN is missing, a special code stands as itself, and a category is its index or
-    UNKNOWN_CATEGORY. A row with `faults` gets no score.
+    UNKNOWN_CATEGORY. A row with `errors` gets no score.
     """
 
     values: Floats

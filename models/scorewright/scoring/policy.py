@@ -1,4 +1,4 @@
-"""From a score, the crisp rules and the doubts to a decision. Doubt never approves."""
+"""From a score, the crisp rules and the warnings to a decision. Any warning refers."""
 
 import math
 from typing import Any, NamedTuple
@@ -32,12 +32,12 @@ _CUT_OFFS = np.dtype(
 
 class Verdicts(NamedTuple):
     decision: NDArray[np.uint8]  # Indices into DECISIONS.
-    warnings: NDArray[np.bool_]  # [rows, `Decider.doubts`]
+    warnings: NDArray[np.bool_]  # [rows, `Decider.warnings`]
     holds: Floats  # [`Decider.crisp_reasons`, rows], above 0 where that rule holds.
 
 
 class Decider:
-    """`doubts` lists every warning that this model can give; `crisp_reasons`, its crisp rules."""
+    """`warnings` lists every warning that this model can give; `crisp_reasons`, its crisp rules."""
 
     def __init__(self, document: Document) -> None:
         compiler = Compiler(document.inputs)
@@ -108,7 +108,7 @@ def _decide(
     match: Floats,
     suspended: bool,
 ) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
-    """`declines` is above 0 where a DECLINE rule holds, and `doubts` where a doubt applies."""
+    """`declines` is above 0 where a DECLINE rule holds, and `warnings` where a warning applies."""
     policy, rows = cut_offs[0], len(score)
     decisions = np.empty(rows, np.uint8)
     raised = np.empty((rows, _FIRST_SPECIFIC + len(warnings)), np.bool_)

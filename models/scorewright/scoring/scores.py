@@ -10,7 +10,7 @@ from scorewright.errors import ErrorDetail
 
 
 class Scores(NamedTuple):
-    """One entry a row, and NaN for null. A row with `faults` is all NaN, and referred."""
+    """One entry a row, and NaN for null. A row with `errors` is all NaN, and referred."""
 
     decision: NDArray[np.uint8]  # Indices into `result.DECISIONS`.
     score: Floats

@@ -1,4 +1,4 @@
-"""The doubts that an application's own values can raise."""
+"""The warnings that an application's own values can raise."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ from scorewright.scoring.result import PolicyWarning
 ENOUGH_CASES = 30  # With fewer, training cannot tell what a missing value means.
 _ROUNDING = 1e-9
 
-# Each doubt, with the register that is 1 where it applies.
+# Each warning, with the register that is 1 where it applies.
 Warnings: TypeAlias = Iterator[tuple[PolicyWarning, Register]]
 
 
