@@ -6,8 +6,8 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from scorewright.analysis.backtest import Outcomes, backtest, binomial_test, jeffreys_test
-from scorewright.analysis.drift import stability
 from scorewright.analysis.monitoring import Monitoring, Reviews, monitor
+from scorewright.analysis.statistics.drift import stability
 from scorewright.analysis.statistics.fairness import adverse_impact
 from scorewright.analysis.statistics.significance import holm_levels
 from scorewright.analysis.tally import Tallier

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import scorewright
+from scorewright.analysis.probing.applicants import Applicants
 from scorewright.analysis.verification.comparison import verify
-from scorewright.analysis.verification.trials import trial_values
 from tests.fuzzy import generated
 from tests.models import RISK, dials, loan
 
@@ -32,14 +32,14 @@ def test_the_engines_agree_on_generated_rule_bases(seed):
         data["output"]["terms"] = generated.terms(random, generated.CURVED, 4)
     data["inference"] |= METHODS[seed % 7]
     model = scorewright.load(data)
-    result = verify(model, trial_values(model.document, 12))
+    result = verify(model, Applicants(model.document).for_every_rule(12))
     assert result.agrees, result
 
 
 def test_singletons_agree():
     output = RISK | {"terms": {"low": {"singleton": 10}, "high": {"singleton": 70}}}
     model = dials(["IF a IS on THEN risk IS low", "IF b IS on THEN risk IS high"], output=output)
-    result = verify(model, trial_values(model.document, 20))
+    result = verify(model, Applicants(model.document).for_every_rule(20))
     assert result.agrees
     assert "singleton outputs" in result.by_formula
 
@@ -50,7 +50,7 @@ def test_a_wrong_output_is_found(defuzzifier, slip):
     model = loan(inference={"defuzzifier": defuzzifier})
     [(name, right)] = model.rules.defuzzifiers.items()
     model.rules.defuzzifiers[name] = lambda levels: right(levels) + slip
-    result = verify(model, trial_values(model.document, 10))
+    result = verify(model, Applicants(model.document).for_every_rule(10))
     assert not result.agrees
     assert result.differences.max() == pytest.approx(np.nan_to_num(slip, nan=np.inf), abs=5e-3)
 
@@ -59,13 +59,13 @@ def test_a_wrong_strength_is_found():
     model = loan()
     right = model.rules.strengths
     model.rules.strengths = lambda values: right(values) * 0.999
-    assert not verify(model, trial_values(model.document, 10)).agrees
+    assert not verify(model, Applicants(model.document).for_every_rule(10)).agrees
 
 
 def test_what_was_not_checked_is_named():
     never = {"never": "IF income IS low AND income IS high THEN risk IS low"}
     model = loan(never, inference={"and": {"werners": 1}})
-    result = verify(model, trial_values(model.document, 40))
+    result = verify(model, Applicants(model.document).for_every_rule(40))
     unchecked = "\n".join(result.unchecked)
     assert all(name in unchecked for name in ("`financed`", "`over-limit`", "fired: `never`"))
     assert "the AND `werners`" in result.by_formula

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from scorewright.analysis.backtest import Backtest, GradeTest, Outcomes, backtest
 from scorewright.analysis.checks.match_causes import HEALTHY_MATCH
-from scorewright.analysis.drift import MIN_ROWS, Drift, find_drift
+from scorewright.analysis.statistics.drift import MIN_ROWS, Drift, find_drift
 from scorewright.analysis.statistics.fairness import Fairness, adverse_impact
 from scorewright.analysis.statistics.metrics import Z_95, Estimate, rate
 from scorewright.analysis.tally import MATCH_UNITS, STEPS_PER_PDO, Tally, far_apart_points
@@ -109,7 +109,7 @@ def monitor(
     """The findings for one version of a model over one period."""
     if tally.model != document.content_hash:
         raise ValueError("the tally was made for another version of the model")
-    score_drift, input_drift = find_drift(document, tally)
+    score_drift, input_drift = find_drift(document, tally.score_bins, tally.inputs)
     match_index = _match_index(document, tally)
     tested = backtest(document.scale, outcomes or Outcomes.of([], []))
     fairness = adverse_impact(tally.groups)

@@ -35,8 +35,8 @@ def command(
     """Rescore a model's rules with scikit-fuzzy, and report the largest difference."""
     import numpy as np
 
+    from scorewright.analysis.probing.applicants import Applicants
     from scorewright.analysis.verification.comparison import verify
-    from scorewright.analysis.verification.trials import trial_values
     from scorewright.model import load
     from scorewright.scoring.batch import Batch
 
@@ -45,7 +45,7 @@ def command(
     batch = (
         _read(compiled, data, encoding)
         if data
-        else Batch(trial_values(compiled.document, rows), {})
+        else Batch(Applicants(compiled.document).for_every_rule(rows), {})
     )
     good = np.setdiff1d(np.arange(batch.values.shape[1]), list(batch.errors))
     chosen = good[np.linspace(0, len(good) - 1, min(rows, len(good))).round().astype(np.int64)]

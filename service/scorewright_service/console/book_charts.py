@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from scorewright.analysis.backtest import GradeTest
-from scorewright.analysis.drift import Drift
 from scorewright.analysis.monitoring import MatchIndex, ScoreStep, grade_name
+from scorewright.analysis.statistics.drift import Drift
 from scorewright.analysis.statistics.swap_sets import Shift
 from scorewright.document.decision import Policy
 from scorewright_service.console.charts import Chart, cut_offs, histogram, series

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from scorewright.analysis.explanation import Explanation, OutputSet
+from scorewright.analysis.probing.ranges import range_of, statistics_of
 from scorewright.document import Document
 from scorewright.document.decision import Policy
 from scorewright.document.inputs import CategoryInput
@@ -14,7 +15,6 @@ from scorewright.document.shapes import Shape, all_corners
 from scorewright.document.training import Bins
 from scorewright.fuzzy.compiler import degrees
 from scorewright_service.console.formatting import label_of
-from scorewright_service.console.ranges import range_of, statistics_of
 from scorewright_service.console.sweeps import CURVE_POINTS, MOST_CATEGORIES, Axis, Cell
 
 Chart: TypeAlias = dict[str, Any]

@@ -5,14 +5,10 @@ from functools import lru_cache
 import numpy as np
 
 from scorewright import Model
-from scorewright.analysis.probing.applicants import Application, application_of
-from scorewright.analysis.probing.axes import rounded
+from scorewright.analysis.probing.applicants import Applicants, Application, application_of
 from scorewright.compiled import Floats
-from scorewright.document import Document
-from scorewright.document.inputs import CategoryInput
 from scorewright.scoring.reference import reference_applicant
 from scorewright.scoring.result import DECISIONS
-from scorewright_service.console.ranges import range_of, statistics_of
 
 CROWD = 500  # Shares come out to about two points, and a wide network scores it in 10 ms.
 TYPICAL = "Typical"
@@ -22,10 +18,7 @@ _LABELS = {"approve": "Approved", "refer": "Referred", "decline": "Declined"}
 
 @lru_cache(_CACHED)
 def crowd(model: Model) -> Floats:
-    """Values [inputs, rows]. Each input is drawn on its own, so they are no real book."""
-    random, document = np.random.default_rng(0), model.document
-    drawn = model.admit(np.array([_draw(document, name, random) for name in document.inputs]))
-    return np.ascontiguousarray(np.delete(drawn.values, list(drawn.errors), axis=1))
+    return Applicants(model.document).like_training(CROWD)
 
 
 @lru_cache(_CACHED)
@@ -61,15 +54,3 @@ def _decided_by_score(model: Model, scores: Floats, decision: str) -> np.ndarray
         return np.isfinite(scores)
     limit = policy.decline_below if decision == "decline" else policy.approve_from
     return scores < (limit or policy.approve_from)
-
-
-def _draw(document: Document, name: str, random: np.random.Generator) -> Floats:
-    spec, seen = document.inputs[name], statistics_of(document, name)
-    if isinstance(spec, CategoryInput):
-        weights = np.array([seen.categories.get(value, 0) + 0.01 for value in spec.values])
-        return random.choice(len(weights), CROWD, p=weights / weights.sum()).astype(float)
-    low, high, step = range_of(document, name, spec)
-    edges, counts = (seen.bins.edges, seen.bins.counts) if seen.bins else ((), (1,))
-    ends = np.clip([low, *edges, high], low, high)
-    shares = np.cumsum([0, *counts]) / max(sum(counts), 1)
-    return rounded(np.rint(np.interp(random.random(CROWD), shares, ends) / step) * step)

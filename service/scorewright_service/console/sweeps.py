@@ -8,14 +8,13 @@ import numpy as np
 from scorewright import Model
 from scorewright.analysis.checks.findings import inputs_of
 from scorewright.analysis.probing.applicants import Application
-from scorewright.analysis.probing.axes import rounded
+from scorewright.analysis.probing.ranges import range_of
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput, Input
 from scorewright.errors import suggest
 from scorewright.scoring.result import DECISIONS
 from scorewright_service.console.formatting import label_of
-from scorewright_service.console.ranges import range_of
 from scorewright_service.errors import NotFound
 
 CURVE_POINTS = 121  # Smooth at the width of a page.
@@ -62,8 +61,8 @@ def axis_of(document: Document, name: str, points: int = CURVE_POINTS) -> Axis:
     if isinstance(spec, CategoryInput):
         shown = spec.values[:MOST_CATEGORIES]
         return Axis(name, label_of(name, spec), np.arange(len(shown), dtype=float), shown)
-    low, high, step = range_of(document, name, spec)
-    positions = rounded(np.rint(np.linspace(low, high, points) / step) * step)
+    usual = range_of(document, name, spec)
+    positions = usual.on_steps(np.linspace(usual.low, usual.high, points))
     return Axis(name, label_of(name, spec), np.unique(positions), ())
 
 

@@ -7,11 +7,10 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import BaseModel, Field, Json
 
-from scorewright.analysis.probing.axes import rounded
+from scorewright.analysis.probing.ranges import Range, rounded
 from scorewright.document.inputs import MAX_TERMS, CategoryInput, CategoryTerm
 from scorewright.document.shapes import Shape
 from scorewright.errors import ErrorDetail
-from scorewright_service.console.ranges import Range
 from scorewright_service.console.request_context import RequestContext, validated
 from scorewright_service.errors import InvalidRequest
 

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Any
 from scorewright.analysis.checks.dead_rules import Liveness, unused_terms
 from scorewright.analysis.checks.directions import reversals
 from scorewright.analysis.checks.findings import SEVERITIES, Check, Finding, Steepness
-from scorewright.analysis.checks.gaps import NEVER_FIRES, Gaps
+from scorewright.analysis.checks.gaps import gaps_of
 from scorewright.analysis.checks.match_index import MatchIndex
 from scorewright.analysis.checks.repeats import Repeats
 from scorewright.analysis.checks.stability import judge_stability
 from scorewright.analysis.probing.applicants import Applicants
-from scorewright.analysis.probing.conditions import Conditions
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
 
@@ -26,16 +25,11 @@ def check(model: Model, data: "Frame | Batch | Iterator[Batch] | None" = None) -
     document = model.document
     match = MatchIndex(model, Applicants(document), _batches(model, data))
     applicants = Applicants(document)  # Drawn afresh, so that no example depends on the data.
-    conditions = Conditions(document, applicants.axes)
-    liveness = Liveness(model, applicants, conditions)
+    liveness = Liveness(model, applicants)
     unstable, steepness = judge_stability(model, applicants)
     findings = [
-        *(
-            [NEVER_FIRES]
-            if liveness.never_fires
-            else Gaps(model, applicants, conditions).findings()
-        ),
-        *Repeats(document, conditions, liveness).findings(),
+        *gaps_of(model, applicants, liveness.impossible),
+        *Repeats(document, applicants.conditions, liveness).findings(),
         *reversals(model, applicants),
         *liveness.findings,
         *unstable,

@@ -5,9 +5,9 @@ from itertools import islice
 
 from scorewright.analysis.checks.findings import Finding, Severity, inputs_of, listed
 from scorewright.analysis.probing.applicants import Applicants, Application, Flags, application_of
-from scorewright.analysis.probing.conditions import AT_ALL, Conditions
-from scorewright.analysis.probing.search import Search
-from scorewright.analysis.probing.witnesses import RULE_BUDGET, witnesses
+from scorewright.analysis.probing.conditions import AT_ALL
+from scorewright.analysis.probing.search import RULE_BUDGET, Search
+from scorewright.analysis.probing.witnesses import witnesses
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.syntax import CrispRule, FuzzyRule, Is, Rule, atoms, is_on
@@ -18,10 +18,10 @@ _BOXES, _TRIES = 4, 512  # For a rule that is hard to fire, as formulas can make
 
 
 class Liveness:
-    """`examples` fire each living rule. The `impossible` ones are proved never to fire."""
+    """Finds an `example` that fires each rule. The `impossible` ones are proved never to fire."""
 
-    def __init__(self, model: Model, applicants: Applicants, conditions: Conditions) -> None:
-        self._document, self._applicants, self._conditions = model.document, applicants, conditions
+    def __init__(self, model: Model, applicants: Applicants) -> None:
+        self._document, self._applicants = model.document, applicants
         self._found = {witness.rule: witness.values for witness in witnesses(model)}
         self.impossible: set[str] = set()
         self.findings = [
@@ -30,42 +30,32 @@ class Liveness:
             if (finding := self._judge(name, rule))
         ]
 
-    @property
-    def never_fires(self) -> bool:
-        rules = self._document.fuzzy_rules.items()
-        return all(rule.condition is None or name in self.impossible for name, rule in rules)
-
     def example(self, name: str) -> Application | None:
         return application_of(self._document, self._found[name]) if name in self._found else None
 
     def _judge(self, name: str, rule: Rule) -> Finding | None:
-        def dead(severity: Severity, why: str, advice: str) -> Finding:
+        def dead(why: str, advice: str, severity: Severity = "warning") -> Finding:
             return Finding("dead_rule", severity, f"Rule `{name}` {why}.", advice, [name], inputs)
 
-        inputs, inference = inputs_of(rule), self._document.inference
+        inputs = inputs_of(rule)
         if not is_on(rule):
             self.impossible.add(name)
-            return dead("info", "is turned off by its weight of 0", "Delete it, or give it weight.")
+            return dead("is turned off by its weight of 0", "Delete it, or give it weight.", "info")
         if isinstance(rule, FuzzyRule):
+            inference = self._document.blocks[rule.output].inference
             height = min(rule.weight, inference.ceiling(rule.term))
             if height < max(inference.alpha_cut, AT_ALL):
                 self.impossible.add(name)
                 why = f"never counts: its weight and the λ-cut hold it to {height:g}"
                 why += f", under the α-cut of {inference.alpha_cut:g}" if height else ""
-                return dead(
-                    "warning", why, "Raise its weight or `lambda_cut`, or lower `alpha_cut`."
-                )
+                return dead(why, "Raise its weight or `lambda_cut`, or lower `alpha_cut`.")
         if name in self._found or rule.condition is None or self._find(name, rule):
             return None
         if name in self.impossible:
             why = f"can never fire: no value of {listed(inputs)} that is accepted meets it"
-            return dead(
-                "warning", why, "Look for an AND that should be OR, and at `min` and `max`."
-            )
+            return dead(why, "Look for an AND that should be OR, and at `min` and `max`.")
         why = "fired for no application that was tried, though its conditions can hold one by one"
-        return dead(
-            "warning", why, "See whether formulas, operator and α-cut let them hold together."
-        )
+        return dead(why, "See whether formulas, operator and α-cut let them hold together.")
 
     def _find(self, name: str, rule: Rule) -> bool:
         assert rule.condition is not None
@@ -81,7 +71,7 @@ class Liveness:
         def fires(values: Floats) -> Flags:
             return program.strengths(values).ravel() >= least
 
-        wanted = [self._conditions.can_fire(rule)]
+        wanted = [applicants.conditions.can_fire(rule)]
         boxes = list(islice(search.boxes(wanted, applicants.everything), _BOXES))
         if not boxes and not search.gave_up:
             self.impossible.add(name)
@@ -102,8 +92,9 @@ def unused_terms(document: Document) -> Iterator[Finding]:
             if (name, term) not in used:
                 message = f"No rule uses the term `{term}` of `{name}`."
                 yield Finding("unused_term", "info", message, advice, inputs=[name], terms=[term])
-    concluded = {rule.term for rule in rules}
-    for term in document.output.terms:
-        if term not in concluded:
-            message = f"No rule concludes that `{document.output.name}` is `{term}`."
-            yield Finding("unused_term", "info", message, advice, terms=[term])
+    concluded = {(rule.output, rule.term) for rule in rules}
+    for name, block in document.blocks.items():
+        for term in block.output.terms:
+            if (name, term) not in concluded:
+                message = f"No rule concludes that `{name}` is `{term}`."
+                yield Finding("unused_term", "info", message, advice, terms=[term])

@@ -1,6 +1,6 @@
 """Applications for which no rule fires."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import partial
 from itertools import groupby, islice
 
@@ -10,9 +10,9 @@ from scorewright.analysis.and_only import is_min_max
 from scorewright.analysis.checks.findings import Finding, Severity, inputs_of
 from scorewright.analysis.probing.applicants import Applicants, Flags, application_of
 from scorewright.analysis.probing.axes import Axis
-from scorewright.analysis.probing.conditions import Conditions
 from scorewright.analysis.probing.search import Among, Box, Requirement, Search, Some, opposite
 from scorewright.compiled import Floats
+from scorewright.document.blocks import RuleBlock
 from scorewright.document.inputs import CategoryInput, Input
 from scorewright.document.syntax import CrispRule, Rule, is_on
 from scorewright.fuzzy.compiler import compile_conditions
@@ -25,22 +25,31 @@ _TRIES = 256  # In one box.
 _RANDOM_TRIES = 8_192
 _MOST_NAMED = 4  # Inputs, or values of one input, in a message.
 
-NEVER_FIRES = Finding(
-    "gap",
-    "error",
-    "The rule base never fires: it has no fuzzy rule with a condition that can hold.",
-    "Add a rule, or mend the dead ones. As it is, the model approves nobody.",
-)
+
+def gaps_of(model: Model, applicants: Applicants, impossible: Container[str]) -> Iterator[Finding]:
+    """Each rule block has gaps of its own, since the match index is that of the worst."""
+    blocks = model.document.blocks
+    used = [block for block in blocks.values() if any(map(is_on, block.rules.values()))]
+    for block in used or islice(blocks.values(), 1):
+        which = f" for `{block.name}`" if len(blocks) > 1 else ""
+        if any(rule.condition and name not in impossible for name, rule in block.rules.items()):
+            yield from _Gaps(model, applicants, block, which).findings()
+        else:
+            why = "it has no fuzzy rule with a condition that can hold"
+            advice = "Add a rule, or mend the dead ones. As it is, the model approves nobody."
+            yield Finding("gap", "error", f"The rule base never fires{which}: {why}.", advice)
 
 
-class Gaps:
+class _Gaps:
     """Where a crisp rule holds, it decides, so the silence of fuzzy rules there is no gap."""
 
-    def __init__(self, model: Model, applicants: Applicants, conditions: Conditions) -> None:
-        self._model, self._applicants, self._conditions = model, applicants, conditions
+    def __init__(self, model: Model, applicants: Applicants, block: RuleBlock, which: str) -> None:
+        self._model, self._applicants, self._which = model, applicants, which
         document = model.document
-        rules = [rule for rule in document.parsed_rules.values() if rule.condition and is_on(rule)]
-        self._silence = [opposite(self._speaks(rule)) for rule in rules]
+        self._place = list(document.blocks).index(block.name)
+        deciding: dict[str, Rule] = {**block.rules, **document.crisp_rules}
+        rules = [rule for rule in deciding.values() if rule.condition and is_on(rule)]
+        self._silence = [opposite(self._fires(rule)) for rule in rules]
         self._concerning: dict[str, list[Requirement]] = {name: [] for name in document.inputs}
         for rule, silence in zip(rules, self._silence, strict=True):
             for name in inputs_of(rule):
@@ -62,7 +71,8 @@ class Gaps:
         found = found or list(self._by_chance())
         yield from found
         if not found and (search.gave_up or self._unsettled):
-            message = "No gap was found, but the rules are too entangled to prove there is none."
+            why = "the rules are too entangled to prove there is none"
+            message = f"No gap was found{self._which}, but {why}."
             advice = "Watch the referrals for `low_match`: a gap never approves."
             yield Finding("gap_search_cut_short", "info", message, advice)
         if not found:  # Otherwise it is plain that missing values leave gaps too.
@@ -70,15 +80,15 @@ class Gaps:
             regions = self._regions(Search(_BUDGET), [lacking], (applicants.everything,))
             yield from islice(regions, _MOST_GAPS)
 
-    def _speaks(self, rule: Rule) -> Requirement:
-        inference = self._model.document.inference
+    def _fires(self, rule: Rule) -> Requirement:
+        inference, conditions = self._model.document.inference, self._applicants.conditions
         if isinstance(rule, CrispRule) or not (inference.alpha_cut and is_min_max(inference)):
-            return self._conditions.can_fire(rule)
+            return conditions.can_fire(rule)
         assert rule.condition is not None
-        return self._conditions.reaches(rule.condition, inference.alpha_cut / rule.weight)
+        return conditions.reaches(rule.condition, inference.alpha_cut / rule.weight)
 
     def _is_gap(self, values: Floats) -> Flags:
-        match = self._model.rules.infer(values).match_index
+        match = self._model.rules.infer_blocks(values).match_index[self._place]
         silent: Flags = (match == 0) | (match < self._model.document.inference.alpha_cut)
         return silent & ~self._crisp.strengths(values).any(axis=0)
 
@@ -142,14 +152,15 @@ class Gaps:
         if len(limits) > _MOST_NAMED:
             phrases.append(f"{len(limits) - _MOST_NAMED} more inputs are near the example's")
         where = f"when {' and '.join(phrases)}" if phrases else "for applications like the example"
-        scored = np.isfinite(self._model.rules.infer(example[:, None].copy()).fuzzy_output[0])
-        effect = "Only ALWAYS gives these a score" if scored else "These get no score"
+        output = self._model.rules.infer_blocks(example[:, None].copy()).fuzzy_output[self._place]
+        scored, what = np.isfinite(output[0]), "score for it" if self._which else "score"
+        effect = f"Only ALWAYS gives these a {what}" if scored else f"These get no {what}"
         severity: Severity = "info" if scored or missing else "warning"
         advice = "Add a rule with `IS MISSING`" if missing else "Widen a term or add a rule"
         return Finding(
             "gap",
             severity,
-            f"No rule fires {where}. {effect}, and they are never approved.",
+            f"No rule{self._which} fires {where}. {effect}, and they are never approved.",
             f"{advice}, unless such applications should go to an underwriter.",
             inputs=names,
             example=application_of(document, example),
@@ -169,11 +180,11 @@ def _in_words(spec: Input, axis: Axis, cells: int) -> str:
 
 
 def _stretch(axis: Axis, run: list[int]) -> str:
-    """A cell that is no mark stands for everything between the marks on either side."""
+    """A cell that is no landmark stands for everything between the two on either side."""
     first, last = axis.cells[[run[0], run[-1]]]
-    if first == last and first in axis.marks:
+    if first == last and first in axis.landmarks:
         return f"exactly {first:.10g}"
-    below, above = axis.marks[axis.marks <= first], axis.marks[axis.marks >= last]
+    below, above = axis.landmarks[axis.landmarks <= first], axis.landmarks[axis.landmarks >= last]
     ends = []
     if run[0] > 0 and len(below):
         ends.append(f"{'at least' if below[-1] == first else 'over'} {below[-1]:.10g}")

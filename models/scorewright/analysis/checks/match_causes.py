@@ -8,10 +8,8 @@ import numpy as np
 
 from scorewright.analysis.and_only import is_min_max
 from scorewright.analysis.checks.findings import inputs_of, listed
-from scorewright.analysis.probing.applicants import Flags
 from scorewright.analysis.probing.axes import term_degrees
 from scorewright.compiled import Floats
-from scorewright.document import Document
 from scorewright.document.inputs import NumberInput, is_known
 from scorewright.document.syntax import is_on
 from scorewright.fuzzy.rule_base import RuleBase
@@ -20,6 +18,7 @@ from scorewright.model import Model
 HEALTHY_MATCH = (0.2, 0.8)
 _MOST = 0.8  # "Nearly everyone": the share of rows in one extreme term, or firing one rule.
 _STRONG = 0.5  # Well-split terms give every value at least this degree.
+_WEAK = _STRONG * _MOST
 _OVERLAP = 1.5  # Well-split terms' degrees add up to 1.
 _MOST_NAMED = 5
 
@@ -41,22 +40,27 @@ def diagnose(model: Model, values: Floats, is_low: bool) -> Cause:
 class _Signs:
     def __init__(self, model: Model, values: Floats) -> None:
         self._document, self._values = model.document, values
-        fuzzy = self._document.fuzzy_rules
-        counts = [rule.condition is not None and is_on(rule) for rule in fuzzy.values()]
-        self._rules = {name: fuzzy[name] for name, on in zip(fuzzy, counts, strict=True) if on}
-        self._strengths = model.rules.strengths(values)[np.array(counts, np.bool_)]
+        # The match index is that of the block that matches worst.
+        matches = model.rules.infer_blocks(values).match_index.mean(axis=1)
+        blocks = [list(self._document.blocks.values())[at] for at in np.argsort(matches)]
+        used = (block for block in blocks if any(map(is_on, block.rules.values())))
+        self._block = next(used, blocks[0])
+        rules = self._block.rules.items()
+        self._rules = {name: rule for name, rule in rules if rule.condition and is_on(rule)}
+        counted = np.array([name in self._rules for name in self._document.fuzzy_rules], np.bool_)
+        self._strengths = model.rules.strengths(values)[counted]
+        self._known = {
+            name: column[is_known(spec, column)]
+            for (name, spec), column in zip(self._document.inputs.items(), values, strict=True)
+        }
 
     def causes_of_low(self) -> Iterator[Cause]:
-        inputs = list(dict.fromkeys(n for rule in self._rules.values() for n in inputs_of(rule)))
-        if absent := [name for name in inputs if self._present(name).mean() < 1 - _MOST][
-            :_MOST_NAMED
-        ]:
+        inputs, few = self._block.inputs, (1 - _MOST) * self._values.shape[1]
+        if absent := [name for name in inputs if len(self._known[name]) < few][:_MOST_NAMED]:
             evidence = f"nearly all rows lack {listed(absent)}, and missing values fire nothing"
             yield Cause("missing_data", evidence, "Add rules with `IS MISSING`.", inputs=absent)
         yield from self._piled(inputs)
-        if loose := self._numbers_where(
-            inputs, lambda each: each.max(axis=0).mean() < _STRONG * _MOST
-        ):
+        if loose := self._numbers_where(inputs, lambda each: each.max(axis=0).mean() < _WEAK):
             evidence = (
                 f"the terms of {listed(loose)} are badly split, and most values fall between them"
             )
@@ -64,9 +68,7 @@ class _Signs:
             yield Cause("bad_terms", evidence, advice, inputs=loose)
         yield from self._other_operator(is_low=True)
         unweighted = {name: str(replace(rule, weight=1.0)) for name, rule in self._rules.items()}
-        if (
-            mean := self._mean(self._document.replace(rules=unweighted, locked=None))
-        ) >= HEALTHY_MATCH[0]:
+        if (mean := self._mean_with(rules=unweighted, locked=None)) >= HEALTHY_MATCH[0]:
             evidence = f"the rules' weights are small, and without them the mean is {mean:.2f}"
             yield Cause("low_weights", evidence, "Scale all weights up.", self._strongest())
         evidence = "the terms cover the data, but the rules describe other applicants than these"
@@ -91,14 +93,14 @@ class _Signs:
         advice = "Add a condition to these rules, or lower their weights."
         yield Cause("general_rules", evidence, advice, general or leaders)
 
-    def _piled(self, inputs: list[str]) -> Iterator[Cause]:
+    def _piled(self, inputs: Sequence[str]) -> Iterator[Cause]:
         if piled := [name for name in inputs if self._is_piled(name)][:_MOST_NAMED]:
             evidence = f"the data is piled into an extreme term of {listed(piled)}, or beyond it"
             advice = "See that data and terms have the same units, then move the terms to the data."
             yield Cause("extreme_terms", evidence, advice, inputs=piled)
 
     def _is_piled(self, name: str) -> bool:
-        spec, column = self._document.inputs[name], self._column(name)[self._present(name)]
+        spec, column = self._document.inputs[name], self._known[name]
         if not isinstance(spec, NumberInput) or not (span := spec.span) or not len(column):
             return False
         at_ends = [column <= span[0], column >= span[1]]
@@ -111,14 +113,14 @@ class _Signs:
                 at_ends[side] |= (degrees[term] > _MOST) & (across[term] < _MOST)
         return bool(max(end.mean() for end in at_ends) > _MOST)
 
-    def _numbers_where(self, inputs: list[str], sign: Callable[[Floats], Any]) -> list[str]:
+    def _numbers_where(self, inputs: Sequence[str], sign: Callable[[Floats], Any]) -> list[str]:
         """The inputs whose degrees [terms, rows] show a sign."""
         return [
             name
             for name in inputs
             if isinstance(spec := self._document.inputs[name], NumberInput)
             and len(spec.terms) > 1
-            and len(column := self._column(name)[self._present(name)])
+            and len(column := self._known[name])
             and sign(term_degrees(name, spec, column))
         ][:_MOST_NAMED]
 
@@ -131,7 +133,7 @@ class _Signs:
                 return
             trial = {"werners": 0.5}
         settings = inference.model_dump(exclude={"or_"}) | {"and": trial}
-        mean = self._mean(self._document.replace(inference=settings))
+        mean = self._mean_with(inference=settings)
         if mean >= HEALTHY_MATCH[0] if is_low else mean <= HEALTHY_MATCH[1]:
             spelt = "min" if trial == "min" else "{werners: 0.5}"
             evidence = f"the operator: with `and: {spelt}` and its own OR, the mean is {mean:.2f}"
@@ -139,7 +141,7 @@ class _Signs:
 
     def _opposed(self) -> Iterator[Cause]:
         """Two rules that are strong together for most rows, and pull to opposite ends."""
-        output, names = self._document.output, list(self._rules)
+        output, names = self._block.output, list(self._rules)
         middles = {term: np.mean(shape.corners) for term, shape in output.terms.items()}
         places = np.array([middles[rule.term] for rule in self._rules.values()])
         strong = (self._strengths > _STRONG).astype(np.float32)
@@ -159,11 +161,6 @@ class _Signs:
         names, wins = list(self._rules), np.bincount(self._strengths.argmax(axis=0))
         return [names[at] for at in np.argsort(-wins, kind="stable")[:_MOST_NAMED] if wins[at]]
 
-    def _column(self, name: str) -> Floats:
-        return np.array(self._values[list(self._document.inputs).index(name)])
-
-    def _present(self, name: str) -> Flags:
-        return is_known(self._document.inputs[name], self._column(name))
-
-    def _mean(self, document: Document) -> float:
-        return float(RuleBase(document).infer(self._values).match_index.mean())
+    def _mean_with(self, **sections: Any) -> float:
+        rules = RuleBase(self._document.replace(**sections))
+        return float(rules.infer(self._values).match_index.mean())

@@ -29,7 +29,9 @@ class MatchIndex:
         self.refused = self._causes.total()
         self.mean = self.extended_mean = None
         if self.rows:
-            self._probes = _probes(applicants)
+            # A probe has each input at an end of its range, a corner of a term or a crossing.
+            box = [axis.probes or axis.everything for axis in applicants.axes]
+            self._probes = applicants.only_accepted(applicants.draw(box, _SAMPLE_ROWS))
             on_probes = model.rules.infer(self._probes).match_index
             self.mean = self._total / self.rows
             # Data and probes weigh the same, or a large file would drown the probes.
@@ -83,10 +85,3 @@ class MatchIndex:
             list(cause.inputs),
             cause=cause.code,
         )
-
-
-def _probes(applicants: Applicants) -> Floats:
-    """Applications with each input at an end of its range, a corner of a term or a crossing."""
-    box = [axis.probes or axis.everything for axis in applicants.axes]
-    values = applicants.draw(box, _SAMPLE_ROWS)
-    return np.ascontiguousarray(values[:, applicants.accepted(values)])

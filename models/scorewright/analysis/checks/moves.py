@@ -6,23 +6,15 @@ import numpy as np
 
 from scorewright.analysis.checks.findings import Finding, Severity
 from scorewright.analysis.probing.applicants import Applicants, application_of
-from scorewright.analysis.probing.axes import rounded
+from scorewright.analysis.probing.conditions import AT_ALL
+from scorewright.analysis.probing.monotone import Moves
+from scorewright.analysis.probing.ranges import rounded
 from scorewright.compiled import Floats
 from scorewright.document.tokens import spell_number
 from scorewright.model import Model
 
 _MOST_RULES = 5  # Named in one finding: those whose strength moved most.
 _SAME = 0.05  # A formula has reached its value within this share of the move.
-
-
-class Moves(NamedTuple):
-    """Suspicions: for applicant k, the score moves by `points[k]` from `starts[k]` to `ends[k]`."""
-
-    position: int
-    values: Floats
-    starts: Floats
-    ends: Floats
-    points: Floats
 
 
 class Move(NamedTuple):
@@ -43,7 +35,7 @@ class Move(NamedTuple):
 
 
 def confirmed(model: Model, applicants: Applicants, moves: Moves, least: float) -> Move | None:
-    """The real pair that best bears a suspicion out, by more than `least` points."""
+    """The real pair that best confirms one of the moves, by more than `least` points."""
     if not len(moves.starts):
         return None
     before, after, suspected = _pairs(applicants, moves)
@@ -62,17 +54,11 @@ def confirmed(model: Model, applicants: Applicants, moves: Moves, least: float) 
 
 
 def finding_of(
-    model: Model,
-    move: Move,
-    code: str,
-    severity: Severity,
-    message: str,
-    advice: str,
+    model: Model, move: Move, code: str, severity: Severity, message: str, advice: str
 ) -> Finding:
     example, second = (application_of(model.document, side) for side in (move.before, move.after))
     changed = {name: value for name, value in second.items() if value != example[name]}
-    inputs = [move.input]
-    rules = moving_rules(model, move)
+    rules, inputs = moving_rules(model, move), [move.input]
     return Finding(code, severity, message, advice, rules, inputs, example=example, changed=changed)
 
 
@@ -80,18 +66,13 @@ def moving_rules(model: Model, move: Move) -> list[str]:
     """The rules whose strength changes, and that are the strongest of their conclusion."""
     values = np.column_stack([move.before, move.after])
     document, strengths = model.document, model.rules.strengths(values)
-    heights = dict(
-        zip(document.output.terms, model.rules.heights(values)[document.output.name], strict=True)
-    )
     rules, changes = list(document.fuzzy_rules.items()), np.abs(np.diff(strengths)).ravel()
     moved = [at for at in np.argsort(-changes, kind="stable").tolist() if changes[at]]
     if document.inference.aggregation == "max":
-        counting = np.where(strengths >= document.inference.alpha_cut, strengths, 0)
-        moved = [
-            at
-            for at in moved
-            if ((counting[at] >= heights[rules[at][1].term]) & (counting[at] > 0)).any()
-        ]
+        heights, least = model.rules.heights(values), max(document.inference.alpha_cut, AT_ALL)
+        terms = {name: list(block.output.terms) for name, block in document.blocks.items()}
+        tops = [heights[rule.output][terms[rule.output].index(rule.term)] for _, rule in rules]
+        moved = [at for at in moved if (strengths[at] >= np.fmax(tops[at], least)).any()]
     return [rules[at][0] for at in moved[:_MOST_RULES]]
 
 

@@ -17,6 +17,7 @@ _MOST_CONDITIONS = 8  # A branch has 2ⁿ parts to look up; a longer one is only
 
 # A rule holds as far as its best branch does, and a branch as far as its worst condition.
 _Branch: TypeAlias = frozenset[Hashable]
+_Holders: TypeAlias = dict[tuple[str | None, _Branch], list[str]]  # Rules, by block and branch.
 
 
 class Repeats:
@@ -34,14 +35,14 @@ class Repeats:
     def findings(self) -> Iterator[Finding]:
         alike: dict[Hashable, list[str]] = defaultdict(list)
         for name, meaning in self._meanings.items():
-            alike[self._is_crisp(name), meaning].append(name)
+            alike[self._block(name), meaning].append(name)
         for names in alike.values():
             yield from self._same_conditions(names)
-        distinct = {(self._is_crisp(n), m, self._says(n)): n for n, m in self._meanings.items()}
-        holders: dict[tuple[bool, _Branch], list[str]] = defaultdict(list)
-        for (crisp, meaning, _), name in distinct.items():
+        distinct = {(self._block(n), m, self._conclusion(n)): n for n, m in self._meanings.items()}
+        holders: _Holders = defaultdict(list)
+        for (block, meaning, _), name in distinct.items():
             for branch in meaning:
-                holders[crisp, branch].append(name)
+                holders[block, branch].append(name)
         yield from self._shared_branches(list(holders.values()))
         if self._document.inference.aggregation == "max":
             yield from self._covered(list(distinct.values()), holders)
@@ -49,7 +50,7 @@ class Repeats:
     def _same_conditions(self, names: list[str]) -> Iterator[Finding]:
         by_conclusion = defaultdict(list)
         for name in names:
-            by_conclusion[self._says(name)].append(name)
+            by_conclusion[self._conclusion(name)].append(name)
         if len(by_conclusion) > 1:
             # Several ALWAYS rules spread the baseline, and contradict each other about nobody.
             severity: Severity = "error" if self._rules[names[0]].condition else "warning"
@@ -63,10 +64,8 @@ class Repeats:
 
     def _shared_branches(self, groups: list[list[str]]) -> Iterator[Finding]:
         for names in sorted({tuple(group) for group in groups}):
-            if (
-                len(set(map(self._says, names))) > 1
-                and len(set(map(self._meanings.get, names))) > 1
-            ):
+            conclusions, meanings = map(self._conclusion, names), map(self._meanings.get, names)
+            if len(set(conclusions)) > 1 and len(set(meanings)) > 1:
                 message = (
                     f"Rules {listed(names)} share a branch of an OR, and conclude differently."
                 )
@@ -74,27 +73,22 @@ class Repeats:
                 inputs = inputs_of(self._rules[names[0]])
                 yield Finding("conflict", "warning", message, advice, list(names), inputs)
 
-    def _covered(
-        self, names: list[str], holders: dict[tuple[bool, _Branch], list[str]]
-    ) -> Iterator[Finding]:
+    def _covered(self, names: list[str], holders: _Holders) -> Iterator[Finding]:
         """Fuzzy rules for which another of the same conclusion is always at least as strong."""
         rules = self._document.fuzzy_rules
         for name in filter(rules.__contains__, names):
-            rule, covers = rules[name], []
-            for branch in self._meanings[name]:
-                wider = (
-                    other for part in _parts(branch) for other in holders.get((False, part), ())
-                )
-                covers.append(
-                    {
-                        other
-                        for other in wider
-                        if self._meanings[other] != self._meanings[name]
-                        and self._says(other) == self._says(name)
-                        and rules[other].weight >= rule.weight
-                    }
-                )
-            if common := set.intersection(*covers):
+            rule = rules[name]
+            wider = [
+                {other for part in _parts(branch) for other in holders.get((rule.output, part), ())}
+                for branch in self._meanings[name]
+            ]
+            if common := [
+                other
+                for other in set.intersection(*wider)
+                if self._meanings[other] != self._meanings[name]
+                and self._conclusion(other) == self._conclusion(name)
+                and rules[other].weight >= rule.weight
+            ]:
                 other = min(common)
                 message = (
                     f"Rule `{name}` never changes a score: `{other}` concludes the same, "
@@ -109,14 +103,16 @@ class Repeats:
         inputs, example = inputs_of(self._rules[names[0]]), self._liveness.example(names[0])
         return Finding(code, severity, message, advice, names, inputs, example=example)
 
-    def _is_crisp(self, name: str) -> bool:
-        return isinstance(self._rules[name], CrispRule)
-
-    def _says(self, name: str) -> Hashable:
+    def _block(self, name: str) -> str | None:
+        """Rules are compared within a block, and the crisp ones among themselves."""
         rule = self._rules[name]
-        return (
-            rule.action if isinstance(rule, CrispRule) else self._document.output.terms[rule.term]
-        )
+        return None if isinstance(rule, CrispRule) else rule.output
+
+    def _conclusion(self, name: str) -> Hashable:
+        rule = self._rules[name]
+        if isinstance(rule, CrispRule):
+            return rule.action
+        return self._document.blocks[rule.output].output.terms[rule.term]
 
     def _meaning(self, rule: Rule) -> frozenset[_Branch]:
         if rule.condition is None:

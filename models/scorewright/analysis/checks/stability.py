@@ -10,17 +10,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from scorewright.analysis.checks.findings import Finding, Steepness
-from scorewright.analysis.checks.moves import Move, Moves, confirmed, finding_of, moving_rules
+from scorewright.analysis.checks.moves import Move, confirmed, finding_of, moving_rules
 from scorewright.analysis.probing.applicants import Applicants
-from scorewright.analysis.probing.axes import Axis, rounded
-from scorewright.analysis.probing.monotone import TOLERANCE
+from scorewright.analysis.probing.axes import Axis
+from scorewright.analysis.probing.monotone import TOLERANCE, Moves
+from scorewright.analysis.probing.ranges import rounded
 from scorewright.analysis.probing.witnesses import witnesses_for
 from scorewright.compiled import Floats, Integers
-from scorewright.document.inputs import NumberInput
 from scorewright.fuzzy.sampled import SampledSet
 from scorewright.model import Model
 
-_HAIR = 1e-5  # Of a step: how far to either side of a probe we look.
+_NUDGE = 1e-5  # Of a step: how far to either side of a probe we look.
 _HALVINGS = 40  # They leave a trillionth of a step, over which only a jump still shows.
 _RANDOM_APPLICANTS = 48  # For each input, beside one for each rule that reads it.
 _MOST_ROWS = 1_200_000  # Over all inputs: about a second with 500 rules.
@@ -35,7 +35,7 @@ def judge_stability(model: Model, applicants: Applicants) -> tuple[list[Finding]
     positions = [
         position
         for position, (name, spec) in enumerate(document.inputs.items())
-        if isinstance(spec, NumberInput)
+        if spec.type == "number"
         and name in document.scored_inputs
         and applicants.axes[position].present > 1
     ]
@@ -64,8 +64,7 @@ class _Sweep:
     def __init__(self, model: Model, applicants: Applicants, position: int, rows: int) -> None:
         self._model, self._applicants = model, applicants
         self._position, self._axis = position, applicants.axes[position]
-        cells = self._axis.cells[: self._axis.present]
-        self._step = self._axis.step or float(np.ptp(cells)) / 100
+        self._step = self._axis.step or float(np.ptp(self._axis.quantities)) / 100
         self._steps, self._most_stretches = _steps(self._axis, self._step), max(rows, _SUSPECTS)
         people = _people(model, applicants, self._axis.name, max(4, rows // len(self._steps)))
         self._people, count = people, people.shape[1]
@@ -80,7 +79,7 @@ class _Sweep:
         if not self._axis.step:
             return None
         steps = self._steps
-        ends = np.searchsorted(steps, steps + self._step * (1 + _HAIR / 10), side="right") - 1
+        ends = np.searchsorted(steps, steps + self._step * (1 + _NUDGE / 10), side="right") - 1
         changes = np.nan_to_num(self._points[:, ends] - self._points)
         rows = np.argsort(-np.abs(changes).max(axis=1), kind="stable")[:_SUSPECTS]
         starts = np.abs(changes[rows]).round(2).argmax(axis=1)
@@ -90,9 +89,11 @@ class _Sweep:
     def jumps(self) -> Iterator[Move]:
         rows, places, sizes = self._narrowed(*self._stretches())
         # Away from the probes a jump moves with the other inputs, so one example is enough.
-        nearest = self._axis.marks[np.abs(places[:, None] - self._axis.marks).argmin(axis=1)]
-        on_mark = np.abs(places - nearest) <= 2 * _HAIR * self._step
-        places, kinds = np.where(on_mark, nearest, places), np.where(on_mark, nearest, math.inf)
+        nearest = self._axis.landmarks[
+            np.abs(places[:, None] - self._axis.landmarks).argmin(axis=1)
+        ]
+        on_probe = np.abs(places - nearest) <= 2 * _NUDGE * self._step
+        places, kinds = np.where(on_probe, nearest, places), np.where(on_probe, nearest, math.inf)
         order = np.argsort(-sizes, kind="stable")
         for kind in list(dict.fromkeys(kinds[order].tolist()))[:_MOST_JUMPS]:
             chosen = order[kinds[order] == kind][:_SUSPECTS]
@@ -135,7 +136,7 @@ class _Sweep:
             left = np.where(scored & ~is_lower, middle, left)
             right = np.where(scored & is_lower, middle, right)
         sizes = np.abs(right[1] - left[1])
-        kept = (sizes > TOLERANCE) & (right[0] - left[0] <= 3 * _HAIR * self._step)
+        kept = (sizes > TOLERANCE) & (right[0] - left[0] <= 3 * _NUDGE * self._step)
         return rows[kept], ((left[0] + right[0]) / 2)[kept], sizes[kept]
 
     def _suspicious(self, left: Floats, right: Floats) -> Integers:
@@ -147,7 +148,7 @@ class _Sweep:
 
     def _astride(self, rows: Integers, places: Floats) -> Moves:
         """Round values just across each place, up to it, and from it."""
-        reach = 10.0 ** math.floor(math.log10(self._step * _HAIR * 100))
+        reach = 10.0 ** math.floor(math.log10(self._step * _NUDGE * 100))
         below, above = rounded(places - reach, 14), rounded(places + reach, 14)
         starts, ends = (
             np.concatenate([below, below, places]),
@@ -155,15 +156,14 @@ class _Sweep:
         )
         rows = np.tile(rows, 3)
         points = np.nan_to_num(self._probe(rows, ends)[1] - self._probe(rows, starts)[1])
-        codes = self._axis.cells[self._axis.present :]
-        points[np.isin(starts, codes) | np.isin(ends, codes)] = 0
+        points[np.isin([starts, ends], self._axis.absences).any(axis=0)] = 0
         return self._moves(rows, starts, ends, points)
 
     def _probe(self, rows: Integers, places: Floats) -> Floats:
         """The places, the rules' points there, and which conclusions the α-cut removes."""
         values = self._at(rows, places)
         points = self._model.score_formula.points(self._model.rules.infer(values).fuzzy_output)
-        points[np.isin(places, self._axis.cells[self._axis.present :])] = math.nan
+        points[np.isin(places, self._axis.absences)] = math.nan
         return np.array([places, points, self._cut_terms(values)])
 
     def _cut_terms(self, values: Floats) -> Floats:
@@ -183,22 +183,15 @@ class _Sweep:
 
 
 def _steps(axis: Axis, step: float) -> Floats:
-    """Every 1% of the range, and each probe with points a hair and a step to either side."""
-    marks = axis.marks
-    grid = (
-        np.linspace(marks[0], marks[-1], 101) if np.ptp(marks) < 101 * step else _near(axis, step)
-    )
-    around = [marks + offset * step for offset in (-1, -_HAIR, _HAIR, 1)]
-    steps = np.union1d(rounded(np.concatenate([grid, *around]), 14), axis.cells[: axis.present])
-    steps = steps[(axis.low <= steps) & (steps <= axis.high)]
-    return np.setdiff1d(steps, axis.cells[axis.present :])
-
-
-def _near(axis: Axis, step: float) -> Floats:
-    """Where bounds or outliers lie far out, a grid over the stretch that holds most probes."""
-    marks = axis.marks
-    held = np.searchsorted(marks, marks + 100.5 * step) - np.arange(len(marks))
-    return np.array(marks[held.argmax()] + step * np.arange(101))
+    """Every 1% of the range, and each probe with points a nudge and a step to either side."""
+    probes = axis.landmarks
+    grid = np.linspace(probes[0], probes[-1], 101)
+    if np.ptp(probes) >= 101 * step:  # Bounds or outliers lie far out: start where most probes are.
+        held = np.searchsorted(probes, probes + 100.5 * step) - np.arange(len(probes))
+        grid = probes[held.argmax()] + step * np.arange(101)
+    around = [probes + offset * step for offset in (-1, -_NUDGE, _NUDGE, 1)]
+    steps = np.union1d(rounded(np.concatenate([grid, *around]), 14), axis.quantities)
+    return np.setdiff1d(steps[(axis.low <= steps) & (steps <= axis.high)], axis.absences)
 
 
 def _people(model: Model, applicants: Applicants, name: str, most: int) -> Floats:

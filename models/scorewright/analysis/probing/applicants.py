@@ -1,13 +1,16 @@
-"""Drawing applications that a caller could really send: formulas follow from their operands."""
+"""Synthetic applicants: for the checks, for verification, and for the console's examples."""
 
 from collections.abc import Callable
+from itertools import islice
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scorewright.analysis.probing.axes import axes_of, rounded
-from scorewright.analysis.probing.search import Box
+from scorewright.analysis.probing.axes import axes_of
+from scorewright.analysis.probing.conditions import Conditions
+from scorewright.analysis.probing.ranges import range_of, rounded, statistics_of
+from scorewright.analysis.probing.search import RULE_BUDGET, Box, Search
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.formula import operands_of
@@ -18,6 +21,8 @@ Application: TypeAlias = dict[str, float | str | None]
 Flags: TypeAlias = NDArray[np.bool_]
 
 _PASSES = 3  # One solves a formula that names its operand once; the others refine the rest.
+_MISSING = 0.1  # Of each input's values. A missing one silences rules, so most rows need few.
+_ON_CELLS = 0.3  # Of the values in `for_every_rule`: enough to try each corner many times.
 
 
 class Applicants:
@@ -25,6 +30,7 @@ class Applicants:
 
     def __init__(self, document: Document) -> None:
         self.document, self.axes = document, axes_of(document)
+        self.conditions = Conditions(document, self.axes)
         self.everything: Box = [axis.everything for axis in self.axes]
         self.complete: Box = [axis.given or axis.everything for axis in self.axes]
         self.random = np.random.default_rng(0)
@@ -38,11 +44,50 @@ class Applicants:
             fields = {field for at in direct for field in self.operands.get(at, [at])}
             self.operands[positions[name]] = sorted(fields)
 
+    def draw(self, box: Box, count: int) -> Floats:
+        """Values [inputs, count] from a box, in which formulas follow from their operands."""
+        pinned = np.repeat(self.pinned(box)[:, None], count, axis=1)
+        return self.real(self.targets(box, count), pinned)
+
+    def like_training(self, count: int) -> Floats:
+        """Accepted applicants. Each input follows its own histogram, so they are no real book."""
+        values = np.array([self._like_training(name, count) for name in self.document.inputs])
+        return self.only_accepted(self.derived(values))
+
+    def for_every_rule(self, count: int) -> Floats:
+        """Values that exercise the fuzzy rules. Formula inputs are drawn like any other."""
+        values = self.with_missing(self.targets(self.everything, count))
+        rules = list(self.document.fuzzy_rules.values())
+        # Chance alone seldom meets a rule of many conditions, so every other row is aimed at one.
+        for row, rule in zip(range(0, count, 2), rules, strict=False):
+            boxes = Search(RULE_BUDGET).boxes([self.conditions.can_fire(rule)], self.everything)
+            for box in islice(boxes, 1):
+                aimed = values[:, row :: 2 * len(rules)]
+                for position in np.flatnonzero(self.pinned(box)).tolist():
+                    pool = self.pool(position, box[position])
+                    aimed[position] = self.random.choice(pool, aimed.shape[1])
+        for spec, axis, column in zip(
+            self.document.inputs.values(), self.axes, values, strict=True
+        ):
+            if spec.type == "number" and axis.present:
+                moved = np.isin(column, axis.quantities) & (self.random.random(count) > _ON_CELLS)
+                cells = np.searchsorted(axis.quantities, column) + self.random.uniform(-1, 1, count)
+                column[moved] = np.interp(cells[moved], range(axis.present), axis.quantities)
+        return values
+
+    def with_missing(self, values: Floats) -> Floats:
+        """Make some values of each input missing, in each way that it can be."""
+        for axis, column in zip(self.axes, values, strict=True):
+            if len(axis.absences):
+                lost = self.random.random(len(column)) < _MISSING
+                column[lost] = self.random.choice(axis.absences, lost.sum())
+        return values
+
     def targets(self, box: Box, count: int) -> Floats:
         """Values [inputs, count] from a box, missing only where they must be. Not yet `real`."""
         shares = self.random.random((len(box), count))
         for position, cells in enumerate(box):
-            pool = self._pool(position, cells)
+            pool = self.pool(position, cells)
             shares[position] = pool[(shares[position] * len(pool)).astype(np.intp)]
         return shares
 
@@ -71,10 +116,6 @@ class Applicants:
                         values[:, rows], formula, targets[formula, rows], moved
                     )
         return self.derived(values)
-
-    def draw(self, box: Box, count: int) -> Floats:
-        pinned = np.repeat(self.pinned(box)[:, None], count, axis=1)
-        return self.real(self.targets(box, count), pinned)
 
     def solve(
         self, values: Floats, formula: int, goals: Floats, moved: NDArray[np.int64]
@@ -109,6 +150,9 @@ class Applicants:
         flags[list(self._admission.admit(values).errors)] = False
         return flags
 
+    def only_accepted(self, values: Floats) -> Floats:
+        return values.compress(self.accepted(values), axis=1)
+
     def plainest(self, values: Floats, shows: Callable[[Floats], Flags]) -> Floats | None:
         """An accepted applicant that `shows` something, in as few digits as will do."""
         values = np.ascontiguousarray(values[:, self.accepted(values) & shows(values)])
@@ -120,29 +164,37 @@ class Applicants:
                 return np.array(short[:, works.argmax()])
         return values[:, 0]
 
-    def _pool(self, position: int, cells: int) -> Floats:
+    def pool(self, position: int, cells: int) -> Floats:
+        """The values to draw from for a set of cells, missing only if there is no other."""
         if (position, cells) not in self._pools:
             axis = self.axes[position]
             pool = axis.cells[axis.chosen(cells & axis.given or cells)]
-            if len(axis.marks):  # Beyond the outermost marks lie odd values, such as age −3.
-                usual = pool[(axis.marks[0] <= pool) & (pool <= axis.marks[-1])]
+            if len(axis.landmarks):  # Beyond the outermost lie odd values, such as age −3.
+                usual = pool[(axis.landmarks[0] <= pool) & (pool <= axis.landmarks[-1])]
                 pool = usual if len(usual) else pool
             self._pools[position, cells] = pool
         return self._pools[position, cells]
+
+    def _like_training(self, name: str, count: int) -> Floats:
+        spec, seen = self.document.inputs[name], statistics_of(self.document, name)
+        if isinstance(spec, CategoryInput):
+            weights = np.array([seen.categories.get(value, 0) + 0.01 for value in spec.values])
+            return self.random.choice(len(weights), count, p=weights / weights.sum()).astype(float)
+        usual = range_of(self.document, name, spec)
+        edges, counts = (seen.bins.edges, seen.bins.counts) if seen.bins else ((), (1,))
+        ends = np.clip([usual.low, *edges, usual.high], usual.low, usual.high)
+        shares = np.cumsum([0, *counts]) / max(sum(counts), 1)
+        return usual.on_steps(np.interp(self.random.random(count), shares, ends))
 
 
 def application_of(document: Document, values: Floats) -> Application:
     """One applicant's values, as a caller would send them."""
     fields: Application = {}
-    for (name, spec), value in zip(document.inputs.items(), values.tolist(), strict=True):
-        if spec.formula is not None:
-            continue
-        if np.isnan(value):
-            fields[name] = None
-        elif isinstance(spec, CategoryInput):
-            fields[name] = spec.values[int(value)] if value >= 0 else spec.undeclared
-        else:
-            fields[name] = int(value) if value.is_integer() and abs(value) < 1e15 else value
+    for (name, spec), number in zip(document.inputs.items(), values.tolist(), strict=True):
+        if spec.formula is None:
+            value = spec.value_of(number)
+            is_whole = value == number and number.is_integer() and abs(number) < 1e15
+            fields[name] = int(number) if is_whole else value
     return fields
 
 

@@ -9,32 +9,30 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from scorewright.analysis.probing.ranges import landmarks_of, rounded, statistics_of
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.formula import Formula
 from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, NumberInput
-from scorewright.document.shapes import all_corners
 from scorewright.document.syntax import Is
-from scorewright.document.training import InputStatistics
 from scorewright.fuzzy.compiler import compile_conditions
 
-_ANY_SIZE = (1.0, 10.0, 100.0, 1_000.0)  # For a number of which the model says nothing.
-_LARGEST = 1e150  # Sums and products of marks stay finite.
+_LARGEST = 1e150  # Sums and products of landmarks stay finite.
 
 
 class Axis(NamedTuple):
     """A set of `cells` is an integer, with bit k for `cells[k]`.
 
     The first `present` cells are the rising quantities or the categories; the rest are ways of
-    being missing. `marks` are the probes, and `step` is 1% of the input's range, or 0.
+    being missing. The cells at `landmarks` are the probes. `step` is 1% of the range, or 0.
     """
 
     name: str
     cells: Floats
     present: int
-    marks: Floats
+    landmarks: Floats
     step: float = 0.0
     low: float = -math.inf
     high: float = math.inf
@@ -48,16 +46,26 @@ class Axis(NamedTuple):
         return (1 << self.present) - 1
 
     @property
+    def quantities(self) -> Floats:
+        return self.cells[: self.present]
+
+    @property
+    def absences(self) -> Floats:
+        return self.cells[self.present :]
+
+    @property
     def probes(self) -> int:
-        return cells_where(np.isin(self.cells, self.marks))
+        return cells_where(np.isin(self.cells, self.landmarks))
 
     def holds(self, cells: int, values: Floats) -> NDArray[np.bool_]:
-        """Which values a set of cells stands for: a cell between marks stands for all between."""
+        """Which values the cells stand for. One between two landmarks stands for all there."""
         chosen = self.cells[self.chosen(cells)]
-        is_quantity = ~np.isnan(values) & ~np.isin(values, self.cells[self.present :])
+        is_quantity = ~np.isnan(values) & ~np.isin(values, self.absences)
         between = self.cells[self.chosen(cells & self.given & ~self.probes)]
-        near = np.isin(np.searchsorted(self.marks, values), np.searchsorted(self.marks, between))
-        near &= is_quantity & ~np.isin(values, self.marks)
+        near = np.isin(
+            np.searchsorted(self.landmarks, values), np.searchsorted(self.landmarks, between)
+        )
+        near &= is_quantity & ~np.isin(values, self.landmarks)
         return near | np.isin(values, chosen) | (np.isnan(values) & np.isnan(chosen).any())
 
     def chosen(self, cells: int) -> list[int]:
@@ -72,11 +80,11 @@ class _Reach(NamedTuple):
 
 def axes_of(document: Document) -> list[Axis]:
     """One for each input, in the document's order."""
-    reaches, seen = _reaches(document), document.training.inputs if document.training else {}
+    reaches = _reaches(document)
     return [
         _category_axis(name, spec)
         if isinstance(spec, CategoryInput)
-        else _number_axis(name, spec, reaches[name], document.limits[name], seen.get(name))
+        else _number_axis(document, name, spec, reaches[name])
         for name, spec in document.inputs.items()
     ]
 
@@ -91,57 +99,41 @@ def term_degrees(name: str, spec: NumberInput, positions: Floats) -> Floats:
     return program.strengths(np.ascontiguousarray(positions[None]))
 
 
-def rounded(values: ArrayLike, digits: int = 12) -> Floats:
-    """To significant digits; by default, just enough to lose the noise of arithmetic."""
-    numbers = np.asarray(values, np.float64)
-    with np.errstate(all="ignore"):
-        places = digits - 1 - np.floor(np.log10(np.abs(numbers)))
-        up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)
-        result = np.rint(numbers * up / down) * down / up
-    return np.where(np.isfinite(result), result, numbers)
-
-
 def _category_axis(name: str, spec: CategoryInput) -> Axis:
     known = np.arange(len(spec.values), dtype=np.float64)
     absent = math.nan if spec.optional else UNKNOWN_CATEGORY
     return Axis(name, np.append(known, absent), len(known), known)
 
 
-def _number_axis(
-    name: str, spec: NumberInput, reach: _Reach, limits: list[float], seen: InputStatistics | None
-) -> Axis:
-    corners = all_corners(spec.terms.values())
-    bulk = list(seen.bins.edges) if seen and seen.bins else []
-    span = list(seen.span or ()) if seen else []
-    landmarks = corners + limits + span + ([] if corners else bulk)
-    if len(set(landmarks)) < 2 and len(spec.bounds) < 2:
-        landmarks += _ANY_SIZE
+def _number_axis(document: Document, name: str, spec: NumberInput, reach: _Reach) -> Axis:
     low, high = max(reach.low, -_LARGEST), min(reach.high, _LARGEST)
-    marks = np.unique(np.clip(landmarks + spec.bounds, low, high))
-    marks = np.union1d(marks, _crossings(name, spec, marks))
-    margin = (marks[-1] - marks[0]) / 10 or 1.0
-    beyond = np.clip(rounded([marks[0] - margin, marks[-1] + margin]), low, high)
-    edges = np.union1d(marks, beyond)
+    probes = np.unique(np.clip(landmarks_of(document, name, spec), low, high))
+    probes = np.union1d(probes, _crossings(name, spec, probes))
+    margin = (probes[-1] - probes[0]) / 10 or 1.0
+    beyond = np.clip(rounded([probes[0] - margin, probes[-1] + margin]), low, high)
+    edges = np.union1d(probes, beyond)
     between = np.clip(rounded((edges[:-1] + edges[1:]) / 2, 15), low, high)
     quantities = np.setdiff1d(np.union1d(edges, between), spec.codes)
     absent = [math.nan] * reach.can_be_missing + list(spec.codes)
-    widths = (float(np.ptp(np.clip(ends, low, high))) for ends in (corners, bulk, span) if ends)
+    seen = statistics_of(document, name)
+    ranges = filter(None, (spec.span, seen.bins.edges if seen.bins else None, seen.span))
+    widths = (float(np.ptp(np.clip(ends, low, high))) for ends in ranges)
     step = next(filter(None, widths), 0.0) / 100
-    marks = np.setdiff1d(marks, spec.codes)
-    return Axis(name, np.append(quantities, absent), len(quantities), marks, step, low, high)
+    probes = np.setdiff1d(probes, spec.codes)
+    return Axis(name, np.append(quantities, absent), len(quantities), probes, step, low, high)
 
 
-def _crossings(name: str, spec: NumberInput, marks: Floats) -> Floats:
+def _crossings(name: str, spec: NumberInput, probes: Floats) -> Floats:
     """Where one term takes over from another as the strongest."""
     if len(spec.terms) < 2:
         return np.empty(0)
-    degrees = term_degrees(name, spec, marks)
+    degrees = term_degrees(name, spec, probes)
     best = degrees.argmax(axis=0)
     at = np.flatnonzero(best[:-1] != best[1:])
     lead = degrees[best[at], at] - degrees[best[at + 1], at]
     lag = degrees[best[at + 1], at + 1] - degrees[best[at], at + 1]
-    crossings = rounded(marks[at] + (marks[at + 1] - marks[at]) * lead / (lead + lag))
-    return np.clip(crossings, marks[at], marks[at + 1])
+    crossings = rounded(probes[at] + (probes[at + 1] - probes[at]) * lead / (lead + lag))
+    return np.clip(crossings, probes[at], probes[at + 1])
 
 
 def _reaches(document: Document) -> dict[str, _Reach]:

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+RULE_BUDGET = 5_000  # Requirements looked at for one rule; an ordinary one takes ten.
+
 
 @dataclass(frozen=True, slots=True)
 class Among:

@@ -1,4 +1,4 @@
-"""For each rule, applicants for whom it fires hard and other rules do not drown it."""
+"""For each rule, applicants for whom it fires strongly and other rules do not hide it."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -9,13 +9,12 @@ import numpy as np
 
 from scorewright.analysis.and_only import branches, count_branches
 from scorewright.analysis.probing.applicants import Applicants
-from scorewright.analysis.probing.conditions import AT_ALL, Conditions
-from scorewright.analysis.probing.search import Box, Search
+from scorewright.analysis.probing.conditions import AT_ALL
+from scorewright.analysis.probing.search import RULE_BUDGET, Box, Search
 from scorewright.compiled import Floats, Integers
 from scorewright.document.syntax import And, Condition, atoms, is_on
 from scorewright.model import Model
 
-RULE_BUDGET = 5_000  # Requirements looked at for one rule; an ordinary one takes ten.
 _MOST_BRANCHES = 16  # A rule with more is taken whole.
 _TRIES = 24  # For each branch in each round.
 _MOST_ROUNDS = 8  # Of keeping the best applicant and varying it; more hardly quiets the rivals.
@@ -66,7 +65,6 @@ def witnesses_for(model: Model, name: str) -> Floats:
 
 
 def _aims(applicants: Applicants) -> Iterator[_Aim]:
-    conditions = Conditions(applicants.document, applicants.axes)
     for index, rule in enumerate(applicants.document.fuzzy_rules.values()):
         if rule.condition is None or not is_on(rule):
             continue
@@ -75,7 +73,7 @@ def _aims(applicants: Applicants) -> Iterator[_Aim]:
             parts = [And(branch) for branch in branches(rule.condition)]
         for part in parts:
             search = Search(RULE_BUDGET)
-            levels = (conditions.reaches(part, level) for level in (1.0, 0.5, AT_ALL))
+            levels = (applicants.conditions.reaches(part, level) for level in (1.0, 0.5, AT_ALL))
             boxes = (box for high in levels for box in search.boxes([high], applicants.everything))
             inputs = frozenset(atom.input for atom in atoms(part))
             yield from (_Aim(index, inputs, box) for box in islice(boxes, 1))
@@ -103,15 +101,17 @@ def _climb(
 
 def _merits(model: Model, values: Floats, owners: Integers) -> Floats:
     """How far each row's own rule stands above the others of its conclusion."""
-    terms = {term: index for index, term in enumerate(model.document.output.terms)}
-    concluded = np.array([terms[rule.term] for rule in model.document.fuzzy_rules.values()])
     strengths, rows = model.rules.strengths(values), np.arange(len(owners))
     own = strengths[owners, rows]
     strengths[owners, rows] = 0
-    heights = np.array([strengths[concluded == at].max(axis=0, initial=0) for at in terms.values()])
-    rivals = heights[concluded[owners], rows]
-    heights[concluded[owners], rows] = 0
+    rules = model.document.fuzzy_rules.values()
+    outputs, terms = np.array([(rule.output, rule.term) for rule in rules]).T
+    rivals, others = np.empty((2, len(owners)))
+    for owner in np.unique(owners):
+        in_block, alike, owned = outputs == outputs[owner], terms == terms[owner], owners == owner
+        rivals[owned] = strengths[np.ix_(in_block & alike, owned)].max(axis=0)
+        others[owned] = strengths[np.ix_(in_block & ~alike, owned)].max(axis=0, initial=0)
     # A symmetric term that fires alone has one centroid at every height, which would hide the rule.
-    contrast = np.minimum(heights.max(axis=0), 0.1)
+    contrast = np.minimum(others, 0.1)
     fires = own >= max(model.document.inference.alpha_cut, AT_ALL)
     return np.where(fires, own - rivals + contrast, -np.inf)

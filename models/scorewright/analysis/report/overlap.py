@@ -8,8 +8,8 @@ from typing import Literal, TypeAlias
 
 from scipy.special import chdtr
 
-from scorewright.analysis.drift import stability
 from scorewright.analysis.statistics.bins import input_binnings
+from scorewright.analysis.statistics.drift import stability
 from scorewright.analysis.tally import Tally
 from scorewright.document import Document
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from scorewright.analysis.drift import MIN_ROWS
 from scorewright.analysis.report.validation import Validation
+from scorewright.analysis.statistics.drift import MIN_ROWS
 from scorewright.analysis.statistics.fairness import MIN_GROUP
 from scorewright.analysis.statistics.sample import MIN_CASES
 

@@ -5,6 +5,7 @@ from typing import Any
 from fastapi import Response
 
 from scorewright import Model
+from scorewright.analysis.probing.ranges import Range, range_of, stepped
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput
 from scorewright.errors import ValidationErrors
@@ -14,7 +15,6 @@ from scorewright_service.console.effect import effect_of
 from scorewright_service.console.examples import first_example
 from scorewright_service.console.guard import pages
 from scorewright_service.console.links import model_link
-from scorewright_service.console.ranges import Range, range_of, stepped
 from scorewright_service.console.request_context import TheContext
 from scorewright_service.console.selected_model import selected_model
 from scorewright_service.console.sweeps import first_input, input_of, mentions

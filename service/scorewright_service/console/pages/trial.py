@@ -6,12 +6,12 @@ from fastapi import Response
 
 from scorewright import Model
 from scorewright.analysis.explanation import explain
+from scorewright.analysis.probing.ranges import number_ranges
 from scorewright.document import Document
 from scorewright.errors import ApplicationError
 from scorewright_service.console.examples import example, examples, first_example
 from scorewright_service.console.guard import pages
 from scorewright_service.console.links import INPUT_FIELD
-from scorewright_service.console.ranges import number_ranges
 from scorewright_service.console.request_context import RequestContext, TheContext
 from scorewright_service.console.selected_model import selected_model
 

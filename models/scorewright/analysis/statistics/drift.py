@@ -1,6 +1,6 @@
 """Whether the score and the inputs still look as they did in training."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -9,7 +9,6 @@ import scipy  # It loads `special` at the first use, so a worker that only score
 
 from scorewright.analysis.statistics.bins import Binning, input_binnings, score_binning
 from scorewright.analysis.statistics.significance import DRIFT_LEVEL, holm_levels
-from scorewright.analysis.tally import Tally
 from scorewright.compiled import Floats
 from scorewright.document import Document
 
@@ -71,10 +70,12 @@ def stability(actual: Sequence[int], expected: Sequence[int]) -> Stability:
     return Stability(psi, len(now), 1 / sum(actual) + 1 / sum(expected))
 
 
-def find_drift(document: Document, tally: Tally) -> tuple[Drift, list[Drift]]:
-    """The score's drift and each input's. They are tested as one family."""
-    columns = [("score", score_binning(document), tally.score_bins)]
-    columns += [(name, bins, tally.inputs[name]) for name, bins in input_binnings(document).items()]
+def find_drift(
+    document: Document, score: list[int], inputs: Mapping[str, list[int]]
+) -> tuple[Drift, list[Drift]]:
+    """The score's drift and each input's, from bin counts. They are tested as one family."""
+    columns = [("score", score_binning(document), score)]
+    columns += [(name, bins, inputs[name]) for name, bins in input_binnings(document).items()]
     drifts, tests = [], {}
     for place, (name, binning, counts) in enumerate(columns):
         known = bool(binning.trained and any(binning.trained))
