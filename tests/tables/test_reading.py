@@ -58,6 +58,10 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(name, expect):
     ("word", "encoding"),
     [
         *((word, "cp1252") for word in ["£500", "€5", "Ibáñez", "Genève", "à", "Bjørn"]),
+        *((word, "cp1252") for word in ["Hélène", "Muñoz", "Tromsø", "Nîmes", "80 m²"]),
+        *((word, "cp1250") for word in ["Łódź", "Kraków", "Dvořák", "Wałęsa"]),
+        ("Москва", "cp1251"),
+        ("İzmir Yılmaz Şahin Doğan Çelik Öztürk Kılıç Eskişehir Ayşe", "cp1254"),  # noqa: RUF001
         ("Иванов Сергей Петрович", "cp1251"),
         ("własność Łódź Wałęsa Częstochowa żółć", "cp1250"),
         ("山田太郎さんの住所", "cp932"),
@@ -72,6 +76,12 @@ def test_an_accent_may_first_appear_after_megabytes():
     notes = []
     assert read_table(content, on_note=notes.append)["name"][-1] == "Zoë"
     assert "Windows-1252" in notes[0]
+
+
+def test_a_file_in_two_encodings_is_refused_with_the_option_that_helps():
+    content = ("id,name\n1,Zoë\n" + f"1,{'a' * 999}\n" * 1200).encode() + b"2,Zo\xeb\n"
+    with pytest.raises(DataError, match=r"not text in utf-8 throughout.*`encoding=`"):
+        read_table(content)
 
 
 def test_the_user_can_name_the_encoding():

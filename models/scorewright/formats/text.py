@@ -9,21 +9,22 @@ from typing import BinaryIO
 import chardet
 import polars as pl
 
-from scorewright.errors import DataError
+from scorewright.errors import DataError, Option
 
 # About 40,000 rows of a usual loan book: long enough for Polars to run at full speed.
 BLOCK_CHARACTERS = 4_000_000
 # Two hundred characters for each of the most columns that a table may have.
 MAX_LINE_CHARACTERS = 1_000_000
 
-_WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
-_OTHER_WINDOWS = (
+_WESTERN = "Windows-1252"
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-32", _WESTERN),
     *("cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
     *("cp932", "gb18030", "cp949", "big5"),
 )
-# With fewer different bytes beyond ASCII than this, chardet's choice of a code page is chance:
-# it takes `£500` for Polish and `Ibáñez` for Greek.
-_BYTES_TO_TELL_CODE_PAGES = 6
+# By its letters alone, `£500` is as likely to be Polish as English, and `Ibáñez` to be Greek.
+# Western files are the commonest, so another encoding must fit this many times as well.
+_WESTERN_ODDS = 4
 
 
 class Text:
@@ -35,7 +36,10 @@ class Text:
         self.encoding = encoding or _encoding_of(file)
         self.notes = []
         if not encoding and not self.encoding.lower().startswith("utf"):
-            self.notes.append(f"the file is not in Unicode, and was read as {self.encoding}")
+            self.notes.append(
+                f"the file is not in Unicode, and was read as {self.encoding}; "
+                "if its letters look wrong, name its encoding"
+            )
 
     def opening(self) -> str:
         """The first characters, which tell JSON from CSV."""
@@ -61,7 +65,8 @@ class Text:
                 yield lines, self._file.tell() / self._size
         except UnicodeError:
             raise DataError(
-                f"the file is not text in {self.encoding} throughout; save it as CSV in UTF-8"
+                f"the file is not text in {self.encoding} throughout; save it in UTF-8, or give ",
+                Option("encoding"),
             ) from None
         finally:
             if not self._file.closed:
@@ -74,13 +79,17 @@ def refuse_long_lines(lines: pl.Series) -> None:
 
 
 def _encoding_of(file: BinaryIO) -> str:
-    sample = _words_beyond_ascii(file)
-    telling = len({byte for byte in sample if byte > 127}) >= _BYTES_TO_TELL_CODE_PAGES
-    candidates = _WESTERN + _OTHER_WINDOWS if telling else _WESTERN
-    encoding = chardet.detect(sample, include_encodings=candidates)["encoding"]
+    guesses = chardet.detect_all(
+        _words_beyond_ascii(file), ignore_threshold=True, include_encodings=_ENCODINGS
+    )
+    encoding = max(guesses, key=_weight)["encoding"]
     if encoding is None:
         raise DataError("the file is not a table in CSV, TSV, Excel, Parquet or JSON Lines")
     return encoding
+
+
+def _weight(guess: chardet.DetectionDict) -> float:
+    return guess["confidence"] * (_WESTERN_ODDS if guess["encoding"] == _WESTERN else 1)
 
 
 def _words_beyond_ascii(file: BinaryIO) -> bytes:
