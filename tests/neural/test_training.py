@@ -103,7 +103,7 @@ def test_a_monotone_input_holds_even_against_the_data(options):
         values[source] = np.tile(grid, 50)
         steps = np.diff(network.log_odds(values).reshape(50, 60))
         assert steps.min() >= 0
-        assert steps.max() > 0 or source == 1
+        assert steps.max() > 0
 
 
 @pytest.mark.parametrize(
