@@ -46,7 +46,7 @@ class FailedCheck(Conflict):
 
 
 class Unconditional(ScorewrightError):
-    """A change to a draft does not say which state of the draft it was made against."""
+    """A change to a draft comes without the ETag of the draft that it was made against."""
 
 
 class Stale(ScorewrightError):
@@ -58,11 +58,11 @@ class Erased(ScorewrightError):
 
 
 class TooLarge(ScorewrightError):
-    """The request is past a limit of size."""
+    """The request is over a size limit."""
 
 
 class TooFrequent(ScorewrightError):
-    """The key is past its limit of rate."""
+    """The key is over its rate limit."""
 
 
 class Unavailable(ScorewrightError):

@@ -19,7 +19,7 @@ from scorewright_service.console.pages import (
     trial,
 )
 
-# `home` comes last, because it answers for every address that the others do not know.
+# `home` comes last, because it answers for every URL that the others do not know.
 _PAGES = trial, rules, terms, inference, plot, release, train, decisions, monitoring, home
 
 

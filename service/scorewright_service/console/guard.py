@@ -1,4 +1,4 @@
-"""What every route of the console shares: a session, proof against CSRF, and safe headers."""
+"""What every route of the console shares: a session, a CSRF check, and safe headers."""
 
 import asyncio
 import hmac
@@ -47,10 +47,10 @@ class GuardedRoute(APIRoute):
             )
             request.scope["state"]["context"] = context
             try:
-                await _admit(context)
+                await _authenticate_and_read(context)
                 response = await handler(request)
             except Exception as error:
-                response = _refusal(context, error)
+                response = _error_page(context, error)
             if context.token != request.cookies.get(_cookie_name()):
                 _set_cookie(context, response)
             for name, value in _HEADERS.items():
@@ -60,7 +60,7 @@ class GuardedRoute(APIRoute):
         return guarded
 
 
-async def _admit(context: RequestContext) -> None:
+async def _authenticate_and_read(context: RequestContext) -> None:
     request, limits = context.request, context.service.settings
     is_signing_in = request.method == "POST" and request.scope["path"] == prefixed(SIGN_IN)
     if not is_signing_in:
@@ -82,18 +82,18 @@ async def _admit(context: RequestContext) -> None:
 
 
 def _require_own_page(context: RequestContext) -> None:
-    """The browser's word on the origin also stops a neighbouring host that has planted a cookie."""
+    """Refuse CSRF. Sec-Fetch-Site also stops a sibling host that has planted a cookie."""
     headers = context.request.headers
     sent = headers.get("x-csrf-token") or context.text("csrf_token")
-    is_foreign = headers.get("sec-fetch-site", "same-origin") != "same-origin"
-    if is_foreign or not hmac.compare_digest(sent.encode(), context.csrf_token.encode()):
+    is_cross_site = headers.get("sec-fetch-site", "same-origin") != "same-origin"
+    if is_cross_site or not hmac.compare_digest(sent.encode(), context.csrf_token.encode()):
         raise Forbidden(
             "this page is from another sign-in or another site; "
             "copy anything that you typed, and load it again"
         )
 
 
-def _refusal(context: RequestContext, error: Exception) -> Response:
+def _error_page(context: RequestContext, error: Exception) -> Response:
     problem, request = problem_of(error), context.request
     if context.wants_fragment:
         return context.fragment("parts/problem.html", problem["status"], problem=problem)
@@ -117,7 +117,7 @@ def _cookie_name() -> str:
 
 def _set_cookie(context: RequestContext, response: Response) -> None:
     request = context.request
-    # Behind a proxy that ends TLS, the browser's own address tells that it is there.
+    # Behind a proxy that ends TLS, only the browser's Origin header shows HTTPS.
     secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
     seconds = int(sessions.LIFETIME.total_seconds())
     response.set_cookie(

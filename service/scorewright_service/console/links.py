@@ -1,4 +1,4 @@
-"""The console's addresses."""
+"""The console's URLs."""
 
 from collections.abc import Mapping
 from importlib.metadata import version
@@ -7,13 +7,13 @@ from urllib.parse import quote, urlencode
 from scorewright_service.web.root_path import prefixed
 
 ROOT = "/console"
-# With the release in the address, no browser keeps an old script after an upgrade.
+# With the release in the URL, no browser keeps an old script after an upgrade.
 STATIC = f"{ROOT}/static/{version('scorewright')}"
 INPUT_FIELD = "input."
 
 
 def link(*parts: object, **query: object) -> str:
-    """An address under the console, whatever its parts hold. Empty fields are left out."""
+    """A URL under the console, whatever its parts hold. Empty fields are left out."""
     path = "/".join(quote(str(part), safe="") for part in parts)
     fields = urlencode({name: value for name, value in query.items() if value not in (None, "")})
     return prefixed(f"{ROOT}/{path}?{fields}" if fields else f"{ROOT}/{path}")
@@ -28,6 +28,6 @@ def model_link(name: str, /, *parts: object, **query: object) -> str:
 
 
 def trial_link(name: str, version: int | None, application: Mapping[str, object]) -> str:
-    """Only for made-up applicants: an address ends up in histories and in proxies' logs."""
+    """Only for made-up applicants: a URL ends up in histories and in proxies' logs."""
     fields = {INPUT_FIELD + field: value for field, value in application.items()}
     return model_link(name, "try", version=version, **fields)

@@ -1,4 +1,4 @@
-"""One request to the console: who makes it, what they sent, and the ways to answer."""
+"""One request to the console: the caller, the fields sent, and the ways to answer."""
 
 import hmac
 from collections.abc import Callable, Mapping
@@ -79,10 +79,10 @@ class RequestContext:
         menu = self.call(list_models, "", _MODELS_IN_MENU).items
         return self.fragment(template, state=state, menu=menu, **values)
 
-    def go_to(self, address: str) -> Response:
+    def go_to(self, url: str) -> Response:
         if self.wants_fragment:
-            return Response(headers={"HX-Redirect": address})
-        return Response(status_code=303, headers={"Location": address})
+            return Response(headers={"HX-Redirect": url})
+        return Response(status_code=303, headers={"Location": url})
 
 
 def validated(kind: type[Fields], data: Mapping[str, Any]) -> Fields:

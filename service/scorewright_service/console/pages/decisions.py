@@ -33,7 +33,7 @@ class _Verdict(BaseModel):
 @router.get("/models/{name}/decisions")
 @router.post("/models/{name}/decisions")
 def search(context: TheContext, name: str) -> Response:
-    """Only a search without a reference gets an address, which histories and proxies keep."""
+    """Only a search without a reference gets a URL, which histories and proxies keep."""
     wanted = Filter(model=name, **dict(context.read(_Search)))
     filters = {field: context.text(field).strip() for field in _Search.model_fields}
     if context.request.method == "POST" and wanted.reference is None:
@@ -58,10 +58,10 @@ def one(context: TheContext, id: str) -> Response:
     record = context.call(decisions.read_decision, id)
     decision, explanation = record.decision, None
     if decision.answer is not None:
-        # The working is done afresh, but the result that is shown is the one that was sent.
+        # The explanation is computed again, but the result shown is the one that was sent.
         sent = msgspec.json.decode(decision.answer, type=Result)
-        working = context.call(decisions.explain_decision, id)
-        explanation = msgspec.structs.replace(working, result=sent)
+        explained = context.call(decisions.explain_decision, id)
+        explanation = msgspec.structs.replace(explained, result=sent)
     return context.page(
         "decision.html",
         decision.model,

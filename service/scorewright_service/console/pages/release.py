@@ -106,7 +106,7 @@ def suspend(context: TheContext, name: str) -> Response:
 
 
 @router.get("/history")
-def past(context: TheContext, name: str, before: Before = None) -> Response:
+def history_page(context: TheContext, name: str, before: Before = None) -> Response:
     entries = context.call(history.read_history, name, before, _ENTRIES_A_PAGE)
     return context.page("history.html", name, entries=entries)
 

@@ -5,7 +5,6 @@ from typing import Any
 from fastapi import Response
 
 from scorewright.document import Document
-from scorewright.document.inputs import CategoryInput
 from scorewright.document.tokens import spell
 from scorewright.errors import ModelError
 from scorewright_service.console.editing import saving
@@ -94,12 +93,12 @@ def _row(context: RequestContext, draft: drafts.Draft, id: str) -> Response:
 
 def _vocabulary(document: Document) -> dict[str, Any]:
     """The names to complete, as a rule must spell them."""
-    inputs = [
-        (name, [*spec.terms, *(spec.values if isinstance(spec, CategoryInput) else spec.special)])
+    inputs = {
+        name: [*spec.terms, *spec.special, *(spec.values if spec.type == "category" else ())]
         for name, spec in document.inputs.items()
-    ]
-    *spelt, output = [
-        (spell(name), [spell(term) for term in terms])
-        for name, terms in (*inputs, (document.output.name, document.output.terms))
-    ]
-    return {"inputs": spelt, "output": output}
+    }
+    outputs = {name: block.output.terms for name, block in document.blocks.items()}
+    return {
+        kind: [(spell(name), list(map(spell, terms))) for name, terms in names.items()]
+        for kind, names in (("inputs", inputs), ("outputs", outputs))
+    }

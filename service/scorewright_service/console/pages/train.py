@@ -17,7 +17,7 @@ router = pages(ROOT)
 _LISTED = 20  # Of data sets and of jobs, on one page.
 
 
-class _Trainee(BaseModel):
+class _ModelName(BaseModel):
     model: ShortText
     new: bool = False
 
@@ -53,12 +53,12 @@ def delete(context: TheContext, id: str) -> Response:
 
 @router.post("/jobs")
 def start(context: TheContext) -> Response:
-    trainee = context.read(_Trainee)
-    if trainee.new and trainee.model in context.service.models.states:
-        raise Conflict(f"there is a model `{trainee.model}` already; choose another name")
+    named = context.read(_ModelName)
+    if named.new and named.model in context.service.models.states:
+        raise Conflict(f"there is a model `{named.model}` already; choose another name")
     options = {field: context.fields.getlist(field) for field in ("exclude", "keep", "protected")}
     request = context.read(JobRequest, options=options, drop=context.fields.getlist("drop"))
-    return context.go_to(link("jobs", context.call(jobs.start_job, trainee.model, request).id))
+    return context.go_to(link("jobs", context.call(jobs.start_job, named.model, request).id))
 
 
 @router.get("/jobs/{id}")

@@ -4,16 +4,17 @@ const MOST = 12; // About two lines of choices.
 const TOKEN = /"(?:[^"\\]|\\.)*"?|[^\s()"<>=!]+|[<>=!]+|[()]/g;
 const HEDGES = ["NOT", "VERY", "SOMEWHAT"];
 
-function expected(tokens, { inputs, output: [output, conclusions] }) {
+function expected(tokens, { inputs, outputs }) {
+  const conclusionsOf = new Map(outputs);
   const upper = tokens.map((token) => token.toUpperCase());
   const last = upper.at(-1);
   if (!last) return ["IF", "ALWAYS"];
-  if (last === "THEN") return [output, "DECLINE", "REFER"];
-  if (last === "ALWAYS") return [output];
+  if (last === "THEN") return [...conclusionsOf.keys(), "DECLINE", "REFER"];
+  if (last === "ALWAYS") return [...conclusionsOf.keys()];
   if (last === "DECLINE" || last === "REFER") return ["BECAUSE"];
   if (upper.includes("THEN") || upper[0] === "ALWAYS") {
-    if (last === "IS") return conclusions;
-    return tokens.at(-1) === output ? ["IS"] : upper.at(-2) === "IS" ? ["WITH"] : [];
+    if (last === "IS") return conclusionsOf.get(tokens.at(-2)) ?? [];
+    return conclusionsOf.has(tokens.at(-1)) ? ["IS"] : upper.at(-2) === "IS" ? ["WITH"] : [];
   }
   const termsOf = new Map(inputs);
   const verb = upper.findLastIndex((token) => !HEDGES.includes(token));

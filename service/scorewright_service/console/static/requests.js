@@ -3,7 +3,7 @@
 export const csrfToken = document.querySelector('meta[name="csrf-token"]').content;
 
 function slotFor(element) {
-  const own = element.closest("form")?.querySelector(".faults");
+  const own = element.closest("form")?.querySelector(".errors");
   return own ?? document.getElementById("alerts");
 }
 

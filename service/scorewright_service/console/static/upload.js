@@ -21,7 +21,7 @@ function upload(form, file) {
     form.reset();
   };
   progress.hidden = false;
-  form.querySelector(".faults").replaceChildren();
+  form.querySelector(".errors").replaceChildren();
   request.send(file);
 }
 
