@@ -7,8 +7,8 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0005"
-down_revision = "0004"
+revision = "0004"
+down_revision = "0003"
 
 FIELDS: dict[str, sa.types.TypeEngine[Any]] = {
     "defaulted": sa.Boolean(),

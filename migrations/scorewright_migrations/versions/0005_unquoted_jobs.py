@@ -6,8 +6,8 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0006"
-down_revision = "0005"
+revision = "0005"
+down_revision = "0004"
 
 JOBS = sa.table("jobs", sa.column("id"), sa.column("message"), sa.column("summary", sa.JSON))
 
