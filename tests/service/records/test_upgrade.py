@@ -53,7 +53,7 @@ def test_earlier_erasures_lose_their_link_to_the_key(database_url):
     keys = [{"key_hash": erased, "slice": 0}, {"key_hash": live, "slice": 0, "body_hash": "b"}]
     query = select(*decisions.table.c["id", "idempotency_key_hash"])
     with (
-        upgraded(database_url, decisions=rows, idempotency_records=keys) as service,
+        upgraded(database_url, decisions=rows, receipts=keys) as service,
         service.database.reading() as connection,
     ):
         hashes = dict(connection.execute(query).all())
@@ -79,7 +79,7 @@ def test_no_earlier_row_changes_its_length_unless_it_is_erased(database_url, tmp
         with closing(sqlite3.connect(tmp_path / "scorewright.db")) as file:
             return file.execute("SELECT mx_payload FROM dbstat WHERE name = 'decisions'").fetchall()
 
-    with upgraded(database_url, decisions=rows, idempotency_records=keys) as service:
+    with upgraded(database_url, decisions=rows, receipts=keys) as service:
         before = longest_row()
         review_decision(service, ADMIN, "a", "approve", "Known to the branch")
         assert longest_row() == before
