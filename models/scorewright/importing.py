@@ -13,7 +13,14 @@ def from_skfuzzy(
     higher_is: Literal["riskier", "safer"] = "riskier",
     name: str = "scikit-fuzzy",
 ) -> Model:
-    """Convert a ControlSystem or its simulation. The model's description notes what changed."""
+    """Convert a scikit-fuzzy rule base. The model's description notes what changed.
+
+    Args:
+        control_system: A `ControlSystem`, or its simulation.
+        output: The consequent to keep, if there are several.
+        higher_is: What a higher output means. The wrong choice reverses the score.
+        name: The model's name.
+    """
     document, notes = convert_system(control_system, output, name)
     description = "\n".join(["Converted from scikit-fuzzy.", *(f"Note: {note}." for note in notes)])
     direction = document.output.model_dump(exclude_unset=True) | {"higher_is": higher_is}

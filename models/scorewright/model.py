@@ -21,18 +21,31 @@ class Model(Pipeline):
         return f"<Model {self.name!r}: {len(self.document.rules)} rules>"
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the model file: JSON if the name ends in `.json`, and otherwise YAML."""
+        """Write the model file: JSON if the name ends in `.json`, and otherwise YAML.
+
+        Args:
+            path: The file, which is replaced if it exists.
+        """
         write_document(self.document, path)
 
     def score_table(self, frame: Frame, *, reasons: bool = True) -> Frame:
-        """Score a Polars or pandas frame, and give back the same kind with the results added."""
+        """Return the same kind of frame with the results added. A bad row gets an `error`.
+
+        Args:
+            frame: A Polars or pandas frame, with a column for each input that is not a formula.
+            reasons: False skips contributions and reason codes, which take most of the time.
+        """
         from scorewright.tables.scoring.frames import score_table  # Serving does without Polars.
 
         return score_table(self, frame, reasons=reasons)
 
 
 def load(source: str | PathLike[str] | Mapping[str, Any]) -> Model:
-    """Compile a YAML or JSON model file, or such a document as a mapping."""
+    """Compile a model, or raise a ModelError that lists everything wrong with it.
+
+    Args:
+        source: The path of a YAML or JSON model file, or its document as a mapping.
+    """
     if isinstance(source, Mapping):
         return Model(parse_document(dict(source)))
     return Model(read_document(source))

@@ -23,10 +23,15 @@ def train(
     base: "Model | None" = None,
     **options: Any,
 ) -> "Model":
-    """Learn a model from a Polars or pandas frame. With `base`, keep its inputs and rules.
+    """Learn a model from past applications and their outcomes.
 
-    `bad` is the value of the column `target` that means a default, unless that is 1, true or
-    `bad`. The other keywords are the fields of `options.TrainingOptions`.
+    Args:
+        frame: A Polars or pandas frame, with an application in each row.
+        target: The outcome column.
+        bad: The value or values that mean a default, unless that is 1, true or `bad`.
+        good: Those that mean a repayment. Rows with any other value are then left out.
+        base: A model whose inputs and rules to keep.
+        options: The fields of `TrainingOptions`.
     """
     from scorewright.learning.options import TrainingOptions
     from scorewright.learning.training import run_training
@@ -44,7 +49,13 @@ def tune(
     good: "Labels" = None,
     seed: int = 0,
 ) -> "Model":
-    """Adjust and simplify a model's rules, as far as that holds on held-out rows."""
+    """Return a model with its rules adjusted and simplified, where cross-validation agrees.
+
+    Args:
+        model: The model to start from.
+        frame, target, bad, good: As for `train`.
+        seed: Seeds the folds and the search.
+    """
     from scorewright.learning.tuning import run_tuning
 
     return run_tuning(model, frame, target, bad=bad, good=good, seed=seed)[0]
@@ -53,7 +64,12 @@ def tune(
 def recalibrate(
     model: "Model", frame: "Frame", target: str, *, bad: "Labels" = None, good: "Labels" = None
 ) -> "Model":
-    """Fit the calibration lines, the network's share and the statistics again."""
+    """Return a model with its calibration, network share and training statistics refitted.
+
+    Args:
+        model: The model, whose rules and network stay as they are.
+        frame, target, bad, good: As for `train`.
+    """
     from scorewright.learning.recalibration import run_recalibration
 
     return run_recalibration(model, frame, target, bad=bad, good=good)[0]

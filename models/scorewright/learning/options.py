@@ -12,7 +12,23 @@ _DIRECTIONS = ("safer", "riskier")
 
 @dataclass(frozen=True)
 class TrainingOptions:
-    """Columns may be named in any case. docs/training.md describes each option."""
+    """The further keywords of `train`. Columns may be named in any case.
+
+    Args:
+        name: The model's name.
+        exclude: Columns to leave out.
+        keep: Columns to use although they look like identifiers, dates or leaks.
+        protected: Columns that are never scored, and are used for fairness figures.
+        categories: Columns of numbers to read as categories.
+        verbatim: Category columns in which all text is a value, even `N/A`.
+        monotone: Directions, as in `{"income": "safer"}`; the other is `"riskier"`.
+        special: Special codes, as in `{"income": {"withheld": 99999999}}`; `"*"` is every column.
+        approval_rate: The share of these rows that the proposed cut-off is to approve.
+        network_share: The network's weight in the blend, from 0 to 1. By default it is fitted.
+        segments: Whether the summary also describes groups of similar applicants.
+        network: The network's size, learning law and stopping rules.
+        seed: The same data, options and seed give the same model on one machine.
+    """
 
     name: str | None = None
     exclude: Sequence[str] = ()

@@ -56,7 +56,13 @@ class Pipeline:
     def score(
         self, application: Mapping[str, Any], *, reasons: bool = True, suspended: bool = False
     ) -> Result:
-        """Decide one application, or raise an ApplicationError that names each bad field."""
+        """Decide one application, or raise an ApplicationError that names each bad field.
+
+        Args:
+            application: Each input's value by name. Numbers must be numbers, not text.
+            reasons: False skips contributions and reason codes, which take most of the time.
+            suspended: True refers every application, as a suspended model does.
+        """
         (result,) = self.score_many((application,), reasons=reasons, suspended=suspended)
         if isinstance(result, ApplicationError):
             raise result
@@ -65,16 +71,29 @@ class Pipeline:
     def score_many(
         self, applications: Sequence[Any], *, reasons: bool = True, suspended: bool = False
     ) -> list[Result | ApplicationError]:
-        """Decide each application; a bad one gets its error in place of a result."""
+        """Decide each application; a bad one gets its error in place of a result.
+
+        Args:
+            applications: Mappings, each as for `score`.
+            reasons, suspended: As for `score`.
+        """
         batch = self.read(applications)
         return self._results(batch, self.decide(batch, reasons=reasons, suspended=suspended))
 
     def infer(self, columns: Mapping[str, Any]) -> Inferred:
-        """Run the rules alone on an array for each input. NaN is missing; a bad value raises."""
+        """Run the fuzzy rules alone, for arrays of `fuzzy_output` and `match_index`.
+
+        Args:
+            columns: An array for each input that is not a formula. NaN means missing.
+        """
         return self._infer_arrays(columns)
 
     def read(self, applications: Sequence[Any]) -> Batch:
-        """Validate applications, each a mapping, into a batch."""
+        """Validate applications into a batch for `decide`.
+
+        Args:
+            applications: Mappings, each as for `score`.
+        """
         return self.admit(*self._reader.read(applications))
 
     def admit(
@@ -84,7 +103,12 @@ class Pipeline:
         return self._admission.admit(values, errors)
 
     def decide(self, batch: Batch, *, reasons: bool = True, suspended: bool = False) -> Scores:
-        """Rules and network, blend, policy, reasons."""
+        """Score a batch and apply the policy. The results are arrays, with an entry a row.
+
+        Args:
+            batch: What `read` returned.
+            reasons, suspended: As for `score`.
+        """
         values = batch.values
         fuzzy_output, match_index = self.rules.infer(values)
         outputs = [fuzzy_output, *(scorer.outputs(values) for scorer in self._later_scorers)]

@@ -46,11 +46,14 @@ def read_table(
     encoding: str | None = None,
     on_note: Callable[[str], object] | None = None,
 ) -> pl.DataFrame:
-    """Read a whole table. Text files give text columns, as typed.
+    """Read a whole table, or raise a DataError. Text files give text columns, as typed.
 
-    `expect` holds column names that mark the header row, `name` is what errors call the file,
-    and `on_note` hears what was left out or assumed. A row that cannot be split into the
-    header's columns is a DataError.
+    Args:
+        source: A path, or the file's bytes.
+        name: What errors call the file.
+        expect: Column names that identify the header row and the sheet.
+        encoding: A text file's encoding, such as `cp1250`. By default it is detected.
+        on_note: Called with a sentence for each thing that was left out or assumed.
     """
     with open_table(source, name=name, expect=expect, encoding=encoding) as table:
         frames = []

@@ -21,7 +21,12 @@ __all__ = ["Check", "Finding", "Steepness", "check"]
 
 
 def check(model: Model, data: "Frame | Batch | Iterator[Batch] | None" = None) -> Check:
-    """Every finding, errors first. Data adds the verdict on the match index, and no example."""
+    """Look for conflicts, gaps and other defects. The findings come with errors first.
+
+    Args:
+        model: The model to check.
+        data: Applications, as a Polars or pandas frame, on which to judge the match index.
+    """
     document = model.document
     match = MatchIndex(model, Applicants(document), _batches(model, data))
     applicants = Applicants(document)  # Drawn afresh, so that no example depends on the data.
