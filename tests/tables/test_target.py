@@ -20,7 +20,7 @@ def test_plain_outcomes_need_no_option(cells):
 
 @pytest.mark.parametrize("cells", [[1, 2], ["yes", "no"], ["+", "-"], ["bad", "0"], [0, 1, 2]])
 def test_any_other_is_never_guessed(cells):
-    with pytest.raises(DataError, match="--bad"):
+    with pytest.raises(DataError, match="`bad=`"):
         read(cells)
 
 
@@ -43,7 +43,7 @@ def test_a_stray_third_value_and_gaps_are_left_out_and_counted():
 
 def test_a_common_third_value_must_be_explained():
     cells = ["paid", "paid", "current", "charged off", "late"]
-    with pytest.raises(DataError, match="--good"):
+    with pytest.raises(DataError, match="`good=`"):
         read(cells, "charged off")
     outcome = read(cells, ["Charged Off", "late"], "paid")
     np.testing.assert_array_equal(outcome.defaulted, [0, 0, np.nan, 1, 1])

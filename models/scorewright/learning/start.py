@@ -13,7 +13,7 @@ from scorewright.document import Document, parse_document
 from scorewright.document.decision import Line, Scale
 from scorewright.document.inputs import Input, NumberInput
 from scorewright.document.schema import FORMAT
-from scorewright.errors import DataError, suggest
+from scorewright.errors import DataError, Option, suggest
 from scorewright.fuzzy.rule_base import RuleBase
 from scorewright.learning.calibration.lines import (
     chained,
@@ -58,7 +58,8 @@ def start_from(
 ) -> Start:
     """Take the inputs and rules of a model as they stand."""
     if options.special or options.categories:
-        raise DataError("with --from, the model file declares the categories and special codes")
+        option = Option("special" if options.special else "categories")
+        raise DataError("the model declares its categories and special codes; leave out ", option)
     document, headers = base.document, headers_of(frame)
     document = document.replace(
         name=options.name or document.name,
@@ -189,6 +190,7 @@ def _with_directions(document: Document, options: TrainingOptions) -> dict[str, 
     numbers = {n: spec for n, spec in document.inputs.items() if isinstance(spec, NumberInput)}
     for column, direction in options.monotone.items():
         if (name := _input_named(document, column)) not in numbers:
-            raise DataError(f"--monotone: no number input `{column}`{suggest(column, numbers)}")
+            hint = suggest(column, numbers)
+            raise DataError(Option("monotone"), f": no number input `{column}`{hint}")
         inputs[name] = numbers[name].model_copy(update={"monotone": direction})
     return inputs

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from scorewright.analysis.probing.monotone import Reversal
 from scorewright.analysis.statistics.metrics import Estimate, Performance
+from scorewright.errors import Option, Part, render
 
 # Hears the stage under way, and the share of all the work that is done. It may raise to cancel.
 Progress: TypeAlias = Callable[[str, float], None]
@@ -16,12 +18,21 @@ def unheard(stage: str, done: float) -> None:
     """The progress callback for a caller who gives none."""
 
 
-class Note(Struct, frozen=True):
-    """Something that the user should know. `message` stands alone."""
+class Note(Struct, frozen=True, omit_defaults=True):
+    """Something that the user should know. If `message` recommends an option, it has `parts`."""
 
     code: str
     column: str | None
     message: str
+    parts: tuple[Part, ...] = ()
+
+    @classmethod
+    def of(cls, code: str, column: str | None, *parts: Part) -> "Note":
+        return cls(code, column, render(parts), parts)
+
+    def spelled(self, spell: Callable[[Option], str]) -> "Note":
+        """With its options named as another interface knows them."""
+        return replace(self, message=render(self.parts or [self.message], spell))
 
 
 class Rows(Struct, frozen=True):

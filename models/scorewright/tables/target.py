@@ -8,7 +8,7 @@ import polars as pl
 
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.errors import LEAST_NAMED, DataError
+from scorewright.errors import LEAST_NAMED, DataError, Option
 from scorewright.tables.cells import ODD_SPACES, read_labels
 from scorewright.tables.columns import match_columns, name_key
 from scorewright.tables.frames import Frame, headers_of, to_polars
@@ -17,6 +17,7 @@ Label: TypeAlias = str | float | bool
 Labels: TypeAlias = Label | Sequence[Label] | None
 
 _PLAIN = (("1", "0"), ("true", "false"), ("bad", "good"))  # The default comes first.
+_BAD, _GOOD = Option("bad"), Option("good")
 _STRAY_SHARE = 0.01  # A third value this rare is a slip; a commoner one has a meaning to ask for.
 _MOST_LISTED = 12  # A column with more values is no outcome, and may be applicants' data.
 
@@ -51,20 +52,19 @@ def read_target(column: pl.Series, bad: Labels = None, good: Labels = None) -> T
     if not bad_values:
         bad_values = [pair[0] for pair in _PLAIN if counts.keys() <= set(pair)][:1]
         if not bad_values or good_values:
-            raise DataError(f"{holds}; say which value means a default with --bad")
+            raise DataError(f"{holds}; say which value means a default with ", _BAD)
     elif absent := [value for value in (*bad_values, *good_values) if value not in counts]:
         raise DataError(f"{holds}, and never `{absent[0]}`")
     if both := sorted({*bad_values} & {*good_values}):
-        raise DataError(f"`{both[0]}` is given as both --bad and --good")
+        raise DataError(f"`{both[0]}` is given as both ", _BAD, " and ", _GOOD)
 
     others = [value for value in counts if value not in (*bad_values, *good_values)]
     if not good_values:
         good_values, others = others[:1], others[1:]
         if sum(counts[value] for value in others) > _STRAY_SHARE * len(labels):
-            raise DataError(
-                f"{holds}; name each value that means a default with --bad, and each that means "
-                "a repayment with --good; rows with any other are left out"
-            )
+            defaults = f"{holds}; name each value that means a default with ", _BAD
+            repayments = ", and each that means a repayment with ", _GOOD
+            raise DataError(*defaults, *repayments, "; rows with any other are left out")
     defaulted = np.full(len(labels), np.nan)
     for values, code in ((bad_values, 1), (good_values, 0)):
         defaulted[labels.is_in(values).fill_null(False).to_numpy()] = code

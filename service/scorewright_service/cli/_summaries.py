@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from scorewright_service.cli import FOUND_FAULTS
-from scorewright_service.cli._terminal import show_notes, table_lines
+from scorewright_service.cli._terminal import as_flag, show_notes, table_lines
 
 if TYPE_CHECKING:
     from scorewright.analysis.statistics.metrics import Estimate
@@ -30,6 +30,7 @@ def finish(model: "Model", output: Path, summary: "Fit", text: str, *, as_json: 
     import msgspec
 
     model.save(output)
+    summary = msgspec.structs.replace(summary, notes=[n.spelled(as_flag) for n in summary.notes])
     typer.echo(msgspec.json.encode(summary) if as_json else text)
     show_notes(*(note.message for note in summary.notes))
     for cause, rows in summary.rows.left_out.items():

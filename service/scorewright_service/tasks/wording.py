@@ -10,7 +10,7 @@ _NAME_OR_OPTION = re.compile(
 
 
 def for_requests(message: str) -> str:
-    return _NAME_OR_OPTION.sub(_as_field, message)
+    return _NAME_OR_OPTION.sub(_as_field, re.sub(r"`(bad|good)=`", r"`\1`", message))
 
 
 def _as_field(found: re.Match[str]) -> str:

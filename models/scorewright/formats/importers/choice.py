@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from scorewright.errors import suggest
+from scorewright.errors import Option, suggest
 from scorewright.formats.importers.system import Statement, System, Variable, cited, parts, refusal
 
 
@@ -20,8 +20,8 @@ def choose_output(systems: Sequence[System], wanted: str | None) -> tuple[System
     if wanted is None and len(pairs) > 1:
         names = ", ".join(map(cited, list(choices)[:20]))
         chained = " (some are chained: rules read them)" if any(map(_is_chained, systems)) else ""
-        advice = "a model has one, so pick it with `--output`"
-        raise refusal(place, f"there are {len(pairs)} outputs, {names}{chained}; {advice}")
+        cause = f"there are {len(pairs)} outputs, {names}{chained}"
+        raise refusal(place, cause, "; a model has one, so pick it with ", Option("output"))
     if (name := find(wanted or next(iter(choices)), choices)) is None:
         raise refusal(place, f"no output {cited(wanted or '')}{suggest(wanted or '', choices)}")
     return choices[name]

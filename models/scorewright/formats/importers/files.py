@@ -4,7 +4,7 @@ import io
 import unicodedata
 from pathlib import Path
 
-from scorewright.errors import DataError, ModelError, ScorewrightError
+from scorewright.errors import DataError, ModelError, Option, ScorewrightError
 from scorewright.formats.importers.fcl import read_fcl
 from scorewright.formats.importers.fis import read_fis
 from scorewright.formats.importers.system import refusal
@@ -37,5 +37,5 @@ def _decoded(name: str, content: bytes, encoding: str | None) -> tuple[str, list
 
 
 def _not_text(name: str, encoding: str | None) -> ModelError:
-    tried = encoding or "a known encoding"
-    return refusal(name, f"the file is not text in {tried}; save it as UTF-8, or give `--encoding`")
+    cause = f"the file is not text in {encoding or 'a known encoding'}"
+    return refusal(name, cause, "; save it as UTF-8, or give ", Option("encoding"))

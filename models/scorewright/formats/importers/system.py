@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from scorewright.document.base import printable
 from scorewright.document.shapes import Shape
-from scorewright.errors import ErrorDetail, ModelError
+from scorewright.errors import ErrorDetail, ModelError, Part
 
 MAX_MAGNITUDE = 1e100  # No quantity comes near it, and squares stay finite.
 
@@ -90,8 +90,8 @@ def error_at(place: str, message: str) -> ErrorDetail:
     return ErrorDetail("", f"{place}: {message}")
 
 
-def refusal(place: str, message: str) -> ModelError:
-    return ModelError([error_at(place, message)])
+def refusal(place: str, message: str, *advice: Part) -> ModelError:
+    return ModelError([error_at(place, message)], *advice)
 
 
 def cited(text: str) -> str:

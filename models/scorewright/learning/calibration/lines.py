@@ -7,7 +7,7 @@ from scorewright.analysis.statistics.sample import FOLDS, MIN_CASES, Sample
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.decision import Blend, Calibration, Line
-from scorewright.errors import DataError
+from scorewright.errors import DataError, Option
 
 MAX_NETWORK_SHARE = 0.8  # So that the rules always keep a say.
 _LEAST_SLOPE = 0.001  # A scorer no better than chance gets a line that is all but flat.
@@ -34,7 +34,8 @@ def fit_fuzzy_line(document: Document, output: Floats, sample: Sample) -> Line:
     if (slope > 0) != (higher_is == "riskier"):
         raise DataError(
             f"the model says `higher_is: {higher_is}`, but the outcomes run the other way; "
-            "check which value means a default (--bad), and the rules' conclusions"
+            "check the rules' conclusions, and name the value that means a default with ",
+            Option("bad"),
         )
     return _line(intercept, slope)
 

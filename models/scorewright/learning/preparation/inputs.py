@@ -13,8 +13,8 @@ from scorewright.document.base import Name
 from scorewright.document.inputs import Input, is_known
 from scorewright.document.schema import MAX_INPUTS
 from scorewright.document.tokens import spell_number
-from scorewright.errors import DataError
-from scorewright.learning.options import ANY_COLUMN, TrainingOptions
+from scorewright.errors import DataError, Option, Part
+from scorewright.learning.options import ANY_COLUMN, TrainingOptions, code_name
 from scorewright.learning.preparation.columns import (
     MOST_STRANGERS,
     Reading,
@@ -113,8 +113,8 @@ def work_out_inputs(
             notes.append(Note(reading.code, name, f"left out `{name}`, which {what}"))
             continue
         if reading.spec["type"] != "number" and (name in monotone or name in special):
-            message = f"`{name}` is a category; --monotone and --special are for numbers"
-            raise DataError(_with_notes(message, unit))
+            option = Option("monotone" if name in monotone else "special")
+            raise _error(unit, f"`{name}` is a category, and ", option, " is for numbers")
         specs[name] = _input(name, reading, monotone.get(name))
         values[len(specs) - 1] = reading.values
         notes += _remarks(name, specs[name], reading)
@@ -133,7 +133,7 @@ def work_out_inputs(
         notes = [note for note in notes if note.column not in costly or note.code == "unit"]
         notes += costly.values()
     if not specs:
-        raise DataError(_with_notes("no column can be an input", notes))
+        raise _error(notes, "no column can be an input")
     return Inputs(specs, values, protected, notes)
 
 
@@ -157,9 +157,9 @@ def _costly_categories(
             continue
         message = (
             f"left out `{name}`, whose rare values would refer about {strangers[name]:.1%} of new "
-            f"applicants (its AUC alone is {areas[name]:.2f}); group them, or say --keep '{name}'"
+            f"applicants (its AUC alone is {areas[name]:.2f}); group them, or use "
         )
-        yield name, Note("rare_values", name, message)
+        yield name, Note.of("rare_values", name, message, Option("keep", [name]))
 
 
 def _header(name: str, headers: Sequence[str]) -> str:
@@ -190,8 +190,8 @@ def _unit_notes(column: pl.Series, number_format: NumberFormat) -> list[Note]:
 
 def _remarks(name: str, spec: Input, reading: Reading) -> Iterator[Note]:
     if _PERSONAL_WORDS.intersection(words_of(name)):
-        message = f"`{name}` is an input; if lending may not depend on it, say --protected '{name}'"
-        yield Note("likely_protected", name, message)
+        message = f"`{name}` is an input; if lending may not depend on it, use "
+        yield Note.of("likely_protected", name, message, Option("protected", [name]))
     if reading.words:
         words = ", ".join(f"`{word}`" for word in reading.words)
         yield Note(
@@ -207,19 +207,13 @@ def _remarks(name: str, spec: Input, reading: Reading) -> Iterator[Note]:
         return
     quantities = reading.values[is_known(spec, reading.values)]
     if likely_days(quantities):
-        message = (
-            f"`{name}` is an input; if it holds dates, as a spreadsheet's count of days, "
-            f"say --exclude '{name}'"
-        )
-        yield Note("likely_date", name, message)
+        message = f"`{name}` is an input; if it holds dates, as a spreadsheet's count of days, use "
+        yield Note.of("likely_date", name, message, Option("exclude", [name]))
     if codes := likely_codes(quantities):
-        figures = [spell_number(code) for code in codes]
-        remedy = " ".join(f"--special '{name}:{figure}'" for figure in figures)
-        message = (
-            f"`{name}` holds {', '.join(figures)}: if that is a special code and no quantity, "
-            f"say {remedy}"
-        )
-        yield Note("likely_special_code", name, message)
+        figures = ", ".join(map(spell_number, codes))
+        message = f"`{name}` holds {figures}: if that is a special code and no quantity, use "
+        special = Option("special", {name: {code_name(code): float(code) for code in codes}})
+        yield Note.of("likely_special_code", name, message, special)
 
 
 def _stop_at_leaks(areas: dict[str, float], notes: list[Note]) -> None:
@@ -229,12 +223,11 @@ def _stop_at_leaks(areas: dict[str, float], notes: list[Note]) -> None:
         if area >= LEAK_AUC
     ]
     if leaks:
-        remedy = (
-            "Leave out with --exclude whatever is not known when someone applies, or say --keep "
-            "if it is"
-        )
-        raise DataError(_with_notes("\n".join([*leaks, remedy]), notes))
+        exclude = "\nLeave out what is not known when someone applies with ", Option("exclude")
+        raise _error(notes, "\n".join(leaks), *exclude, ", or else use ", Option("keep"))
 
 
-def _with_notes(message: str, notes: list[Note]) -> str:
-    return "\n".join([message, *(f"note: {note.message}" for note in notes)])
+def _error(notes: list[Note], *parts: Part) -> DataError:
+    """An error followed by the notes so far, which may explain it."""
+    noted = (part for note in notes for part in ("\nnote: ", *(note.parts or [note.message])))
+    return DataError(*parts, *noted)
