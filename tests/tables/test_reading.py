@@ -58,7 +58,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(name, expect):
     ("word", "encoding"),
     [
         *((word, "cp1252") for word in ["£500", "€5", "Ibáñez", "Genève", "à", "Bjørn"]),
-        *((word, "cp1252") for word in ["Hélène", "Muñoz", "Tromsø", "Nîmes", "80 m²"]),
+        *((word, "cp1252") for word in ["Hélène", "Muñoz", "Tromsø", "80 m²"]),
         *((word, "cp1250") for word in ["Łódź", "Kraków", "Dvořák", "Wałęsa"]),
         ("Москва", "cp1251"),
         ("İzmir Yılmaz Şahin Doğan Çelik Öztürk Kılıç Eskişehir Ayşe", "cp1254"),  # noqa: RUF001

@@ -24,7 +24,7 @@ _ENCODINGS = (
 )
 # By its letters alone, `£500` is as likely to be Polish as English, and `Ibáñez` to be Greek.
 # Western files are the commonest, so another encoding must fit this many times as well.
-_WESTERN_ODDS = 4
+_WESTERN_ODDS = 3
 
 
 class Text:
