@@ -14,7 +14,7 @@ def command(port: Port = 8000) -> None:
     from scorewright.formats.model_file import read_document
     from scorewright_service.access import Role
     from scorewright_service.api.server import serve
-    from scorewright_service.demo import example, records
+    from scorewright_service.demo import example, example_log
     from scorewright_service.demo.database import APPROVER, BANK, COMMENT, OFFICER, demo_settings
     from scorewright_service.runtime.service import Service
     from scorewright_service.store import models
@@ -36,7 +36,7 @@ def command(port: Port = 8000) -> None:
         approver = create_key(database, APPROVER, Role.APPROVER)
     service = Service(settings)
     with closing(service.database), closing(service.tasks):
-        records.fill(service, name)
+        example_log.fill(service, name)
 
     def announce(url: str) -> None:
         body = shlex.quote(json.dumps({"application": example.APPLICATION}))

@@ -11,7 +11,7 @@ from scorewright_service.console.request_context import RequestContext
 from scorewright_service.fields import VersionNumber
 from scorewright_service.usecases import drafts
 from scorewright_service.usecases.models import read_model
-from scorewright_service.usecases.viewing import version_model
+from scorewright_service.usecases.versions import version_model
 
 
 class _Choice(BaseModel):

@@ -17,9 +17,9 @@ from scorewright_service.store.decision_search import Filter
 from scorewright_service.store.decisions import RELEASE, Decision
 from scorewright_service.store.outcomes import Outcome
 from scorewright_service.store.reviews import Review
-from scorewright_service.usecases.differences import differing_fields
 from scorewright_service.usecases.loans import erased, may_reach, not_theirs, unknown
 from scorewright_service.usecases.paging import Page, page_of
+from scorewright_service.usecases.replay_differences import differing_fields
 
 # About a megabyte, which holds the GIL for a millisecond at a time.
 _EXPORT_ROWS = 500
@@ -110,6 +110,12 @@ def find_remedies(service: Service, caller: Caller, decision_id: str) -> Remedie
     caller.require(DECISION_READERS)
     _, model, application = _replayable(service, caller, decision_id)
     return what_would_change(model, application)
+
+
+def deciding_model(service: Service, caller: Caller, decision_id: str) -> Model:
+    """The version that made a decision, for whoever may read that decision."""
+    decision = read_decision(service, caller, decision_id).decision
+    return service.models.version(decision.model, decision.version)
 
 
 def decision_for(connection: Connection, caller: Caller, decision_id: str) -> Decision:

@@ -5,7 +5,7 @@ from scorewright_service.api.parameters import ChosenVersion
 from scorewright_service.api.routing import Context, Routes
 from scorewright_service.fields import Closed, Commented
 from scorewright_service.store.models import ModelState
-from scorewright_service.usecases import serving
+from scorewright_service.usecases import activation
 
 routes = Routes("/v1/models/{name}", "Versions")
 
@@ -17,26 +17,26 @@ class Choice(Closed):
 @routes.put("/active", "Activate a version, or roll back", APPROVERS, 404, 409)
 def activate(context: Context, name: str, body: Choice) -> ModelState:
     """409 if the version is not approved, or if its approval is stale."""
-    return serving.activate(*context, name, body.version)
+    return activation.activate(*context, name, body.version)
 
 
 @routes.put(
     "/challenger", "Have a version score live traffic beside the active one", APPROVERS, 404, 409
 )
 def set_challenger(context: Context, name: str, body: Choice) -> ModelState:
-    return serving.set_challenger(*context, name, body.version)
+    return activation.set_challenger(*context, name, body.version)
 
 
 @routes.delete("/challenger", "Stop shadow scoring", APPROVERS, 404)
 def remove_challenger(context: Context, name: str) -> ModelState:
-    return serving.set_challenger(*context, name, None)
+    return activation.set_challenger(*context, name, None)
 
 
 @routes.put("/suspension", "Suspend a model, so that it refers everything", APPROVERS, 404)
 def suspend(context: Context, name: str, body: Commented | None = None) -> ModelState:
-    return serving.set_suspended(*context, name, True, body.comment if body else "")
+    return activation.set_suspended(*context, name, True, body.comment if body else "")
 
 
 @routes.delete("/suspension", "End a suspension", APPROVERS, 404)
 def resume(context: Context, name: str) -> ModelState:
-    return serving.set_suspended(*context, name, False)
+    return activation.set_suspended(*context, name, False)

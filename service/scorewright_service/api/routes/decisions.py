@@ -50,7 +50,7 @@ class Export(Wanted):
     format: Literal["jsonl", "csv"] = "jsonl"
 
 
-async def _room_for_answer(context: Context) -> Context:
+async def _room_for_answer(context: Context) -> RequestContext:
     context.service.transfers.answers.refuse_if_overrun()
     return context
 

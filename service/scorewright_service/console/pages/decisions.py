@@ -14,7 +14,6 @@ from scorewright_service.console.request_context import TheContext
 from scorewright_service.fields import ShortText, VersionPeriod
 from scorewright_service.store.decision_search import Filter
 from scorewright_service.usecases import decisions, reviews
-from scorewright_service.usecases.viewing import deciding_model
 
 router = pages(ROOT)
 
@@ -67,7 +66,7 @@ def one(context: TheContext, id: str) -> Response:
         decision.model,
         record=record,
         explanation=explanation,
-        document=context.call(deciding_model, id).document,
+        document=context.call(decisions.deciding_model, id).document,
         protected=msgspec.json.decode(decision.protected or "{}"),
     )
 

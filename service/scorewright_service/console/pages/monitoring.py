@@ -7,7 +7,7 @@ from scorewright_service.console.request_context import TheContext
 from scorewright_service.fields import VersionPeriod
 from scorewright_service.usecases import monitoring
 from scorewright_service.usecases.models import read_model
-from scorewright_service.usecases.viewing import version_model
+from scorewright_service.usecases.versions import version_model
 from scorewright_service.web.reports import report_response
 
 router = pages()

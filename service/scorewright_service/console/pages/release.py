@@ -12,7 +12,7 @@ from scorewright_service.console.request_context import RequestContext, TheConte
 from scorewright_service.errors import Conflict, Stale
 from scorewright_service.fields import Commented, VersionNumber
 from scorewright_service.store.versions import Altered
-from scorewright_service.usecases import assessing, drafts, history, serving, versions
+from scorewright_service.usecases import activation, assessing, drafts, history, versions
 
 router = pages()
 
@@ -94,14 +94,14 @@ def approve(context: TheContext, name: str, number: Number) -> Response:
 
 @router.post("/versions/{number}/activation")
 def activate(context: TheContext, name: str, number: Number) -> Response:
-    context.call(serving.activate, name, number)
+    context.call(activation.activate, name, number)
     return _show(context, name, number)
 
 
 @router.post("/suspension")
 def suspend(context: TheContext, name: str) -> Response:
     suspended, comment = context.read(_Suspension).suspended, context.read(Commented).comment
-    context.call(serving.set_suspended, name, suspended, comment)
+    context.call(activation.set_suspended, name, suspended, comment)
     return context.go_to(model_link(name, "release"))
 
 
