@@ -3,13 +3,14 @@
 import logging
 import os
 import sys
-import threading
 import time
 import traceback
-from collections import deque
 from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
+from logging.handlers import QueueHandler, QueueListener
+from queue import Full, Queue
+from types import SimpleNamespace
 from typing import Any
 
 import msgspec
@@ -18,7 +19,7 @@ from scorewright_service.errors import logger
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
-# Several seconds of full load, and some 10 MB. If nobody reads the log, the oldest lines are lost.
+# Several seconds of full load, and some 10 MB. If nobody reads the log, further lines are lost.
 _MAX_WAITING = 50_000
 
 # Up to this size a write to a pipe is never mixed with another worker's.
@@ -31,7 +32,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 class RequestLine(msgspec.Struct, kw_only=True, gc=False):
-    """The route is its template: an address can hold a reference."""
+    """The route is its template: a URL can hold a reference."""
 
     time: datetime
     level: str = "info"
@@ -59,45 +60,45 @@ class JsonFormatter(logging.Formatter):
         return _encode(line).decode()
 
 
-class JsonLog(logging.Handler):
-    """Writes on a thread of its own, so that a stalled reader of the log stalls no request."""
+class JsonLog(QueueHandler):
+    """Another thread writes the lines, so that a stalled reader of the log stalls no request."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self._waiting: deque[bytes] = deque(maxlen=_MAX_WAITING)
-        self._writing = False
+        self._lines: Queue[bytes] = Queue(_MAX_WAITING)
+        super().__init__(self._lines)
         self._dropped = 0
-        threading.Thread(target=self._write, name="log", daemon=True).start()
+        self._stderr = os.fdopen(sys.stderr.fileno(), "wb", _WRITE_BYTES, closefd=False)
+        writer: Any = SimpleNamespace(handle=self._write)
+        QueueListener(self._lines, writer).start()
 
-    def emit(self, record: logging.LogRecord) -> None:
-        self._queue(self.format(record).encode())
+    def prepare(self, record: logging.LogRecord) -> bytes:
+        return self.format(record).encode()
 
     def add(self, line: RequestLine) -> None:
-        self._queue(_encode(line))
+        """Far cheaper than making a log record."""
+        self.enqueue(_encode(line))
+
+    def enqueue(self, record: Any) -> None:
+        try:
+            self._lines.put_nowait(record)
+        except Full:
+            self._dropped += 1
 
     def flush(self) -> None:
+        """`QueueListener.stop` would wait for a stalled reader for ever."""
         deadline = time.monotonic() + _FLUSH_SECONDS
-        while (self._waiting or self._writing) and time.monotonic() < deadline:
+        while self._lines.unfinished_tasks and time.monotonic() < deadline:
             time.sleep(_INTERVAL / 5)
 
-    def _queue(self, line: bytes) -> None:
-        self._dropped += len(self._waiting) == _MAX_WAITING
-        self._waiting.append(line)
-
-    def _write(self) -> None:
-        while True:
-            time.sleep(_INTERVAL)
-            self._writing = True
-            while self._waiting:
-                lines = self._waiting.popleft() + b"\n"
-                while self._waiting and len(lines) + len(self._waiting[0]) < _WRITE_BYTES:
-                    lines += self._waiting.popleft() + b"\n"
-                with suppress(OSError):  # a full disk or a closed pipe, and nowhere to say so
-                    os.write(sys.stderr.fileno(), lines)
-            if dropped := self._dropped:
-                self._dropped = 0
-                logger.warning("%d lines were dropped while the log was not being read", dropped)
-            self._writing = False
+    def _write(self, line: bytes) -> None:
+        with suppress(OSError):  # a full disk or a closed pipe, and nowhere to say so
+            self._stderr.write(line + b"\n")
+            if self._lines.empty():
+                self._stderr.flush()
+                if dropped := self._dropped:
+                    self._dropped = 0
+                    logger.warning("%d lines were dropped while the log was not read", dropped)
+                time.sleep(_INTERVAL)  # waking for each line would take the GIL from requests
 
 
 def log_to(handler: logging.Handler) -> None:

@@ -48,9 +48,6 @@ class DecisionLog:
         recent_states: Callable[[], Mapping[str, ModelState] | None] = lambda: None,
     ) -> None:
         """`recent_states` saves a query at each commit, unless it returns None."""
-        # Each is handed new decisions once they are committed and answered. It runs on the
-        # writer's thread, so it must do no more than queue them. What it raises is only logged.
-        self.observers: list[Callable[[Sequence[Decision]], None]] = []
         self._database = database
         self._capacity = capacity
         self._timeout = timeout
@@ -126,7 +123,7 @@ class DecisionLog:
             logger.warning("%d requests refused: %s: %s", len(group), error, error.cause)
             _reply(group, [Unavailable(str(error)) for _ in group])
         except Exception as error:
-            # Halve the group until the request at fault stands alone. That one gets a second try,
+            # Halve the group until the request that fails stands alone. That one gets a second try,
             # since it may only have lost a race with its duplicate on another replica.
             if len(group) > 1:
                 self._settle(group[: len(group) // 2])
@@ -142,7 +139,6 @@ class DecisionLog:
                 self.readiness.note(committed=True)
             metrics.count_commit(stored.decisions, time.perf_counter() - started)
             _reply(group, stored.replies)
-            self._tell_observers(stored.decisions)
 
     def _withdraw_suspended(self, connection: Connection, submissions: list[Submission]) -> bool:
         """Have those of a model that is now suspended scored again. False if there are none."""
@@ -156,20 +152,13 @@ class DecisionLog:
         return withdrawn
 
     def _refuse_unstorable(self, submission: Submission, why: str) -> None:
-        """Only the items at fault fail, and the rest of their batch goes on."""
+        """Only the items with such text fail, and the rest of their batch goes on."""
         outcomes = submission.outcomes or []
         for place, outcome in enumerate(outcomes):
             if isinstance(outcome, Decision):
                 for field in ("reference", "protected", "application"):
                     if not self._database.can_store(getattr(outcome, field) or ""):
                         outcomes[place] = (ErrorDetail(field, f"`{field}`: {why}"),)
-
-    def _tell_observers(self, decisions: Sequence[Decision]) -> None:
-        for observer in self.observers if decisions else ():
-            try:
-                observer(decisions)
-            except Exception as error:
-                log_failure("handing decisions to an observer", error)
 
 
 def _reply(group: list[_Waiting], replies: Sequence[list[Answer] | Exception]) -> None:

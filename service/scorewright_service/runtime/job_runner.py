@@ -2,15 +2,15 @@
 
 import threading
 import time
-from contextlib import closing
 
 from scorewright.errors import ScorewrightError
 from scorewright_service.errors import log_failure
 from scorewright_service.governance.job_results import apply_result, finish_job
-from scorewright_service.runtime.child import Child
+from scorewright_service.runtime.child import Child, report_progress
 from scorewright_service.runtime.poller import Poller
 from scorewright_service.store import jobs
 from scorewright_service.store.database import Database
+from scorewright_service.tasks.learning import run_job
 
 # How often a job's progress is stored, and so how soon a cancellation takes effect.
 _BEAT_SECONDS = 0.5
@@ -30,17 +30,17 @@ class JobRunner:
     def __init__(self, database: Database, database_url: str, *, timeout: float) -> None:
         self._database = database
         self._database_url = database_url
-        self._follower = Poller("jobs", self._tick, timeout)
+        self._poller = Poller("jobs", self._tick, timeout)
         self._due = 0.0
         self._run: _Run | None = None
         self._seen: dict[tuple[str, int], float] = {}
 
     def start(self) -> None:
-        self._follower.start()
+        self._poller.start()
 
     def close(self) -> None:
         """Put a job that is under way back in the queue, for the next worker."""
-        self._follower.close()
+        self._poller.close()
         if self._run and self._run.is_alive():
             self._run.stop()
             try:
@@ -63,7 +63,7 @@ class JobRunner:
         self._fail_lost(seen)
 
     def _beat(self, run: "_Run") -> None:
-        stage, done = run.step
+        stage, done = run.child.step
         with self._database.writing() as connection:
             wanted = jobs.advance(connection, run.job, ["running"], stage=stage, progress=done)
         if not wanted:
@@ -77,7 +77,7 @@ class JobRunner:
         with self._database.writing() as connection:
             taken = jobs.advance(connection, job, ["queued"], state="running", stage="Starting")
         if taken:
-            self._run = _Run(self._database, Child(self._database_url, _NICENESS), job)
+            self._run = _Run(self._database, Child(self._database_url, niceness=_NICENESS), job)
             self._run.start()
 
     def _fail_lost(self, seen: dict[tuple[str, int], float]) -> None:
@@ -97,14 +97,13 @@ class _Run(threading.Thread):
     def __init__(self, database: Database, child: Child, job: str) -> None:
         super().__init__(name="job", daemon=True)
         self.job = job
-        self.step = "Starting", 0.0
+        self.child = child
         self._database = database
-        self._child = child
         self._unwanted = False
 
     def stop(self) -> None:
         self._unwanted = True
-        self._child.kill()
+        self.child.kill()
         self.join()
 
     def run(self) -> None:
@@ -114,12 +113,12 @@ class _Run(threading.Thread):
                     finish_job(connection, self.job, "failed", message=failure)
         except Exception as error:
             log_failure("ending a job", error)
+        finally:
+            self.child.kill()
 
     def _learn_and_apply(self) -> str | None:
-        task = "scorewright_service.tasks.learning:run_job"
         try:
-            with closing(self._child) as child:
-                document, summary = child.call(task, self.job, progress=self._hear)
+            document, summary = self.child.call(run_job, self.job, progress=report_progress)
             apply_result(self._database, self.job, document, summary)
         except ScorewrightError as error:
             return None if self._unwanted else str(error).replace("\0", "")
@@ -127,6 +126,3 @@ class _Run(threading.Thread):
             log_failure("running a job", error)
             return "the job failed; the service's log says where"
         return None
-
-    def _hear(self, stage: str, done: float) -> None:
-        self.step = stage, float(done)

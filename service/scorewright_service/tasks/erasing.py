@@ -3,15 +3,16 @@
 import time
 from collections.abc import Iterator
 
-from scorewright.tables.dropping import drop_rows
 from scorewright_service.store import dataset_files
 from scorewright_service.store.database import Database
 from scorewright_service.store.datasets import File
-from scorewright_service.tasks.identifiers import Identifiers
 from scorewright_service.tasks.sources import read_upload, survey
 
 
 def count_rows(database: Database, dataset: str, identifiers: list[str]) -> int:
+    from scorewright.tables.dropping import drop_rows
+    from scorewright_service.tasks.identifiers import Identifiers
+
     upload = read_upload(database, dataset)
     return drop_rows(upload.content, upload.file.encoding, Identifiers(identifiers)).rows
 
@@ -21,6 +22,9 @@ def write_without(
 ) -> tuple[str, int, list[str], File | None]:
     """Return the file that was read, the count of rows dropped, the columns that they were found
     through, and what the new file holds; None if no row is left."""
+    from scorewright.tables.dropping import drop_rows
+    from scorewright_service.tasks.identifiers import Identifiers
+
     upload, chosen = read_upload(database, dataset), Identifiers(identifiers)
     dropping = drop_rows(upload.content, upload.file.encoding, chosen)
     file = None

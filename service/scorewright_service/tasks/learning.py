@@ -1,49 +1,31 @@
 """The task behind a job: training, tuning or recalibration."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection
+from typing import Any
 
 import msgspec
-import polars as pl
 
 from scorewright import Model
 from scorewright.document import Document
-from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, Input, fold
-from scorewright.errors import LEAST_NAMED, DataError
 from scorewright.formats.model_file import parse_text
-from scorewright.learning.carried_over import crisp_part
-from scorewright.learning.options import TrainingOptions
-from scorewright.learning.recalibration import run_recalibration
-from scorewright.learning.summary import Fit, Note, Progress
-from scorewright.learning.training import run_training
-from scorewright.learning.tuning import run_tuning
-from scorewright.tables.reading import read_table
 from scorewright_service.governance.requests import JobRequest
-from scorewright_service.store import existing, jobs, left_out
+from scorewright_service.store import existing, jobs
 from scorewright_service.store.database import Database
-from scorewright_service.store.datasets import LogQuery
-from scorewright_service.store.decision_search import Ids
-from scorewright_service.tasks.sources import LOGGED_OUTCOME, find_dataset, from_file, from_log
 from scorewright_service.tasks.wording import for_requests
 
-_APPROVED_ONLY = Note(
-    "approved_only",
-    None,
-    "these outcomes cover approved applicants only: nobody knows how the declined would have "
-    "done, so the figures, and the model, say little about applicants like them",
-)
 
-
-class _Table(NamedTuple):
-    frame: pl.DataFrame
-    target: str
-    notes: list[Note]
-    verbatim: list[str]
-
-
-def run_job(database: Database, id: str, *, progress: Progress) -> tuple[str, dict[str, Any]]:
+def run_job(
+    database: Database, id: str, *, progress: Callable[[str, float], None]
+) -> tuple[str, dict[str, Any]]:
     """The new document as JSON, and the summary."""
+    from scorewright.learning.carried_over import crisp_part
+    from scorewright.learning.options import TrainingOptions
+    from scorewright.learning.recalibration import run_recalibration
+    from scorewright.learning.summary import Fit, Note
+    from scorewright.learning.training import run_training
+    from scorewright.learning.tuning import run_tuning
+    from scorewright_service.tasks.training_table import training_table
+
     with database.reading() as connection:
         job, base_json = existing.job(connection, id), jobs.document_text(connection, id, "base")
     request = JobRequest.model_validate(job.request)
@@ -52,8 +34,20 @@ def run_job(database: Database, id: str, *, progress: Progress) -> tuple[str, di
         draft = _without(draft, request.drop)
     declaring = crisp_part(draft) if draft and request.learn_rules else draft
     progress("Reading the data set", 0.0)
-    table = _table(database, request, declaring.asked_inputs if declaring else {}, draft)
-    model, fit = _learn(job.model, request, draft, table, progress)
+    table = training_table(database, request, declaring.asked_inputs if declaring else {}, draft)
+    frame, target = table.frame, table.target
+    common: dict[str, Any] = {"bad": request.bad, "good": request.good, "progress": progress}
+    chosen = request.options.model_dump()
+    options = TrainingOptions(name=job.model, verbatim=table.verbatim, **chosen)
+    fit: Fit
+    if request.learn_rules or draft is None:
+        model, fit = run_training(frame, target, replacing=draft, options=options, **common)
+    elif request.kind == "train":
+        model, fit = run_training(frame, target, base=Model(draft), options=options, **common)
+    elif request.kind == "tune":
+        model, fit = run_tuning(Model(draft), frame, target, seed=request.options.seed, **common)
+    else:
+        model, fit = run_recalibration(Model(draft), frame, target, **common)
     notes = [Note(note.code, note.column, for_requests(note.message)) for note in fit.notes]
     fit = msgspec.structs.replace(fit, notes=table.notes + notes)
     # By way of JSON text, in which NaN becomes null: PostgreSQL refuses it.
@@ -68,102 +62,3 @@ def _without(draft: Document, parts: Collection[str]) -> Document:
     if "crisp_rules" in parts:
         draft = draft.replace(rules={id: draft.rules[id] for id in draft.fuzzy_rules}, locked=None)
     return draft
-
-
-def _learn(
-    name: str, request: JobRequest, draft: Document | None, table: _Table, progress: Progress
-) -> tuple[Model, Fit]:
-    frame, target = table.frame, table.target
-    common: dict[str, Any] = {"bad": request.bad, "good": request.good, "progress": progress}
-    options = TrainingOptions(name=name, verbatim=table.verbatim, **request.options.model_dump())
-    if request.learn_rules or draft is None:
-        return run_training(frame, target, replacing=draft, options=options, **common)
-    base = Model(draft)
-    if request.kind == "train":
-        return run_training(frame, target, base=base, options=options, **common)
-    if request.kind == "tune":
-        return run_tuning(base, frame, target, seed=request.options.seed, **common)
-    return run_recalibration(base, frame, target, **common)
-
-
-def _table(
-    database: Database, request: JobRequest, inputs: Mapping[str, Input], draft: Document | None
-) -> _Table:
-    """`inputs` are those that stay as the draft declares them."""
-    contents = find_dataset(database, request.dataset).contents
-    if isinstance(contents, LogQuery):
-        rows, apart = _logged_rows(database, contents, inputs)
-        _mark_unknown_categories(rows, inputs)
-        notes, verbatim = [_APPROVED_ONLY, *apart], []
-        if request.learn_rules or draft is None:
-            verbatim = [name for name in _categories(rows, draft) if name not in inputs]
-            notes += _blank_rare_text(rows, inputs)
-        # Through the one reader of tables, so that numbers are typed as those of a file would be.
-        frame = read_table(msgspec.json.Encoder().encode_lines(rows))
-        return _Table(frame, LOGGED_OUTCOME, notes, verbatim)
-    target = request.target or ""
-    said: list[str] = []
-    frame = from_file(database, request.dataset, [target, *inputs], said.append)
-    return _Table(frame, target, [Note("reading", None, note) for note in said], [])
-
-
-def _categories(rows: list[dict[str, Any]], draft: Document | None) -> list[str]:
-    """The fields that callers send as text, which a number input would refuse."""
-    given = Counter(name for row in rows for name, value in row.items() if value is not None)
-    texts = Counter(name for row in rows for name, value in row.items() if type(value) is str)
-    declared = draft.inputs if draft else {}
-    return [
-        name
-        for name, count in given.items()
-        if 2 * texts[name] > count or isinstance(declared.get(name), CategoryInput)
-    ]
-
-
-def _logged_rows(
-    database: Database, query: LogQuery, inputs: Mapping[str, Input]
-) -> tuple[list[dict[str, Any]], list[Note]]:
-    """The granted loans that have an outcome, and notes on what is left out."""
-    blank = dict.fromkeys(inputs)  # an optional input that nobody gave still needs its column
-    rows = [
-        blank | row.application | {LOGGED_OUTCOME: row.defaulted}
-        for piece in from_log(database, query.model, query, None)
-        for row in piece
-    ]
-    with database.reading() as connection:
-        apart = left_out.count(connection, query.model, None, Ids.between(query.since, query.until))
-    if not rows:
-        refusal = f"no granted loan of `{query.model}` in that period has an outcome"
-        raise DataError(apart.explain(refusal))
-    return rows, [Note(code, None, message) for code, message in apart.notes().items()]
-
-
-def _mark_unknown_categories(rows: list[dict[str, Any]], inputs: Mapping[str, Input]) -> None:
-    """As scoring read them: in a table, `N/A` would be missing, and its loan left out."""
-    for name, spec in inputs.items():
-        if isinstance(spec, CategoryInput):
-            for row in rows:
-                text = row[name]
-                if type(text) is str and text.strip() and spec.code_of(text) == UNKNOWN_CATEGORY:
-                    row[name] = spec.undeclared
-
-
-def _blank_rare_text(rows: list[dict[str, Any]], declared: Collection[str]) -> list[Note]:
-    """Inputs that are learned list their categories, in a document that no erasure reaches."""
-    seen = Counter(
-        (name, fold(value)) for row in rows for name, value in row.items() if type(value) is str
-    )
-    blanked: Counter[str] = Counter()
-    for row in rows:
-        for name, value in row.items():
-            if (
-                type(value) is str
-                and name not in declared
-                and seen[name, fold(value)] < LEAST_NAMED
-            ):
-                row[name] = None
-                blanked[name] += 1
-    why = f"a value that under {LEAST_NAMED} applicants share could point to a person"
-    return [
-        Note("rare_values", name, f"`{name}` was read as missing in {count:,} of the rows: {why}")
-        for name, count in blanked.items()
-    ]

@@ -13,8 +13,7 @@ from scorewright_service.governance.requests import Selection
 from scorewright_service.governance.steps import Assessment
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import existing
-
-_TASKS = "scorewright_service.tasks.assessing"
+from scorewright_service.tasks import assessing
 
 LOGGED = Selection()
 
@@ -50,8 +49,7 @@ def shadow_impact(
         raise InvalidRequest([ErrorDetail("dataset", "shadow results come from the log alone")])
     with service.database.reading() as connection:
         existing.version(connection, name, version)
-    compared: Impact = service.tasks.run(f"{_TASKS}:shadow_impact", name, version, selection)
-    return compared
+    return service.tasks.run(assessing.shadow_impact, name, version, selection)
 
 
 def assess(service: Service, document: Document) -> Assessment:
@@ -65,14 +63,12 @@ def assess(service: Service, document: Document) -> Assessment:
 def _check(service: Service, document: Document, selection: Selection) -> Check:
     if "limit" not in selection.model_fields_set:
         selection = selection.model_copy(update={"limit": _CHECKED_DECISIONS})
-    found: Check = service.tasks.run(f"{_TASKS}:findings", document.canonical_json(), selection)
-    return found
+    return service.tasks.run(assessing.findings, document.canonical_json(), selection)
 
 
 def _impact(service: Service, active: int, document: Document, selection: Selection) -> Impact:
     texts = _document(service, document.name, active).canonical_json(), document.canonical_json()
-    compared: Impact = service.tasks.run(f"{_TASKS}:impact", *texts, selection)
-    return compared
+    return service.tasks.run(assessing.impact, *texts, selection)
 
 
 def _active_version(service: Service, name: str) -> int | None:

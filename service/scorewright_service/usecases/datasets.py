@@ -11,6 +11,7 @@ from scorewright_service.fields import Period
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import dataset_files, datasets, existing, history
 from scorewright_service.store.datasets import Dataset, File, LogQuery
+from scorewright_service.tasks.sources import survey
 from scorewright_service.usecases.erasure import finish_erasure
 from scorewright_service.usecases.paging import Page, page_of
 
@@ -28,8 +29,7 @@ def upload(
         size, sha256 = dataset_files.write(service.database, id, _within_limits(service, content))
         if not size:
             raise DataError("the file is empty")
-        task = "scorewright_service.tasks.sources:survey"
-        rows, columns, notes = service.tasks.run(task, id, encoding)
+        rows, columns, notes = service.tasks.run(survey, id, encoding)
         file = File(rows, columns, notes, encoding, size, sha256)
         with service.database.writing() as connection:
             return _complete(connection, caller, id, file)

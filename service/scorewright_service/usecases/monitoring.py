@@ -15,8 +15,7 @@ from scorewright_service.runtime.service import Service
 from scorewright_service.store import decision_search, existing, left_out, outcomes, reviews
 from scorewright_service.store.decision_search import Filter, Ids, Partition
 from scorewright_service.store.left_out import NeverGranted
-
-_REPORTS = "scorewright_service.tasks.reports"
+from scorewright_service.tasks import reports
 
 
 class Monitored(Monitoring, frozen=True):
@@ -91,7 +90,7 @@ def report_on_log(
     caller.require(MODEL_READERS)
     with service.database.reading() as connection:
         version = _version(connection, name, version)
-    return str(service.tasks.run(f"{_REPORTS}:on_log", name, version, since, until))
+    return service.tasks.run(reports.on_log, name, version, since, until)
 
 
 def report_on_file(
@@ -112,7 +111,7 @@ def report_on_file(
     with service.database.reading() as connection:
         version = _version(connection, name, version)
     arguments = name, version, file, encoding, target, bad, good, protected
-    return str(service.tasks.run(f"{_REPORTS}:on_file", *arguments))
+    return service.tasks.run(reports.on_file, *arguments)
 
 
 def _version(connection: Connection, name: str, chosen: int | None) -> int:

@@ -19,6 +19,7 @@ from scorewright_service.store.schema import now
 from scorewright_service.usecases import loans
 from scorewright_service.usecases.decisions import decision_for
 from scorewright_service.usecases.loans import Name, erased
+from scorewright_service.usecases.outcome_files import read_outcomes
 
 Effect: TypeAlias = Literal["recorded", "corrected", "unchanged"]
 _Stored: TypeAlias = Effect | Literal["superseded", "erased"]
@@ -81,17 +82,15 @@ def upload_outcomes(
 ) -> Upload:
     """Record each sound row of a table. Sending a file again, however old, changes nothing."""
     caller.require(SCORERS)
-    read = service.tasks.run(
-        "scorewright_service.tasks.outcomes:read_outcomes", caller, file, encoding
-    )
+    read = service.tasks.run(read_outcomes, caller, file, encoding)
     effects: Counter[_Stored] = Counter()
-    for packed in read["slices"]:
+    for packed in read.slices:
         started = time.monotonic()
         observations = msgspec.msgpack.decode(packed, type=list[Observation])
         stored = _store(service.database, caller, observations, from_file=True)
         effects.update(effect for effect, _ in stored)
         time.sleep((time.monotonic() - started) / 2)  # scoring keeps its share of the writer
-    notes = read["notes"]
+    notes = read.notes
     if effects["superseded"]:
         notes.append(
             f"{effects['superseded']:,} of the rows changed nothing, because a later observation "
@@ -100,12 +99,12 @@ def upload_outcomes(
     if effects["erased"]:
         notes.append(f"{effects['erased']} of the decisions were erased during the upload")
     return Upload(
-        rows=read["rows"],
+        rows=read.rows,
         recorded=effects["recorded"],
         corrected=effects["corrected"],
-        unchanged=effects["unchanged"] + effects["superseded"] + read["repeated"],
-        refused=read["refused"] + effects["erased"],
-        errors=[RowError(*error) for error in read["errors"]],
+        unchanged=effects["unchanged"] + effects["superseded"] + read.repeated,
+        refused=read.refused + effects["erased"],
+        errors=[RowError(*error) for error in read.errors],
         notes=notes,
     )
 

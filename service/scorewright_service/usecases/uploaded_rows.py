@@ -11,8 +11,7 @@ from scorewright_service.errors import Conflict, NotFound, Unavailable
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import datasets, history
 from scorewright_service.store.secure_delete import exclude_erasures
-
-_TASKS = "scorewright_service.tasks.erasing"
+from scorewright_service.tasks.erasing import count_rows, write_without
 
 
 class DroppedRows(msgspec.Struct, frozen=True):
@@ -32,7 +31,7 @@ def datasets_with(service: Service, identifiers: list[str]) -> Iterator[str]:
         uploads = datasets.upload_ids(connection)
     for id in uploads:
         try:
-            if service.tasks.run(f"{_TASKS}:count_rows", id, identifiers):
+            if service.tasks.run(count_rows, id, identifiers):
                 yield id
         except NotFound:
             continue  # deleted meanwhile
@@ -62,8 +61,9 @@ def _rewrite(
 ) -> DroppedRows:
     """The data set keeps its old file until the new one is whole."""
     with service.uploads.new_file("", by) as new_file:
-        task = f"{_TASKS}:write_without"
-        old_file, rows, columns, contents = service.tasks.run(task, id, identifiers, new_file)
+        old_file, rows, columns, contents = service.tasks.run(
+            write_without, id, identifiers, new_file
+        )
         with service.database.writing() as connection:
             exclude_erasures(connection)
             refuse_if_held(connection)  # a hold may have come meanwhile

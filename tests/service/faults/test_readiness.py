@@ -1,6 +1,7 @@
 """Ready means that a decision can be committed now, and metrics have no part in that."""
 
 import shutil
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,7 +9,7 @@ import pytest
 from sqlalchemy import event
 
 from scorewright_service.access import Role
-from scorewright_service.runtime import metrics
+from scorewright_service.runtime import decision_log, metrics
 from scorewright_service.store import decisions
 from scorewright_service.usecases.publishing import publish
 from tests.service.faults.rig import Request, logged, prepare, replica
@@ -45,13 +46,12 @@ def test_a_flood_of_probes_makes_one_commit_a_second(server):
     assert 1 <= len(commits) <= 1 + time.monotonic() - started
 
 
-def test_nothing_that_is_raised_ends_the_writer(server):
-    def leave(_):
-        raise SystemExit
-
-    server.service.log.observers.append(leave)
+def test_nothing_that_is_raised_ends_the_writer(server, monkeypatch):
     client = server.client("scorer")
-    assert [client.post(SCORE, json=item()).status_code for _ in range(2)] == [200, 200]
+    with monkeypatch.context() as patch:
+        patch.setattr(decision_log, "score_together", lambda _: sys.exit())
+        assert client.post(SCORE, json=item()).status_code == 503
+    assert client.post(SCORE, json=item()).status_code == 200
 
 
 def test_metrics_that_fail_fail_no_request(database, start_server, monkeypatch, caplog):

@@ -73,10 +73,18 @@ def test_a_killed_worker_is_replaced(cluster):
     url = cluster.new_database()
     key = prepare(url)
     with replica(url, "--workers", "2") as server:
-        for child in psutil.Process(server.process.pid).children():
-            if "spawn_main" in " ".join(child.cmdline()):
-                child.kill()
+
+        def both_workers():
+            children = psutil.Process(server.process.pid).children()
+            alive = (child for child in children if child.status() != psutil.STATUS_ZOMBIE)
+            workers = {child for child in alive if "spawn_main" in " ".join(child.cmdline())}
+            return len(workers) == 2 and workers
+
+        killed = eventually(both_workers)
+        for worker in killed:
+            worker.kill()
         eventually(lambda: server.send(key, Request.new()).status == 200, seconds=120)
+        assert eventually(both_workers).isdisjoint(killed)
 
 
 def test_a_log_that_nobody_reads_stalls_nothing(tmp_path):

@@ -8,7 +8,8 @@ from scorewright_service.governance.requests import JobRequest, Selection
 from scorewright_service.runtime.submission import Item
 from scorewright_service.store.datasets import LogQuery
 from scorewright_service.store.schema import now
-from scorewright_service.tasks import assessing, learning, reports
+from scorewright_service.tasks import assessing, reports
+from scorewright_service.tasks.training_table import training_table
 from scorewright_service.usecases import datasets
 from scorewright_service.usecases.erasure import erase_older
 from scorewright_service.usecases.loans import Name
@@ -49,9 +50,9 @@ def logged_dataset(service):
     return datasets.from_log(service, ADMIN, "log", "loan", LogQuery("loan", None, None)).id
 
 
-def training_table(service):
+def logged_table(service):
     request = JobRequest(kind="recalibrate", dataset=logged_dataset(service))
-    return learning._table(service.database, request, loan().asked_inputs, loan())
+    return training_table(service.database, request, loan().asked_inputs, loan())
 
 
 def test_monitoring_keeps_loans_never_granted_apart(service):
@@ -66,7 +67,9 @@ def test_monitoring_keeps_loans_never_granted_apart(service):
 
 def test_the_report_keeps_loans_never_granted_apart(service, monkeypatch):
     fill(service)
-    monkeypatch.setattr(reports, "validation_report", lambda *given, source, **_: (given, source))
+    monkeypatch.setattr(
+        "scorewright.analysis.report.validation_report", lambda *given, source, **_: (given, source)
+    )
     (_, table, target), source = reports.on_log(service.database, "loan", 1, None, None)
     assert (table.height, table[target].drop_nulls().to_list()) == (7, [False] * 3)
     assert APART in source
@@ -85,7 +88,7 @@ def test_impact_keeps_loans_never_granted_apart(service):
 
 def test_a_data_set_from_the_log_keeps_loans_never_granted_apart(service):
     fill(service)
-    table, _, notes, _ = training_table(service)
+    table, _, notes, _ = logged_table(service)
     assert table.height == 3
     assert APART in " ".join(note.message for note in notes)
 
@@ -97,7 +100,7 @@ def test_reports_on_erased_decisions_say_erased(service):
     with pytest.raises(DataError, match="7 decisions have been erased"):
         reports.on_log(service.database, "loan", 1, None, None)
     with pytest.raises(DataError, match="7 decisions have been erased"):
-        training_table(service)
+        logged_table(service)
 
 
 def test_pages_say_erased_and_never_granted(server):

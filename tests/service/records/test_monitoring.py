@@ -138,7 +138,8 @@ def test_the_report_reads_the_log_as_scoring_did(service, monkeypatch):
     homes = ["N/A", "nan", "boat", " OWNER ", False]
     made = log(service, [Item(APPROVED | {"home": home}, None, {"^a$": "x"}) for home in homes])
     monkeypatch.setattr(
-        reports, "validation_report", lambda *given, source, **named: (given, named)
+        "scorewright.analysis.report.validation_report",
+        lambda *given, source, **named: (given, named),
     )
     (model, table, _), named = reports.on_log(service.database, "loan", 1, None, None)
     scored = model.score_table(table)

@@ -9,6 +9,7 @@ from sqlalchemy.exc import IntegrityError
 
 from scorewright import Model
 from scorewright_service.errors import Unavailable
+from scorewright_service.runtime import metrics
 from scorewright_service.runtime.decision_log import DecisionLog
 from scorewright_service.runtime.live_models import ActiveModel
 from scorewright_service.runtime.submission import Item, Submission
@@ -22,10 +23,9 @@ def submissions(callers, **options):
     return [Submission(active, caller, [Item(APPLICATION)], **options) for caller in callers]
 
 
-def commit_together(database, waiting, capacity=100, observers=()):
+def commit_together(database, waiting, capacity=100):
     """Queue all before the writer starts, so that they form one group."""
     log = DecisionLog(database, capacity=capacity, timeout=120)
-    log.observers.extend(observers)
 
     async def run():
         replies = asyncio.gather(*map(log.commit, waiting), return_exceptions=True)
@@ -42,10 +42,11 @@ def lock_decisions(connection):
         connection.exec_driver_sql("LOCK TABLE decisions")
 
 
-def test_waiting_requests_share_a_commit_and_go_ahead_of_batches(database):
+def test_waiting_requests_share_a_commit_and_go_ahead_of_batches(database, monkeypatch):
     groups = []
+    monkeypatch.setattr(metrics, "count_commit", lambda group, _: groups.append(group))
     waiting = submissions(["batch"] * 2, in_batch=True) + submissions(["single"] * 20)
-    commit_together(database, waiting, observers=[groups.append])
+    commit_together(database, waiting)
     callers = [[decision.caller for decision in group] for group in groups]
     assert callers == [["single"] * 20 + ["batch"], ["batch"]]
 
@@ -61,21 +62,6 @@ def test_overload_is_refused_not_queued(database):
     replies = commit_together(database, submissions("abcde"), capacity=3)
     assert [type(reply) for reply in replies] == [list] * 3 + [Unavailable] * 2
     assert count(database, decisions.table) == 3
-
-
-def test_observers_see_committed_decisions_once_and_cannot_fail_them(database, server):
-    seen = []
-    server.service.log.observers.append(lambda _: 1 / 0)
-    server.service.log.observers.append(
-        lambda new: seen.append((new[0].id, count(database, decisions.table)))
-    )
-    client = server.client("scorer")
-    ids = []
-    for key, observed in ("a", 1), ("a", 1), ("b", 2):
-        answer = client.post(SCORE, json=item(), headers={"Idempotency-Key": key})
-        ids.append(answer.json()["decision_id"])
-        eventually(lambda observed=observed: len(seen) == observed)
-    assert seen == [(ids[0], 1), (ids[2], 2)]
 
 
 def test_a_locked_database_gives_503_and_then_recovers(database, start_server):

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import event, select
 
+from scorewright_service.runtime import decision_log
 from scorewright_service.store import decisions, models
 from tests.service.harness import BATCH, SCORE, eventually, item
 
@@ -17,10 +18,15 @@ def suspend(database):
 
 
 @pytest.mark.parametrize("polling", [True, False], ids=["polling", "poller stalled"])
-def test_running_batches_and_queued_requests_approve_no_more(database, server, polling):
+def test_running_batches_and_queued_requests_approve_no_more(
+    database, server, polling, monkeypatch
+):
     client, log = server.client("scorer"), server.service.log
     held, proceed = threading.Event(), threading.Event()
-    log.observers.append(lambda _: (held.set(), proceed.wait(60)))
+    reply = decision_log._reply
+    monkeypatch.setattr(
+        decision_log, "_reply", lambda *given: (reply(*given), held.set(), proceed.wait(60))
+    )
     batch, key = {"items": [item()] * 1000}, {"Idempotency-Key": "k"}
     with ThreadPoolExecutor(5) as threads:
         running = threads.submit(client.post, BATCH, json=batch, headers=key)

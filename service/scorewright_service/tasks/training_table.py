@@ -1,0 +1,114 @@
+"""The table that a job learns from: an uploaded file, or granted loans from the log."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from scorewright.document import Document
+from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, Input, fold
+from scorewright.errors import LEAST_NAMED, DataError
+from scorewright.learning.summary import Note
+from scorewright_service.governance.requests import JobRequest
+from scorewright_service.store import left_out
+from scorewright_service.store.database import Database
+from scorewright_service.store.datasets import LogQuery
+from scorewright_service.store.decision_search import Ids
+from scorewright_service.tasks.log_tables import records_table
+from scorewright_service.tasks.sources import LOGGED_OUTCOME, find_dataset, from_file, from_log
+
+_APPROVED_ONLY = Note(
+    "approved_only",
+    None,
+    "these outcomes cover approved applicants only: nobody knows how the declined would have "
+    "done, so the figures, and the model, say little about applicants like them",
+)
+
+
+class TrainingTable(NamedTuple):
+    frame: pl.DataFrame
+    target: str
+    notes: list[Note]
+    verbatim: list[str]
+
+
+def training_table(
+    database: Database, request: JobRequest, inputs: Mapping[str, Input], draft: Document | None
+) -> TrainingTable:
+    """`inputs` are those that stay as the draft declares them."""
+    contents = find_dataset(database, request.dataset).contents
+    if isinstance(contents, LogQuery):
+        rows, apart = _logged_rows(database, contents, inputs)
+        _mark_unknown_categories(rows, inputs)
+        notes, verbatim = [_APPROVED_ONLY, *apart], []
+        if request.learn_rules or draft is None:
+            verbatim = [name for name in _categories(rows, draft) if name not in inputs]
+            notes += _blank_rare_text(rows, inputs)
+        return TrainingTable(records_table(rows), LOGGED_OUTCOME, notes, verbatim)
+    target = request.target or ""
+    said: list[str] = []
+    frame = from_file(database, request.dataset, [target, *inputs], said.append)
+    return TrainingTable(frame, target, [Note("reading", None, note) for note in said], [])
+
+
+def _categories(rows: list[dict[str, Any]], draft: Document | None) -> list[str]:
+    """The fields that callers send as text, which a number input would refuse."""
+    given = Counter(name for row in rows for name, value in row.items() if value is not None)
+    texts = Counter(name for row in rows for name, value in row.items() if type(value) is str)
+    declared = draft.inputs if draft else {}
+    return [
+        name
+        for name, count in given.items()
+        if 2 * texts[name] > count or isinstance(declared.get(name), CategoryInput)
+    ]
+
+
+def _logged_rows(
+    database: Database, query: LogQuery, inputs: Mapping[str, Input]
+) -> tuple[list[dict[str, Any]], list[Note]]:
+    """The granted loans that have an outcome, and notes on what is left out."""
+    blank = dict.fromkeys(inputs)  # an optional input that nobody gave still needs its column
+    rows = [
+        blank | row.application | {LOGGED_OUTCOME: row.defaulted}
+        for piece in from_log(database, query.model, query, None)
+        for row in piece
+    ]
+    with database.reading() as connection:
+        apart = left_out.count(connection, query.model, None, Ids.between(query.since, query.until))
+    if not rows:
+        refusal = f"no granted loan of `{query.model}` in that period has an outcome"
+        raise DataError(apart.explain(refusal))
+    return rows, [Note(code, None, message) for code, message in apart.notes().items()]
+
+
+def _mark_unknown_categories(rows: list[dict[str, Any]], inputs: Mapping[str, Input]) -> None:
+    """As scoring read them: in a table, `N/A` would be missing, and its loan left out."""
+    for name, spec in inputs.items():
+        if isinstance(spec, CategoryInput):
+            for row in rows:
+                text = row[name]
+                if type(text) is str and text.strip() and spec.code_of(text) == UNKNOWN_CATEGORY:
+                    row[name] = spec.undeclared
+
+
+def _blank_rare_text(rows: list[dict[str, Any]], declared: Collection[str]) -> list[Note]:
+    """Inputs that are learned list their categories, in a document that no erasure reaches."""
+    seen = Counter(
+        (name, fold(value)) for row in rows for name, value in row.items() if type(value) is str
+    )
+    blanked: Counter[str] = Counter()
+    for row in rows:
+        for name, value in row.items():
+            if (
+                type(value) is str
+                and name not in declared
+                and seen[name, fold(value)] < LEAST_NAMED
+            ):
+                row[name] = None
+                blanked[name] += 1
+    why = f"a value that under {LEAST_NAMED} applicants share could point to a person"
+    return [
+        Note("rare_values", name, f"`{name}` was read as missing in {count:,} of the rows: {why}")
+        for name, count in blanked.items()
+    ]
