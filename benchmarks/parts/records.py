@@ -104,7 +104,7 @@ def _count_log(url: str) -> float:
     """The CPU seconds of what a running service does as decisions arrive."""
     service = Service(Settings(database_url=url))
     started = time.process_time()
-    service.counter.catch_up()
+    service.rollups.catch_up()
     seconds = time.process_time() - started
     service.database.close()
     return seconds

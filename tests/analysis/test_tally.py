@@ -5,6 +5,7 @@ from collections import Counter
 import msgspec
 import pytest
 
+from scorewright import Model
 from scorewright.analysis.statistics.groups import MAX_ATTRIBUTES, MAX_GROUPS, count_groups
 from scorewright.analysis.tally import Tallier, Tally
 from tests.analysis.book import applications, trained
@@ -19,6 +20,15 @@ def count(model, rows, protected=None):
 def book(rows, seed):
     frame = applications(rows, seed)
     return frame.drop("age", "bad").to_dicts(), frame.select("age").to_dicts()
+
+
+def test_results_count_as_the_scores_that_they_were_made_from():
+    crisp = {"big": "IF amount > 100 THEN REFER", "huge": "IF amount > 1500 THEN DECLINE"}
+    strict = Model(trained().document.replace(rules=trained().document.rules | crisp))
+    rows, ages = book(300, 1)
+    tally = Tallier(strict).count_results(strict.read(rows), strict.score_many(rows), ages)
+    assert tally == count(strict, rows, ages)
+    assert tally.fired["big"] == tally.warnings["refer_rule"] > 0 < tally.compared
 
 
 def test_counts_agree_with_the_results_one_by_one():

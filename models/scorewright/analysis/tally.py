@@ -3,13 +3,15 @@
 The serving process may import this module, which needs nothing that scoring does not.
 """
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import compress
-from operator import add
+from operator import add, attrgetter
 from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from scorewright.analysis.statistics.bins import input_binnings, score_binning
 from scorewright.analysis.statistics.groups import Attributes, GroupCounts, add_groups, count_groups
@@ -19,7 +21,7 @@ from scorewright.fuzzy.compiler import UNKNOWN, compile_conditions
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
 from scorewright.scoring.policy import APPROVE
-from scorewright.scoring.result import DECISIONS
+from scorewright.scoring.result import DECISIONS, Result
 from scorewright.scoring.scores import Scores
 
 MATCH_UNITS = 10_000  # The match index is summed in whole units, so that order does not matter.
@@ -27,6 +29,7 @@ MATCH_BINS = 10
 STEPS_PER_PDO = 4  # The score's histogram has steps of five points on the usual scale.
 _MOST_STEPS = 40 * STEPS_PER_PDO  # From the scale's anchor: odds of a million million to one.
 _STRENGTHS_AT_ONCE = 1 << 20  # 8 MB, however many rules and rows there are.
+_FIGURES = ("score", "match_index", "fuzzy_score", "neural_score")
 
 
 class Tally(msgspec.Struct, frozen=True):
@@ -79,20 +82,45 @@ class Tallier:
     def count(
         self, batch: Batch, scores: Scores, protected: Iterable[Attributes] | None = None
     ) -> Tally:
-        """`protected` has each row's attributes, or None. Rows with faults are not counted."""
+        """`protected` has each row's attributes, or None. Rows with errors are not counted."""
         decided = np.ones(len(scores.score), bool)
         decided[list(batch.errors)] = False
         values = batch.values.compress(decided, axis=1) if batch.errors else batch.values
-        score, match = scores.score[decided], scores.match_index[decided]
+        figures = (getattr(scores, name)[decided] for name in _FIGURES)
+        attributes = None if protected is None else compress(protected, decided.tolist())
+        fired, warnings = self._fired(values), self._warnings(scores)
+        return self._tally(values, scores.decision[decided], figures, fired, warnings, attributes)
+
+    def count_results(
+        self, batch: Batch, results: Sequence[Result], protected: Iterable[Attributes] | None = None
+    ) -> Tally:
+        """Count decisions that were made earlier. `batch` holds their applications, in order."""
+        decision = np.array([DECISIONS.index(result.decision) for result in results], np.uint8)
+        figures = (np.array(list(map(attrgetter(name), results)), float) for name in _FIGURES)
+        fired = Counter(rule.id for result in results for rule in result.fired_rules)
+        # A crisp rule that holds is a reason without points.
+        fired.update(r.code for result in results for r in result.reasons if r.points is None)
+        warnings = Counter(code for result in results for code in {w.code for w in result.warnings})
+        return self._tally(batch.values, decision, figures, dict(fired), dict(warnings), protected)
+
+    def _tally(
+        self,
+        values: Floats,
+        decision: NDArray[np.uint8],
+        figures: Iterable[Floats],
+        fired: dict[str, int],
+        warnings: dict[str, int],
+        protected: Iterable[Attributes] | None,
+    ) -> Tally:
+        score, match, fuzzy_score, neural_score = figures
         units = np.rint(match * MATCH_UNITS).astype(np.int64)
         match_bin = np.minimum(units * MATCH_BINS // MATCH_UNITS, MATCH_BINS - 1)
         groups = {}
         if protected is not None:
-            applicants = zip(protected, (scores.decision == APPROVE).tolist(), strict=True)
-            groups = count_groups(compress(applicants, decided.tolist()))
+            groups = count_groups(zip(protected, (decision == APPROVE).tolist(), strict=True))
         return Tally(
             model=self._document.content_hash,
-            decisions=np.bincount(scores.decision[decided], minlength=len(DECISIONS)).tolist(),
+            decisions=np.bincount(decision, minlength=len(DECISIONS)).tolist(),
             score_steps=self._score_steps(score[np.isfinite(score)]),
             score_bins=self._score.histogram(score),
             inputs={
@@ -103,9 +131,9 @@ class Tallier:
             match_sum=int(units.sum()),
             match_squares=int(units @ units),
             unmatched=int(np.count_nonzero(match == 0)),
-            fired=self._fired(values),
-            warnings=self._warnings(scores),
-            **self._disagreement(scores),
+            fired=fired,
+            warnings=warnings,
+            **self._disagreement(fuzzy_score, neural_score),
             groups=groups,
         )
 
@@ -133,9 +161,9 @@ class Tallier:
             columns.setdefault(self._model.warnings[column].code, []).append(column)
         return {code: int(scores.warnings[:, at].any(axis=1).sum()) for code, at in columns.items()}
 
-    def _disagreement(self, scores: Scores) -> dict[str, int]:
-        both = np.isfinite(scores.fuzzy_score) & np.isfinite(scores.neural_score)
-        fuzzy, neural = scores.fuzzy_score[both], scores.neural_score[both]
+    def _disagreement(self, fuzzy_score: Floats, neural_score: Floats) -> dict[str, int]:
+        both = np.isfinite(fuzzy_score) & np.isfinite(neural_score)
+        fuzzy, neural = fuzzy_score[both], neural_score[both]
         policy = self._document.policy
         cut_off, gap = policy.approve_from if policy else np.inf, np.abs(fuzzy - neural)
         return {

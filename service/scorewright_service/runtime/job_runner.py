@@ -1,13 +1,12 @@
 """Taking jobs from the shared queue, and running each in a child process of its own."""
 
 import threading
-import time
 
 from scorewright.errors import ScorewrightError
 from scorewright_service.errors import log_failure
 from scorewright_service.governance.job_results import apply_result, finish_job
 from scorewright_service.runtime.child import Child, report_progress
-from scorewright_service.runtime.poller import Poller
+from scorewright_service.runtime.periodic import Heartbeats, Periodic
 from scorewright_service.store import jobs
 from scorewright_service.store.database import Database
 from scorewright_service.tasks.learning import run_job
@@ -24,23 +23,19 @@ _NICENESS = 10
 _LOST = "the worker that ran this job stopped; start the job again"
 
 
-class JobRunner:
+class JobRunner(Periodic):
     """Runs one job at a time, since training takes every core that it is given."""
 
     def __init__(self, database: Database, database_url: str, *, timeout: float) -> None:
+        super().__init__("run jobs", self._tick, _BEAT_SECONDS, timeout)
         self._database = database
         self._database_url = database_url
-        self._poller = Poller("jobs", self._tick, timeout)
-        self._due = 0.0
         self._run: _Run | None = None
-        self._seen: dict[tuple[str, int], float] = {}
-
-    def start(self) -> None:
-        self._poller.start()
+        self._heartbeats = Heartbeats(self)
 
     def close(self) -> None:
         """Put a job that is under way back in the queue, for the next worker."""
-        self._poller.close()
+        super().close()
         if self._run and self._run.is_alive():
             self._run.stop()
             try:
@@ -51,16 +46,11 @@ class JobRunner:
                 log_failure("putting a job back in the queue", error)
 
     def _tick(self) -> None:
-        if time.monotonic() < self._due:
-            return
-        self._due = time.monotonic() + _BEAT_SECONDS
-        # An outage silences every worker's beats, so the count of silent seconds starts again.
-        seen, self._seen = self._seen, {}
         if self._run and self._run.is_alive():
             self._beat(self._run)
         else:
             self._take_next()
-        self._fail_lost(seen)
+        self._fail_lost()
 
     def _beat(self, run: "_Run") -> None:
         stage, done = run.child.step
@@ -80,15 +70,12 @@ class JobRunner:
             self._run = _Run(self._database, Child(self._database_url, niceness=_NICENESS), job)
             self._run.start()
 
-    def _fail_lost(self, seen: dict[tuple[str, int], float]) -> None:
+    def _fail_lost(self) -> None:
         with self._database.reading() as connection:
             running = jobs.beats_of(connection, "running")
-        moment = time.monotonic()
-        self._seen = {beat: seen.get(beat, moment) for beat in running.items()}
-        for (job, _), since in self._seen.items():
-            if moment - since > LOST_AFTER_SECONDS:
-                with self._database.writing() as connection:
-                    finish_job(connection, job, "failed", message=_LOST)
+        for job in self._heartbeats.silent(running, LOST_AFTER_SECONDS):
+            with self._database.writing() as connection:
+                finish_job(connection, job, "failed", message=_LOST)
 
 
 class _Run(threading.Thread):

@@ -46,7 +46,7 @@ class LiveModels:
         self.states: dict[str, ModelState] = {}
         self.version = lru_cache(_CACHED_VERSIONS)(self._load)
         self.draft = lru_cache(_CACHED_DRAFTS)(self._load_draft)
-        # Two followers, so that a suspension never waits for a model to load.
+        # Two pollers, so that a suspension never waits for a model to load.
         self.poller = Poller("models", self._read_states, timeout)
         self.loader = Poller("active versions", self._load_active, _LOADING_TIMEOUT)
         self._database = database

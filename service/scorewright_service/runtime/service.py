@@ -5,11 +5,11 @@ from contextlib import ExitStack, contextmanager
 from typing import Self
 
 from scorewright_service.runtime.batches import Batches
-from scorewright_service.runtime.counter import Counter
 from scorewright_service.runtime.decision_log import DecisionLog
 from scorewright_service.runtime.job_runner import JobRunner
 from scorewright_service.runtime.live_keys import LiveKeys
 from scorewright_service.runtime.live_models import LiveModels
+from scorewright_service.runtime.rollups import RollUps
 from scorewright_service.runtime.task_runner import TaskRunner
 from scorewright_service.runtime.transfers import Transfers
 from scorewright_service.runtime.uploads import Uploads
@@ -34,7 +34,7 @@ class Service:
         )
         self.batches = Batches(settings.max_body_bytes)
         self.transfers = Transfers(settings.max_body_bytes)
-        self.counter = Counter(self.database, self.models)
+        self.rollups = RollUps(self.database, self.models)
         self.tasks = TaskRunner(settings.database_url)
         self.uploads = Uploads(self.database)
         self.jobs = JobRunner(self.database, settings.database_url, timeout=timeout)
@@ -47,7 +47,8 @@ class Service:
             stack.callback(self.batches.close)
             stack.callback(self.tasks.close)
             pollers = self.models.poller, self.models.loader, self.keys.poller
-            for part in (*pollers, self.uploads, self.jobs, self.counter, self.log):
+            uploads = self.uploads.beater, self.uploads.sweeper
+            for part in (*pollers, *uploads, self.jobs, self.rollups, self.log):
                 part.start()
                 stack.callback(part.close)
             yield self

@@ -23,7 +23,7 @@ _encode_sorted = msgspec.json.Encoder(order="sorted").encode
 
 
 class Item(NamedTuple):
-    """An application and what comes with it. One that arrives with faults is not scored."""
+    """An application and what comes with it. One that arrives with errors is not scored."""
 
     application: dict[str, Any]
     reference: str | None = None
@@ -32,7 +32,7 @@ class Item(NamedTuple):
 
 
 class IdempotencyKey(NamedTuple):
-    """The receipt that a submission will write, unless an earlier request has written it."""
+    """Identifies the idempotency record that a submission writes, unless it is a retry."""
 
     key_hash: str
     slice: int
@@ -58,8 +58,8 @@ def score_together(submissions: Iterable[Submission], at: datetime | None = None
         if submission.outcomes is None:
             by_model[submission.active].append(submission)
     for active, group in by_model.items():
-        sound = [item.application for each in group for item in each.items if not item.errors]
-        results = active.model.score_many(sound, suspended=active.suspended) if sound else []
+        valid = [item.application for each in group for item in each.items if not item.errors]
+        results = active.model.score_many(valid, suspended=active.suspended) if valid else []
         moment = at or now()
         scored = zip(decisions.new_ids(moment, len(results)), results, strict=True)
         for submission in group:

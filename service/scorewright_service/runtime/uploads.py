@@ -1,11 +1,11 @@
 """Keeping the files that this worker writes alive, and purging those that no data set owns."""
 
 import threading
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from scorewright_service.errors import Unavailable, log_failure
+from scorewright_service.errors import Unavailable
+from scorewright_service.runtime.periodic import Heartbeats, Periodic
 from scorewright_service.store import dataset_files, datasets
 from scorewright_service.store.database import Database
 
@@ -20,22 +20,10 @@ class Uploads:
         self._database = database
         self.rewriting = threading.Lock()
         self._writing: set[str] = set()
-        self._seen: dict[tuple[str, int], float] = {}
-        self._stop = threading.Event()
         # Two threads, since purging a large file takes longer than a beat may.
-        self._threads = [
-            threading.Thread(target=self._repeat, args=(step,), name="uploads", daemon=True)
-            for step in (self._beat, self._sweep)
-        ]
-
-    def start(self) -> None:
-        for thread in self._threads:
-            thread.start()
-
-    def close(self) -> None:
-        self._stop.set()
-        for thread in self._threads:
-            thread.join(_BEAT_SECONDS)
+        self.beater = Periodic("keep uploads alive", self._beat, _BEAT_SECONDS, _BEAT_SECONDS)
+        self.sweeper = Periodic("purge uploads", self._sweep, _BEAT_SECONDS, _BEAT_SECONDS)
+        self._heartbeats = Heartbeats(self.sweeper)
 
     @contextmanager
     def new_file(self, name: str, creator: str) -> Iterator[str]:
@@ -75,33 +63,11 @@ class Uploads:
                 datasets.beat(connection, files)
 
     def _sweep(self) -> None:
-        self._abandon_lost()
+        with self._database.reading() as connection:
+            unfinished = datasets.beats_of_unfinished(connection)
+        for file in set(self._heartbeats.silent(unfinished, _LOST_AFTER_SECONDS)) - self._writing:
+            with self._database.writing() as connection:
+                datasets.abandon(connection, file)
         if (files := self.erase_unowned()) and dataset_files.reclaim(self._database):
             with self._database.writing() as connection:
                 datasets.mark_purged(connection, files)
-
-    def _abandon_lost(self) -> None:
-        # An outage silences every worker's beats, so the count of silent seconds starts again.
-        seen, self._seen = self._seen, {}
-        with self._database.reading() as connection:
-            unfinished = datasets.beats_of_unfinished(connection)
-        moment = time.monotonic()
-        self._seen = {beat: seen.get(beat, moment) for beat in unfinished.items()}
-        for (file, _), since in self._seen.items():
-            if moment - since > _LOST_AFTER_SECONDS and file not in self._writing:
-                with self._database.writing() as connection:
-                    datasets.abandon(connection, file)
-
-    def _repeat(self, step: Callable[[], None]) -> None:
-        failing = False  # a fault is logged once, not every second
-        while not self._stop.wait(_BEAT_SECONDS):
-            try:
-                step()
-            except Unavailable:
-                continue  # the followers report an outage
-            except Exception as error:
-                if not failing:
-                    log_failure("looking after uploads", error)
-                failing = True
-            else:
-                failing = False

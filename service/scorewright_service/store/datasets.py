@@ -39,7 +39,7 @@ table = Table(
     Column("file", Text),
     # The heartbeat of the worker that is writing pieces under this id. Null when none is.
     Column("beats", Integer),
-    # When the last trace of the pieces under this id went.
+    # When the pieces under this id were securely deleted.
     Column("purged_at", UtcTime),
 )
 

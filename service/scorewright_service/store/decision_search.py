@@ -1,7 +1,7 @@
 """Finding decisions in a long log.
 
 The log's index runs by model, version and result, and then by id, which is to say by time. Each
-such run is a lane. Any search is a merge of a few lanes, so it reads little more than it returns.
+such run is a partition. A search merges a few partitions, so it reads little more than it returns.
 """
 
 from collections.abc import Iterator, Sequence
@@ -61,7 +61,7 @@ class Filter(NamedTuple):
 
 
 def in_use(connection: Connection, wanted: Filter, ids: Ids) -> list[tuple[str, Partition]]:
-    """The lanes that have a decision among `ids`, each after its newest, and newest first."""
+    """The partitions with a decision among `ids`, each paired with its newest id, newest first."""
     known = versions.table.c
     results = [wanted.decision] if wanted.decision else DECISIONS
     same = (_log.model == known.model) & (_log.version == known.version) & ids.hold(_log.id)
@@ -109,7 +109,7 @@ def pages(database: Database, wanted: Filter, size: int) -> Iterator[list[str]]:
 
 
 def _of_reference(connection: Connection, wanted: Filter, reference: str, ids: Ids) -> list[str]:
-    """Sifted here: given more conditions, a planner might prefer to scan a lane."""
+    """Filtered here: given more conditions, a planner might prefer to scan a partition."""
     query = select(_log.id, *(_log[name] for name in Partition._fields))
     rows = connection.execute(query.where(decisions.has_reference([reference])))
     found = (
@@ -138,11 +138,6 @@ def unerased(
 def after(decision_id: str) -> str:
     """Sorts between this id and the next."""
     return decision_id + "0"
-
-
-def id_at(connection: Connection, partition: Partition, ids: Ids, place: int) -> str | None:
-    query = select(_log.id).where(partition.holds(ids)).order_by(_log.id)
-    return connection.scalars(query.offset(place).limit(1)).first()
 
 
 def count(connection: Connection, partition: Partition, ids: Ids) -> tuple[int, int]:

@@ -42,7 +42,7 @@ def connect(place: Path | URL, timeout: float) -> Engine:
 
 
 def locate(url: str) -> Path | URL:
-    """SQLite's file, or PostgreSQL's address."""
+    """SQLite's file, or PostgreSQL's URL."""
     try:
         parsed = postgresql.parse_url(url)
     except (ArgumentError, ValueError):

@@ -1,9 +1,9 @@
-"""Receipts: what a request with an idempotency key was answered, so that a retry gets the same.
+"""What a request with an idempotency key was answered, so that a retry gets the same.
 
-A batch has one receipt for each slice, committed with that slice's decisions. Erasing a decision
-sets `body_hash` to null in every receipt of its `idempotency_key_hash`, since the hash covers the
-whole body. `outcomes` follows once the decisions that it lists are unlinked from the key. The key
-alone remains, and marks a retry as one of erased data.
+A batch has one record for each slice, committed with that slice's decisions. Erasing a decision
+sets `body_hash` to null in every record of its `idempotency_key_hash`, since the hash covers the
+whole body. `outcomes` follows once the decisions that it lists are unlinked from the key. Only the
+key remains, so that a retry is told that its data has been erased.
 """
 
 from collections.abc import Collection, Iterable
@@ -67,9 +67,9 @@ def begin_erasure(connection: Connection, key_hashes: Collection[str]) -> None:
 
 
 def continue_erasure(connection: Connection, items: int) -> list[str] | None:
-    """Empty half-erased receipts of about so many items, and return the ids that they listed.
+    """Empty half-erased records of about so many items, and return the ids that they listed.
 
-    None if there is no such receipt left.
+    None if there is no such record left.
     """
     entries: list[object] = []
     places = []
@@ -87,7 +87,7 @@ def continue_erasure(connection: Connection, items: int) -> list[str] | None:
 def of_keys(
     connection: Connection, key_hashes: Collection[str]
 ) -> dict[tuple[str, int], IdempotencyRecord]:
-    """The receipts of these keys, by key and slice."""
+    """The records of these keys, by key and slice."""
     if not key_hashes:
         return {}
     rows = connection.execute(_OF_KEYS, {"hashes": list(key_hashes)}).all()

@@ -1,17 +1,15 @@
-"""Monitoring's counts, kept for spans of a lane so that a long period need not be read again.
+"""Monitoring's roll-ups: a tally for each span of a partition of the decision log.
 
 They are a cache. A decision never changes, so a span's tally is right exactly when the span still
 has as many unerased decisions as were counted, and readers check that it has. Late commits, crashes
 and other replicas can therefore cost time, but cannot make a figure wrong.
 """
 
-from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
 from sqlalchemy import (
     Column,
-    ColumnElement,
     Connection,
     Integer,
     Table,
@@ -32,7 +30,7 @@ from scorewright_service.store.secure_delete import exclude_erasures
 # A tally names the groups of protected attributes, which is personal text: see `decisions`.
 table = Table("tallies", metadata, Column("id", Integer, primary_key=True), Column("counts", Text))
 
-# A lane's spans follow each other without a gap, from its first decision on.
+# A partition's spans follow each other without a gap, from its first decision on.
 spans = Table(
     "spans",
     metadata,
@@ -67,10 +65,13 @@ def within(connection: Connection, partition: Partition, ids: Ids, limit: int) -
     ]
 
 
-def end(connection: Connection, partition: Partition) -> str:
-    """Where the lane's next span starts."""
+def next_span(connection: Connection, partition: Partition, before: str, size: int) -> Ids | None:
+    """The `size` decisions after the partition's last span, if there are so many."""
     last = select(spans.c.stop).where(partition.of(spans)).order_by(spans.c.start.desc()).limit(1)
-    return connection.scalar(last) or Ids().start
+    start, log = connection.scalar(last) or Ids().start, decisions.table.c
+    later = select(log.id).where(partition.holds(Ids(start, before))).order_by(log.id)
+    stop = connection.scalar(later.offset(size).limit(1))
+    return Ids(start, stop) if stop else None
 
 
 def without_tally(connection: Connection) -> list[tuple[Partition, Ids]]:
@@ -87,8 +88,9 @@ def put(connection: Connection, partition: Partition, ids: Ids, counted: int, co
         return False
     if decision_search.count(connection, partition, ids)[0] != counted:
         return False
-    _discard(connection, this)
-    connection.execute(delete(spans).where(this))
+    if old:
+        connection.execute(update(table).where(table.c.id == old.tally).values(counts=None))
+        connection.execute(delete(spans).where(this))
     tally = connection.scalar(insert(table).values(counts=counts).returning(table.c.id))
     span = {**partition._asdict(), **ids._asdict(), "counted": counted, "tally": tally}
     connection.execute(insert(spans), span)
@@ -98,21 +100,9 @@ def put(connection: Connection, partition: Partition, ids: Ids, counted: int, co
 def erase(connection: Connection, ids: Collection[str]) -> None:
     """Discard the tallies that these decisions may have gone into."""
     log = decisions.table.c
-    by_lane = defaultdict(list)
-    for row in connection.execute(select(log.id, *log[Partition._fields]).where(log.id.in_(ids))):
-        by_lane[Partition(*row[1:])].append(row.id)
-    for partition, theirs in by_lane.items():
-        reach = (spans.c.start <= max(theirs)) & (spans.c.stop > min(theirs))
-        query = select(spans).where(partition.of(spans), reach, spans.c.tally.is_not(None))
-        starts = [
-            span.start
-            for span in connection.execute(query).all()
-            if any(span.start <= id < span.stop for id in theirs)
-        ]
-        _discard(connection, partition.of(spans) & spans.c.start.in_(starts))
-
-
-def _discard(connection: Connection, chosen: ColumnElement[bool]) -> None:
-    theirs = table.c.id.in_(select(spans.c.tally).where(chosen))
-    connection.execute(update(table).where(theirs).values(counts=None))
-    connection.execute(update(spans).where(chosen).values(tally=None))
+    same_partition = (spans.c[name] == log[name] for name in Partition._fields)
+    earlier = select(spans.c.tally).where(*same_partition, spans.c.start <= log.id)
+    its_own = earlier.order_by(spans.c.start.desc()).limit(1).scalar_subquery()
+    theirs = connection.scalars(select(its_own).where(log.id.in_(ids)).distinct()).all()
+    connection.execute(update(table).where(table.c.id.in_(theirs)).values(counts=None))
+    connection.execute(update(spans).where(spans.c.tally.in_(theirs)).values(tally=None))

@@ -54,7 +54,7 @@ def monitor_version(
         }
         reviewed = reviews.counts(connection, name, version, ids)
         granted, never_granted = outcomes.by_score(connection, name, version, ids)
-    first, *others = (service.counter.tally(partition, ids) for partition in own)
+    first, *others = (service.rollups.tally(partition, ids) for partition in own)
     findings = monitor(
         service.models.version(name, version).document,
         sum(others, first),

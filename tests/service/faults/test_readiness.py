@@ -94,7 +94,7 @@ def test_postgresql_on_a_full_disk_is_not_ready_until_there_is_room(primary):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("fault", ["removed", "full"])
-def test_workers_outlast_their_metrics_folder(cluster, tmp_path, monkeypatch, error):
+def test_workers_outlast_their_metrics_folder(cluster, tmp_path, monkeypatch, fault):
     url = cluster.new_database()
     key = prepare(url, Role.ADMIN)
 
@@ -109,7 +109,7 @@ def test_workers_outlast_their_metrics_folder(cluster, tmp_path, monkeypatch, er
     with small_disk(tmp_path / "disk") as disk:
         monkeypatch.setenv("TMPDIR", str(disk))
         with replica(url, "--workers", "2") as server:
-            if error == "removed":
+            if fault == "removed":
                 shutil.rmtree(*disk.glob("scorewright-metrics-*"))
                 assert all(scores() for _ in range(20))
             else:

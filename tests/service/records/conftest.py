@@ -1,6 +1,6 @@
 import pytest
 
-from scorewright_service.runtime import counter
+from scorewright_service.runtime import rollups
 from scorewright_service.runtime.service import Service
 from scorewright_service.settings import Settings
 from scorewright_service.usecases.publishing import publish
@@ -19,5 +19,5 @@ def service(database, database_url):
 
 @pytest.fixture
 def short_spans(monkeypatch):
-    monkeypatch.setattr(counter, "SPAN_DECISIONS", 20)
-    monkeypatch.setattr(counter, "_SPANS_AT_ONCE", 3)
+    monkeypatch.setattr(rollups, "SPAN_DECISIONS", 20)
+    monkeypatch.setattr(rollups, "_SPANS_AT_ONCE", 3)

@@ -54,7 +54,7 @@ def test_an_erasure_leaves_no_trace(database, server, tmp_path, caplog):
     batch = {"items": [sent, {"application": {"marker-field": 1}}, {"application": APPROVED}]}
     marked, _, other = admin.post(BATCH, json=batch, headers=key).json()["results"]
     log(server.service, [MARKED] + [Item(REFERRED)] * 30, START)
-    server.service.counter.catch_up()
+    server.service.rollups.catch_up()
     path = f"/v1/decisions/{marked['decision_id']}"
     verdict = {"decision": "approve", "reason": "marker-note"}
     admin.post(f"{path}/review", json=verdict)
@@ -112,7 +112,7 @@ def test_no_copy_survives_in_pages_that_have_split_and_shrunk(service, database,
         )
     for decision in draw.sample(made, 150):
         review_decision(service, ADMIN, decision.id, "approve", text() * draw.choice([1, 20]))
-    service.counter.catch_up()
+    service.rollups.catch_up()
     for decision in draw.sample(made, 30):
         erasure.erase_applicant(service, ADMIN, decision.reference)
     assert erasure.erase_older(database, now()).erased == len(made) - 30

@@ -7,9 +7,9 @@ from sklearn.metrics import roc_auc_score
 from scorewright.analysis.monitoring import Reviews, monitor
 from scorewright.analysis.tally import Tallier
 from scorewright.tables.frames import to_polars
-from scorewright_service.runtime.counter import Counter
+from scorewright_service.runtime.rollups import RollUps
 from scorewright_service.runtime.submission import Item
-from scorewright_service.store import outcomes, tallies
+from scorewright_service.store import decisions, outcomes, tallies
 from scorewright_service.store.outcomes import Loan, Outcome
 from scorewright_service.tasks import reports
 from scorewright_service.usecases.erasure import erase_applicant
@@ -61,9 +61,9 @@ def test_counts_are_exact_whatever_happens_to_the_log(service, database):
     log(service, applicants(50, 9), on_day(1), version=2)
     assert assert_counts(service, made).versions == [1, 2]
 
-    replicas = [Counter(service.database, service.models) for _ in range(3)]
+    replicas = [RollUps(service.database, service.models) for _ in range(3)]
     with ThreadPoolExecutor(3) as threads:
-        list(threads.map(Counter.catch_up, replicas))
+        list(threads.map(RollUps.catch_up, replicas))
     assert count(database, tallies.spans) >= 14
     assert_counts(service, made)
     assert_counts(service, made[90:270], on_day(1), on_day(3))
@@ -77,15 +77,28 @@ def test_counts_are_exact_whatever_happens_to_the_log(service, database):
 
 def test_stored_tallies_spare_the_reading_of_applications(service, monkeypatch):
     made = log(service, applicants(400), START)
-    service.counter.catch_up()
+    service.rollups.catch_up()
     erase_applicant(service, ADMIN, made[0].reference)
-    service.counter.catch_up()
+    service.rollups.catch_up()
     model, read = service.models.version("loan", 1), []
     monkeypatch.setattr(
         model, "read", lambda rows, real=model.read: read.extend(rows) or real(rows)
     )
     assert monitor_version(service, ADMIN, "loan").volumes.decisions == 399
     assert 0 < len(read) <= 3 * 20
+
+
+def test_monitoring_counts_the_answers_that_were_given(service):
+    """Even if this release would now score them otherwise."""
+    made = log(service, applicants(50), START)
+    log_table = decisions.table
+    changed = json.dumps(json.loads(made[0].answer) | {"score": 1001.0})
+    with service.database.writing() as connection:
+        connection.execute(
+            log_table.update().where(log_table.c.id == made[0].id), {"answer": changed}
+        )
+    highest = monitor_version(service, ADMIN, "loan").scores[-1]
+    assert (highest.low, highest.rows) == (1000, 1)
 
 
 def test_reviews_outcomes_and_suspensions_are_counted(service):
@@ -121,7 +134,7 @@ def test_a_kill_while_counting_loses_and_doubles_nothing(service, database, data
         server.process.kill()
     decisions = len(logged(database_url))
     assert monitor_version(service, ADMIN, "loan").volumes.decisions == decisions
-    service.counter.catch_up()
+    service.rollups.catch_up()
     assert monitor_version(service, ADMIN, "loan").volumes.decisions == decisions
 
 

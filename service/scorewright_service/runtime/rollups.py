@@ -1,0 +1,121 @@
+"""Rolling logged decisions up into tallies for monitoring, well behind the scoring path."""
+
+import math
+import time
+from contextlib import suppress
+from datetime import timedelta
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from scorewright.analysis.tally import Tallier, Tally
+from scorewright.scoring.result import Result
+from scorewright_service.runtime.live_models import LiveModels
+from scorewright_service.runtime.periodic import Periodic
+from scorewright_service.store import decision_search, decisions, tallies
+from scorewright_service.store.database import Database
+from scorewright_service.store.decision_search import Filter, Ids, Partition
+from scorewright_service.store.schema import now
+from scorewright_service.store.versions import Altered
+
+# A million decisions make only 500 spans to add up. A span of fixed time would not do: an hour
+# of batches can hold millions, which one erasure would have to count again.
+SPAN_DECISIONS = 2_000
+
+# A few megabytes of tallies at most.
+_SPANS_AT_ONCE = 200
+
+# Younger decisions may have neighbours that are not yet committed, which would spoil their span.
+_SETTLED = timedelta(seconds=2)
+_INTERVAL = 2.0
+
+# Counting can wait, since `tally` counts what has no span yet. So it gives way while the worker
+# uses more than this share of a core, and then catches up a little at a time.
+_BUSY_SHARE = 0.7
+_ROUND_SECONDS = 0.25
+
+_CACHED_VERSIONS = 8
+
+_COLUMNS = decisions.table.c["application", "protected", "answer"]
+_decode_fields = msgspec.json.Decoder(dict[str, Any]).decode
+_decode_answer = msgspec.json.Decoder(Result).decode
+_decode_tally = msgspec.json.Decoder(Tally).decode
+
+
+class RollUps(Periodic):
+    def __init__(self, database: Database, models: LiveModels) -> None:
+        super().__init__("count decisions", self._count_unless_busy, _INTERVAL, _INTERVAL)
+        self._database = database
+        self._models = models
+        self._tallier = lru_cache(_CACHED_VERSIONS)(Tallier)
+        self._finished: set[tuple[str, Partition]] = set()  # idle partitions, by their newest id
+        self._cpu_seconds = time.process_time()
+
+    def tally(self, partition: Partition, ids: Ids) -> Tally:
+        """Every unerased decision among `ids`, once: from stored spans, and the rest afresh."""
+        total = self._tallier(self._models.version(partition.model, partition.version)).empty
+        while True:
+            with self._database.reading() as connection:
+                spans = tallies.within(connection, partition, ids, _SPANS_AT_ONCE)
+            if not spans:
+                return total + self._count(partition, ids)
+            for span, counts in spans:
+                if ids.start < span.start:
+                    total += self._count(partition, Ids(ids.start, span.start))
+                total += _decode_tally(counts) if counts else self._roll_up(partition, span)
+                ids = ids._replace(start=span.stop)
+
+    def catch_up(self, seconds: float = math.inf) -> None:
+        """Store a tally for each full span that has none, or for as many as there is time for."""
+        deadline = time.monotonic() + seconds
+        settled = decisions.id_from(now() - _SETTLED)
+        with self._database.reading() as connection:
+            in_use = set(decision_search.in_use(connection, Filter(), Ids(stop=settled)))
+            discarded = tallies.without_tally(connection)
+        self._finished &= in_use
+        for partition, ids in discarded:
+            if time.monotonic() < deadline:
+                with suppress(Altered):  # one such version must not stop the counting of others
+                    self._roll_up(partition, ids)
+        for newest, partition in in_use - self._finished:
+            with suppress(Altered):
+                while time.monotonic() < deadline:
+                    with self._database.reading() as connection:
+                        span = tallies.next_span(connection, partition, settled, SPAN_DECISIONS)
+                    if span is None:
+                        self._finished.add((newest, partition))
+                        break
+                    self._roll_up(partition, span)
+
+    def _count_unless_busy(self) -> None:
+        before, self._cpu_seconds = self._cpu_seconds, time.process_time()
+        if self._cpu_seconds - before < _BUSY_SHARE * _INTERVAL:
+            self.catch_up(_ROUND_SECONDS)
+
+    def _roll_up(self, partition: Partition, span: Ids) -> Tally:
+        tally = self._count(partition, span)
+        counts = msgspec.json.encode(tally).decode()
+        with self._database.writing() as connection:
+            tallies.put(connection, partition, span, tally.rows, counts)
+        return tally
+
+    def _count(self, partition: Partition, ids: Ids) -> Tally:
+        """Count the answers as they were sent. Nothing is scored again."""
+        model = self._models.version(partition.model, partition.version)
+        tallier = self._tallier(model)
+        total = tallier.empty
+        while True:
+            with self._database.reading() as connection:
+                rows = decision_search.unerased(
+                    connection, partition, ids, SPAN_DECISIONS, *_COLUMNS
+                )
+            if not rows:
+                return total
+            found, applications, protected, answers = zip(*rows, strict=True)
+            total += tallier.count_results(
+                model.read(list(map(_decode_fields, applications))),
+                list(map(_decode_answer, answers)),
+                [fields and _decode_fields(fields) for fields in protected],
+            )
+            ids = ids._replace(start=decision_search.after(found[-1]))
