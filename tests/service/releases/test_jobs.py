@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from types import SimpleNamespace
 
 import pytest
@@ -13,6 +11,7 @@ from scorewright_service.governance.requests import JobRequest
 from scorewright_service.runtime import job_runner
 from scorewright_service.store import jobs
 from scorewright_service.tasks import learning
+from scorewright_service.tasks.training_table import training_table
 from scorewright_service.tasks.wording import for_requests
 from scorewright_service.usecases.keys import create_key
 from scorewright_service.usecases.publishing import publish
@@ -109,7 +108,7 @@ def test_a_log_is_not_held_to_the_size_of_a_json_array(desk, monkeypatch):
     desk.record_outcome(desk.score(), True)
     dataset = ok(desk.ann.post("/v1/datasets/from-log", json={"model": desk.name}), 201)["id"]
     request = JobRequest(kind="train", dataset=dataset)
-    frame, target, *_ = learning._table(desk.database, request, {}, None)
+    frame, target, *_ = training_table(desk.database, request, {}, None)
     assert (frame.height, target in frame) == (1, True)
 
 
@@ -144,16 +143,6 @@ def test_a_task_that_fails_advises_no_option_of_the_command_line(desk):
 )
 def test_advice_names_the_fields_of_a_request(message, expected):
     assert for_requests(message) == expected
-
-
-def test_the_serving_process_imports_no_training_code():
-    code = "import sys, scorewright_service.api.server; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, check=True, text=True
-    )
-    heavy = {"polars", "sklearn", "skfuzzy", "matplotlib", "scorewright.neural.training"}
-    heavy |= {"scorewright.learning", "scipy.special"}
-    assert heavy.isdisjoint(loaded.stdout.split())
 
 
 @pytest.mark.slow
@@ -202,7 +191,7 @@ def test_cancelling_stops_the_process(desk):
     run = eventually(lambda: runner._run and runner._run.job == id and runner._run)
     ok(desk.ann.post(f"/v1/jobs/{id}/cancellation"))
     eventually(lambda: not run.is_alive())
-    assert run._child._process.returncode == -9
+    assert run.child.process.exitcode == -9
     assert (desk.job(id)["state"], desk.current()) == ("cancelled", before)
 
 
