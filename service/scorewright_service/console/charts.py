@@ -10,6 +10,7 @@ from scorewright.analysis.explanation import Explanation, OutputSet
 from scorewright.analysis.probing.ranges import range_of, statistics_of
 from scorewright.document import Document
 from scorewright.document.decision import Policy
+from scorewright.document.inference import Output
 from scorewright.document.inputs import CategoryInput
 from scorewright.document.shapes import Shape, all_corners
 from scorewright.document.training import Bins
@@ -47,7 +48,7 @@ def cut_offs(policy: Policy | None, axis: str) -> list[dict[str, Any]]:
 
 
 def output_set(document: Document, found: OutputSet) -> Chart:
-    chart = output_terms(document)
+    chart = output_terms(document.output)
     outlines = [each | {"look": "outline"} for each in chart["series"]]
     look = "stems" if found.singletons else "area"
     clipped = series("Clipped output set", look, found.positions, found.degrees)
@@ -59,8 +60,7 @@ def output_set(document: Document, found: OutputSet) -> Chart:
     return chart | {"series": [clipped, *outlines], "marks": marks}
 
 
-def output_terms(document: Document) -> Chart:
-    output = document.output
+def output_terms(output: Output) -> Chart:
     curves = _curves(output.terms, *output.range)
     label = f"{output.name} (higher is {output.higher_is})"
     return {"x": label, "y": "Degree", "range": output.range, "degrees": True, "series": curves}

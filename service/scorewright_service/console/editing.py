@@ -25,24 +25,31 @@ def opened(context: RequestContext, name: str) -> tuple[SelectedModel, str | Non
     return selected_model(context, name), etag
 
 
-def saving(
-    context: RequestContext, name: str, path: drafts.Path, save: Callable[[str], Response]
+def save_part(
+    context: RequestContext,
+    name: str,
+    path: drafts.Path,
+    part: object,
+    answer: Callable[[drafts.Draft], Response],
 ) -> Response:
-    """Save against the form's ETag.
+    """Put a part in the draft, or with None delete it, against the form's ETag.
 
     After a conflict the form stays as it was typed. It is shown that part as it now stands, and
     given the new ETag, so that saving again is an informed choice.
     """
+    etag = context.text("etag")
     try:
-        return save(context.text("etag"))
+        if part is None:
+            return answer(context.call(drafts.delete_part, name, path, etag))
+        return answer(context.call(drafts.put_part, name, path, part, etag).draft)
     except Stale as error:
         draft = context.call(drafts.read_draft, name)
         theirs, status = _shown(draft.document, path), problem_of(error)["status"]
         return context.fragment("parts/conflict.html", status, etag=draft.etag, theirs=theirs)
 
 
-def unsound(context: RequestContext, error: ValidationErrors) -> Response:
-    """A preview's faults. Half-typed work is expected, so this is no failed request."""
+def preview_errors(context: RequestContext, error: ValidationErrors) -> Response:
+    """Half-typed work is expected in a preview, so its errors come with status 200."""
     return context.fragment("parts/problem.html", problem=problem_of(error))
 
 

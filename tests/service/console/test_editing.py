@@ -65,6 +65,22 @@ def test_a_preview_changes_nothing_and_saving_keeps_any_shape(bank, editor):
     assert saved == {"large": {"bell": {"width": 3000, "slope": 2, "centre": 9000}}}
 
 
+def test_the_terms_of_a_rule_blocks_output_are_saved_to_it(bank, editor):
+    output = bank.get("/draft")["output"]
+    page = editor.get(f"{bank.pages}/terms?output={output['name']}")
+    assert field(page, "output") == output["name"]
+    shapes = {name: [10 * n, 10 * n + 5, 10 * n + 10] for n, name in enumerate(output["terms"])}
+    form = {"output": output["name"], **etag(bank)}
+    form |= terms(*((name, {"triangle": at}, list(map(str, at))) for name, at in shapes.items()))
+    assert "As set here" in editor.post(f"{bank.pages}/terms/preview", form).text
+    assert (
+        f"output={output['name']}"
+        in editor.post(f"{bank.pages}/terms", form).headers["hx-redirect"]
+    )
+    saved = bank.get("/draft")["output"]["terms"]
+    assert saved == {name: {"triangle": at} for name, at in shapes.items()}
+
+
 def test_a_group_of_values_can_be_added(bank, editor):
     rows = editor.post(f"{bank.pages}/terms/rows", {"input": "home", "add": "group"})
     form = terms(("settled", json.loads(field(rows, "shape")), ["1", "0", "0.5"]))

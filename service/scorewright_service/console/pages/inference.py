@@ -9,7 +9,7 @@ from scorewright.analysis.explanation import explain
 from scorewright.document import Document
 from scorewright.document.inference import DUALS, Operator
 from scorewright.errors import ValidationErrors
-from scorewright_service.console.editing import opened, saving, unsound
+from scorewright_service.console.editing import opened, preview_errors, save_part
 from scorewright_service.console.effect import effect_of
 from scorewright_service.console.examples import example, examples
 from scorewright_service.console.guard import pages
@@ -47,7 +47,7 @@ def preview(context: TheContext, name: str) -> Response:
         changed = Model(saved.document.replace(inference=_sent(context, saved.document)))
         before, after = saved.score(application, reasons=False), explain(changed, application)
     except ValidationErrors as error:
-        return unsound(context, error)
+        return preview_errors(context, error)
     return context.fragment(
         "parts/inference_picture.html",
         document=changed.document,
@@ -59,12 +59,9 @@ def preview(context: TheContext, name: str) -> Response:
 
 @router.post("/inference")
 def save(context: TheContext, name: str) -> Response:
-    def put(etag: str) -> Response:
-        settings = _sent(context, context.call(drafts.read_draft, name).document)
-        context.call(drafts.put_part, name, ("inference",), settings, etag)
-        return context.go_to(model_link(name, "inference", saved=1))
-
-    return saving(context, name, ("inference",), put)
+    settings = _sent(context, context.call(drafts.read_draft, name).document)
+    done = context.go_to(model_link(name, "inference", saved=1))
+    return save_part(context, name, ("inference",), settings, lambda _: done)
 
 
 def _sent(context: RequestContext, document: Document) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Reading and editing rules, each with the findings that concern it."""
 
+from functools import partial
 from typing import Any
 
 from fastapi import Response
@@ -7,7 +8,7 @@ from fastapi import Response
 from scorewright.document import Document
 from scorewright.document.tokens import spell
 from scorewright.errors import ModelError
-from scorewright_service.console.editing import saving
+from scorewright_service.console.editing import save_part
 from scorewright_service.console.guard import pages
 from scorewright_service.console.request_context import RequestContext, TheContext
 from scorewright_service.console.selected_model import selected_model
@@ -35,7 +36,7 @@ def findings(context: TheContext, name: str) -> Response:
 
 @router.get("/rules/row")
 def row(context: TheContext, name: str, id: str = "") -> Response:
-    return _row(context, context.call(drafts.read_draft, name), id)
+    return _row(context, id, context.call(drafts.read_draft, name))
 
 
 @router.get("/rules/editor")
@@ -62,29 +63,20 @@ def save(context: TheContext, name: str) -> Response:
     id = context.text("id").strip() if is_new else context.text("id")
     if is_new and id in context.call(drafts.read_draft, name).document.rules:
         raise Conflict(f"there is a rule `{id}` already; give this one another name")
-
-    def put(etag: str) -> Response:
-        edited = context.call(drafts.put_part, name, ("rules", id), _text(context), etag)
-        return _row(context, edited.draft, id)
-
-    return saving(context, name, ("rules", id), put)
+    return save_part(context, name, ("rules", id), _text(context), partial(_row, context, id))
 
 
 @router.post("/rules/delete")
 def delete(context: TheContext, name: str) -> Response:
     id = context.text("id")
-
-    def remove(etag: str) -> Response:
-        return _row(context, context.call(drafts.delete_part, name, ("rules", id), etag), id)
-
-    return saving(context, name, ("rules", id), remove)
+    return save_part(context, name, ("rules", id), None, partial(_row, context, id))
 
 
 def _text(context: RequestContext) -> str:
     return " ".join(context.text("rule").splitlines()).strip()
 
 
-def _row(context: RequestContext, draft: drafts.Draft, id: str) -> Response:
+def _row(context: RequestContext, id: str, draft: drafts.Draft) -> Response:
     """Empty if there is no such rule. A new row has no findings, so the page asks again."""
     response = context.fragment("parts/rule.html", document=draft.document, id=id, editable=True)
     response.headers.update({"HX-Trigger-After-Swap": "draft-changed", "Draft-ETag": draft.etag})

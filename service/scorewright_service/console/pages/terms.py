@@ -1,21 +1,23 @@
-"""Seeing and changing the terms of one input, or with no input named, of the output."""
+"""Seeing and changing the terms of an input, or of a rule block's output."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from fastapi import Response
 
 from scorewright import Model
 from scorewright.analysis.probing.ranges import Range, range_of, stepped
 from scorewright.document import Document
-from scorewright.document.inputs import CategoryInput
+from scorewright.document.inference import Output
+from scorewright.document.inputs import CategoryInput, Input
 from scorewright.errors import ValidationErrors
-from scorewright_service.console import charts, term_form
-from scorewright_service.console.editing import opened, saving, unsound
+from scorewright_service.console import term_form
+from scorewright_service.console.charts import input_terms, output_terms
+from scorewright_service.console.editing import opened, preview_errors, save_part
 from scorewright_service.console.effect import effect_of
 from scorewright_service.console.examples import first_example
 from scorewright_service.console.guard import pages
 from scorewright_service.console.links import model_link
-from scorewright_service.console.request_context import TheContext
+from scorewright_service.console.request_context import RequestContext, TheContext
 from scorewright_service.console.selected_model import selected_model
 from scorewright_service.console.sweeps import first_input, input_of, mentions
 from scorewright_service.usecases import drafts
@@ -23,13 +25,20 @@ from scorewright_service.usecases import drafts
 router = pages()
 
 
+class _Variable(NamedTuple):
+    """What has the terms: the input called `input`, or if that is empty, a rule block's output."""
+
+    input: str
+    path: drafts.Path
+    spec: Input | Output
+
+
 @router.get("/terms")
-def page(context: TheContext, name: str, input: str = "", output: bool = False) -> Response:
+def page(context: TheContext, name: str, output: str = "") -> Response:
     selected, etag = opened(context, name)
     document = selected.document
-    input = "" if output else input or first_input(document)
-    spec = input_of(document, input) if input else document.output
-    if isinstance(spec, CategoryInput):
+    variable = _variable(context, document, "" if output else first_input(document))
+    if isinstance(spec := variable.spec, CategoryInput):
         rows = [term_form.category_row(term, spec) for term in spec.terms]
     else:
         shapes = spec.model_dump(mode="json", exclude_unset=True).get("terms", {})
@@ -39,26 +48,27 @@ def page(context: TheContext, name: str, input: str = "", output: bool = False) 
         name,
         selected=selected,
         etag=etag,
-        input=input,
+        input=variable.input,
+        output=spec.name if isinstance(spec, Output) else "",
         mentions=mentions(document),
         rows=rows,
-        span=_span(document, input),
+        span=_span(document, variable),
         kinds=term_form.CORNERS,
-        **_picture(selected.model, selected.model, input),
+        **_picture(context, selected.model, selected.model, variable.input),
     )
 
 
 @router.post("/terms/rows")
 def add_or_remove(context: TheContext, name: str) -> Response:
     """The form's rows as they were typed, with one more or one fewer."""
-    document, input = context.call(drafts.draft_model, name).document, context.text("input")
-    sent = enumerate(term_form.rows_sent(context))
+    document = context.call(drafts.draft_model, name).document
+    variable, sent = _variable(context, document), enumerate(term_form.rows_sent(context))
     rows = [row for index, row in sent if str(index) != context.text("remove")]
-    span, kind = _span(document, input), context.text("add")
+    span, kind = _span(document, variable), context.text("add")
     if span and kind in term_form.CORNERS:
         rows.append(term_form.new_number_row(kind, span))
-    elif kind and isinstance(spec := document.inputs.get(input), CategoryInput):
-        rows.append(term_form.category_row("", spec))
+    elif kind and isinstance(variable.spec, CategoryInput):
+        rows.append(term_form.category_row("", variable.spec))
     response = context.fragment("parts/term_rows.html", name=name, rows=rows, span=span, etag=True)
     response.headers["HX-Trigger-After-Swap"] = "rows-changed"
     return response
@@ -66,46 +76,47 @@ def add_or_remove(context: TheContext, name: str) -> Response:
 
 @router.post("/terms/preview")
 def preview(context: TheContext, name: str) -> Response:
-    saved, input = selected_model(context, name).model, context.text("input")
+    saved = selected_model(context, name).model
+    input, _, spec = _variable(context, saved.document)
     try:
-        terms = term_form.terms_of(term_form.rows_sent(context))
-        changed = Model(_with_terms(saved.document, input, terms))
+        part = spec.model_dump(mode="json", exclude_unset=True) | {"terms": _terms_sent(context)}
+        section = {"inputs": saved.document.inputs | {input: part}} if input else {"output": part}
+        changed = Model(saved.document.replace(**section))
     except ValidationErrors as error:
-        return unsound(context, error)
-    return context.fragment("parts/term_picture.html", **_picture(saved, changed, input))
+        return preview_errors(context, error)
+    return context.fragment("parts/term_picture.html", **_picture(context, saved, changed, input))
 
 
 @router.post("/terms")
 def save(context: TheContext, name: str) -> Response:
-    input = context.text("input")
-    path = ("inputs", input, "terms") if input else ("output", "terms")
-
-    def put(etag: str) -> Response:
-        terms = term_form.terms_of(term_form.rows_sent(context))
-        context.call(drafts.put_part, name, path, terms, etag)
-        return context.go_to(model_link(name, "terms", input=input, output=not input, saved=1))
-
-    return saving(context, name, path, put)
+    input, path, _ = _variable(context, context.call(drafts.read_draft, name).document)
+    url = model_link(name, "terms", input=input, output=context.text("output"), saved=1)
+    terms = _terms_sent(context)
+    return save_part(context, name, (*path, "terms"), terms, lambda _: context.go_to(url))
 
 
-def _span(document: Document, input: str) -> Range | None:
-    if not input:
-        return stepped(*document.output.range)
-    spec = input_of(document, input)
+def _variable(context: RequestContext, document: Document, default: str = "") -> _Variable:
+    if input := context.text("input") or default:
+        return _Variable(input, ("inputs", input), input_of(document, input))
+    block = document.blocks.get(context.text("output")) or next(iter(document.blocks.values()))
+    return _Variable("", block.path, block.output)
+
+
+def _terms_sent(context: RequestContext) -> dict[str, Any]:
+    return term_form.terms_of(term_form.rows_sent(context))
+
+
+def _span(document: Document, variable: _Variable) -> Range | None:
+    input, _, spec = variable
+    if isinstance(spec, Output):
+        return stepped(*spec.range)
     return None if isinstance(spec, CategoryInput) else range_of(document, input, spec)
 
 
-def _with_terms(document: Document, input: str, terms: dict[str, Any]) -> Document:
-    holder = input_of(document, input) if input else document.output
-    part = holder.model_dump(mode="json", exclude_unset=True) | {"terms": terms}
-    if input:
-        return document.replace(inputs=document.inputs | {input: part})
-    return document.replace(output=part)
-
-
-def _picture(saved: Model, changed: Model, input: str) -> dict[str, Any]:
+def _picture(context: RequestContext, saved: Model, changed: Model, input: str) -> dict[str, Any]:
     document = changed.document
+    spec = _variable(context, document, input).spec
     return {
-        "chart": charts.input_terms(document, input) if input else charts.output_terms(document),
+        "chart": output_terms(spec) if isinstance(spec, Output) else input_terms(document, input),
         "effect": effect_of(saved, changed, input or first_input(document), first_example(saved)),
     }

@@ -1,4 +1,4 @@
-"""Trying an application. It is sent as a form, so that it stays out of addresses and logs."""
+"""Trying an application. It is sent as a form, so that it stays out of URLs and logs."""
 
 from typing import Any
 
@@ -33,17 +33,17 @@ def page(context: TheContext, name: str) -> Response:
         example=label,
         application=application,
         ranges=number_ranges(selected.document),
-        **_outcome(selected.model, application),
+        **_explained(selected.model, application),
     )
 
 
 @router.post("/try")
 def result(context: TheContext, name: str) -> Response:
     model = selected_model(context, name).model
-    return context.fragment("parts/trial.html", **_outcome(model, _sent(context, model.document)))
+    return context.fragment("parts/trial.html", **_explained(model, _sent(context, model.document)))
 
 
-def _outcome(model: Model, application: dict[str, Any]) -> dict[str, Any]:
+def _explained(model: Model, application: dict[str, Any]) -> dict[str, Any]:
     try:
         return {"document": model.document, "explanation": explain(model, application)}
     except ApplicationError as error:
