@@ -136,7 +136,7 @@ def words_of(name: str) -> list[str]:
 
 
 def _holds_numbers(words: pl.Series, quantities: int, distinct: int) -> bool:
-    """Whether the cells that are no numbers are typing errors or blanks, and not labels like the rest."""
+    """Whether the cells that are no numbers are typing errors or blanks, and not labels."""
     if len(words) <= _SLIPS * quantities:
         return True
     if distinct > _FEW_NUMBERS:
