@@ -66,6 +66,22 @@ def test_cells_read_as_the_sheet_shows_them():
     assert read_table(content)["x"].to_list() == list(cells)
 
 
+def test_a_formula_that_gives_empty_text_is_no_error():
+    source, patched = workbook(a=[["x", "y"], [("=A1", "gone"), 1]]), io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(source)) as old, zipfile.ZipFile(patched, "w") as new:
+        for part in old.namelist():
+            new.writestr(part, old.read(part).replace(b"gone", b""))
+    assert read_table(patched.getvalue()).rows() == [("", 1)]
+
+
+def test_a_long_identifier_in_a_number_cell_gets_no_exponent():
+    assert read_table(workbook(a=[["x"], [4e17], [5e15], [7]]))["x"].to_list() == [
+        4 * 10**17,
+        5 * 10**15,
+        7,
+    ]
+
+
 def test_an_old_workbook_shows_percentages_and_errors_too():
     frame = read_table(Path(__file__).with_name("rates.xls"))
     assert frame.rows() == [("007", "13.5%", 1 / 3), ("008", "#DIV/0!", 2.0)]

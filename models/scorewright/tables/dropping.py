@@ -13,7 +13,7 @@ from scorewright.tables.cells import as_text
 from scorewright.tables.decimal_separator import WORKBOOK
 from scorewright.tables.layout import HEADER_SEARCH_ROWS, column_letter, find_header
 from scorewright.tables.reading import open_table
-from scorewright.tables.workbooks import Sheet, read_sheets
+from scorewright.tables.sheet_cells import Sheet, read_sheets
 
 # Given a table, it says of each row whether to drop it.
 Choice = Callable[[pl.DataFrame], pl.Series]

@@ -4,7 +4,7 @@ import io
 import tempfile
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import BinaryIO, Protocol
+from typing import Any, BinaryIO, Protocol
 
 import polars as pl
 
@@ -19,10 +19,10 @@ _FIGURE = r"^ *[+-][0-9., ]+(?:[eE][+-]?[0-9]+| ?[A-Z]{3})? *$"
 class Writer(Protocol):
     most_rows: int  # in one chunk, to keep an encoded chunk near ten megabytes
 
-    def encode(self, frame: pl.DataFrame) -> bytes:
+    def encode(self, frame: pl.DataFrame) -> Any:
         """Do the costly part for one chunk. Many threads may call this at once."""
 
-    def write(self, chunks: Iterable[bytes], file: BinaryIO) -> None:
+    def write(self, chunks: Iterable[Any], file: BinaryIO) -> None:
         """Put the encoded chunks together, in order."""
 
 
