@@ -26,7 +26,7 @@ def read_document(path: str | PathLike[str]) -> Document:
 
 
 def parse_text(text: bytes | str) -> Document:
-    """Read YAML or JSON, and raise a ModelError with every fault."""
+    """Read YAML or JSON, and raise a ModelError with every error."""
     return parse_document(*parse_data(text))
 
 

@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from scorewright.document.inputs import fold
-from scorewright.tables.decimal_separator import DOUBTFUL, Meaning, NumberFormat, spelling
+from scorewright.tables.decimal_separator import AMBIGUOUS, Meaning, NumberFormat, spelling
 
 # In lower case. A dash is not one of them, because accountants write it for zero.
 MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "?", "null", ".", "\\n")
@@ -68,8 +68,8 @@ _CAUSES = {
 class Numbers(NamedTuple):
     """A column read as numbers. `13.5%` is 13.5, with `percent` set."""
 
-    values: NDArray[np.float64]  # NaN where the cell is missing or has a problem
-    cell_errors: NDArray[np.uint8]  # a Problem for each cell
+    values: NDArray[np.float64]  # NaN where the cell is missing or has an error
+    cell_errors: NDArray[np.uint8]  # a CellError for each cell
     percent: NDArray[np.bool_]
 
     @property
@@ -129,7 +129,7 @@ def as_text(column: pl.Series) -> pl.Series:
 
 
 def _finite(plain: pl.Series) -> Numbers:
-    """Turn each NaN and infinity that the table holds into a problem."""
+    """Turn each NaN and infinity that the table holds into an error."""
     rows = len(plain)
     numbers = Numbers(plain.to_numpy(writable=True), np.zeros(rows, np.uint8), np.zeros(rows, bool))
     if np.count_nonzero(np.isfinite(numbers.values)) + plain.null_count() < rows:
@@ -139,7 +139,7 @@ def _finite(plain: pl.Series) -> Numbers:
     return numbers
 
 
-def _dressed(number: str) -> str:
+def _with_signs(number: str) -> str:
     """The pattern of a number with at most one sign and one currency or per cent sign."""
     amount = rf"(?:{_CURRENCY} *{number}|{number} *(?:{_CURRENCY}|%)?)"
     after_currency = rf"{_CURRENCY} *(?:[+-] *{number}|\({number}\))"
@@ -151,13 +151,13 @@ def _read_written(cells: pl.Series, number_format: NumberFormat) -> Numbers:
     text = cells.str.replace_many(_ODD_CHARACTERS).str.strip_chars()
     # In `1.200,-` the dash stands for no cents, and is no minus sign.
     text = text.str.replace(r"([0-9][.,])--?([^0-9-]*)$", "${1}00${2}")
-    with_point, with_comma = (text.str.contains(_dressed(spelling(m))).to_numpy() for m in ".,")
+    with_point, with_comma = (text.str.contains(_with_signs(spelling(m))).to_numpy() for m in ".,")
 
     cell_errors = np.zeros(len(text), np.uint8)
     decimal_comma = with_comma & ~with_point
-    if (doubtful := with_point & with_comma & text.str.contains(DOUBTFUL).to_numpy()).any():
-        settled_comma, cell_errors = _settle(text, doubtful, number_format)
-        decimal_comma |= settled_comma
+    if (ambiguous := with_point & with_comma & text.str.contains(AMBIGUOUS).to_numpy()).any():
+        resolved_comma, cell_errors = _resolve_ambiguous(text, ambiguous, number_format)
+        decimal_comma |= resolved_comma
 
     digits = text.str.replace_all(r"^[^0-9.,]+|[^0-9]+$|[ '\u2019]", "")
     digits = digits.str.replace_all(",", "", literal=True).zip_with(
@@ -168,17 +168,17 @@ def _read_written(cells: pl.Series, number_format: NumberFormat) -> Numbers:
     cell_errors[np.isinf(values)] = CellError.INFINITE
 
     if (words := ~(with_point | with_comma)).any():
-        cell_errors[words] = _problems_of_words(text.filter(words))
+        cell_errors[words] = _errors_of_words(text.filter(words))
     values[words | (cell_errors > 0)] = np.nan
     return Numbers(values, cell_errors, text.str.contains("%", literal=True).to_numpy() & ~words)
 
 
-def _settle(
-    text: pl.Series, doubtful: NDArray[np.bool_], number_format: NumberFormat
+def _resolve_ambiguous(
+    text: pl.Series, ambiguous: NDArray[np.bool_], number_format: NumberFormat
 ) -> tuple[NDArray[np.bool_], NDArray[np.uint8]]:
-    """Which of the cells like `1,200` and `1.200` have a decimal comma, and which stay in doubt."""
-    comma = doubtful & text.str.contains(",", literal=True).to_numpy()
-    point = doubtful & ~comma
+    """Which cells like `1,200` and `1.200` have a decimal comma, and an error where unknown."""
+    comma = ambiguous & text.str.contains(",", literal=True).to_numpy()
+    point = ambiguous & ~comma
     # Money is not written with three decimals, whatever the rest of the table does.
     money = text.str.contains(_CURRENCY).to_numpy()
 
@@ -195,7 +195,7 @@ def _settle(
     return decimal_comma | point & (number_format.point is not Meaning.DECIMAL), cell_errors
 
 
-def _problems_of_words(text: pl.Series) -> NDArray[np.uint8]:
+def _errors_of_words(text: pl.Series) -> NDArray[np.uint8]:
     word = text.str.to_lowercase()
     cell_errors = np.full(len(word), CellError.NOT_A_NUMBER, np.uint8)
     cell_errors[word.is_in(_MISSING_NUMBER).to_numpy()] = CellError.NONE

@@ -21,7 +21,7 @@ def refuse_patterns(headers: Iterable[str]) -> None:
 
 
 def match_columns(wanted: Iterable[str], headers: Sequence[str]) -> dict[str, str]:
-    """The header for each wanted name. An exact match wins; a doubtful one is an error."""
+    """The header for each wanted name. An exact match wins; two loose ones are an error."""
     names = list(wanted)
     exact = set(names) & set(headers)
     loose: dict[str, list[str]] = {}

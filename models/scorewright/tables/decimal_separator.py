@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import polars as pl
 
-# Enough rows to show a file's habits, and few enough to read before the first one is scored.
+# Enough rows to show how a file writes numbers, and few enough to read before scoring starts.
 EVIDENCE_ROWS = 5_000
-# In place of a separator. Its number cells are spelled with a point; its text is as it was typed.
+# A workbook's stand-in for a column separator. Its number cells have decimal points.
 WORKBOOK = "workbook"
 
-# Signs, currencies and per cent signs stand around the digits.
-DOUBTFUL = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*$"
+# A cell such as `1,200` or `$1.200`, whose separator may be for thousands or for decimals.
+AMBIGUOUS = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*$"
 _AROUND = r"[\s\p{Sc}%()+\-−]*"
 _ROUND_THOUSANDS = r"^[^0-9.,]*[1-9][0-9]{0,2}\.[0-9]{2}0[^0-9.,]*$"
 _THREE_DECIMALS = r"\.[0-9]{3}[^0-9]*$"
@@ -24,14 +24,14 @@ class Meaning(Enum):
 
 
 class NumberFormat(NamedTuple):
-    """How to read `1.200` and `1,200`. Every other number speaks for itself."""
+    """How to read `1.200` and `1,200`. Any other number has only one reading."""
 
     point: Meaning = Meaning.DECIMAL
     comma: Meaning = Meaning.UNKNOWN
 
 
 def spelling(decimal: str) -> str:
-    """The pattern of an unsigned number with this decimal mark, grouped or not."""
+    """The pattern of an unsigned number with this decimal separator, grouped or not."""
     group = "," if decimal == "." else "."
     whole = (
         "[0-9]+"
@@ -45,10 +45,10 @@ def spelling(decimal: str) -> str:
 def detect_number_format(frame: pl.DataFrame, separator: str | None = None) -> NumberFormat:
     """Weigh the first rows' text cells, and the separator of the file that they came from.
 
-    It takes two witnesses to read a mark as thousands, so that one stray cell cannot multiply
-    the others by a thousand.
+    A point or comma is read as a thousands separator only on two pieces of evidence, so that one
+    stray cell cannot multiply the others by a thousand.
     """
-    points, commas = _witnesses(frame)
+    points, commas = _count_evidence(frame)
     if separator in (",", WORKBOOK):
         points += 1
     elif separator == ";" and not points:
@@ -64,10 +64,10 @@ def detect_number_format(frame: pl.DataFrame, separator: str | None = None) -> N
     return NumberFormat(Meaning.UNKNOWN if points else Meaning.THOUSANDS, Meaning.DECIMAL)
 
 
-def _witnesses(frame: pl.DataFrame) -> tuple[int, int]:
+def _count_evidence(frame: pl.DataFrame) -> tuple[int, int]:
     """How many cells can only have a decimal point, and how many only a decimal comma."""
     texts = _text_columns(frame)
-    points, commas = _unmistakable(pl.concat(texts)) if texts else ((), ())
+    points, commas = _unambiguous(pl.concat(texts)) if texts else ((), ())
     return len(points), len(commas)
 
 
@@ -79,19 +79,19 @@ def _looks_grouped(frame: pl.DataFrame) -> bool:
     """
     texts = _text_columns(frame)
     suspects = (column for column in texts if column.str.contains(_ROUND_THOUSANDS).any())
-    if all(len(_unmistakable(column)[0]) for column in suspects):
+    if all(len(_unambiguous(column)[0]) for column in suspects):
         return False
-    return not _unmistakable(pl.concat(texts))[0].str.contains(_THREE_DECIMALS).any()
+    return not _unambiguous(pl.concat(texts))[0].str.contains(_THREE_DECIMALS).any()
 
 
 def _text_columns(frame: pl.DataFrame) -> list[pl.Series]:
     return [column for column in frame.head(EVIDENCE_ROWS) if column.dtype == pl.String]
 
 
-def _unmistakable(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
+def _unambiguous(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
     """The cells that can only have a decimal point, and those that can only have a comma."""
     cells = cells.filter(cells.str.contains("[0-9][.,][0-9]")).str.replace_all(r"\s", " ")
     if cells.is_empty():
         return cells, cells
-    point, comma = (cells.str.contains(f"^{_AROUND}{spelling(mark)}{_AROUND}$") for mark in ".,")
+    point, comma = (cells.str.contains(f"^{_AROUND}{spelling(sign)}{_AROUND}$") for sign in ".,")
     return cells.filter(point & ~comma), cells.filter(comma & ~point)

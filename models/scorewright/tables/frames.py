@@ -11,7 +11,7 @@ import polars as pl
 
 from scorewright.errors import DataError
 from scorewright.tables.columns import refuse_patterns
-from scorewright.tables.decimal_separator import DOUBTFUL
+from scorewright.tables.decimal_separator import AMBIGUOUS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,5 +63,5 @@ def _spelled(cell: object) -> str:
     text = str(cell)
     if not isinstance(cell, float | np.floating | Decimal):
         return text
-    # With a fourth decimal, no habit of the table's text cells can make 1.125 a thousand.
-    return text + "0" if re.match(DOUBTFUL, text) else text.removesuffix(".0")
+    # A fourth decimal keeps 1.125 from being read as 1125 in a table with decimal commas.
+    return text + "0" if re.match(AMBIGUOUS, text) else text.removesuffix(".0")

@@ -62,7 +62,7 @@ def read_table(
                 raise DataError(f"row {row}: {detail}")
             frames.append(chunk.frame)
         frame = pl.concat(frames)
-        _refuse_lost_doubt(frame, table.number_format)
+        _refuse_ambiguous_points(frame, table.number_format)
     if on_note:
         for note in table.notes:
             on_note(note)
@@ -99,7 +99,8 @@ def open_table(
     except DataError as error:
         if name is None:
             raise
-        raise DataError("\n".join(f"{name}: {line}" for line in str(error).split("\n"))) from None
+        parts = (p.replace("\n", f"\n{name}: ") if isinstance(p, str) else p for p in error.parts)
+        raise DataError(f"{name}: ", *parts) from None
 
 
 @contextmanager
@@ -161,12 +162,12 @@ def _parquet_chunks(file: BinaryIO) -> Iterator[Chunk]:
         raise DataError("the Parquet file is damaged or incomplete") from None
 
 
-def _refuse_lost_doubt(frame: pl.DataFrame, number_format: NumberFormat) -> None:
-    """A frame forgets its file's separator, and would read as 1.2 a `1.200` that is in doubt."""
+def _refuse_ambiguous_points(frame: pl.DataFrame, number_format: NumberFormat) -> None:
+    """A frame forgets its file's separator, and would read as 1.2 an ambiguous `1.200`."""
     if number_format.point is detect_number_format(frame).point:
         return
     for column in frame:
-        doubtful = read_numbers(column, number_format).cell_errors == CellError.AMBIGUOUS_POINT
-        if doubtful.any():
+        ambiguous = read_numbers(column, number_format).cell_errors == CellError.AMBIGUOUS_POINT
+        if ambiguous.any():
             cause = CellError.AMBIGUOUS_POINT.cause
-            raise DataError(f"data row {doubtful.argmax() + 1}: `{column.name}` {cause}")
+            raise DataError(f"data row {ambiguous.argmax() + 1}: `{column.name}` {cause}")

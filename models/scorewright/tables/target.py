@@ -18,7 +18,7 @@ Labels: TypeAlias = Label | Sequence[Label] | None
 
 _PLAIN = (("1", "0"), ("true", "false"), ("bad", "good"))  # The default comes first.
 _BAD, _GOOD = Option("bad"), Option("good")
-_STRAY_SHARE = 0.01  # A third value this rare is a slip; a commoner one has a meaning to ask for.
+_STRAY_SHARE = 0.01  # A third value this rare is a typing error; a commoner one must be named.
 _MOST_LISTED = 12  # A column with more values is no outcome, and may be applicants' data.
 
 

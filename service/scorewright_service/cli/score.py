@@ -21,7 +21,7 @@ from scorewright_service.cli._options import (
 from scorewright_service.cli._terminal import show_notes, shown_progress
 
 if TYPE_CHECKING:
-    from scorewright.tables.scoring.files import Tally
+    from scorewright.tables.scoring.files import Summary
 
 
 def command(
@@ -56,17 +56,17 @@ def command(
         writer = writer_for(output, scored_schema(table.schema), numeric)
         as_bar = output is not None or not sys.stdout.isatty()  # The rows would run through it.
         with _destination(output) as file, shown_progress(as_bar=as_bar, every_label=False) as show:
-            tally = score_file(
+            summary = score_file(
                 compiled,
                 table,
                 writer,
                 file,
                 reasons=not no_reasons,
-                on_progress=lambda tally: show(f"{tally.rows:,} rows", tally.progress),
+                on_progress=lambda summary: show(f"{summary.rows:,} rows", summary.progress),
             )
     show_notes(*table.notes)
-    _report(tally)
-    if tally.failed:
+    _report(summary)
+    if summary.failed:
         raise typer.Exit(FOUND_FAULTS)
 
 
@@ -98,14 +98,14 @@ def _destination(output: Path | None) -> Iterator[BinaryIO]:
         signal.signal(signal.SIGTERM, before)
 
 
-def _report(tally: "Tally") -> None:
+def _report(summary: "Summary") -> None:
     from scorewright.scoring.result import DECISIONS
 
-    lines = [f"row {row}: {error}" for row, error in tally.errors]
-    if unlisted := tally.failed - len(tally.errors):
+    lines = [f"row {row}: {error}" for row, error in summary.errors]
+    if unlisted := summary.failed - len(summary.errors):
         lines.append(f"and {unlisted:,} more; see the `error` column")
-    counts = [f"{tally.outcomes[decision]:,} {decision}" for decision in DECISIONS]
-    if tally.failed:
-        counts.append(f"{tally.failed:,} failed")
-    lines.append(f"{tally.rows:,} {'row' if tally.rows == 1 else 'rows'}: {', '.join(counts)}")
+    counts = [f"{summary.decisions[decision]:,} {decision}" for decision in DECISIONS]
+    if summary.failed:
+        counts.append(f"{summary.failed:,} failed")
+    lines.append(f"{summary.rows:,} {'row' if summary.rows == 1 else 'rows'}: {', '.join(counts)}")
     typer.echo("\n".join(lines), err=True)

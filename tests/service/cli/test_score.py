@@ -117,7 +117,7 @@ def test_what_cannot_run_exits_with_2_and_changes_nothing(score, folder, argumen
 
 
 @pytest.mark.parametrize(
-    "stop", [signal.SIGTERM, pytest.param(signal.SIGINT, number_format=pytest.mark.slow)]
+    "stop", [signal.SIGTERM, pytest.param(signal.SIGINT, marks=pytest.mark.slow)]
 )
 def test_an_interrupted_run_leaves_the_earlier_file_and_no_draft(folder, stop):
     header, row, _ = BOOK.splitlines(keepends=True)

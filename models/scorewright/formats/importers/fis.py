@@ -50,7 +50,7 @@ _ORS = {
     **{"max": "max", "probor": "probor", "algebraic_sum": "probor"},
     **{"bounded_sum": "bounded", "normalized_sum": "bounded", "einstein_sum": "einstein"},
 }
-_DEFUZZIFIERS = {
+DEFUZZIFIERS = {  # scikit-fuzzy has the same names
     **{"centroid": "centroid", "bisector": "bisector", "mom": "mean_of_maximum"},
     **{"som": "smallest_of_maximum", "lom": "largest_of_maximum"},
 }
@@ -60,7 +60,7 @@ _METHODS = (
     ("or", "OrMethod", _ORS),
     ("implication", "ImpMethod", _ANDS),
     ("aggregation", "AggMethod", _ORS | {"sum": "sum"}),
-    ("defuzzifier", "DefuzzMethod", _DEFUZZIFIERS),
+    ("defuzzifier", "DefuzzMethod", DEFUZZIFIERS),
 )
 # By the hundredths of a term's number. Any other fraction .xy is Octave's power x.y.
 _HEDGES = {

@@ -10,6 +10,7 @@ from skfuzzy.control.term import TermAggregate
 
 from scorewright.document.tokens import MAX_NESTING
 from scorewright.errors import ScorewrightError
+from scorewright.formats.importers.fis import DEFUZZIFIERS
 from scorewright.formats.importers.system import (
     Junction,
     Method,
@@ -39,10 +40,6 @@ _ORS: _Formulas = {
     "probor": lambda a, b: a + b - a * b,
     "bounded": lambda a, b: min(1, a + b),
     "einstein": lambda a, b: (a + b) / (1 + a * b),
-}
-_DEFUZZIFIERS = {
-    **{"centroid": "centroid", "bisector": "bisector", "mom": "mean_of_maximum"},
-    **{"som": "smallest_of_maximum", "lom": "largest_of_maximum"},
 }
 
 
@@ -78,7 +75,7 @@ def _variable(source: Any) -> Variable:
 def _output(source: Any) -> Variable:
     output, method = _variable(source), str(source.defuzzify_method)
     output.methods = {
-        "defuzzifier": Method(output.place, method, _DEFUZZIFIERS.get(method.lower())),
+        "defuzzifier": Method(output.place, method, DEFUZZIFIERS.get(method.lower())),
         # Its other accumulations act within a term, which none of our aggregations does.
         "aggregation": _recognised(output.place, source.accumulation_method, {"max": max}),
     }

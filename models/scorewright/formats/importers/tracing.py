@@ -57,13 +57,13 @@ def _trial_positions(shape: Shape, bounds: tuple[float, float]) -> Floats:
     """Dense near corners, on both sides of a vertical edge, and far out into a curve's tails."""
     corners = np.unique(shape.corners)
     tails = (np.ptp(corners) or 1.0) * np.array([1, 30, 1000])
-    marks = np.unique(
+    knots = np.unique(
         np.concatenate([corners, corners[0] - tails, corners[-1] + tails]).clip(*bounds)
     )
-    share = np.linspace(0, 1, _TRIAL_POINTS // len(marks))[1:-1]
-    between = marks[:-1, None] + np.diff(marks)[:, None] * share**2 * (3 - 2 * share)
+    share = np.linspace(0, 1, _TRIAL_POINTS // len(knots))[1:-1]
+    between = knots[:-1, None] + np.diff(knots)[:, None] * share**2 * (3 - 2 * share)
     beside = [np.nextafter(corners, side) for side in (-np.inf, np.inf)]
     steps = np.ptp([degrees(shape, side) for side in (corners, *beside)], axis=0) > TOLERANCE
     edges = [side[steps] for side in beside]
-    positions: Floats = np.unique(np.concatenate([marks, between.ravel(), *edges]).clip(*bounds))
+    positions: Floats = np.unique(np.concatenate([knots, between.ravel(), *edges]).clip(*bounds))
     return positions

@@ -40,7 +40,7 @@ class Conversion(NamedTuple):
 
 
 def translate(systems: Sequence[System], output: str | None, fallback_name: str) -> Conversion:
-    """Convert one output, or raise a ModelError in which every fault has its place."""
+    """Convert one output, or raise a ModelError in which every error has its place."""
     system, chosen = choose_output(systems, output)
     document, notes = _Translator(system, chosen).convert(fallback_name)
     if others := [out.name for each in systems for out in each.outputs if out is not chosen]:

@@ -22,28 +22,28 @@ ERRORS_LISTED = 10
 
 
 @dataclass
-class Tally:
+class Summary:
     """What has been written so far."""
 
     rows: int = 0
     progress: float = 0.0
-    outcomes: Counter[str | None] = field(default_factory=Counter)  # None counts the failed rows
+    decisions: Counter[str | None] = field(default_factory=Counter)  # None counts the failed rows
     errors: list[tuple[int, str]] = field(default_factory=list)  # the first few, by row number
 
     @property
     def failed(self) -> int:
-        return self.outcomes[None]
+        return self.decisions[None]
 
-    def add(self, later: "Tally") -> None:
+    def add(self, later: "Summary") -> None:
         self.rows += later.rows
         self.progress = later.progress
-        self.outcomes += later.outcomes
+        self.decisions += later.decisions
         self.errors = (self.errors + later.errors)[:ERRORS_LISTED]
 
 
 class _Scored(NamedTuple):
-    encoded: bytes
-    tally: Tally
+    encoded: object
+    summary: Summary
 
 
 def score_file(
@@ -53,19 +53,19 @@ def score_file(
     file: BinaryIO,
     *,
     reasons: bool,
-    on_progress: Callable[[Tally], object],
-) -> Tally:
-    total = Tally()
+    on_progress: Callable[[Summary], object],
+) -> Summary:
+    total = Summary()
 
     def score(chunk: Chunk) -> _Scored:
         batch = read_chunk(model, chunk, table.number_format)
         results = result_columns(model, model.decide(batch, reasons=reasons))
-        return _Scored(writer.encode(beside(chunk.frame, results)), _tally(chunk, results))
+        return _Scored(writer.encode(beside(chunk.frame, results)), _summary(chunk, results))
 
-    def counted(pieces: Iterable[_Scored]) -> Iterator[bytes]:
+    def counted(pieces: Iterable[_Scored]) -> Iterator[object]:
         for piece in pieces:
             yield piece.encoded
-            total.add(piece.tally)
+            total.add(piece.summary)
             on_progress(total)
 
     most_rows = min(piece_rows(reasons), writer.most_rows)
@@ -90,9 +90,9 @@ def _pieces(chunks: Iterable[Chunk], most_rows: int) -> Iterator[Chunk]:
         done = chunk.progress
 
 
-def _tally(chunk: Chunk, results: pl.DataFrame) -> Tally:
+def _summary(chunk: Chunk, results: pl.DataFrame) -> Summary:
     failed = results["error"].is_not_null().arg_true().head(ERRORS_LISTED)
-    return Tally(
+    return Summary(
         results.height,
         chunk.progress,
         Counter(dict(results["decision"].value_counts().iter_rows())),

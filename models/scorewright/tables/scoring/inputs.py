@@ -29,7 +29,7 @@ def number_columns(model: Pipeline, headers: Sequence[str]) -> list[str]:
 def read_batch(
     model: Pipeline, frame: Frame, *, number_format: NumberFormat | None = None
 ) -> Batch:
-    """Type a Polars or pandas frame. A cell that cannot be read is a fault of its row alone."""
+    """Read a Polars or pandas frame. A cell that cannot be read fails its row alone."""
     headers = _input_headers(model, headers_of(frame))
     columns = to_polars(frame, headers.values())
     if number_format is None:
@@ -52,7 +52,7 @@ def read_batch(
 
 
 def read_chunk(model: Pipeline, chunk: Chunk, number_format: NumberFormat) -> Batch:
-    """Type part of a file. A row that could not be split has that fault, and none of its cells'."""
+    """Read part of a file. A row that could not be split into cells gets only that error."""
     batch = read_batch(model, chunk.frame, number_format=number_format)
     if chunk.errors:
         for place, row in enumerate(chunk.rows):
