@@ -8,6 +8,7 @@ import pytest
 import scorewright
 from scorewright.analysis.probing.applicants import Applicants
 from scorewright.analysis.verification.comparison import verify
+from tests.analysis.checks.planted import THREE_TERMS, number, planted
 from tests.fuzzy import generated
 from tests.models import RISK, dials, loan
 
@@ -69,3 +70,11 @@ def test_what_was_not_checked_is_named():
     unchecked = "\n".join(result.unchecked)
     assert all(name in unchecked for name in ("`financed`", "`over-limit`", "fired: `never`"))
     assert "the AND `werners`" in result.by_formula
+
+
+def test_synthetic_applicants_fire_a_narrow_rule_at_many_strengths():
+    spots = dict.fromkeys("abcde", number(THREE_TERMS | {"spot": {"triangle": [37, 37.5, 38]}}))
+    narrow = "IF " + " AND ".join(f"{name} IS spot" for name in spots) + " THEN risk IS high"
+    model = planted({"narrow": narrow}, spots)
+    strengths = model.rules.strengths(Applicants(model.document).for_every_rule(200))
+    assert len(set(strengths[-1])) > 15

@@ -19,7 +19,7 @@ Branch: TypeAlias = tuple[Condition, ...]
 def and_only(document: Document) -> Document:
     """The same model with one rule for each branch of an OR. Every score stays the same.
 
-    Crisp rules stay whole: split, "true OR unknown" would raise a doubt that it does not now.
+    Crisp rules stay whole: split, "true OR unknown" would raise a warning that it does not now.
     """
     if not is_min_max(document.inference) or document.inference.aggregation != "max":
         raise ScorewrightError(

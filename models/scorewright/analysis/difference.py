@@ -2,6 +2,8 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
+from functools import reduce
+from operator import getitem
 from typing import Any, Literal
 
 import msgspec
@@ -12,6 +14,7 @@ from scorewright.document.decision import Line
 from scorewright.document.tokens import spell_number
 
 _MAX_LISTED = 12  # A longer list, such as one of postal districts, is shown by what changed in it.
+_NO_SETTINGS = {"format", "inputs", "rules", "calibration", "training", "network"}
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -74,22 +77,26 @@ def _inputs(document: Document) -> dict[str, Any]:
 
 
 def _terms(document: Document) -> dict[str, Any]:
-    owners = [*document.inputs.items(), (document.output.name, document.output)]
-    terms: dict[str, Any] = {}
-    for owner, spec in owners:
-        for name, term in spec.terms.items():
-            # The output may share its name with an input.
-            prefix = "output." if spec is document.output and owner in document.inputs else ""
-            terms[f"{prefix}{owner}.{name}"] = _data(term)
-    return terms
+    owners: dict[str, Any] = dict(document.inputs)
+    for name, block in document.blocks.items():  # It may share its name with an input.
+        owners[f"{block.path[0]}.{name}" if name in owners else name] = block.output
+    return {
+        f"{owner}.{name}": _data(term)
+        for owner, spec in owners.items()
+        for name, term in spec.terms.items()
+    }
 
 
 def _settings(document: Document) -> dict[str, Any]:
-    settings: dict[str, Any] = {"name": document.name, "description": document.description}
-    settings["locked"] = sorted(document.locked) or None
-    for name in ("output", "inference", "scale", "policy", "blend"):
-        if (section := getattr(document, name)) is not None:
-            settings |= _within(name, section.model_dump(mode="json", exclude={"terms"}))
+    """All that is not shown elsewhere, so that no new section can escape an approver."""
+    data = document.model_dump(mode="json", exclude=_NO_SETTINGS)
+    settings = {name: data.pop(name) for name in ("name", "description")}
+    settings["locked"] = sorted(data.pop("locked")) or None
+    for block in document.blocks.values():
+        own = reduce(getitem, block.path[:-1], data).pop(block.path[-1])
+        settings |= _within(".".join(block.path), own | {"terms": None})
+    for name, value in data.items():
+        settings |= _within(name, value) if isinstance(value, dict) else {name: value}
     return settings
 
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.document.inputs import CategoryInput, Input
 from scorewright.document.shapes import all_corners
 from scorewright.document.syntax import Is
 from scorewright.fuzzy.compiler import UNKNOWN, compile_conditions
@@ -57,11 +56,14 @@ class OutputSet(msgspec.Struct, frozen=True):
     centroid: float | None
 
 
-class Explanation(msgspec.Struct, frozen=True):
+class Explanation(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A model has one `output`, or else an output set for each of its `factors`."""
+
     result: Result
     inputs: list[InputDegrees]
     rules: list[RuleStrength]
-    output: OutputSet
+    output: OutputSet | None
+    factors: list[OutputSet] = []
 
 
 def explain(
@@ -70,11 +72,12 @@ def explain(
     """Score an application and show the working, or raise an ApplicationError."""
     result = model.score(application, suspended=suspended)
     document, values = model.document, model.read([application]).values
-    output = _output_set(model, values, result.fuzzy_output)
+    sets = {each.name: each for each in _output_sets(model, values)}
     inputs = list(_inputs(document, application, values, result))
-    rules = [*_crisp_rules(document, values), *_fuzzy_rules(document, result, output.heights)]
+    rules = [*_crisp_rules(document, values), *_fuzzy_rules(document, result, sets)]
     rules.sort(key=lambda rule: -(UNKNOWN if rule.strength is None else rule.strength))
-    return Explanation(result, inputs, rules, output)
+    own = (sets.pop(name) for name, block in document.blocks.items() if block.path == ("output",))
+    return Explanation(result, inputs, rules, next(own, None), list(sets.values()))
 
 
 def _inputs(
@@ -85,23 +88,18 @@ def _inputs(
     degree_of = dict(zip(terms, found, strict=True))
     for (name, spec), number in zip(document.inputs.items(), values[:, 0].tolist(), strict=True):
         degrees = {term: degree_of[Is(name, term)] for term in spec.terms}
-        value: float | str | None = number
+        value = spec.value_of(number)
         state: Literal["given", "missing", "special", "unknown"] = "given"
-        if math.isnan(number):
-            value, state = None, "missing"
-        elif isinstance(spec, CategoryInput) and number in spec.codes:
+        if value is None:
+            state = "missing"
+        elif codes := [code for code, coded in spec.special.items() if coded == number]:
+            value, state = codes[0], "special"
+        elif number in spec.codes:
             value, state = application[name], "unknown"
-        elif (own_term := _own_term(spec, number)) is not None:
-            degrees[own_term] = 1.0
-            value, state = own_term, "special" if number in spec.codes else "given"
+        if isinstance(value, str) and state != "unknown":
+            degrees[value] = 1.0
         derived, points = spec.formula is not None, result.contributions.get(name)
         yield InputDegrees(name, spec.label, value, state, derived, degrees, points)
-
-
-def _own_term(spec: Input, number: float) -> str | None:
-    if isinstance(spec, CategoryInput):
-        return spec.values[int(number)]
-    return next((name for name, code in spec.special.items() if code == number), None)
 
 
 def _crisp_rules(document: Document, values: Floats) -> Iterator[RuleStrength]:
@@ -113,24 +111,25 @@ def _crisp_rules(document: Document, values: Floats) -> Iterator[RuleStrength]:
 
 
 def _fuzzy_rules(
-    document: Document, result: Result, heights: Mapping[str, float]
+    document: Document, result: Result, sets: Mapping[str, OutputSet]
 ) -> Iterator[RuleStrength]:
-    strengths = {fired.id: fired.strength for fired in result.fired_rules}
-    strongest = {document.fuzzy_rules[name].term: strengths[name] for name in reversed(strengths)}
-    for name, rule in document.fuzzy_rules.items():
-        strength = strengths.get(name, 0.0)
-        decisive = heights[rule.term] > 0 and strength == strongest[rule.term]
+    rules, strengths = document.fuzzy_rules, {rule.id: rule.strength for rule in result.fired_rules}
+    strongest = {(rules[id].output, rules[id].term): strengths[id] for id in reversed(strengths)}
+    for name, rule in rules.items():
+        strength, counts = strengths.get(name, 0.0), sets[rule.output].heights[rule.term] > 0
+        decisive = counts and strength == strongest[rule.output, rule.term]
         yield RuleStrength(name, str(rule), rule.term, rule.weight, strength, False, decisive)
 
 
-def _output_set(model: Model, values: Floats, centroid: float | None) -> OutputSet:
-    output = model.document.output
-    singletons = all(shape.spike is not None for shape in output.terms.values())
-    corners = all_corners(output.terms.values())
-    between = [] if singletons else np.linspace(*output.range, _POSITIONS).tolist()
-    positions = np.unique(np.clip(corners + between, *output.range))
-    heights = dict(
-        zip(output.terms, model.rules.heights(values)[output.name][:, 0].tolist(), strict=True)
-    )
-    degrees = model.rules.output_set(values, output.name, positions).ravel().tolist()
-    return OutputSet(output.name, heights, positions.tolist(), degrees, singletons, centroid)
+def _output_sets(model: Model, values: Floats) -> Iterator[OutputSet]:
+    blocks, levels = model.document.blocks, model.rules.heights(values)
+    centroids = model.rules.infer_blocks(values).fuzzy_output[:, 0].tolist()
+    for (name, block), centroid in zip(blocks.items(), centroids, strict=True):
+        terms, ends = block.output.terms, block.output.range
+        singletons = all(shape.spike is not None for shape in terms.values())
+        between = [] if singletons else np.linspace(*ends, _POSITIONS).tolist()
+        positions = np.unique(np.clip(all_corners(terms.values()) + between, *ends)).tolist()
+        heights = dict(zip(terms, levels[name][:, 0].tolist(), strict=True))
+        degrees = model.rules.output_set(values, name, positions).ravel().tolist()
+        centroid = None if math.isnan(centroid) else centroid
+        yield OutputSet(name, heights, positions, degrees, singletons, centroid)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Comparison", "Impact", "Side", "Swaps", "read_asked"]
 
-_MAX_CAUSES = 3  # Of refusals or of doubts, for each model; one or two fields explain nearly all.
+_MAX_CAUSES = 3  # Of refusals or of warnings, for each model; one or two fields explain nearly all.
 
 
 class Comparison(Swaps):
@@ -33,7 +33,7 @@ class Comparison(Swaps):
         super().__init__()
         self._models = before, after
         self._causes: tuple[Counter[str], ...] = Counter(), Counter()
-        self._doubts: tuple[Counter[str], ...] = Counter(), Counter()
+        self._warnings: tuple[Counter[str], ...] = Counter(), Counter()
 
     def add_applications(
         self,
@@ -55,20 +55,20 @@ class Comparison(Swaps):
     def _add_batches(
         self, batches: Sequence[Batch], defaulted: ArrayLike | None, ids: Sequence[str] | None
     ) -> None:
-        sides, doubts = [], []
+        sides, warnings = [], []
         for model, batch, causes in zip(self._models, batches, self._causes, strict=True):
             scores = model.decide(batch, reasons=False)
             scores.decision[list(batch.errors)] = REFUSED
             causes.update(errors[0].message for errors in batch.errors.values())
             sides.append(Side(scores.decision, scores.score))
-            doubts.append(_input_doubts(model, scores))
+            warnings.append(_input_warnings(model, scores))
         self.add_results(sides[0], sides[1], defaulted, ids)
         before, after = (side.answer for side in sides)
         flipped = (before != after) & (before != REFUSED) & (after != REFUSED)
-        for own, other, counts in zip(doubts, doubts[::-1], self._doubts, strict=True):
-            for doubt, raised in own.items():
-                if rows := np.count_nonzero(flipped & (raised > other.get(doubt, False))):
-                    counts[doubt.message] += int(rows)
+        for own, other, counts in zip(warnings, warnings[::-1], self._warnings, strict=True):
+            for warning, raised in own.items():
+                if rows := np.count_nonzero(flipped & (raised > other.get(warning, False))):
+                    counts[warning.message] += int(rows)
 
     def _notes(self) -> list[str]:
         old, new = (model.document.asked_inputs for model in self._models)
@@ -79,17 +79,17 @@ class Comparison(Swaps):
             if name not in new
         ]
         notes += [f"The new model takes a new field, `{name}`." for name in new if name not in old]
-        for which, causes, doubts in zip(
-            ("current", "new"), self._causes, self._doubts, strict=True
+        for which, causes, warnings in zip(
+            ("current", "new"), self._causes, self._warnings, strict=True
         ):
             notes += [
                 f"The {which} model refuses {count:,} of the applications: {cause}."
                 for cause, count in causes.most_common(_MAX_CAUSES)
             ]
             notes += [
-                f"For {count:,} of those that flip, only the {which} model has this doubt, which "
-                f"bars an approval whatever the score: {doubt}."
-                for doubt, count in doubts.most_common(_MAX_CAUSES)
+                f"For {count:,} of those that flip, only the {which} model has this warning, which "
+                f"bars an approval whatever the score: {warning}."
+                for warning, count in warnings.most_common(_MAX_CAUSES)
             ]
         return notes + super()._notes()
 
@@ -142,7 +142,7 @@ def _column(spec: Input, cells: list[Any]) -> tuple[Floats, dict[int, str]]:
     return values, causes
 
 
-def _input_doubts(model: Model, scores: Scores) -> dict[PolicyWarning, NDArray[np.bool_]]:
-    """The rows that raise each doubt about a value, such as an unknown category."""
+def _input_warnings(model: Model, scores: Scores) -> dict[PolicyWarning, NDArray[np.bool_]]:
+    """The rows that raise each warning about a value, such as an unknown category."""
     columns = zip(model.warnings, scores.warnings.T, strict=True)
-    return {doubt: raised for doubt, raised in columns if doubt.field}
+    return {warning: raised for warning, raised in columns if warning.field}

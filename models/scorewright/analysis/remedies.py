@@ -1,4 +1,4 @@
-"""What would change a decision: the smallest changes to `changeable` inputs that reach approval."""
+"""Counterfactuals: the smallest changes to actionable (`changeable`) inputs that get approval."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,7 +19,7 @@ from scorewright.scoring.result import Decision, Result
 _MOST_VALUES = 2_000  # Of one input on its own; the nearest are kept.
 _MOST_CELLS = 4_000_000  # Inputs times trials, for all joint changes: 32 MB, and a fraction of 1 s.
 _MOST_JOINT_TRIALS = 20_000  # For one group of inputs: 140 values each for a pair.
-_MOST_GROUPS = 64  # Every pair of eleven changeable inputs.
+_MOST_GROUPS = 64  # Every pair of eleven actionable inputs.
 _REACH = 10  # A loan a tenth or ten times the size is another loan, and no change to this one.
 
 
@@ -30,7 +30,7 @@ class InputChange(msgspec.Struct, frozen=True):
 
 
 class Remedy(msgspec.Struct, frozen=True):
-    """With these changes the application was scored, and approved."""
+    """A counterfactual: with these changes the application was scored, and approved."""
 
     changes: list[InputChange]
     score: float
@@ -43,15 +43,15 @@ class Remedies(msgspec.Struct, frozen=True):
     remedies: list[Remedy]
 
 
-class _Lever(NamedTuple):
-    """A changeable input, with its other values from the nearest on, and how far each is."""
+class _Actionable(NamedTuple):
+    """An actionable input, with its other values from the nearest on, and how far each is."""
 
     name: str
     position: int
     values: Floats
     distances: Floats
 
-    def thinned(self, count: int) -> "_Lever":
+    def thinned(self, count: int) -> "_Actionable":
         """At most `count` values, closer together near the present one."""
         if len(self.values) <= count:
             return self
@@ -60,21 +60,18 @@ class _Lever(NamedTuple):
 
 
 def what_would_change(model: Model, application: Mapping[str, Any]) -> Remedies:
-    """The nearest approval for each changeable input alone, and for several together."""
+    """The nearest approval for each actionable input alone, and for several together."""
     result = model.score(application, reasons=False)
     if result.decision == "approve":
         return Remedies(result.decision, "The application is approved as it is.", [])
     start = model.read([application]).values[:, 0]
-    levers = list(_levers(model.document, start))
-    singles = [found for lever in levers if (found := _nearest(model, start, [lever]))]
+    inputs = list(_actionable_inputs(model.document, start))
+    singles = [moves for each in inputs if (moves := _nearest(model, start, [each]))]
     singles.sort(key=lambda moves: sum(distance for _, distance in moves.values()))
-    remedies = [
-        remedy
-        for moves in (*singles, *_joint(model, start, levers, singles))
-        if (remedy := _verified(model, application, start, moves))
-    ]
-    message = "Each of these was scored, and is approved." if remedies else _none(levers, result)
-    return Remedies(result.decision, message, remedies)
+    candidates = (*singles, *_joint(model, start, inputs, singles))
+    found = list(filter(None, (_verified(model, application, start, one) for one in candidates)))
+    message = "Each of these was scored, and is approved." if found else _none(inputs, result)
+    return Remedies(result.decision, message, found)
 
 
 # For each input that moves, its new value and how far that is.
@@ -82,44 +79,44 @@ _Moves = dict[str, tuple[float, float]]
 
 
 def _joint(
-    model: Model, start: Floats, levers: list[_Lever], singles: list[_Moves]
+    model: Model, start: Floats, inputs: list[_Actionable], singles: list[_Moves]
 ) -> list[_Moves]:
     """The best change of several inputs, each of which moves less than it would have to alone."""
     alone = {name: distance for moves in singles for name, (_, distance) in moves.items()}
     shorter = []
-    for lever in levers:
-        nearer = lever.distances < alone.get(lever.name, math.inf)
+    for each in inputs:
+        nearer = each.distances < alone.get(each.name, math.inf)
         if nearer.any():
-            shorter.append(_Lever(*lever[:2], lever.values[nearer], lever.distances[nearer]))
+            shorter.append(_Actionable(*each[:2], each.values[nearer], each.distances[nearer]))
     for size in (2, 3):
         groups = list(combinations(shorter[:_MOST_GROUPS], size))[:_MOST_GROUPS]
         trials = min(_MOST_JOINT_TRIALS, _MOST_CELLS // (len(start) * len(groups) + 1))
-        each = max(2, int(trials ** (1 / size)))
-        tried = (_nearest(model, start, [one.thinned(each) for one in group]) for group in groups)
+        most = max(2, int(trials ** (1 / size)))
+        tried = (_nearest(model, start, [one.thinned(most) for one in group]) for group in groups)
         if found := [moves for moves in tried if moves]:
             return [min(found, key=lambda moves: math.hypot(*(far for _, far in moves.values())))]
     return []
 
 
-def _nearest(model: Model, start: Floats, levers: Sequence[_Lever]) -> _Moves:
+def _nearest(model: Model, start: Floats, inputs: Sequence[_Actionable]) -> _Moves:
     """Try every combination. The score need not be monotone, so bisection could miss."""
-    picks = np.indices([len(lever.values) for lever in levers]).reshape(len(levers), -1)
+    picks = np.indices([len(each.values) for each in inputs]).reshape(len(inputs), -1)
     values = np.repeat(start[:, None], picks.shape[1], axis=1)
     distance = np.zeros(picks.shape[1])
-    for lever, picked in zip(levers, picks, strict=True):
-        values[lever.position] = lever.values[picked]
-        distance += lever.distances[picked] ** 2
+    for each, picked in zip(inputs, picks, strict=True):
+        values[each.position] = each.values[picked]
+        distance += each.distances[picked] ** 2
     approved = model.decide(model.admit(values), reasons=False).decision == APPROVE
     if not approved.any():
         return {}
     best = picks[:, np.where(approved, distance, np.inf).argmin()]
     return {
-        lever.name: (float(lever.values[pick]), float(lever.distances[pick]))
-        for lever, pick in zip(levers, best, strict=True)
+        each.name: (float(each.values[pick]), float(each.distances[pick]))
+        for each, pick in zip(inputs, best, strict=True)
     }
 
 
-def _levers(document: Document, start: Floats) -> Iterator[_Lever]:
+def _actionable_inputs(document: Document, start: Floats) -> Iterator[_Actionable]:
     for position, (name, spec) in enumerate(document.inputs.items()):
         now = float(start[position])
         if not spec.changeable or spec.formula or math.isnan(now) or now in spec.codes:
@@ -132,13 +129,13 @@ def _levers(document: Document, start: Floats) -> Iterator[_Lever]:
             distances = np.abs(values - now) / (abs(now) or np.abs(values).max(initial=0) or 1)
         order = np.argsort(distances, kind="stable")
         if len(order := order[distances[order] > 0][:_MOST_VALUES]):
-            yield _Lever(name, position, values[order], distances[order])
+            yield _Actionable(name, position, values[order], distances[order])
 
 
 def _round_values(spec: NumberInput, limits: list[float], now: float) -> Floats:
     """Multiples of a round step of about 1% of the value; whole numbers stay whole."""
-    marks = [*(spec.span or ()), *limits]
-    size = abs(now) or max(map(abs, marks), default=0.0) / _REACH or 1.0
+    landmarks = [*(spec.span or ()), *limits]
+    size = abs(now) or max(map(abs, landmarks), default=0.0) / _REACH or 1.0
     size = min(max(size, 1e-100), 1e100)  # So that powers of ten around it stay finite.
     exponent = math.floor(math.log10(size / 100))
     step = next(m for m in (5, 2, 1) if m * 10.0**exponent <= size / 99) * 10.0**exponent
@@ -150,7 +147,7 @@ def _round_values(spec: NumberInput, limits: list[float], now: float) -> Floats:
         values = np.concatenate([-values, [0.0], values])
     edges = [edge for edge in (*limits, *spec.bounds) if values.min() <= edge <= values.max()]
     values = np.union1d(values, edges)
-    return np.setdiff1d(np.clip(values, spec.min, spec.max) if spec.bounds else values, spec.codes)
+    return np.setdiff1d(values.clip(*spec.limits), spec.codes)
 
 
 def _verified(
@@ -177,10 +174,10 @@ def _verified(
     return Remedy(changes, result.score, f"{text[0].upper()}{text[1:]}.")
 
 
-def _none(levers: list[_Lever], result: Result) -> str:
-    if not levers:
+def _none(inputs: list[_Actionable], result: Result) -> str:
+    if not inputs:
         return "None found: no input that this application gives is marked `changeable`."
-    names = ", ".join(f"`{lever.name}`" for lever in levers)
-    doubts = "; ".join(doubt.message for doubt in result.warnings)
-    why = f" As it stands, {doubts}." if doubts else ""
+    names = ", ".join(f"`{each.name}`" for each in inputs)
+    warnings = "; ".join(warning.message for warning in result.warnings)
+    why = f" As it stands, {warnings}." if warnings else ""
     return f"None found: no change of {names} that was tried reaches approval.{why}"

@@ -51,7 +51,9 @@ def inputs_of(rule: Rule) -> list[str]:
     return list(dict.fromkeys(atom.input for atom in atoms(rule.condition)))
 
 
-def listed(names: Iterable[str]) -> str:
-    """`a`, `b` and `c`."""
-    *first, last = (f"`{name}`" for name in names)
-    return f"{', '.join(first)} and {last}" if first else last
+def listed(names: Iterable[str], most: int | None = None) -> str:
+    """`a`, `b` and `c`; or, past the `most` to name, `a`, `b` and 7 more."""
+    words = [f"`{name}`" for name in names]
+    if most and len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else words[0]

@@ -1,8 +1,8 @@
 """The report's first page: one verdict and one sentence for each thing that was tested."""
 
-from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from scorewright.analysis.checks.findings import listed
 from scorewright.analysis.report.validation import Validation
 from scorewright.analysis.statistics.drift import MIN_ROWS
 from scorewright.analysis.statistics.fairness import MIN_GROUP
@@ -121,8 +121,9 @@ def _drift(validation: Validation) -> Verdict:
     if "drifted" in statuses:
         worst_first = sorted(inputs, key=lambda drift: -(drift.psi or 0))
         moved = ["the score"] if score.status == "drifted" else []
-        moved += [f"`{drift.name}`" for drift in worst_first if drift.status == "drifted"]
-        return Verdict("attention", f"Moved since training: {_named(moved)}.")
+        if names := [drift.name for drift in worst_first if drift.status == "drifted"]:
+            moved.append(listed(names, _MOST_NAMED))
+        return Verdict("attention", f"Moved since training: {', and '.join(moved)}.")
     if validation.overlap in ("same", "shared"):
         return Verdict("untested", "The training rows cannot show drift from themselves.")
     if "stable" in statuses:
@@ -140,18 +141,12 @@ def _fairness(validation: Validation) -> Verdict:
     if not compared:
         return Verdict("untested", f"It takes two groups of {MIN_GROUP} rows, and some approvals.")
     flagged = [
-        f"`{fairness.attribute}`"
+        fairness.attribute
         for fairness in compared
         if any(group.status in ("flagged", "adverse") for group in fairness.groups)
     ]
     if flagged:
-        return Verdict(
-            "attention", f"An adverse impact ratio is under 0.8 for a group by {_named(flagged)}."
-        )
-    names = _named([f"`{fairness.attribute}`" for fairness in compared])
+        names = listed(flagged, _MOST_NAMED)
+        return Verdict("attention", f"An adverse impact ratio is under 0.8 for a group by {names}.")
+    names = listed((fairness.attribute for fairness in compared), _MOST_NAMED)
     return Verdict("pass", f"No adverse impact ratio is under 0.8 by {names}.")
-
-
-def _named(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

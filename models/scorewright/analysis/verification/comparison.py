@@ -5,22 +5,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorewright.analysis.verification.firing import fire
+from scorewright.analysis.checks.findings import listed
+from scorewright.analysis.verification.firing import Fired, fire
 from scorewright.analysis.verification.output_set import OutputSet
 from scorewright.compiled import Floats
 from scorewright.document import Document
+from scorewright.document.blocks import RuleBlock
 from scorewright.document.syntax import Is, atoms, is_on
 from scorewright.model import Model
 
 OUTPUT_TOLERANCE = 1e-4  # Of the output range: what our engine promises for curved terms.
 DEGREE_TOLERANCE = 1e-6  # A root can turn a rounding error of 1e-16 into 1e-8 or more.
 _FAINT = 1e-9  # Under this, rounding alone can decide whether and how a rule fires.
-_RULES_NAMED = 10
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
 class Verification:
-    """`differences` has an entry a row, in output units; infinite if one engine alone is silent."""
+    """`differences` has an entry a row, in output units; infinite if one engine alone is silent.
+
+    It and `output_range` are those of the rule block in which the engines differ most.
+    """
 
     differences: Floats
     output_range: float
@@ -39,36 +44,35 @@ class Verification:
 def verify(model: Model, values: Floats) -> Verification:
     """Rescore admitted values [inputs, rows] with scikit-fuzzy."""
     document, values = model.document, np.ascontiguousarray(values)
-    ours, theirs = model.rules.infer(values), fire(document, values)
-    cases = np.vstack([theirs.levels, np.nan_to_num(ours.fuzzy_output)])
+    ours = model.rules.infer_blocks(values)
+    strengths = dict(zip(document.fuzzy_rules, model.rules.strengths(values), strict=True))
+    outputs, strength_gaps, match_gaps, idle, faint = [], [0.0], [], [], set[int]()
+    for block, output, match_index in zip(document.blocks.values(), *ours, strict=True):
+        theirs, width = fire(document.inputs, block, values), float(np.ptp(block.output.range))
+        strongest = np.zeros(len(output))
+        for (id, rule), strength in zip(block.rules.items(), theirs.strengths, strict=True):
+            strength_gaps.append(np.abs(strengths[id] - strength).max())
+            strongest = np.fmax.reduce([strongest, strengths[id], strength])
+            idle += [id] if is_on(rule) and not strength.any() else []
+        differences = _differences(block, output, theirs)
+        excused = (strongest > 0) & (strongest < _FAINT) & (differences > OUTPUT_TOLERANCE * width)
+        faint.update(np.flatnonzero(excused).tolist())
+        outputs.append((np.where(excused, 0, differences), width))
+        match_gaps.append(np.abs(match_index - theirs.match_index).max())
+    differences, width = max(outputs, key=lambda pair: pair[0].max() / pair[1])
+    gaps = float(np.max(strength_gaps)), float(np.max(match_gaps))
+    unchecked = list(_unchecked(document, idle, len(faint)))
+    return Verification(differences, width, *gaps, list(_by_formula(document)), unchecked)
+
+
+def _differences(block: RuleBlock, ours: Floats, theirs: Fired) -> Floats:
+    """scikit-fuzzy is slow, so rows that fire alike are defuzzified once."""
+    cases = np.vstack([theirs.levels, np.nan_to_num(ours)])
     _, firsts, kinds = np.unique(cases, axis=1, return_index=True, return_inverse=True)
-    outputs = np.array(
-        [
-            OutputSet(document, theirs.terms, theirs.levels[:, row]).defuzzify(
-                ours.fuzzy_output[row]
-            )
-            for row in firsts
-        ]
-    )[kinds.ravel()]
-    differences = np.nan_to_num(np.abs(ours.fuzzy_output - outputs), nan=np.inf, posinf=np.inf)
-    differences[np.isnan(ours.fuzzy_output) & np.isnan(outputs)] = 0
-    strengths, width = model.rules.strengths(values), float(np.ptp(document.output.range))
-    strongest = np.fmax(strengths, theirs.strengths).max(axis=0, initial=0)
-    faint = (strongest > 0) & (strongest < _FAINT) & (differences > OUTPUT_TOLERANCE * width)
-    differences[faint] = 0
-    unchecked = [*_beyond_the_rules(document), *_idle_rules(document, theirs.strengths)]
-    if faint.any():
-        unchecked.append(
-            f"the output of {faint.sum():,} rows whose rules all fire under {_FAINT:g}"
-        )
-    return Verification(
-        differences,
-        width,
-        float(np.abs(strengths - theirs.strengths).max(initial=0)),
-        float(np.abs(ours.match_index - theirs.match_index).max()),
-        [*_by_formula(document)],
-        unchecked,
-    )
+    sets = ((OutputSet(block, theirs.terms, theirs.levels[:, row]), ours[row]) for row in firsts)
+    outputs = np.array([output_set.defuzzify(near) for output_set, near in sets])[kinds.ravel()]
+    differences = np.nan_to_num(np.abs(ours - outputs), nan=np.inf, posinf=np.inf)
+    return np.where(np.isnan(ours) & np.isnan(outputs), 0, differences)
 
 
 def _by_formula(document: Document) -> Iterator[str]:
@@ -76,13 +80,14 @@ def _by_formula(document: Document) -> Iterator[str]:
     inference, rules = document.inference, document.fuzzy_rules.values()
     conditions = [atom for rule in rules for atom in atoms(rule.condition)]
     read = [document.inputs[atom.input] for atom in conditions]
-    shapes = document.output.terms.values()
+    blocks = document.blocks.values()
+    shapes = [shape for block in blocks for shape in block.output.terms.values()]
     used = {
         f"the AND `{inference.and_.name}`": inference.and_.name != "min",
         f"the OR `{inference.disjunction.name}`": inference.disjunction.name != "max",
         f"the implication `{inference.implication}`": inference.implication != "min",
         f"the aggregation `{inference.aggregation}`": inference.aggregation != "max",
-        "`lambda_cut`": inference.lambda_cut != 1,
+        "`lambda_cut`": any(block.inference.lambda_cut != 1 for block in blocks),
         "`alpha_cut`": inference.alpha_cut > 0,
         "`samples`": inference.samples is not None,
         "singleton outputs": any(shape.spike is not None for shape in shapes),
@@ -93,22 +98,15 @@ def _by_formula(document: Document) -> Iterator[str]:
     return (feature for feature, is_used in used.items() if is_used)
 
 
-def _beyond_the_rules(document: Document) -> Iterator[str]:
-    if document.formulas:
-        yield f"the arithmetic of the formula inputs: {_listed(list(document.formulas))}"
-    if document.crisp_rules:
-        yield f"the crisp DECLINE and REFER rules: {_listed(list(document.crisp_rules))}"
+def _unchecked(document: Document, idle_rules: list[str], faint_rows: int) -> Iterator[str]:
+    if formulas := document.formulas:
+        yield f"the arithmetic of the formula inputs: {listed(formulas, _MOST_NAMED)}"
+    if crisp := document.crisp_rules:
+        yield f"the crisp DECLINE and REFER rules: {listed(crisp, _MOST_NAMED)}"
     if document.network:
         yield "the network, and its blend with the rules"
     yield "what follows the fuzzy output: calibration, points, policy and reasons"
-
-
-def _idle_rules(document: Document, strengths: Floats) -> Iterator[str]:
-    pairs = zip(document.fuzzy_rules.items(), map(np.any, strengths), strict=True)
-    if idle := [id for (id, rule), fired in pairs if is_on(rule) and not fired]:
-        yield f"the conclusions of rules that no row fired: {_listed(idle)}"
-
-
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - _RULES_NAMED:,} more" if len(names) > _RULES_NAMED else ""
-    return ", ".join(f"`{name}`" for name in names[:_RULES_NAMED]) + more
+    if idle_rules:
+        yield f"the conclusions of rules that no row fired: {listed(idle_rules, _MOST_NAMED)}"
+    if faint_rows:
+        yield f"the output of {faint_rows:,} rows whose rules all fire under {_FAINT:g}"

@@ -1,6 +1,6 @@
-"""Firing a document's rules as scikit-fuzzy's own terms and rules, for all rows at once."""
+"""Firing a block's rules as scikit-fuzzy's own terms and rules, for all rows at once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +10,9 @@ from skfuzzy.control.term import Term, TermAggregate
 from scorewright.analysis.verification import formulas
 from scorewright.analysis.verification.membership import membership
 from scorewright.compiled import Floats
-from scorewright.document import Document
-from scorewright.document.inputs import CategoryInput
+from scorewright.document.blocks import RuleBlock
+from scorewright.document.inference import Inference
+from scorewright.document.inputs import CategoryInput, Input
 from scorewright.document.syntax import And, Condition, Is, IsMissing, Not, Or
 
 _POWERS = {"VERY": 2.0, "SOMEWHAT": 0.5}
@@ -26,13 +27,13 @@ class Fired(NamedTuple):
     terms: list[str]
 
 
-def fire(document: Document, values: Floats) -> Fired:
-    inference, rules, rows = document.inference, document.fuzzy_rules.values(), values.shape[1]
+def fire(inputs: Mapping[str, Input], block: RuleBlock, values: Floats) -> Fired:
+    inference, rules, rows = block.inference, block.rules.values(), values.shape[1]
     # The rules are computed one by one: building their graph takes minutes for a few hundred.
     simulation = control.ControlSystemSimulation(control.ControlSystem(), cache=False)
-    antecedents = _Antecedents(document, values, simulation)
+    antecedents = _Antecedents(inputs, inference, values, simulation)
     output = control.Consequent(np.arange(2), "output")
-    for name in document.output.terms:
+    for name in block.output.terms:
         output[name] = np.zeros(2)
         output[name].membership_value[simulation] = np.zeros(rows)
     strengths = np.zeros((len(rules), rows))
@@ -42,7 +43,7 @@ def fire(document: Document, values: Floats) -> Fired:
         strengths[index] = theirs.consequent[0].activation[simulation]
     match = strengths[[rule.condition is not None for rule in rules]].max(axis=0, initial=0)
     if inference.aggregation == "max":
-        terms = list(document.output.terms)
+        terms = list(block.output.terms)
         levels = np.array([output[name].membership_value[simulation] for name in terms])
     else:
         terms, levels = [rule.term for rule in rules], strengths
@@ -51,9 +52,11 @@ def fire(document: Document, values: Floats) -> Fired:
 
 
 class _Antecedents:
-    def __init__(self, document: Document, values: Floats, simulation: Any) -> None:
-        self._inputs, self._inference = document.inputs, document.inference
-        self._columns = dict(zip(document.inputs, values, strict=True))
+    def __init__(
+        self, inputs: Mapping[str, Input], inference: Inference, values: Floats, simulation: Any
+    ) -> None:
+        self._inputs, self._inference = inputs, inference
+        self._columns = dict(zip(inputs, values, strict=True))
         self._rows, self._simulation = values.shape[1], simulation
 
     def of(self, condition: Condition | None, if_missing: float) -> Any:

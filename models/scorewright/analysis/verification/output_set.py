@@ -9,7 +9,7 @@ import skfuzzy
 from scorewright.analysis.verification import formulas
 from scorewright.analysis.verification.membership import membership
 from scorewright.compiled import Floats
-from scorewright.document import Document
+from scorewright.document.blocks import RuleBlock
 from scorewright.document.shapes import all_corners
 
 # The universe is split wherever the set strays from a straight line by this share of its peak,
@@ -25,8 +25,8 @@ _MODES = {"mean_of_maximum": "mom", "smallest_of_maximum": "som", "largest_of_ma
 
 
 class OutputSet:
-    def __init__(self, document: Document, terms: Sequence[str], levels: Floats) -> None:
-        self._inference, output = document.inference, document.output
+    def __init__(self, block: RuleBlock, terms: Sequence[str], levels: Floats) -> None:
+        self._inference, output = block.inference, block.output
         self._fired = [(term, level) for term, level in zip(terms, levels, strict=True) if level]
         self._shapes = {term: output.terms[term] for term, _ in self._fired}
         self._low, self._high = output.range
