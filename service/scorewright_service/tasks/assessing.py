@@ -12,7 +12,7 @@ from scorewright.analysis.checks import Check, check
 from scorewright.analysis.impact import Comparison, Impact, Side, Swaps, read_asked
 from scorewright.analysis.statistics.swap_sets import REFUSED
 from scorewright.formats.model_file import parse_text
-from scorewright_service.governance.requests import Selection
+from scorewright_service.governance.task_requests import Selection
 from scorewright_service.store import existing, history, left_out
 from scorewright_service.store.database import Database
 from scorewright_service.store.datasets import LogQuery

@@ -8,7 +8,7 @@ import msgspec
 from scorewright import Model
 from scorewright.document import Document
 from scorewright.formats.model_file import parse_text
-from scorewright_service.governance.requests import JobRequest
+from scorewright_service.governance.task_requests import JobRequest
 from scorewright_service.store import existing, jobs
 from scorewright_service.store.database import Database
 from scorewright_service.tasks.wording import for_requests

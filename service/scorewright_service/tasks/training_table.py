@@ -10,7 +10,7 @@ from scorewright.document import Document
 from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, Input, fold
 from scorewright.errors import LEAST_NAMED, DataError
 from scorewright.learning.summary import Note
-from scorewright_service.governance.requests import JobRequest
+from scorewright_service.governance.task_requests import JobRequest
 from scorewright_service.store import left_out
 from scorewright_service.store.database import Database
 from scorewright_service.store.datasets import LogQuery

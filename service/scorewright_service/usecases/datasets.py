@@ -46,14 +46,13 @@ def from_log(service: Service, caller: Caller, name: str, model: str, period: Pe
 
 def list_datasets(service: Service, caller: Caller, cursor: str, limit: int) -> Page[Dataset]:
     caller.require(MODEL_READERS)
-    with service.database.reading() as connection:
-        return page_of(datasets.page(connection, cursor, limit + 1), limit, lambda row: row.id)
+    found = service.database.read(datasets.page, cursor, limit + 1)
+    return page_of(found, limit, lambda row: row.id)
 
 
 def read_dataset(service: Service, caller: Caller, id: str) -> Dataset:
     caller.require(MODEL_READERS)
-    with service.database.reading() as connection:
-        return existing.dataset(connection, id)
+    return service.database.read(existing.dataset, id)
 
 
 def delete_dataset(service: Service, caller: Caller, id: str) -> None:

@@ -17,7 +17,7 @@ from scorewright_service.store.decision_search import Filter
 from scorewright_service.store.decisions import RELEASE, Decision
 from scorewright_service.store.outcomes import Outcome
 from scorewright_service.store.reviews import Review
-from scorewright_service.usecases.loans import erased, may_reach, not_theirs, unknown
+from scorewright_service.usecases.decision_lookup import decision_for, unerased_decision_for
 from scorewright_service.usecases.paging import Page, page_of
 from scorewright_service.usecases.replay_differences import differing_fields
 
@@ -116,23 +116,6 @@ def deciding_model(service: Service, caller: Caller, decision_id: str) -> Model:
     """The version that made a decision, for whoever may read that decision."""
     decision = read_decision(service, caller, decision_id).decision
     return service.models.version(decision.model, decision.version)
-
-
-def decision_for(connection: Connection, caller: Caller, decision_id: str) -> Decision:
-    """The decision, if the caller may reach it."""
-    decision = decisions.find(connection, decision_id)
-    if decision is None:
-        raise unknown()
-    if not may_reach(caller, decision.caller):
-        raise not_theirs()
-    return decision
-
-
-def unerased_decision_for(connection: Connection, caller: Caller, decision_id: str) -> Decision:
-    decision = decision_for(connection, caller, decision_id)
-    if decision.application is None:
-        raise erased()
-    return decision
 
 
 def page_of_records(

@@ -28,11 +28,14 @@ from scorewright_service.store.decision_search import Filter, Ids
 from scorewright_service.store.holds import Hold
 from scorewright_service.store.schema import now
 from scorewright_service.store.secure_delete import exclude_erasures, flush_old_pages
-from scorewright_service.usecases.decisions import decision_for, unerased_decision_for
-from scorewright_service.usecases.loans import IF_ERASED
+from scorewright_service.usecases.dataset_erasure import DroppedRows, datasets_with, drop_applicant
+from scorewright_service.usecases.decision_lookup import (
+    IF_ERASED,
+    decision_for,
+    unerased_decision_for,
+)
 from scorewright_service.usecases.paging import Page, page_of
 from scorewright_service.usecases.reviews import written_reason
-from scorewright_service.usecases.uploaded_rows import DroppedRows, datasets_with, drop_applicant
 
 # Erased in one transaction, this many decisions keep scoring waiting for some 20 ms.
 _SLICE = 200

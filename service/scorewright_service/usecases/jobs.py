@@ -7,7 +7,7 @@ from scorewright_service.access import EDITORS, MODEL_READERS, Caller
 from scorewright_service.errors import Conflict, InvalidRequest
 from scorewright_service.governance.four_eyes import add_authors
 from scorewright_service.governance.job_results import finish_job
-from scorewright_service.governance.requests import JobRequest
+from scorewright_service.governance.task_requests import JobRequest
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import drafts, existing, history, jobs, models
 from scorewright_service.store.datasets import Dataset, File

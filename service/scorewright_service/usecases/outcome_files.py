@@ -10,8 +10,8 @@ from scorewright.errors import ScorewrightError
 from scorewright_service.access import Caller
 from scorewright_service.store.database import Database
 from scorewright_service.store.outcomes import Observation
-from scorewright_service.usecases import loans
-from scorewright_service.usecases.loans import Name
+from scorewright_service.usecases.decision_lookup import DecisionName, identify
+from scorewright_service.usecases.outcome_dates import IN_FUTURE, date_warning, is_future
 
 if TYPE_CHECKING:
     from scorewright_service.tasks.outcome_rows import Row
@@ -41,9 +41,9 @@ def read_outcomes(
 ) -> OutcomeFile:
     from scorewright_service.tasks.outcome_rows import read_rows  # loads Polars
 
-    readable, refused, notes = read_rows(file, encoding, Name._fields)
+    readable, refused, notes = read_rows(file, encoding, DecisionName._fields)
     rows = len(readable) + len(refused)
-    refused |= {row.number: loans.IN_FUTURE for row in readable if loans.is_future(row.observed_on)}
+    refused |= {row.number: IN_FUTURE for row in readable if is_future(row.observed_on)}
     valid = [row for row in readable if row.number not in refused]
     found = list(_identified(database, caller, valid, refused))
     observations = _agreed(found, refused)
@@ -63,7 +63,7 @@ def _identified(
     rows.sort(key=lambda row: row.name[0] or row.name[1] or "")  # as the indexes
     for part in _slices(rows):
         with database.reading() as connection:
-            found = loans.identify(connection, caller, [Name(*row.name) for row in part])
+            found = identify(connection, caller, [DecisionName(*row.name) for row in part])
         for row, loan in zip(part, found, strict=True):
             if isinstance(loan, ScorewrightError):
                 refused[row.number] = str(loan)
@@ -93,12 +93,12 @@ def _agreed(found: list[tuple[int, Observation]], refused: dict[int, str]) -> li
 
 
 def _warnings(found: list[tuple[int, Observation]], refused: dict[int, str]) -> Iterator[str]:
-    doubted: dict[str, list[int]] = {}
+    rows_by_warning: dict[str, list[int]] = {}
     for number, observation in found:
-        if number not in refused and (doubt := loans.doubt_about(observation)):
-            doubted.setdefault(doubt, []).append(number)
-    for doubt, numbers in doubted.items():
-        yield f"{doubt} in {len(numbers):,} of the rows, first in row {min(numbers)}"
+        if number not in refused and (warning := date_warning(observation)):
+            rows_by_warning.setdefault(warning, []).append(number)
+    for warning, numbers in rows_by_warning.items():
+        yield f"{warning} in {len(numbers):,} of the rows, first in row {min(numbers)}"
 
 
 def _slices(rows: list[T]) -> Iterator[list[T]]:

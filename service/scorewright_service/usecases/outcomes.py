@@ -16,9 +16,13 @@ from scorewright_service.store import decisions, outcomes
 from scorewright_service.store.database import Database
 from scorewright_service.store.outcomes import Loan, Observation, Outcome
 from scorewright_service.store.schema import now
-from scorewright_service.usecases import loans
-from scorewright_service.usecases.decisions import decision_for
-from scorewright_service.usecases.loans import Name, erased
+from scorewright_service.usecases.decision_lookup import (
+    DecisionName,
+    erased,
+    identify,
+    unerased_decision_for,
+)
+from scorewright_service.usecases.outcome_dates import IN_FUTURE, date_warning, is_future
 from scorewright_service.usecases.outcome_files import read_outcomes
 
 Effect: TypeAlias = Literal["recorded", "corrected", "unchanged"]
@@ -55,15 +59,14 @@ class Upload(msgspec.Struct, frozen=True):
 
 
 def record_outcome(
-    service: Service, caller: Caller, name: Name, defaulted: bool, observed_on: date
+    service: Service, caller: Caller, name: DecisionName, defaulted: bool, observed_on: date
 ) -> Recorded:
     caller.require(SCORERS)
     if not (name.decision_id or name.reference):
         raise InvalidRequest([ErrorDetail("reference", "give a `decision_id` or a `reference`")])
-    if loans.is_future(observed_on):
-        raise InvalidRequest([ErrorDetail("observed_on", loans.IN_FUTURE)])
-    with service.database.reading() as connection:
-        [loan] = loans.identify(connection, caller, [name])
+    if is_future(observed_on):
+        raise InvalidRequest([ErrorDetail("observed_on", IN_FUTURE)])
+    [loan] = service.database.read(identify, caller, [name])
     if isinstance(loan, ScorewrightError):
         raise loan
     observation = Observation(loan, defaulted, observed_on)
@@ -73,14 +76,14 @@ def record_outcome(
     if effect == "superseded":
         note = "an outcome with a later `observed_on` stands; this one is only kept in the history"
         return Recorded(loan.decision_id, stands.defaulted, stands.observed_on, "unchanged", [note])
-    doubt = loans.doubt_about(observation)
-    return Recorded(loan.decision_id, defaulted, observed_on, effect, [doubt] if doubt else [])
+    warning = date_warning(observation)
+    return Recorded(loan.decision_id, defaulted, observed_on, effect, [warning] if warning else [])
 
 
 def upload_outcomes(
     service: Service, caller: Caller, file: bytes, encoding: str | None = None
 ) -> Upload:
-    """Record each sound row of a table. Sending a file again, however old, changes nothing."""
+    """Record each valid row of a table. Sending a file again, however old, changes nothing."""
     caller.require(SCORERS)
     read = service.tasks.run(read_outcomes, caller, file, encoding)
     effects: Counter[_Stored] = Counter()
@@ -113,8 +116,7 @@ def outcome_history(service: Service, caller: Caller, decision_id: str) -> list[
     """The current outcome, then those that it supersedes, the latest observed first."""
     caller.require(DECISION_READERS)
     with service.database.reading() as connection:
-        if decision_for(connection, caller, decision_id).erased_at:
-            raise erased()
+        unerased_decision_for(connection, caller, decision_id)
         current = outcomes.current(connection, [decision_id])
         return [*current.values(), *outcomes.earlier(connection, [decision_id])[decision_id]]
 
@@ -158,7 +160,7 @@ def _effect(
     if from_file and _is_among(sent, earlier):
         return "superseded"  # an old file, even if its correction has the same date
     # Releases before 0.2.0 took future dates, which would hold off every true one.
-    dated = (e for e in (standing, *earlier) if not loans.is_future(e.observed_on, e.recorded_at))
+    dated = (e for e in (standing, *earlier) if not is_future(e.observed_on, e.recorded_at))
     return "superseded" if any(e.observed_on > sent.observed_on for e in dated) else "corrected"
 
 

@@ -9,8 +9,8 @@ from scorewright_service.runtime.service import Service
 from scorewright_service.store import decisions, existing, models, outcomes, reviews
 from scorewright_service.store.reviews import Review
 from scorewright_service.store.schema import now
-from scorewright_service.usecases.decisions import Record, decision_for, page_of_records
-from scorewright_service.usecases.loans import erased
+from scorewright_service.usecases.decision_lookup import decision_for, erased
+from scorewright_service.usecases.decisions import Record, page_of_records
 from scorewright_service.usecases.paging import Page
 
 # A page of text. Longer papers belong in the loan's own file.

@@ -17,7 +17,7 @@ from scorewright_service.governance.steps import Assessment
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import approvals, existing, versions
 from scorewright_service.store.versions import Version
-from scorewright_service.usecases.assessing import assess
+from scorewright_service.usecases.checks_and_impact import assess
 from scorewright_service.usecases.drafts import draft_at, lock_draft
 from scorewright_service.usecases.paging import Page, page_of
 

@@ -4,15 +4,15 @@ import pytest
 
 from scorewright.errors import DataError
 from scorewright_service.governance import steps
-from scorewright_service.governance.requests import JobRequest, Selection
+from scorewright_service.governance.task_requests import JobRequest, Selection
 from scorewright_service.runtime.submission import Item
 from scorewright_service.store.datasets import LogQuery
 from scorewright_service.store.schema import now
 from scorewright_service.tasks import assessing, reports
 from scorewright_service.tasks.training_table import training_table
 from scorewright_service.usecases import datasets
+from scorewright_service.usecases.decision_lookup import DecisionName
 from scorewright_service.usecases.erasure import erase_older
-from scorewright_service.usecases.loans import Name
 from scorewright_service.usecases.monitoring import monitor_version
 from scorewright_service.usecases.outcomes import record_outcome
 from scorewright_service.usecases.reviews import review_decision
@@ -30,7 +30,7 @@ def fill(service, moment=START):
     cases = GRANTED + NEVER_GRANTED
     made = log(service, [Item(application) for application, _ in cases], moment)
     for decision, case in zip(made, cases, strict=True):
-        record_outcome(service, ADMIN, Name(decision.id), case in NEVER_GRANTED, DAY)
+        record_outcome(service, ADMIN, DecisionName(decision.id), case in NEVER_GRANTED, DAY)
         if case[1]:
             review_decision(service, ADMIN, decision.id, case[1], "Seen")
     return made

@@ -8,7 +8,7 @@ from scorewright_service.runtime.submission import Item
 from scorewright_service.store.schema import now
 from scorewright_service.tasks.dates import read_dates
 from scorewright_service.usecases import outcomes
-from scorewright_service.usecases.loans import Name
+from scorewright_service.usecases.decision_lookup import DecisionName
 from tests.service.records.logbook import ADMIN, APPROVED, DAY, DECLINED, applicants, log, on_day
 
 REPAID = {"defaulted": False, "observed_on": "2026-09-30"}
@@ -116,7 +116,7 @@ def test_simultaneous_corrections_are_all_kept(service):
     days = [DAY + timedelta(days=n) for n in range(8)]
 
     def record(day):
-        outcomes.record_outcome(service, ADMIN, Name(decision.id), True, day)
+        outcomes.record_outcome(service, ADMIN, DecisionName(decision.id), True, day)
 
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(record, days))

@@ -13,9 +13,9 @@ from scorewright_service.store import decisions, outcomes, reviews
 from scorewright_service.store.database import Database, open_database
 from scorewright_service.store.decision_search import Ids
 from scorewright_service.store.migrate import alembic_config
+from scorewright_service.usecases.decision_lookup import DecisionName
 from scorewright_service.usecases.decisions import read_decision
 from scorewright_service.usecases.erasure import erase_applicant
-from scorewright_service.usecases.loans import Name
 from scorewright_service.usecases.outcomes import outcome_history, record_outcome
 from scorewright_service.usecases.reviews import review_decision
 from tests.service.records.logbook import ADMIN, START, on_day
@@ -115,9 +115,11 @@ def test_undone_defaults_come_back_and_future_dates_block_nothing(database_url):
             history = outcome_history(service, ADMIN, id)
             assert history[0].recorded_by == f"sender {stands}", id
             assert sorted((each.defaulted, each.observed_on) for each in history) == sorted(sent)
-        later = record_outcome(service, ADMIN, Name("only a future date"), True, june)
+        later = record_outcome(service, ADMIN, DecisionName("only a future date"), True, june)
         assert (later.effect, later.defaulted) == ("corrected", True)
-        older = record_outcome(service, ADMIN, Name("a misdated default"), False, START.date())
+        older = record_outcome(
+            service, ADMIN, DecisionName("a misdated default"), False, START.date()
+        )
         assert (older.effect, older.defaulted) == ("unchanged", True)
 
 

@@ -7,7 +7,7 @@ from scorewright.document import parse_document
 from scorewright.tables import json_lines
 from scorewright_service.access import Role
 from scorewright_service.governance.job_results import apply_result
-from scorewright_service.governance.requests import JobRequest
+from scorewright_service.governance.task_requests import JobRequest
 from scorewright_service.runtime import job_runner
 from scorewright_service.store import jobs
 from scorewright_service.tasks import learning

@@ -20,9 +20,9 @@ from scorewright_service.api.parameters import (
 from scorewright_service.api.responses import DocumentResponse, document_response, with_etag
 from scorewright_service.api.routing import Context, Routes
 from scorewright_service.fields import Closed
-from scorewright_service.governance.requests import Selection
-from scorewright_service.usecases import assessing, drafts
-from scorewright_service.usecases.assessing import LOGGED
+from scorewright_service.governance.task_requests import Selection
+from scorewright_service.usecases import checks_and_impact, drafts
+from scorewright_service.usecases.checks_and_impact import LOGGED
 from scorewright_service.usecases.drafts import Draft, DraftStatus
 
 routes = Routes("/v1/models", "Drafts")
@@ -88,14 +88,14 @@ def try_application(context: Context, name: str, body: Trial) -> Result:
 
 @routes.post("/{name}/draft/check", "Check the draft", ASSESSORS, 404)
 def check_draft(context: Context, name: str, body: Selection | None = None) -> Check:
-    return assessing.check(*context, name, None, body or LOGGED)
+    return checks_and_impact.check(*context, name, None, body or LOGGED)
 
 
 @routes.post(
     "/{name}/draft/impact", "Compare the draft with the active version", ASSESSORS, 404, 409
 )
 def draft_impact(context: Context, name: str, body: Selection | None = None) -> Impact:
-    return assessing.impact(*context, name, None, body or LOGGED)
+    return checks_and_impact.impact(*context, name, None, body or LOGGED)
 
 
 def _response(draft: Draft, as_yaml: bool) -> Response:

@@ -6,7 +6,7 @@ from scorewright_service.access import EDITORS, MODEL_READERS
 from scorewright_service.api.parameters import Cursor, Limit, WantsYaml
 from scorewright_service.api.responses import DocumentResponse, document_response
 from scorewright_service.api.routing import Context, Routes
-from scorewright_service.governance.requests import JobRequest
+from scorewright_service.governance.task_requests import JobRequest
 from scorewright_service.store.jobs import Job
 from scorewright_service.usecases import jobs
 from scorewright_service.usecases.paging import Page

@@ -8,7 +8,7 @@ from scorewright_service.api.routing import Context, Routes
 from scorewright_service.fields import Closed, Day, ShortText
 from scorewright_service.store.outcomes import Outcome
 from scorewright_service.usecases import outcomes
-from scorewright_service.usecases.loans import Name
+from scorewright_service.usecases.decision_lookup import DecisionName
 from scorewright_service.usecases.paging import Page
 
 routes = Routes("/v1", "Outcomes")
@@ -30,7 +30,9 @@ class NamedOutcome(Observed):
 )
 def put_outcome(context: Context, id: str, outcome: Observed) -> outcomes.Recorded:
     """The latest `observed_on` stands. A scorer may record outcomes of its own decisions only."""
-    return outcomes.record_outcome(*context, Name(id), outcome.defaulted, outcome.observed_on)
+    return outcomes.record_outcome(
+        *context, DecisionName(id), outcome.defaulted, outcome.observed_on
+    )
 
 
 @routes.get(
@@ -48,7 +50,7 @@ def outcome_history(context: Context, id: str) -> Page[Outcome]:
 @routes.post("/outcomes", "Record or correct an outcome by reference", SCORERS, 404, 409, 410)
 def post_outcome(context: Context, outcome: NamedOutcome) -> outcomes.Recorded:
     """Of several decisions with the reference, it goes to the only one that was approved."""
-    name = Name(outcome.decision_id, outcome.reference, outcome.model)
+    name = DecisionName(outcome.decision_id, outcome.reference, outcome.model)
     return outcomes.record_outcome(*context, name, outcome.defaulted, outcome.observed_on)
 
 

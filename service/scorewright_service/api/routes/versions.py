@@ -19,10 +19,10 @@ from scorewright_service.api.parameters import (
 from scorewright_service.api.responses import DocumentResponse, document_response
 from scorewright_service.api.routing import Context, Routes
 from scorewright_service.fields import Closed, Commented
-from scorewright_service.governance.requests import Selection
+from scorewright_service.governance.task_requests import Selection
 from scorewright_service.store.versions import Version
-from scorewright_service.usecases import assessing, versions
-from scorewright_service.usecases.assessing import LOGGED
+from scorewright_service.usecases import checks_and_impact, versions
+from scorewright_service.usecases.checks_and_impact import LOGGED
 from scorewright_service.usecases.paging import Page
 from scorewright_service.usecases.versions import VersionReview
 
@@ -75,14 +75,14 @@ def approve(context: Context, name: str, n: Number, body: Compared | None = None
 
 @routes.post("/{n}/check", "Check a version", ASSESSORS, 404)
 def check_version(context: Context, name: str, n: Number, body: Selection | None = None) -> Check:
-    return assessing.check(*context, name, n, body or LOGGED)
+    return checks_and_impact.check(*context, name, n, body or LOGGED)
 
 
 @routes.post("/{n}/impact", "Compare a version with the active one", ASSESSORS, 404, 409)
 def version_impact(context: Context, name: str, n: Number, body: Selection | None = None) -> Impact:
-    return assessing.impact(*context, name, n, body or LOGGED)
+    return checks_and_impact.impact(*context, name, n, body or LOGGED)
 
 
 @routes.post("/{n}/shadow", "Compare a challenger's results with what was decided", ASSESSORS, 404)
 def shadow_impact(context: Context, name: str, n: Number, body: Selection | None = None) -> Impact:
-    return assessing.shadow_impact(*context, name, n, body or LOGGED)
+    return checks_and_impact.shadow_impact(*context, name, n, body or LOGGED)

@@ -12,7 +12,7 @@ from scorewright_service.console.request_context import RequestContext, TheConte
 from scorewright_service.errors import Conflict, Stale
 from scorewright_service.fields import Commented, VersionNumber
 from scorewright_service.store.versions import Altered
-from scorewright_service.usecases import activation, assessing, drafts, history, versions
+from scorewright_service.usecases import activation, checks_and_impact, drafts, history, versions
 
 router = pages()
 
@@ -43,7 +43,7 @@ def page(context: TheContext, name: str, before: Before = None) -> Response:
 
 @router.get("/release/findings")
 def findings(context: TheContext, name: str) -> Response:
-    checked = context.call(assessing.check, name, None)
+    checked = context.call(checks_and_impact.check, name, None)
     return context.fragment("parts/findings.html", name=name, version=None, check=checked)
 
 
@@ -51,7 +51,7 @@ def findings(context: TheContext, name: str) -> Response:
 @router.get("/versions/{number}/impact")
 def impact(context: TheContext, name: str, number: VersionNumber | None = None) -> Response:
     return context.fragment(
-        "parts/impact.html", impact=context.call(assessing.impact, name, number)
+        "parts/impact.html", impact=context.call(checks_and_impact.impact, name, number)
     )
 
 

@@ -13,7 +13,7 @@ from scorewright_service.console.guard import pages
 from scorewright_service.console.request_context import RequestContext, TheContext
 from scorewright_service.console.selected_model import selected_model
 from scorewright_service.errors import Conflict
-from scorewright_service.usecases import assessing, drafts, versions
+from scorewright_service.usecases import checks_and_impact, drafts, versions
 
 router = pages()
 
@@ -28,7 +28,7 @@ def page(context: TheContext, name: str) -> Response:
 def findings(context: TheContext, name: str) -> Response:
     selected = selected_model(context, name)
     if selected.version is None:
-        checked = context.call(assessing.check, name, None)
+        checked = context.call(checks_and_impact.check, name, None)
     else:
         checked = context.call(versions.review, name, selected.version).check
     return context.fragment("parts/rule_findings.html", selected=selected, check=checked)

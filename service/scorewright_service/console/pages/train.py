@@ -8,7 +8,7 @@ from scorewright_service.console.links import ROOT, link
 from scorewright_service.console.request_context import TheContext
 from scorewright_service.errors import Conflict, NotFound
 from scorewright_service.fields import ShortText
-from scorewright_service.governance.requests import JobRequest
+from scorewright_service.governance.task_requests import JobRequest
 from scorewright_service.usecases import datasets, jobs
 from scorewright_service.web.requests import TheUpload
 

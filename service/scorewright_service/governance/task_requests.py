@@ -31,7 +31,7 @@ class OutcomeColumn(Closed):
 
 
 class Selection(Period, OutcomeColumn):
-    """The applications to go by: a data set, or else the model's newest logged decisions."""
+    """The applications to use: a data set, or else the model's newest logged decisions."""
 
     dataset: str | None = None
     limit: int = Field(default=DEFAULT_DECISIONS, ge=1, le=MAX_DECISIONS)

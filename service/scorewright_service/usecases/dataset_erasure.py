@@ -1,4 +1,4 @@
-"""An erasure's part in uploaded data sets. `erasure` has checked the caller's role."""
+"""Removing an applicant's rows from uploaded data sets. `erasure` has checked the caller's role."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -27,9 +27,7 @@ class DroppedRows(msgspec.Struct, frozen=True):
 
 
 def datasets_with(service: Service, identifiers: list[str]) -> Iterator[str]:
-    with service.database.reading() as connection:
-        uploads = datasets.upload_ids(connection)
-    for id in uploads:
+    for id in service.database.read(datasets.upload_ids):
         try:
             if service.tasks.run(count_rows, id, identifiers):
                 yield id

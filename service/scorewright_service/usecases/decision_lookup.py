@@ -1,8 +1,7 @@
-"""Telling which decision a caller means, and whether they may reach it."""
+"""Finding the decision that a caller names, if they may reach it."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -10,19 +9,17 @@ from sqlalchemy import Connection
 from scorewright.errors import ScorewrightError
 from scorewright_service.access import Caller, Role
 from scorewright_service.errors import Conflict, Erased, Forbidden, NotFound
-from scorewright_service.store import candidates
+from scorewright_service.store import candidates, decisions
 from scorewright_service.store.candidates import Candidate
-from scorewright_service.store.decisions import id_from
-from scorewright_service.store.outcomes import Loan, Observation
-from scorewright_service.store.schema import now
+from scorewright_service.store.decisions import Decision
+from scorewright_service.store.outcomes import Loan
 
 IF_ERASED = "; an erased decision has lost its reference"
-IN_FUTURE = "`observed_on` is in the future"
+_UNKNOWN = "there is no decision with that id"
+_NOT_THEIRS = "a scorer may reach only its own decisions"
 
-_ZONES = timedelta(days=1)  # The sender's date may be a day ahead of UTC's, or a day behind.
 
-
-class Name(NamedTuple):
+class DecisionName(NamedTuple):
     """How a caller names a decision: by its id, or by its reference. All that is given must fit."""
 
     decision_id: str | None = None
@@ -30,8 +27,25 @@ class Name(NamedTuple):
     model: str | None = None
 
 
+def decision_for(connection: Connection, caller: Caller, decision_id: str) -> Decision:
+    """The decision, if the caller may reach it."""
+    decision = decisions.find(connection, decision_id)
+    if decision is None:
+        raise NotFound(_UNKNOWN)
+    if not _may_reach(caller, decision.caller):
+        raise Forbidden(_NOT_THEIRS)
+    return decision
+
+
+def unerased_decision_for(connection: Connection, caller: Caller, decision_id: str) -> Decision:
+    decision = decision_for(connection, caller, decision_id)
+    if decision.application is None:
+        raise erased()
+    return decision
+
+
 def identify(
-    connection: Connection, caller: Caller, names: Sequence[Name]
+    connection: Connection, caller: Caller, names: Sequence[DecisionName]
 ) -> list[Loan | ScorewrightError]:
     """The decision that each name means, or why there is none."""
     ids = {name.decision_id for name in names if name.decision_id}
@@ -39,7 +53,7 @@ def identify(
     by_id = {each.loan.decision_id: each for each in candidates.by_id(connection, ids)}
     by_reference = defaultdict(list)
     for each in candidates.by_reference(connection, references):
-        if may_reach(caller, each.caller):
+        if _may_reach(caller, each.caller):
             by_reference[each.reference].append(each)
     return [
         _by_id(caller, name, by_id.get(name.decision_id))
@@ -49,39 +63,19 @@ def identify(
     ]
 
 
-def is_future(day: date, seen_from: datetime | None = None) -> bool:
-    return day > (seen_from or now()).date() + _ZONES
-
-
-def doubt_about(observation: Observation) -> str | None:
-    """Why its date looks wrong. That is no refusal: a loan can be older than its scoring here."""
-    day_over = datetime.combine(observation.observed_on, time(), UTC) + timedelta(days=1) + _ZONES
-    if observation.loan.decision_id >= id_from(day_over):
-        return "`observed_on` is before the decision was made"
-    return None
-
-
-def may_reach(caller: Caller, asked_by: str) -> bool:
+def _may_reach(caller: Caller, asked_by: str) -> bool:
     return caller.role is not Role.SCORER or asked_by == caller.name
-
-
-def unknown() -> NotFound:
-    return NotFound("there is no decision with that id")
-
-
-def not_theirs() -> Forbidden:
-    return Forbidden("a scorer may reach only its own decisions")
 
 
 def erased() -> Erased:
     return Erased("the personal data of this decision has been erased")
 
 
-def _by_id(caller: Caller, name: Name, found: Candidate | None) -> Loan | ScorewrightError:
+def _by_id(caller: Caller, name: DecisionName, found: Candidate | None) -> Loan | ScorewrightError:
     if found is None:
-        return unknown()
-    if not may_reach(caller, found.caller):
-        return not_theirs()
+        return NotFound(_UNKNOWN)
+    if not _may_reach(caller, found.caller):
+        return Forbidden(_NOT_THEIRS)
     if found.erased:
         return erased()
     if name.reference not in (None, found.reference) or name.model not in (None, found.loan.model):
@@ -89,7 +83,7 @@ def _by_id(caller: Caller, name: Name, found: Candidate | None) -> Loan | Scorew
     return found.loan
 
 
-def _by_reference(name: Name, found: list[Candidate]) -> Loan | ScorewrightError:
+def _by_reference(name: DecisionName, found: list[Candidate]) -> Loan | ScorewrightError:
     """Of several tries under one reference, the loan came from the one that was approved."""
     found = [each for each in found if name.model in (None, each.loan.model)]
     if not found:

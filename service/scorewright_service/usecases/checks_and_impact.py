@@ -1,4 +1,4 @@
-"""Finding out what is wrong with a draft or a version, and what it would do to applicants.
+"""Checking a draft or a version, and measuring its impact against the active version.
 
 Where a `version` is None, the draft is meant.
 """
@@ -9,8 +9,8 @@ from scorewright.document import Document
 from scorewright.errors import ErrorDetail
 from scorewright_service.access import ASSESSORS, Caller
 from scorewright_service.errors import Conflict, InvalidRequest
-from scorewright_service.governance.requests import Selection
 from scorewright_service.governance.steps import Assessment
+from scorewright_service.governance.task_requests import Selection
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import existing
 from scorewright_service.tasks import assessing
@@ -34,7 +34,7 @@ def impact(
     """Score the same applications with the active version and with this one."""
     caller.require(ASSESSORS)
     document = _document(service, name, version)
-    active = _active_version(service, name)
+    active = service.database.read(existing.model, name).active_version
     if active is None:
         raise Conflict(f"model `{name}` has no active version to compare with")
     return _impact(service, active, document, selection)
@@ -47,15 +47,14 @@ def shadow_impact(
     caller.require(ASSESSORS)
     if selection.dataset is not None:
         raise InvalidRequest([ErrorDetail("dataset", "shadow results come from the log alone")])
-    with service.database.reading() as connection:
-        existing.version(connection, name, version)
+    service.database.read(existing.version, name, version)
     return service.tasks.run(assessing.shadow_impact, name, version, selection)
 
 
 def assess(service: Service, document: Document) -> Assessment:
     """The findings, and the impact on the newest logged decisions, as they stand now."""
     checked = _check(service, document, LOGGED)
-    active = _active_version(service, document.name)
+    active = service.database.read(existing.model, document.name).active_version
     compared = _impact(service, active, document, LOGGED) if active else None
     return Assessment(checked, active, compared)
 
@@ -71,13 +70,7 @@ def _impact(service: Service, active: int, document: Document, selection: Select
     return service.tasks.run(assessing.impact, *texts, selection)
 
 
-def _active_version(service: Service, name: str) -> int | None:
-    with service.database.reading() as connection:
-        return existing.model(connection, name).active_version
-
-
 def _document(service: Service, name: str, version: int | None) -> Document:
-    with service.database.reading() as connection:
-        if version is None:
-            return existing.draft(connection, name)[1]
-        return existing.document(connection, name, version)
+    if version is None:
+        return service.database.read(existing.draft, name)[1]
+    return service.database.read(existing.document, name, version)
