@@ -13,7 +13,8 @@ from scorewright.fuzzy.pieces import cut_into_pieces
 
 MAX_DEGREES = 10_000_000  # Samples times terms: 80 MB, what the most `samples` can need.
 
-# These keep the output within 1e-4 of the range.
+# These keep the output within 1e-4 of the range, except where rounding decides it: at the top of
+# a saturated sigmoid, and in a term that `bounded` implication has all but erased.
 _CELLS_PER_SLOPE = 192
 _CELLS_PER_LOWERED_SLOPE = 2_048  # `bounded` implication can leave a mere tip of a term.
 _PEAK_SAMPLES = 20_001

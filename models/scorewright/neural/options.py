@@ -28,6 +28,7 @@ class Stopping:
     """A run ends at the first of these that holds. None turns a rule off, except the last."""
 
     patience: int | None = 12  # epochs without a better held-out loss; the best weights are kept
+    # For a numeric target with a linear output, these apply to the standardised target.
     loss_below: float | None = None
     loss_change_below: float | None = None
     weight_change_below: float | None = None

@@ -27,7 +27,7 @@ __all__ = ["LINEAR_BASELINE", "NetworkFit", "NetworkOptions", "Report", "Stoppin
 
 # For a single neuron, the delta law is plain descent.
 _LAWS = {"lbfgs": follow_curvature, "genetic": evolve, "hebb": associate, "hopfield": associate}
-# The size guide's k for data that is neither clean nor very noisy.
+# The size guide's k: 2 suits clean data, 20 to 50 very noisy data. It assumes no regularisation.
 USUAL_SIZE_FACTOR = 5.0
 
 

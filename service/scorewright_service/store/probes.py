@@ -8,6 +8,7 @@ from scorewright_service.store import decisions
 from scorewright_service.store.decisions import Decision
 from scorewright_service.store.schema import metadata, now
 
+# On PostgreSQL each stand-in leaves a dead row of under 2 KB for autovacuum.
 # One row. SQLite sends nothing to the disk for what is rolled back, so this takes the same room.
 table = Table(
     "probes",

@@ -64,7 +64,7 @@ class Stability(NamedTuple):
 def stability(actual: Sequence[int], expected: Sequence[int]) -> Stability:
     """The PSI of counts now against counts in training."""
     counts = np.array([actual, expected], float)
-    smoothed = _pooled(counts[:, counts.any(axis=0)]) + 0.5
+    smoothed = _pooled(counts[:, counts.any(axis=0)]) + 0.5  # Half a row keeps each log finite.
     now, then = smoothed / smoothed.sum(axis=1, keepdims=True)
     psi = float((now - then) @ np.log(now / then))
     return Stability(psi, len(now), 1 / sum(actual) + 1 / sum(expected))
