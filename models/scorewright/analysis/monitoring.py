@@ -14,7 +14,7 @@ from scorewright.analysis.statistics.metrics import Z_95, Estimate, rate
 from scorewright.analysis.tally import MATCH_UNITS, STEPS_PER_PDO, Tally, far_apart_points
 from scorewright.document import Document
 
-_SLIGHT_PSI, _LARGE_PSI = 0.1, 0.25  # The customary marks. They describe an alarm, and raise none.
+_SLIGHT_PSI, _LARGE_PSI = 0.1, 0.25  # The customary levels. They word an alarm, and raise none.
 
 
 class Reviews(Struct, frozen=True):

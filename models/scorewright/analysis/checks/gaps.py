@@ -19,7 +19,7 @@ from scorewright.fuzzy.compiler import compile_conditions
 from scorewright.model import Model
 
 _BUDGET = 1_000_000  # Requirements looked at in one search: about half a second.
-_MOST_GAPS = 3  # Of each kind. Mending one often mends others, so more would be noise.
+_MOST_GAPS = 3  # Of each kind. Closing one often closes others, so more would be noise.
 _MOST_BOXES = 24  # Tried for one gap; formulas can rule out a box that the search allows.
 _TRIES = 256  # In one box.
 _RANDOM_TRIES = 8_192
@@ -36,12 +36,12 @@ def gaps_of(model: Model, applicants: Applicants, impossible: Container[str]) ->
             yield from _Gaps(model, applicants, block, which).findings()
         else:
             why = "it has no fuzzy rule with a condition that can hold"
-            advice = "Add a rule, or mend the dead ones. As it is, the model approves nobody."
+            advice = "Add a rule, or fix the dead ones. As it is, the model approves nobody."
             yield Finding("gap", "error", f"The rule base never fires{which}: {why}.", advice)
 
 
 class _Gaps:
-    """Where a crisp rule holds, it decides, so the silence of fuzzy rules there is no gap."""
+    """Where a crisp rule holds, it decides, so it is no gap if no fuzzy rule fires there."""
 
     def __init__(self, model: Model, applicants: Applicants, block: RuleBlock, which: str) -> None:
         self._model, self._applicants, self._which = model, applicants, which
@@ -49,11 +49,11 @@ class _Gaps:
         self._place = list(document.blocks).index(block.name)
         deciding: dict[str, Rule] = {**block.rules, **document.crisp_rules}
         rules = [rule for rule in deciding.values() if rule.condition and is_on(rule)]
-        self._silence = [opposite(self._fires(rule)) for rule in rules]
+        self._unfired = [opposite(self._fires(rule)) for rule in rules]
         self._concerning: dict[str, list[Requirement]] = {name: [] for name in document.inputs}
-        for rule, silence in zip(rules, self._silence, strict=True):
+        for rule, unfired in zip(rules, self._unfired, strict=True):
             for name in inputs_of(rule):
-                self._concerning[name].append(silence)
+                self._concerning[name].append(unfired)
         crisp = [rule.condition for rule in document.crisp_rules.values()]
         self._unsettled = False  # Whether boxes were left untried.
         self._crisp = compile_conditions(document.inputs, crisp)
@@ -89,8 +89,8 @@ class _Gaps:
 
     def _is_gap(self, values: Floats) -> Flags:
         match = self._model.rules.infer_blocks(values).match_index[self._place]
-        silent: Flags = (match == 0) | (match < self._model.document.inference.alpha_cut)
-        return silent & ~self._crisp.strengths(values).any(axis=0)
+        unmatched: Flags = (match == 0) | (match < self._model.document.inference.alpha_cut)
+        return unmatched & ~self._crisp.strengths(values).any(axis=0)
 
     def _regions(
         self, search: Search, wanted: list[Requirement], stages: tuple[Box, ...]
@@ -98,7 +98,7 @@ class _Gaps:
         """Gaps that lie apart, from each stage's box in turn. The last box holds the others."""
         whole = stages[-1]
         for stage in stages:
-            while found := self._region(search.boxes([*wanted, *self._silence], stage), whole):
+            while found := self._region(search.boxes([*wanted, *self._unfired], stage), whole):
                 limits, example = found
                 yield self._finding(limits, example, missing=whole is self._applicants.everything)
                 wanted.append(Some(tuple(map(opposite, limits))))

@@ -34,7 +34,7 @@ class MatchIndex:
             self._probes = applicants.only_accepted(applicants.draw(box, _SAMPLE_ROWS))
             on_probes = model.rules.infer(self._probes).match_index
             self.mean = self._total / self.rows
-            # Data and probes weigh the same, or a large file would drown the probes.
+            # Data and probes weigh the same, or a large file would outweigh the probes.
             extended = (self.mean + on_probes.mean()) / 2 if len(on_probes) else self.mean
             self.extended_mean = float(extended)
 

@@ -42,8 +42,8 @@ def confirmed(model: Model, applicants: Applicants, moves: Moves, least: float) 
     scores = [model.decide(model.admit(side), reasons=False).score for side in (before, after)]
     points = scores[1] - scores[0]
     # An operand moves its formulas too, and a formula its operand; prefer where that adds little.
-    borne_out = np.minimum(points * np.sign(suspected), np.abs(suspected))
-    merits = np.where(borne_out > least, borne_out - np.abs(points - suspected), -np.inf)
+    confirmed_by = np.minimum(points * np.sign(suspected), np.abs(suspected))
+    merits = np.where(confirmed_by > least, confirmed_by - np.abs(points - suspected), -np.inf)
     if merits.max(initial=-np.inf) == -np.inf:
         return None
     best = merits.argmax()

@@ -65,7 +65,7 @@ class _Sweep:
         self._model, self._applicants = model, applicants
         self._position, self._axis = position, applicants.axes[position]
         self._step = self._axis.step or float(np.ptp(self._axis.quantities)) / 100
-        self._steps, self._most_stretches = _steps(self._axis, self._step), max(rows, _SUSPECTS)
+        self._steps, self._most_intervals = _steps(self._axis, self._step), max(rows, _SUSPECTS)
         people = _people(model, applicants, self._axis.name, max(4, rows // len(self._steps)))
         self._people, count = people, people.shape[1]
         values = self._at(np.arange(count).repeat(len(self._steps)), np.tile(self._steps, count))
@@ -87,7 +87,7 @@ class _Sweep:
         return confirmed(self._model, self._applicants, suspects, 0.0)
 
     def jumps(self) -> Iterator[Move]:
-        rows, places, sizes = self._narrowed(*self._stretches())
+        rows, places, sizes = self._narrowed(*self._intervals())
         # Away from the probes a jump moves with the other inputs, so one example is enough.
         nearest = self._axis.landmarks[
             np.abs(places[:, None] - self._axis.landmarks).argmin(axis=1)
@@ -97,11 +97,11 @@ class _Sweep:
         order = np.argsort(-sizes, kind="stable")
         for kind in list(dict.fromkeys(kinds[order].tolist()))[:_MOST_JUMPS]:
             chosen = order[kinds[order] == kind][:_SUSPECTS]
-            suspects = self._astride(rows[chosen], places[chosen])
+            suspects = self._across(rows[chosen], places[chosen])
             if move := confirmed(self._model, self._applicants, suspects, TOLERANCE):
                 yield move
 
-    def _stretches(self) -> tuple[Integers, Floats, Floats]:
+    def _intervals(self) -> tuple[Integers, Floats, Floats]:
         """The applicants most likely to have a jump between two steps, and both ends as probes."""
         points, cuts, columns = self._rule_points, self._cuts, np.arange(len(self._steps) - 1)
         # One point without a score can lie between two very different scores.
@@ -123,9 +123,9 @@ class _Sweep:
     def _narrowed(
         self, rows: Integers, left: Floats, right: Floats
     ) -> tuple[Integers, Floats, Floats]:
-        """Halve each stretch towards its greater change, until the change fades or is a jump."""
+        """Halve each interval towards its greater change, until the change fades or is a jump."""
         for _ in range(_HALVINGS):
-            kept = self._suspicious(left, right)
+            kept = self._still_changing(left, right)
             rows, left, right = rows[kept], left[:, kept], right[:, kept]
             if not len(rows):
                 break
@@ -139,14 +139,14 @@ class _Sweep:
         kept = (sizes > TOLERANCE) & (right[0] - left[0] <= 3 * _NUDGE * self._step)
         return rows[kept], ((left[0] + right[0]) / 2)[kept], sizes[kept]
 
-    def _suspicious(self, left: Floats, right: Floats) -> Integers:
-        """The stretches that still change. Where rows are costly, only the steepest of them."""
+    def _still_changing(self, left: Floats, right: Floats) -> Integers:
+        """The intervals that still change. Where rows are costly, only the steepest of them."""
         widths, sizes = np.abs(right[:2] - left[:2])
         kept = np.flatnonzero(sizes > TOLERANCE)
-        steepest = np.argsort(widths[kept] / sizes[kept], kind="stable")[: self._most_stretches]
+        steepest = np.argsort(widths[kept] / sizes[kept], kind="stable")[: self._most_intervals]
         return kept[np.sort(steepest)]
 
-    def _astride(self, rows: Integers, places: Floats) -> Moves:
+    def _across(self, rows: Integers, places: Floats) -> Moves:
         """Round values just across each place, up to it, and from it."""
         reach = 10.0 ** math.floor(math.log10(self._step * _NUDGE * 100))
         below, above = rounded(places - reach, 14), rounded(places + reach, 14)

@@ -21,7 +21,7 @@ Application: TypeAlias = dict[str, float | str | None]
 Flags: TypeAlias = NDArray[np.bool_]
 
 _PASSES = 3  # One solves a formula that names its operand once; the others refine the rest.
-_MISSING = 0.1  # Of each input's values. A missing one silences rules, so most rows need few.
+_MISSING = 0.1  # Of each input's values. A missing one stops its rules, so rows should have few.
 _ON_CELLS = 0.3  # Of the values in `for_every_rule`: enough to try each corner many times.
 
 
@@ -135,9 +135,9 @@ class Applicants:
                 best = np.where((lows <= guess) & (guess <= highs), guess, best)
         # A formula is missing if an operand is, or is a divisor of 0.
         absent = np.array([axis.cells[-1] for axis in self.axes])[moved]
-        silencing = np.where(self.random.random(len(moved)) < 0.5, absent, 0.0)
+        making_missing = np.where(self.random.random(len(moved)) < 0.5, absent, 0.0)
         solved = np.where(best == start, start, np.clip(rounded(best), lows, highs))
-        values[place] = np.where(np.isnan(goals), silencing, solved)
+        values[place] = np.where(np.isnan(goals), making_missing, solved)
         return self.derived(values)
 
     def derived(self, values: Floats) -> Floats:

@@ -71,7 +71,7 @@ class Conditions:
 
 
 def _needs_all(operator: Operator) -> bool:
-    """Whether one condition at 0 silences this AND, or the AND that is this OR's dual."""
+    """Whether one condition at 0 makes this AND 0, or the AND that is this OR's dual."""
     if operator.name == "werners":
         return operator.parameter == 1
     return operator.name != "mean" and operator != ("gamma", 1)

@@ -66,9 +66,9 @@ def calibration_chart(grades: list[GradeTest]) -> Markup:
         axes.plot([floor, ceiling], [floor, ceiling], c=GREY, ls="--", lw=0.8, label="As predicted")
         axes.vlines(predicted, low.clip(floor), high, color=BLUE, lw=1)
         axes.plot(predicted[seen > 0], seen[seen > 0], "o", c=BLUE, ms=4, label="A grade")
-        if len(spotless := predicted[seen == 0]):
-            at_floor = np.full(len(spotless), floor)
-            axes.plot(spotless, at_floor, "v", c=BLUE, ms=4, clip_on=False, label="No defaults")
+        if len(no_defaults := predicted[seen == 0]):
+            at_floor = np.full(len(no_defaults), floor)
+            axes.plot(no_defaults, at_floor, "v", c=BLUE, ms=4, clip_on=False, label="No defaults")
         axes.set(xscale="log", yscale="log", xlim=(floor, ceiling), ylim=(floor, ceiling))
         axes.set(xlabel="Predicted default rate", ylabel="Observed default rate")
         for axis in (axes.xaxis, axes.yaxis):

@@ -68,9 +68,9 @@ def _of_numbers(spec: NumberInput, seen: InputStatistics | None) -> Binning:
 def _ranges(edges: tuple[float, ...]) -> list[str]:
     if not edges:
         return ["any"]
-    marks = [spell_number(edge) for edge in edges]
-    between = [f"{low} to under {high}" for low, high in pairwise(marks)]
-    return [f"under {marks[0]}", *between, f"{marks[-1]} and over"]
+    texts = [spell_number(edge) for edge in edges]
+    between = [f"{low} to under {high}" for low, high in pairwise(texts)]
+    return [f"under {texts[0]}", *between, f"{texts[-1]} and over"]
 
 
 @kernel

@@ -22,7 +22,7 @@ _MOST_NAMED = 10
 
 @dataclass(frozen=True)
 class Verification:
-    """`differences` has an entry a row, in output units; infinite if one engine alone is silent.
+    """`differences` has an entry a row, in output units; infinite if only one engine has one.
 
     It and `output_range` are those of the rule block in which the engines differ most.
     """

@@ -68,8 +68,8 @@ class OutputSet:
         corners = np.array(all_corners(self._shapes.values()))
         beside = _ROUNDING * (self._high - self._low)
         even = np.linspace(self._low, self._high, _FIRST_POINTS)
-        marks = np.concatenate([even, corners, corners - beside, corners + beside])
-        x = np.unique(marks.clip(self._low, self._high))
+        first = np.concatenate([even, corners, corners - beside, corners + beside])
+        x = np.unique(first.clip(self._low, self._high))
         found, starts, stops, peak = [x], x[:-1], x[1:], 0.0
         for _ in range(_ROUNDS):
             wide = stops - starts > 2 * beside
