@@ -19,7 +19,7 @@ from scorewright_service import errors
 from scorewright_service.cli import build
 from scorewright_service.cli._terminal import as_flag
 from scorewright_service.console.formatting import advice
-from scorewright_service.web.problems import as_field, problem_of
+from scorewright_service.web.problems import problem_of
 from tests.service.harness import APPLICATION, LOAN, loan
 
 SOURCES = sorted(Path(scorewright.__file__).parent.rglob("*.py"))
@@ -67,7 +67,10 @@ def test_each_interface_names_an_option_and_leaves_a_users_text_alone():
     name = "o'neil --keep <b>"
     note = Note.of("rare_values", name, f"`{name}`: use ", Option("keep", [name]))
     assert note.message == f'`{name}`: use `keep=["{name}"]`'
-    assert note.spelled(as_field).message == f'`{name}`: use `"options": {{"keep": ["{name}"]}}`'
+    assert (
+        note.spelled(errors.as_field).message
+        == f'`{name}`: use `"options": {{"keep": ["{name}"]}}`'
+    )
     assert shlex.split(as_flag(note.parts[1])) == ["--keep", name]
     stored = msgspec.json.decode(msgspec.json.encode(note))
     assert advice(stored["message"], stored["parts"]) == (

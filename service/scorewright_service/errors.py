@@ -1,10 +1,11 @@
 """Why the service refuses a request. No message quotes an applicant's data."""
 
+import json
 import logging
 import traceback
 from collections.abc import Sequence
 
-from scorewright.errors import ErrorDetail, ScorewrightError, ValidationErrors
+from scorewright.errors import ErrorDetail, Option, ScorewrightError, ValidationErrors
 
 logger = logging.getLogger("scorewright")
 
@@ -67,6 +68,15 @@ class TooFrequent(ScorewrightError):
 
 class Unavailable(ScorewrightError):
     """The service cannot do this now; the same request may succeed shortly."""
+
+
+def as_field(option: Option) -> str:
+    """An option as a request has it. Those of training are under `options`."""
+    if option.name in ("bad", "good"):
+        return f"`{option.name}`"
+    if option.value is None:
+        return f"`options.{option.name}`"
+    return f'`"options": {json.dumps({option.name: option.value}, ensure_ascii=False)}`'
 
 
 def log_failure(doing: str, error: BaseException) -> None:

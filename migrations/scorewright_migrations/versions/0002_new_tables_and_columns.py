@@ -40,6 +40,7 @@ def upgrade() -> None:
     op.add_column("datasets", sa.Column("file", sa.Text))
     op.add_column("datasets", sa.Column("beats", sa.Integer))
     op.add_column("datasets", sa.Column("purged_at", sa.DateTime(timezone=True)))
+    op.add_column("jobs", sa.Column("parts", sa.JSON))  # of its message
     op.create_table("ballast", sa.Column("filler", sa.Integer))
     op.drop_table("shadow_results")  # a challenger's results are now computed from the log
     connection = op.get_bind()

@@ -18,7 +18,7 @@ from scorewright_service.cli._options import CommandWithPanels
 from scorewright_service.cli._terminal import as_flag
 from scorewright_service.errors import FailedCheck
 
-FOUND_FAULTS = 1  # The exit code when a command ran, but rows or checks failed.
+CHECKS_FAILED = 1  # The exit code when a command ran, but rows or checks failed.
 COULD_NOT_RUN = 2
 
 
@@ -53,7 +53,7 @@ def main() -> None:
     except (ScorewrightError, OSError) as error:
         text = render(error.parts, as_flag) if isinstance(error, ScorewrightError) else error
         print(f"error: {text}", file=sys.stderr)
-        sys.exit(FOUND_FAULTS if isinstance(error, FailedCheck) else COULD_NOT_RUN)
+        sys.exit(CHECKS_FAILED if isinstance(error, FailedCheck) else COULD_NOT_RUN)
 
 
 def _find_temporary_folder() -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from scorewright_service.cli import FOUND_FAULTS
+from scorewright_service.cli import CHECKS_FAILED
 from scorewright_service.cli._terminal import as_flag, show_notes, table_lines
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def finish(model: "Model", output: Path, summary: "Fit", text: str, *, as_json: 
         typer.echo(f"not monotone: {reversal.message}", err=True)
     typer.echo(f"Wrote {output}", err=True)
     if summary.reversals:
-        raise typer.Exit(FOUND_FAULTS)
+        raise typer.Exit(CHECKS_FAILED)
 
 
 def training_text(summary: "TrainingSummary") -> str:

@@ -6,14 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scorewright_service.cli import FOUND_FAULTS
+from scorewright_service.cli import CHECKS_FAILED
 from scorewright_service.cli._files import check_destination
-from scorewright_service.cli._options import (
-    AsJson,
-    Encoding,
-    ModelFile,
-    option,
-)
+from scorewright_service.cli._options import AsJson, Encoding, ModelFile, option
 from scorewright_service.cli._terminal import show_notes
 
 if TYPE_CHECKING:
@@ -46,7 +41,7 @@ def command(
     result = _check(compiled, data, encoding)
     typer.echo(msgspec.json.format(msgspec.json.encode(result)) if as_json else _text(result))
     if result.has_errors:
-        raise typer.Exit(FOUND_FAULTS)
+        raise typer.Exit(CHECKS_FAILED)
 
 
 def _write_and_only(model: "Model", path: Path) -> None:

@@ -8,7 +8,7 @@ import typer
 
 from scorewright.caches import provide_for_matplotlib
 from scorewright.errors import DataError
-from scorewright_service.cli import FOUND_FAULTS
+from scorewright_service.cli import CHECKS_FAILED
 from scorewright_service.cli._files import check_destination, read_data
 from scorewright_service.cli._options import (
     Bad,
@@ -59,7 +59,7 @@ def command(
         typer.echo(f"refused {rows:,} of the rows: {cause}", err=True)
     typer.echo(f"Wrote {output}", err=True)
     if validation.rows.refused:
-        raise typer.Exit(FOUND_FAULTS)
+        raise typer.Exit(CHECKS_FAILED)
 
 
 def _described(data: Path) -> str:

@@ -10,14 +10,9 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
-from scorewright_service.cli import FOUND_FAULTS
+from scorewright_service.cli import CHECKS_FAILED
 from scorewright_service.cli._files import check_destination
-from scorewright_service.cli._options import (
-    Data,
-    Encoding,
-    ModelFile,
-    output_option,
-)
+from scorewright_service.cli._options import Data, Encoding, ModelFile, output_option
 from scorewright_service.cli._terminal import show_notes, shown_progress
 
 if TYPE_CHECKING:
@@ -67,7 +62,7 @@ def command(
     show_notes(*table.notes)
     _report(summary)
     if summary.failed:
-        raise typer.Exit(FOUND_FAULTS)
+        raise typer.Exit(CHECKS_FAILED)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scorewright.errors import DataError
-from scorewright_service.cli import FOUND_FAULTS
+from scorewright_service.cli import CHECKS_FAILED
 from scorewright_service.cli._files import read_data
 from scorewright_service.cli._options import Encoding, ModelFile
 
@@ -59,7 +59,7 @@ def command(
         )
     typer.echo("\n".join(_report(result, chosen, unchecked, made_up=made_up)))
     if batch.errors or not result.agrees:
-        raise typer.Exit(FOUND_FAULTS)
+        raise typer.Exit(CHECKS_FAILED)
 
 
 def _read(model: "Model", data: Path, encoding: str | None) -> "Batch":

@@ -14,7 +14,7 @@ from scorewright.document.inputs import Input
 from scorewright.document.tokens import KEYWORDS, spell_number
 from scorewright.errors import Option, Part, render
 from scorewright_service.access import Role
-from scorewright_service.web.problems import as_field
+from scorewright_service.errors import as_field
 
 NOTHING = "–"
 

@@ -16,11 +16,10 @@ from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
-from scorewright.errors import DataError, ScorewrightError
+from scorewright.errors import ScorewrightError
 from scorewright_service.errors import Unavailable, log_failure
 from scorewright_service.logs import log_to
 from scorewright_service.store.database import OPERATOR_TIMEOUT, Database
-from scorewright_service.tasks.wording import for_requests
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -107,8 +106,6 @@ def _exit_with_parent() -> None:
 def _perform(database: Database, task: Callable[..., object], args: Any, kwargs: Any) -> object:
     try:
         return task(database, *args, **kwargs)
-    except DataError as error:
-        return DataError(for_requests(str(error)))
     except ScorewrightError as error:
         return error
     except Exception as error:  # its message may quote an applicant's data

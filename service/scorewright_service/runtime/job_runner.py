@@ -1,9 +1,12 @@
 """Taking jobs from the shared queue, and running each in a child process of its own."""
 
 import threading
+from collections.abc import Sequence
 
-from scorewright.errors import ScorewrightError
-from scorewright_service.errors import log_failure
+import msgspec
+
+from scorewright.errors import Option, Part, ScorewrightError, render
+from scorewright_service.errors import as_field, log_failure
 from scorewright_service.governance.job_results import apply_result, finish_job
 from scorewright_service.runtime.child import Child, report_progress
 from scorewright_service.runtime.periodic import Heartbeats, Periodic
@@ -97,19 +100,25 @@ class _Run(threading.Thread):
         try:
             if failure := self._learn_and_apply():
                 with self._database.writing() as connection:
-                    finish_job(connection, self.job, "failed", message=failure)
+                    finish_job(connection, self.job, "failed", **_described(failure))
         except Exception as error:
             log_failure("ending a job", error)
         finally:
             self.child.kill()
 
-    def _learn_and_apply(self) -> str | None:
+    def _learn_and_apply(self) -> Sequence[Part]:
         try:
             document, summary = self.child.call(run_job, self.job, progress=report_progress)
             apply_result(self._database, self.job, document, summary)
         except ScorewrightError as error:
-            return None if self._unwanted else str(error).replace("\0", "")
+            return () if self._unwanted else error.parts
         except Exception as error:
             log_failure("running a job", error)
-            return "the job failed; the service's log says where"
-        return None
+            return ["the job failed; the service's log says where"]
+        return ()
+
+
+def _described(failure: Sequence[Part]) -> dict[str, object]:
+    has_option = any(isinstance(part, Option) for part in failure)
+    message = render(failure, as_field).replace("\0", "")
+    return {"message": message, "parts": msgspec.to_builtins(failure) if has_option else None}

@@ -40,6 +40,7 @@ table = Table(
     # Rises for as long as a worker has the job. A count needs no agreement between clocks.
     Column("beats", Integer, nullable=False),
     Column("message", Text),
+    Column("parts", JSON(none_as_null=True)),
     Column("request", JSON, nullable=False),
     Column("summary", JSON(none_as_null=True)),
     Index(None, "model", "id"),
@@ -58,7 +59,10 @@ DocumentRole: TypeAlias = Literal["base", "result"]
 
 
 class Job(msgspec.Struct, frozen=True):
-    """`message` says why a job failed, or why its result is not in the draft."""
+    """`message` says why a job failed, or why its result is not in the draft.
+
+    If it recommends an option, `parts` has the same message as text and `{name, value}` objects.
+    """
 
     id: str
     model: str
@@ -70,6 +74,7 @@ class Job(msgspec.Struct, frozen=True):
     progress: float = 0.0
     finished_at: datetime | None = None
     message: str | None = None
+    parts: list[Any] | None = None
     summary: dict[str, Any] | None = None
 
 

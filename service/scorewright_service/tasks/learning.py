@@ -8,10 +8,10 @@ import msgspec
 from scorewright import Model
 from scorewright.document import Document
 from scorewright.formats.model_file import parse_text
+from scorewright_service.errors import as_field
 from scorewright_service.governance.task_requests import JobRequest
 from scorewright_service.store import existing, jobs
 from scorewright_service.store.database import Database
-from scorewright_service.tasks.wording import for_requests
 
 
 def run_job(
@@ -21,7 +21,7 @@ def run_job(
     from scorewright.learning.carried_over import crisp_part
     from scorewright.learning.options import TrainingOptions
     from scorewright.learning.recalibration import run_recalibration
-    from scorewright.learning.summary import Fit, Note
+    from scorewright.learning.summary import Fit
     from scorewright.learning.training import run_training
     from scorewright.learning.tuning import run_tuning
     from scorewright_service.tasks.training_table import training_table
@@ -48,7 +48,7 @@ def run_job(
         model, fit = run_tuning(Model(draft), frame, target, seed=request.options.seed, **common)
     else:
         model, fit = run_recalibration(Model(draft), frame, target, **common)
-    notes = [Note(note.code, note.column, for_requests(note.message)) for note in fit.notes]
+    notes = [note.spelled(as_field) for note in fit.notes]
     fit = msgspec.structs.replace(fit, notes=table.notes + notes)
     # By way of JSON text, in which NaN becomes null: PostgreSQL refuses it.
     return model.document.canonical_json(), msgspec.json.decode(msgspec.json.encode(fit))

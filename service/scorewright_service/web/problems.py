@@ -14,7 +14,6 @@ from starlette.exceptions import HTTPException
 from scorewright.errors import (
     ApplicationError,
     ErrorDetail,
-    Option,
     ScorewrightError,
     ValidationErrors,
     code_of,
@@ -79,15 +78,6 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
     }
 
 
-def as_field(option: Option) -> str:
-    """An option as a request has it. Those of training are under `options`."""
-    if option.name in ("bad", "good"):
-        return f"`{option.name}`"
-    if option.value is None:
-        return f"`options.{option.name}`"
-    return f'`"options": {json.dumps({option.name: option.value}, ensure_ascii=False)}`'
-
-
 def problem(
     status: int, detail: str, code: str = "", found: Iterable[ErrorDetail] = ()
 ) -> dict[str, Any]:
@@ -130,7 +120,7 @@ def problem_of(error: Exception) -> dict[str, Any]:
             return problem(error.status_code, error.detail)
         case ScorewrightError():
             status = next(_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES)
-            return problem(status, render(error.parts, as_field), error.code)
+            return problem(status, render(error.parts, errors.as_field), error.code)
     errors.log_failure("answering a request", error)
     return problem(500, "the request failed; the service's log says where")
 

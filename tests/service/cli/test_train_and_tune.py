@@ -37,6 +37,20 @@ def test_train_needs_only_the_data_and_the_target(run):
     assert (code, "is there already" in err) == (2, True)
 
 
+def test_help_puts_the_everyday_options_before_the_networks(run):
+    _, out, _ = run("train", "--help")
+    order = ("--exclude", "--json", "The network:", "--layers", "Classic learning laws", "--law ")
+    assert sorted(order, key=out.index) == list(order)
+
+
+def test_a_note_gives_the_flag_to_paste(run):
+    loans(600).with_columns(pl.col("income").fill_null(99999999)).write_csv("loans.csv")
+    _, out, err = run("train", "loans.csv", "--target", "bad", "--json", *QUICK)
+    [note] = [note for note in json.loads(out)["notes"] if note["code"] == "likely_special_code"]
+    assert note["message"].endswith("use --special 'income:99999999'")
+    assert note["message"] in err
+
+
 def test_options_reach_the_model(run):
     loans(600).with_columns(pl.col("income").fill_null(-9)).write_csv("loans.csv")
     code, out, _ = run(

@@ -18,3 +18,16 @@ def test_a_file_that_is_no_table_is_refused_with_the_cause(site):
     refused = Visitor(site, "editor").post("/console/datasets?name=a.csv", content=b"a,b\n")
     assert refused.status_code == 422
     assert "no rows" in refused.text
+
+
+def test_a_failed_job_names_the_forms_label_here_and_the_field_in_the_api(site, bank):
+    editor = Visitor(site, "editor")
+    dataset = editor.post("/console/datasets?name=book.csv", content=loan_book(60)).text
+    form = {"model": "unborn", "dataset": dataset, "kind": "train", "target": "home"}
+    page = editor.post("/console/jobs", form).headers["hx-redirect"]
+    job = bank.ended(page.rpartition("/")[2])
+    assert job["message"].endswith("say which value means a default with `bad`")
+    assert job["parts"][-1] == {"name": "bad", "value": None}
+    label = "Value that means a default"
+    assert f"with “{label}”." in text_of(editor.get(page))
+    assert label in text_of(editor.get(f"{bank.pages}/train?dataset={dataset}"))

@@ -12,7 +12,6 @@ from scorewright_service.runtime import job_runner
 from scorewright_service.store import jobs
 from scorewright_service.tasks import learning
 from scorewright_service.tasks.training_table import training_table
-from scorewright_service.tasks.wording import for_requests
 from scorewright_service.usecases.keys import create_key
 from scorewright_service.usecases.publishing import publish
 from tests.service.harness import eventually, http_client, loan, server_process
@@ -130,19 +129,6 @@ def test_a_task_that_fails_advises_no_option_of_the_command_line(desk):
     body = {"dataset": desk.upload(30), "target": "home"}
     refusal = ok(desk.ann.post(f"{desk.url}/draft/impact", json=body), 422)
     assert refusal["detail"].endswith("say which value means a default with `bad`")
-
-
-@pytest.mark.parametrize(
-    ("message", "expected"),
-    [
-        ("`--x` is given as both --bad and --good", "`--x` is given as both `bad` and `good`"),
-        ("check which value means a default (--bad)", "check which value means a default (`bad`)"),
-        ("group them, or say --keep 'o'neil --x'", "group them, or say `keep` for `o'neil --x`"),
-        ("with --from, the model file declares", "without `learn_rules`, the model file declares"),
-    ],
-)
-def test_advice_names_the_fields_of_a_request(message, expected):
-    assert for_requests(message) == expected
 
 
 @pytest.mark.slow
