@@ -9,7 +9,8 @@ from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from logging.handlers import QueueHandler, QueueListener
-from queue import Full, Queue
+from queue import SimpleQueue
+from threading import Event
 from types import SimpleNamespace
 from typing import Any
 
@@ -64,7 +65,7 @@ class JsonLog(QueueHandler):
     """Another thread writes the lines, so that a stalled reader of the log stalls no request."""
 
     def __init__(self) -> None:
-        self._lines: Queue[bytes] = Queue(_MAX_WAITING)
+        self._lines: SimpleQueue[bytes | Event] = SimpleQueue()  # a bounded Queue costs far more
         super().__init__(self._lines)
         self._dropped = 0
         self._stderr = os.fdopen(sys.stderr.fileno(), "wb", _WRITE_BYTES, closefd=False)
@@ -79,26 +80,30 @@ class JsonLog(QueueHandler):
         self.enqueue(_encode(line))
 
     def enqueue(self, record: Any) -> None:
-        try:
-            self._lines.put_nowait(record)
-        except Full:
+        if self._lines.qsize() < _MAX_WAITING:
+            self._lines.put(record)
+        else:
             self._dropped += 1
 
     def flush(self) -> None:
         """`QueueListener.stop` would wait for a stalled reader for ever."""
-        deadline = time.monotonic() + _FLUSH_SECONDS
-        while self._lines.unfinished_tasks and time.monotonic() < deadline:
-            time.sleep(_INTERVAL / 5)
+        written = Event()
+        self._lines.put(written)
+        written.wait(_FLUSH_SECONDS)
 
-    def _write(self, line: bytes) -> None:
+    def _write(self, line: bytes | Event) -> None:
         with suppress(OSError):  # a full disk or a closed pipe, and nowhere to say so
-            self._stderr.write(line + b"\n")
-            if self._lines.empty():
+            if isinstance(line, bytes):
+                self._stderr.write(line + b"\n")
+            if isinstance(line, Event) or self._lines.empty():
                 self._stderr.flush()
-                if dropped := self._dropped:
-                    self._dropped = 0
-                    logger.warning("%d lines were dropped while the log was not read", dropped)
-                time.sleep(_INTERVAL)  # waking for each line would take the GIL from requests
+        if isinstance(line, Event):
+            line.set()
+        elif self._lines.empty():
+            if dropped := self._dropped:
+                self._dropped = 0
+                logger.warning("%d lines were dropped while the log was not being read", dropped)
+            time.sleep(_INTERVAL)  # waking for each line would take the GIL from requests
 
 
 def log_to(handler: logging.Handler) -> None:

@@ -15,7 +15,7 @@ class Periodic:
         self, purpose: str, step: Callable[[], None], interval: float, timeout: float
     ) -> None:
         self.failing = False  # whether the last step failed
-        self.stopping = threading.Event()
+        self._stop = threading.Event()
         self._timeout = timeout
         self._thread = threading.Thread(
             target=self._repeat, args=(purpose, step, interval), name=purpose, daemon=True
@@ -25,11 +25,11 @@ class Periodic:
         self._thread.start()
 
     def close(self) -> None:
-        self.stopping.set()
+        self._stop.set()
         self._thread.join(self._timeout)
 
     def _repeat(self, purpose: str, step: Callable[[], None], interval: float) -> None:
-        while not self.stopping.wait(interval):
+        while not self._stop.wait(interval):
             try:
                 step()
             except Exception as error:

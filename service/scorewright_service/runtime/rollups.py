@@ -110,12 +110,11 @@ class RollUps(Periodic):
                 rows = decision_search.unerased(
                     connection, partition, ids, SPAN_DECISIONS, *_COLUMNS
                 )
-            if not rows:
-                return total
-            found, applications, protected, answers = zip(*rows, strict=True)
             total += tallier.count_results(
-                model.read(list(map(_decode_fields, applications))),
-                list(map(_decode_answer, answers)),
-                [fields and _decode_fields(fields) for fields in protected],
+                model.read([_decode_fields(row[1]) for row in rows]),
+                [_decode_answer(row[3]) for row in rows],
+                [row[2] and _decode_fields(row[2]) for row in rows],
             )
-            ids = ids._replace(start=decision_search.after(found[-1]))
+            if len(rows) < SPAN_DECISIONS:  # waiting for none would never end under traffic
+                return total
+            ids = ids._replace(start=decision_search.after(rows[-1][0]))
