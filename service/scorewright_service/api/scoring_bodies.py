@@ -83,7 +83,9 @@ def _errors(data: Any) -> Iterator[ErrorDetail]:
         is_application = name == "application" and type(value) is dict
         yield from unstorable_values(value, "" if is_application else path_to("", name), 1)
     if type(data.get("application")) is not dict:
-        yield field_error("application", "is required, as an object of the model's inputs")
+        yield field_error(
+            "application", "is required, as an object of the model's inputs", "missing"
+        )
     elif len(data) == 1:
         return
     yield from _unknown(data, _FIELDS)
@@ -112,4 +114,6 @@ def _is_short_text(value: Any) -> bool:
 def _unknown(data: dict[str, Any], known: Iterable[str]) -> Iterator[ErrorDetail]:
     for name in islice((name for name in data if name not in known), MAX_ERRORS):
         hint = suggest(name, known)
-        yield field_error(path_to("", name), f"is not a field of this request{hint}")
+        yield field_error(
+            path_to("", name), f"is not a field of this request{hint}", "unknown_field"
+        )

@@ -89,7 +89,7 @@ def unstorable_values(value: Any, field: str = "", depth: int = 0) -> Iterator[E
             if not _is_plain(member):
                 yield from unstorable_values(member, path_to(field, key), depth + 1)
     elif value is _REPEATED:
-        yield field_error(field, "is given more than once")
+        yield field_error(field, "is given more than once", "repeated")
     elif not _is_plain(value):
         wrong = "holds NUL or a lone surrogate" if kind is str else "must be a finite number"
         yield field_error(field or "body", wrong)
@@ -111,5 +111,5 @@ def path_to(field: str, key: str | int) -> str:
     return f"{field}.{shown}" if field else shown
 
 
-def field_error(field: str, wrong: str) -> ErrorDetail:
-    return ErrorDetail(field, f"`{field}` {wrong}")
+def field_error(field: str, wrong: str, code: str = "invalid") -> ErrorDetail:
+    return ErrorDetail(field, f"`{field}` {wrong}", code)

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 
@@ -118,7 +119,7 @@ class _Run(threading.Thread):
         return ()
 
 
-def _described(failure: Sequence[Part]) -> dict[str, object]:
+def _described(failure: Sequence[Part]) -> dict[str, Any]:
     has_option = any(isinstance(part, Option) for part in failure)
     message = render(failure, as_field).replace("\0", "")
     return {"message": message, "parts": msgspec.to_builtins(failure) if has_option else None}
