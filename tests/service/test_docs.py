@@ -1,27 +1,40 @@
-"""The manual's examples, run as they are written. The release walk-through has its own test."""
+"""The manual's examples, run as they are written."""
 
-import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 import pytest
 import yaml
 
 import scorewright
+from docs.tools import reference
 from scorewright_service.demo import example
-from tests.service.harness import COMMAND, environment
+from tests.service.console.visitor import Visitor
+from tests.service.manual import (
+    ROOT,
+    control_system,
+    needs_shell,
+    run_python,
+    run_shell,
+    shown_output,
+)
 
-ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
     text = (ROOT / page).read_text("utf-8")
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def python(page, **names):
+    return run_python(blocks(f"docs/{page}.md", "python"), **names)
+
+
+def shell(page):
+    return blocks(f"docs/{page}.md", "sh")
 
 
 def prose(page):
@@ -33,27 +46,12 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def run_python(page, **names):
-    for block in blocks(page, "python"):
-        exec(block, names)
-    return names
-
-
-def run_shell(script, database_url=""):
-    path = f"{COMMAND.parent}{os.pathsep}{os.environ['PATH']}"
-    variables = environment(database_url) | {"PATH": path, "no_proxy": "127.0.0.1"}
-    script = script.replace("curl ", "curl -sS --fail-with-body ")
-    done = subprocess.run(["bash", "-euc", script], env=variables, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    """A reader's folder, with the example model saved as its page says."""
+    """A reader's folder, with the two files that the page on the model file asks for."""
     monkeypatch.chdir(tmp_path)
     Path("loan.yaml").write_text(blocks("docs/model-file.md", "yaml")[0], "utf-8")
-    return tmp_path
+    shutil.copy(ROOT / "service/scorewright_service/demo/credit_data.csv", "loans.csv")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -65,12 +63,50 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), link
 
 
-def test_the_example_model_scores_an_application_and_a_workbook(folder):
-    result = run_python("docs/decisions.md")["result"]
-    book = {"income": [90], "amount": [800], "price": [1000], "home": ["rent"]}
-    pl.DataFrame(book).write_excel("book.xlsx")
-    assert result.reasons
-    assert run_python("docs/tables.md")["scored"]["score"].to_list() == [result.score]
+@pytest.mark.parametrize(
+    ("words", "page"),
+    [
+        ("reason code", "decisions"),
+        ("adverse action", "decisions"),
+        ("counterfactual", "decisions"),
+        ("champion", "releasing"),
+        ("four-eyes", "releasing"),
+        ("out-of-fold", "training"),
+    ],
+)
+def test_a_search_in_the_trades_words_finds_the_page(words, page):
+    assert words in prose(ROOT / f"docs/{page}.md").lower()
+
+
+def test_the_architecture_page_names_what_is_in_the_tree():
+    named = set(re.findall(r"`([\w/]+(?:\.py|\.html|/))`", prose(ROOT / "docs/architecture.md")))
+    packages = [ROOT / "models/scorewright", ROOT / "service/scorewright_service"]
+    assert [n for n in named if not any((home / n).exists() for home in [ROOT, *packages])] == []
+    folders = {f"{file.parent.name}/" for home in packages for file in home.glob("*/__init__.py")}
+    assert folders <= named
+
+
+def test_the_python_reference_is_up_to_date():
+    assert reference.PAGE.read_text("utf-8") == reference.page(), "run docs/tools/reference.py"
+
+
+def test_the_python_reference_refuses_an_undescribed_parameter():
+    def call(frame, seed):
+        """Learn.
+
+        Args:
+            frame: The rows.
+        """
+
+    with pytest.raises(ValueError, match=r"differ in \['seed'\]"):
+        reference.describe("call", call)
+
+
+def test_the_example_model_scores_an_application_and_a_table(folder):
+    names = python("decisions")
+    assert names["result"].reasons
+    assert names["what_would_change"](names["model"], names["application"]).remedies
+    assert set(python("tables")["scored"]["decision"]) >= {"approve", "refer", "decline"}
 
 
 @pytest.mark.parametrize(
@@ -85,32 +121,49 @@ def test_the_sample_rules_and_settings_are_valid(folder, page, base):
     assert len(scorewright.load(data).document.rules) == len(rules)
 
 
-def test_the_analysis_snippets(folder):
-    active = scorewright.load("loan.yaml")
-    draft = scorewright.load(active.document.to_data() | {"policy": {"approve_from": 999}})
-    rows = [{"income": 60 + 2 * n, "amount": 800, "price": 1000, "home": "rent"} for n in range(60)]
-    outcomes = 1.0 * (np.arange(len(rows)) % 4 == 0)
-    names = {"model": active, "active": active, "draft": draft, "frame": pl.DataFrame(rows)}
-    compared = run_python("docs/checks.md", outcomes=outcomes, **names)
-    assert compared["impact"].before.approve > compared["impact"].after.approve == 0
-    monitored = run_python("docs/validation.md", applications=rows, defaulted=outcomes, **names)
-    assert monitored["found"].volumes.decisions == len(rows)
+def test_the_analysis_examples(folder):
+    impact = python("checks")["impact"]
+    assert impact.before.approve > impact.after.approve
+    monitored = python("validation")
+    assert monitored["found"].volumes.decisions == len(monitored["applications"])
+
+
+def test_the_importing_example(folder):
+    python("importing", control_system=control_system())
+    assert list(scorewright.load("imported.yaml").document.inputs) == ["income"]
 
 
 @pytest.mark.slow
 def test_the_training_examples(folder):
-    Path("service").symlink_to(ROOT / "service")
-    run_shell(blocks("docs/training.md", "sh")[0])
-    assert scorewright.load("loan.yaml").document.network
-    assert run_python("docs/training.md")["model"].document.training.protected == example.PROTECTED
-    assert np.isfinite(run_python("docs/network.md")["log_odds"]).all()
+    run_shell(shell("training"))
+    for model in map(scorewright.load, ("learned.yaml", "trained.yaml")):
+        assert (model.name, bool(model.document.network)) == ("loan", True)
+    assert python("training")["model"].document.training.protected == example.PROTECTED
+    assert np.isfinite(python("network")["log_odds"]).all()
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not all(map(shutil.which, ("bash", "curl"))), reason="needs curl")
+@needs_shell
 def test_the_first_decision_and_its_record(folder, start_server, database_url):
-    Path("outcomes.csv").write_text("reference,defaulted,observed_on\nA-1042,yes,2026-10-31\n")
-    script = "\n".join([*blocks("docs/service.md", "sh"), *blocks("docs/records.md", "sh")])
-    printed = run_shell(script.replace("http://127.0.0.1:8000", start_server().url), database_url)
+    printed = run_shell(shell("service") + shell("records"), database_url, start_server().url)
     for answer in ('"decision":"approve"', '"corrected":1', '"erased":1', "Erased 0 of"):
         assert answer in printed
+
+
+@pytest.mark.slow
+@needs_shell
+def test_the_tutorial_prints_what_it_shows(tmp_path, monkeypatch, start_server, database_url):
+    monkeypatch.chdir(tmp_path)
+    for name in ("service", "examples"):
+        Path(name).symlink_to(ROOT / name)
+    server = start_server()
+    printed = run_shell(shell("tutorial"), database_url, server.url)
+    shown, lines = shown_output(shell("tutorial")), iter(printed.splitlines())
+    assert shown
+    # Learned figures are printed between these lines, which must come in order.
+    assert [line for line in shown if line not in lines] == [], printed
+
+    editor = Visitor(server, "editor")
+    for pictured in ("rules", "try", "release"):
+        assert editor.get(f"/console/models/loan/{pictured}").status_code == 200
+    assert "from training (PSI" in editor.get("/console/models/loan/monitoring").text
