@@ -110,7 +110,9 @@ def test_training():
 @needs_shell
 def test_the_first_decision_and_its_record(start_server, database_url):
     Path("outcomes.csv").write_text("reference,defaulted,observed_on\nA-1042,yes,2026-10-31\n")
-    printed = run_shell(shell("service") + shell("records"), database_url, start_server().url)
+    # The one change: 0.1.1 showed an outcome with a future date, which is now refused.
+    records = [block.replace("2027-09-30", "2026-09-30") for block in shell("records")]
+    printed = run_shell(shell("service") + records, database_url, start_server().url)
     for answer in ('"decision":"approve"', '"corrected":1', '"erased":1', "Erased 0 of"):
         assert answer in printed
 
