@@ -36,9 +36,7 @@ class InputStatistics(Section):
     special: dict[Name, Count] = {}
     median: Number | None = None
     span: Annotated[Corners2, "the lowest and highest quantity that is no stray"] | None = None
-    familiar: Annotated[Corners2, "a value beyond this is referred"] | None = (
-        None
-    )
+    familiar: Annotated[Corners2, "a value beyond this is referred"] | None = None
     strays: Annotated[Count, "the cells that `span` and `familiar` leave out"] | None = None
     bins: Bins | None = None
     categories: dict[Name, Count] = {}
