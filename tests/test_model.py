@@ -54,7 +54,7 @@ def test_infer_gives_the_same_rule_output(demo_model, alone):
 
 def test_the_score_is_the_calibrated_blend_of_both_scorers(demo_model, alone):
     document = demo_model.document
-    share, scale, line = document.network_share, document.scale.line, document.lines.blend
+    share, scale, line = document.network_share, document.scale.line, document.blend_line
     assert 0 < share <= 0.8
     for result in alone:
         mixed = (1 - share) * result.fuzzy_score + share * result.neural_score

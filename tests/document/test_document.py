@@ -127,7 +127,7 @@ def test_an_edit_to_the_scorers_clears_calibrated_and_keeps_the_lines(
     assert scorewright.load(calibrated_data()).score(GOOD).calibrated
     model = scorewright.load(changed(path, value, calibrated_data()))
     assert model.score(GOOD).calibrated is still_calibrated
-    assert model.document.lines.fuzzy.slope == 0.05
+    assert model.document.fuzzy_line.slope == 0.05
 
 
 def test_a_new_keyword_does_not_clear_calibrated(monkeypatch):

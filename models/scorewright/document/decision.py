@@ -14,11 +14,13 @@ _MOST_POINTS = 1e9  # Far above any scorecard's, and a float still counts the hu
 # The centroid ignores how high the output set is, so even a weaker rule can set the whole score.
 WEAK_MATCH = 0.05
 
+Points = Annotated[Number, Field(ge=-_MOST_POINTS, le=_MOST_POINTS)]
+
 
 class Scale(Section):
     """`points` at good-to-bad `odds`, and `pdo` more points each time that the odds double."""
 
-    points: Annotated[Number, Field(ge=-_MOST_POINTS, le=_MOST_POINTS)] = 600.0
+    points: Points = 600.0
     odds: Positive = 50.0
     pdo: Annotated[Positive, Field(le=_MOST_POINTS)] = 20.0
 
@@ -51,6 +53,10 @@ class Line(Section):
     intercept: Number
     slope: Number
 
+    @property
+    def inverse(self) -> "Line":
+        return Line(intercept=-self.intercept / self.slope, slope=1 / self.slope)
+
     @classmethod
     def uncalibrated(cls, output: Output) -> Self:
         """From the fuzzy output to log-odds of default, for a model that has seen no data."""
@@ -64,9 +70,10 @@ class Calibration(Section):
     """Lines to log-odds of default, from the fuzzy output and from the blend.
 
     `fitted_to` is the document's `scorers_hash` when they were fitted. An edit changes that hash,
-    so the lines stay in use but the model no longer counts as calibrated.
+    so the lines stay in use but the model no longer counts as calibrated. Factors give points,
+    so their line is the `scale`, and only a blend with them has lines of its own.
     """
 
-    fuzzy: Line
+    fuzzy: Line | None = None
     blend: Line = Line(intercept=0.0, slope=1.0)
     fitted_to: Name | None = None

@@ -38,33 +38,37 @@ DUALS = {
 _PARAMETER_RANGES = {"yager": (0.01, 100.0), "werners": (0.0, 1.0), "gamma": (0.0, 1.0)}
 
 
+def check_range(ends: tuple[float, float]) -> tuple[float, float]:
+    if not 0 < ends[1] - ends[0] < float("inf"):
+        raise ValueError("the range must run from a lower number to a higher one")
+    if not _NARROWEST <= ends[1] - ends[0] <= 1 / _NARROWEST:
+        raise ValueError("the range is too narrow or too wide to compute with")
+    return ends
+
+
+def check_terms(terms: dict[str, Shape], ends: tuple[float, float]) -> None:
+    """Refuse output terms that have no centroid."""
+    spikes = [name for name, shape in terms.items() if shape.spike is not None]
+    if spikes and len(spikes) < len(terms):
+        raise ValueError(
+            f"`{spikes[0]}` is a singleton, which has no area and would count for "
+            "nothing beside the other terms; make all output terms singletons, or none"
+        )
+    if outside := [name for name, shape in terms.items() if not reaches(shape, *ends)]:
+        raise ValueError("\n".join(f"term `{name}` is 0 all over the range" for name in outside))
+
+
 class Output(Section):
     name: Name
     range: tuple[Number, Number]
     higher_is: Literal["riskier", "safer"] = "riskier"
     terms: Annotated[dict[Name, Shape], Field(min_length=1, max_length=MAX_TERMS)]
 
-    @field_validator("range")
-    @classmethod
-    def _has_width(cls, ends: tuple[float, float]) -> tuple[float, float]:
-        if not 0 < ends[1] - ends[0] < float("inf"):
-            raise ValueError("the range must run from a lower number to a higher one")
-        if not _NARROWEST <= ends[1] - ends[0] <= 1 / _NARROWEST:
-            raise ValueError("the range is too narrow or too wide to compute with")
-        return ends
+    _has_width = field_validator("range")(check_range)
 
     @model_validator(mode="after")
     def _terms_have_a_centroid(self) -> Self:
-        spikes = {name: x for name, shape in self.terms.items() if (x := shape.spike) is not None}
-        if spikes and len(spikes) < len(self.terms):
-            raise ValueError(
-                f"`{next(iter(spikes))}` is a singleton, which has no area and would count for "
-                "nothing beside the other terms; make all output terms singletons, or none"
-            )
-        if outside := [name for name, s in self.terms.items() if not reaches(s, *self.range)]:
-            raise ValueError(
-                "\n".join(f"term `{name}` is 0 all over the range" for name in outside)
-            )
+        check_terms(self.terms, self.range)
         return self
 
 

@@ -36,8 +36,8 @@ class Vocabulary(NamedTuple):
     """An entry is None where the document is too broken to say, and then anything passes."""
 
     inputs: Mapping[str, InputWords | None]
-    output: str | None
-    output_terms: Collection[str] | None
+    outputs: Mapping[str, Collection[str] | None]  # Each rule block's terms.
+    has_factors: bool = False
 
 
 def parse_rule(text: str, vocabulary: Vocabulary) -> tuple[Rule | None, list[ParseError]]:
@@ -73,15 +73,23 @@ class _Parser(Cursor):
         return self._fuzzy_conclusion(condition)
 
     def _fuzzy_conclusion(self, condition: Condition | None) -> FuzzyRule:
-        _, output, terms = self._vocabulary
-        named = self._name("the output's name, `DECLINE` or `REFER`")
-        if output is not None and named.text != output:
-            choices = [spell(output), "DECLINE", "REFER"]
-            self.report(named, f"no output `{named.text}`{suggest(named.text, choices)}")
+        _, outputs, has_factors = self._vocabulary
+        kind, a_name = ("factor", "a factor") if has_factors else ("output", "the output's name")
+        named = self._name(f"{a_name}, `DECLINE` or `REFER`")
+        terms = outputs.get(named.text)
+        if outputs and named.text not in outputs:
+            choices = [*map(spell, outputs), "DECLINE", "REFER"]
+            self.report(named, f"no {kind} `{named.text}`{suggest(named.text, choices)}")
+            terms = None if has_factors else next(iter(outputs.values()))
         self.expect("IS")
         term = self._name("an output term")
         if terms is not None and term.text not in terms:
-            self.report(term, f"no output term `{term.text}`{suggest_spelling(term.text, terms)}")
+            what = (
+                f"term `{term.text}` on `{named.text}`"
+                if has_factors
+                else f"output term `{term.text}`"
+            )
+            self.report(term, f"no {what}{suggest_spelling(term.text, terms)}")
         weight, ending = 1.0, "`WITH` or the end of the rule"
         if self.take("WITH"):
             place, weight, ending = self.token, self.number(), "the end of the rule"

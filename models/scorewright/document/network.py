@@ -19,6 +19,7 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import Field, model_validator
 
 from scorewright.document.base import Name, Number, Section
+from scorewright.document.decision import Points
 from scorewright.document.inputs import Input, fold
 from scorewright.errors import ErrorDetail
 
@@ -85,9 +86,13 @@ class Layer(Section):
 
 
 class Network(Section):
-    """Members of one shape. Their last neurons' sums are averaged, then activated once."""
+    """Members of one shape. Their last neurons' sums are averaged, then activated once.
+
+    With a `limit` the output is points that adjust the rules' score, and otherwise log-odds.
+    """
 
     inputs: dict[Name, Encoding] = Field(min_length=1)
+    limit: Annotated[Points, Field(ge=0.01)] | None = None
     members: int = Field(ge=1, le=MAX_MEMBERS)
     layers: tuple[Layer, ...] = Field(min_length=1, max_length=MAX_LAYERS)
 

@@ -83,23 +83,30 @@ def _placed(found: Iterable[ParseError], field: str, what: str, code: str) -> It
 
 
 def _unknown_names(data: Mapping[str, Any], vocabulary: Vocabulary) -> Iterator[ErrorDetail]:
-    terms, rules = vocabulary.output_terms, _mapping(data.get("rules"))
-    cuts = _mapping(_mapping(data.get("inference")).get("lambda_cut"))
-    for term in list(cuts)[:MAX_ERRORS]:
-        if terms is not None and term not in terms:
-            message = f"inference.lambda_cut: no output term `{term}`{suggest(term, terms)}"
-            yield ErrorDetail(f"inference.lambda_cut.{term}", message)
+    outputs, rules = vocabulary.outputs, _mapping(data.get("rules"))
+    every_term = [term for terms in outputs.values() for term in terms or ()]
+    sections = [("inference", data.get("inference"), every_term)]
+    sections += [
+        (f"factors.{n}", each, list(outputs.get(n) or ()))
+        for n, each in _mapping(data.get("factors")).items()
+    ]
+    for place, section, terms in sections:
+        for term in list(_mapping(_mapping(section).get("lambda_cut")))[:MAX_ERRORS]:
+            if terms and term not in terms:
+                message = f"{place}.lambda_cut: no output term `{term}`{suggest(term, terms)}"
+                yield ErrorDetail(f"{place}.lambda_cut.{term}", message)
     for name in [name for name in _texts(data.get("locked")) if name not in rules][:MAX_ERRORS]:
         yield ErrorDetail("locked", f"locked: no rule `{name}`{suggest(name, rules)}")
 
 
 def _vocabulary(data: Mapping[str, Any]) -> Vocabulary:
     output = _mapping(data.get("output"))
-    name = output.get("name")
+    name, factors = output.get("name"), _mapping(data.get("factors"))
+    blocks = factors or ({name: output} if isinstance(name, str) else {})
     return Vocabulary(
         {name: _words(_mapping(section)) for name, section in _mapping(data.get("inputs")).items()},
-        name if isinstance(name, str) else None,
-        _mapping(output.get("terms")).keys() or None,
+        {n: _mapping(_mapping(each).get("terms")).keys() or None for n, each in blocks.items()},
+        bool(factors),
     )
 
 

@@ -4,13 +4,14 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError, field_validator
 
 from scorewright.document.base import Count, Name, Section, Text
-from scorewright.document.blocks import RuleBlock
-from scorewright.document.decision import Blend, Calibration, Line, Policy, Scale
+from scorewright.document.blocks import RuleBlock, rule_blocks
+from scorewright.document.decision import Blend, Calibration, Line, Points, Policy, Scale
+from scorewright.document.factors import MAX_FACTORS, Factor
 from scorewright.document.formula import Formula, operands_of
 from scorewright.document.hashing import hashed_text
 from scorewright.document.inference import Inference, Output
@@ -22,7 +23,7 @@ from scorewright.document.training import Training
 from scorewright.document.validation_errors import schema_errors
 from scorewright.errors import ErrorDetail, ModelError
 
-FORMAT = 1
+FORMAT = 2
 MAX_INPUTS = 1_000  # Several times the widest bureau extract that one model would take.
 MAX_RULES = 5_000  # Ten times a very large rule base.
 
@@ -34,7 +35,9 @@ class Document(Section):
     name: Name
     description: Text | None = None
     inputs: Annotated[dict[Name, Input], Field(min_length=1, max_length=MAX_INPUTS)]
-    output: Output
+    output: Output | None = None
+    base_points: Points | None = None
+    factors: Annotated[dict[Name, Factor], Field(max_length=MAX_FACTORS)] = {}
     rules: Annotated[dict[Name, Text], Field(max_length=MAX_RULES)]
     locked: tuple[Name, ...] = ()
     inference: Inference = Inference()
@@ -48,8 +51,8 @@ class Document(Section):
     @field_validator("format")
     @classmethod
     def _is_known(cls, number: int) -> int:
-        if number != FORMAT:
-            raise ValueError(f"this release reads format {FORMAT}, and not {number}")
+        if not 1 <= number <= FORMAT:
+            raise ValueError(f"this release reads formats 1 to {FORMAT}, and not {number}")
         return number
 
     @field_validator("name")
@@ -61,7 +64,9 @@ class Document(Section):
 
     @cached_property
     def parsed(self) -> ParsedRules:
-        return parse_rules(self._dump("inputs", "output", "rules", "locked", "inference"))
+        return parse_rules(
+            self._dump("inputs", "output", "factors", "rules", "locked", "inference")
+        )
 
     @property
     def parsed_rules(self) -> dict[str, Rule]:
@@ -79,8 +84,7 @@ class Document(Section):
     @cached_property
     def blocks(self) -> dict[str, RuleBlock]:
         """The rule blocks, by the names that their rules conclude."""
-        block = RuleBlock(("output",), self.output, self.inference, self.fuzzy_rules)
-        return {block.name: block}
+        return rule_blocks(self.output, self.factors, self.inference, self.fuzzy_rules)
 
     @cached_property
     def crisp_rules(self) -> dict[str, CrispRule]:
@@ -105,17 +109,49 @@ class Document(Section):
     def scored_inputs(self) -> tuple[str, ...]:
         """The inputs that a fuzzy rule or the network reads, in the document's order."""
         read = {name for block in self.blocks.values() for name in block.inputs}
-        read.update(self.network.reads if self.network else ())
+        # An adjusting network sees the reference value of an input that no rule reads.
+        read.update(self.network.reads if self.network and not self.network.limit else ())
         return tuple(name for name in self.inputs if name in read)
+
+    @cached_property
+    def idle_inputs(self) -> frozenset[str]:
+        """The optional inputs and formulas that nothing reads, on which no decision depends."""
+        compared = (a.input for rule in self.crisp_rules.values() for a in atoms(rule.condition))
+        read = self._with_operands({*self.scored_inputs, *compared})
+        return frozenset(
+            n for n, spec in self.inputs.items() if n not in read and not spec.is_required
+        )
+
+    @property
+    def network_limit(self) -> float | None:
+        """The most points by which the network adjusts a score; None for a blend."""
+        return self.network.limit if self.network else None
+
+    @property
+    def adds_points(self) -> bool:
+        """Whether it has factors or an adjustment, which format 1 has not."""
+        return bool(self.factors or self.network_limit)
 
     @property
     def network_share(self) -> float:
-        return self.blend.network_share if self.network else 0.0
+        return self.blend.network_share if self.network and not self.network.limit else 0.0
 
     @property
-    def lines(self) -> Calibration:
-        """The calibration in force, fitted or not."""
-        return self.calibration or Calibration(fuzzy=Line.uncalibrated(self.output))
+    def fuzzy_line(self) -> Line:
+        """From the rules' output to log-odds of default, fitted or not."""
+        fitted = self.calibration.fuzzy if self.calibration else None
+        if self.output:
+            return fitted or Line.uncalibrated(self.output)
+        return fitted if fitted and self.network_share else self.scale.line.inverse
+
+    @property
+    def blend_line(self) -> Line:
+        return (self.calibration or Calibration()).blend
+
+    @property
+    def higher_is(self) -> Literal["riskier", "safer"]:
+        """What a higher output of the rules means."""
+        return self.output.higher_is if self.output else "safer"
 
     @property
     def calibrated(self) -> bool:
@@ -124,11 +160,9 @@ class Document(Section):
     @cached_property
     def scorers_hash(self) -> str:
         """Changes with whatever moves the scorers' outputs, but not with wording or policy."""
-        used = set(self.scored_inputs)
-        for name, formula in reversed(self.formulas.items()):
-            used.update(operands_of(formula) if name in used else ())
+        used = self._with_operands(set(self.scored_inputs))
         meaning = {"terms", "special"}
-        scorers = {
+        scorers: dict[str, object] = {
             "inputs": {
                 name: self.inputs[name].model_dump(include=meaning, exclude_defaults=True)
                 for name in used
@@ -139,6 +173,12 @@ class Document(Section):
             "network": self.network and self.network.digest,
             **self.model_dump(mode="json", include={"output", "inference"}, exclude_defaults=True),
         }
+        if self.adds_points:
+            scorers["points"] = self.base_points, self.scale.model_dump()
+            scorers["factors"] = {
+                name: factor.model_dump(mode="json", exclude={"label"}, exclude_defaults=True)
+                for name, factor in self.factors.items()
+            }
         return _sha256(json.dumps(scorers, sort_keys=True))[:16]
 
     @cached_property
@@ -158,6 +198,11 @@ class Document(Section):
         kept = {name: getattr(self, name) for name in self.model_fields_set}
         return parse_document(kept | sections)
 
+    def _with_operands(self, names: set[str]) -> set[str]:
+        for name, formula in reversed(self.formulas.items()):
+            names.update(operands_of(formula) if name in names else ())
+        return names
+
     def _dump(self, *sections: str) -> dict[str, Any]:
         return self.model_dump(
             mode="json", include=set(sections), exclude_unset=True, exclude_none=True
@@ -174,7 +219,10 @@ def parse_document(data: Any, earlier_errors: Iterable[ErrorDetail] = ()) -> Doc
         if isinstance(data, dict) and _has_plain_names(data):
             errors += parse_rules(data).errors
         raise ModelError(errors[:MAX_ERRORS]) from None
-    errors += [*document.parsed.errors, *_disagreements(document)]
+    errors += [
+        *document.parsed.errors,
+        *(list(_misplaced(document)) or _disagreements(document)),
+    ]
     if errors:
         raise ModelError(errors[:MAX_ERRORS])
     return document
@@ -185,17 +233,45 @@ def _has_plain_names(data: dict[str, Any]) -> bool:
     return isinstance(data.get("inputs"), dict) and isinstance(data.get("output", {}), dict)
 
 
+def _misplaced(document: Document) -> Iterator[ErrorDetail]:
+    """Sections that need each other, or rule each other out."""
+    factors, output = bool(document.factors), document.output is not None
+    has_base, has_share = document.base_points is not None, bool(document.blend.model_fields_set)
+    for field, is_wrong, message in [
+        ("output", not output and not factors, "this is required, unless the model has `factors`"),
+        ("output", output and factors, "a model has `factors` or one `output`, and not both"),
+        (
+            "base_points",
+            factors and not has_base,
+            "this is required: the factors' points add to it",
+        ),
+        ("base_points", has_base and not factors, "only a model with `factors` has this"),
+        (
+            "format",
+            document.adds_points and document.format < 2,
+            "`factors` and a network's `limit` need `format: 2`",
+        ),
+        (
+            "blend",
+            has_share and document.network_limit,
+            "a network with a `limit` has no share; to blend, train again with one",
+        ),
+    ]:
+        if is_wrong:
+            yield ErrorDetail(field, f"{field}: {message}")
+
+
 def _disagreements(document: Document) -> Iterator[ErrorDetail]:
     if document.network:
         yield from document.network.errors(document.inputs)
-    lines, higher_is = document.lines, document.output.higher_is
-    if lines.fuzzy.slope * (1 if higher_is == "riskier" else -1) <= 0:
+    higher_is = document.higher_is
+    if document.fuzzy_line.slope * (1 if higher_is == "riskier" else -1) <= 0:
         yield ErrorDetail(
             "calibration.fuzzy.slope",
             f"calibration.fuzzy.slope: its sign disagrees with `higher_is: {higher_is}`; "
             "remove `calibration`, then train again",
         )
-    if lines.blend.slope <= 0:
+    if document.blend_line.slope <= 0:
         yield ErrorDetail("calibration.blend.slope", "calibration.blend.slope: must be above 0")
 
 

@@ -18,7 +18,7 @@ from scorewright.fuzzy.scaled import ScaledCentroid
 Defuzzifier: TypeAlias = Callable[[Floats], Floats]
 
 
-@lru_cache(maxsize=16)  # Tuning and editing compile many rule bases over the same outputs.
+@lru_cache(maxsize=32)  # Tuning and editing compile many rule bases over the same outputs.
 def defuzzifier(
     shapes: tuple[Shape, ...],
     terms: tuple[int, ...],

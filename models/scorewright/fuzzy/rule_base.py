@@ -1,12 +1,13 @@
 """A document's rule blocks, compiled once. It keeps no state, so threads can share it."""
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from scorewright.compiled import Floats
+from scorewright.compiled import Floats, kernel
 from scorewright.document.blocks import RuleBlock
 from scorewright.document.inputs import Input
 from scorewright.document.syntax import FuzzyRule
@@ -15,6 +16,7 @@ from scorewright.fuzzy.defuzzifiers import defuzzifier
 from scorewright.fuzzy.grids import point_grid
 from scorewright.fuzzy.kernel import GROUP, Program
 from scorewright.fuzzy.sampled import Method, SampledSet
+from scorewright.fuzzy.singletons import SingletonCentroids
 
 # A condition on a missing input counts as whichever of 0 and 1 makes its rule weakest.
 _WEAKEST = 0.0
@@ -30,10 +32,15 @@ class Rules(Protocol):
     def blocks(self) -> Mapping[str, RuleBlock]: ...
     @property
     def fuzzy_rules(self) -> Mapping[str, FuzzyRule]: ...
+    @property
+    def base_points(self) -> float | None: ...
 
 
 class Inferred(NamedTuple):
-    """One entry a row. The output is NaN where no rule fires."""
+    """One entry a row. The output is NaN where no rule fires.
+
+    With factors, the output is the base points plus theirs, and the match index is the lowest.
+    """
 
     fuzzy_output: Floats
     match_index: Floats
@@ -61,6 +68,16 @@ class RuleBase:
         self._by_term, self._terms = self._program, self._levels = self._grouped(by_term=True)
         if inference.aggregation != "max":
             self._program, self._levels = self._grouped(by_term=False)
+        self._base_points = document.base_points
+        self._concluded = np.array([block.is_concluded for block in self._blocks.values()])
+        self._places = {name: place for place, name in enumerate(self._blocks)}
+        means = {
+            name: (self._places[name], self._levels[name].rows.start, shapes)
+            for name, block in self._blocks.items()
+            if (shapes := tuple(block.output.terms.values()))[0].spike is not None
+            and (inference.aggregation, inference.defuzzifier) == ("max", "centroid")
+        }
+        self._singletons = SingletonCentroids(means.values())
         self.defuzzifiers = {
             name: defuzzifier(
                 tuple(block.output.terms.values()),
@@ -70,11 +87,17 @@ class RuleBase:
                 inference.samples,
             )
             for name, block in self._blocks.items()
+            if name not in means
         }
 
     def infer(self, values: Floats) -> Inferred:
-        outputs, matches = self.infer_blocks(values)
-        return Inferred(outputs[0], matches[0])
+        return self.total(self.infer_blocks(values))
+
+    def total(self, blocks: Inferred) -> Inferred:
+        outputs, matches = blocks
+        if self._base_points is None:
+            return Inferred(outputs[0], matches[0])
+        return Inferred(*_add_up(self._base_points, self._concluded, outputs, matches))
 
     def infer_blocks(self, values: Floats) -> Inferred:
         """Each block's output and match index, as [blocks, rows]."""
@@ -85,8 +108,9 @@ class RuleBase:
             return Inferred(*np.concatenate(parts, axis=2))
         levels, matches = self._program.fire(values, len(self._blocks))
         outputs = np.empty_like(matches)
-        for place, (name, defuzzify) in enumerate(self.defuzzifiers.items()):
-            outputs[place] = defuzzify(levels[self._levels[name].rows])
+        self._singletons(levels, outputs)
+        for name, defuzzify in self.defuzzifiers.items():
+            outputs[self._places[name]] = defuzzify(levels[self._levels[name].rows])
         return Inferred(outputs, matches)
 
     def heights(self, values: Floats) -> dict[str, Floats]:
@@ -128,3 +152,22 @@ class RuleBase:
         always = np.array([rule.condition is None for rule in self._rules.values()], bool)
         np.maximum.at(cuts["baseline"], compiled["group"][always], compiled["weight"][always])
         return self._every_rule._replace(rules=compiled[~always], groups=cuts), levels
+
+
+@kernel
+def _add_up(
+    base: float, concluded: NDArray[np.bool_], points: Floats, matches: Floats
+) -> tuple[Floats, Floats]:
+    """A factor in which no rule fires counts 0. If none fires anywhere, there is no output."""
+    rows = points.shape[1]
+    total, fired = np.full(rows, base), np.zeros(rows, np.bool_)
+    lowest = np.full(rows, 1.0 if concluded.any() else 0.0)
+    for factor in np.flatnonzero(concluded):
+        for row in range(rows):
+            own = points[factor, row]
+            fired[row] |= own == own
+            total[row] += own if own == own else 0.0
+            lowest[row] = min(lowest[row], matches[factor, row])
+    for row in range(rows):
+        total[row] = total[row] if fired[row] else math.nan
+    return total, lowest

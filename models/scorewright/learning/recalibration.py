@@ -72,7 +72,7 @@ def recalibrated(document: Document, sample: TableSample, optimism: float) -> tu
             shrinkage = fit_rising_line(fuzzy, sample[covered], 1 / optimism)
             line, fuzzy = chained(line, shrinkage), along(shrinkage, fuzzy)
             log_odds["rules"] = along(line, output)
-        steepest = document.lines.blend.slope
+        steepest = document.blend_line.slope
         blend = fit_rising_line(mixed(fuzzy, neural, share), sample[covered], steepest)
         log_odds["blend"] = along(blend, mixed(log_odds["rules"], log_odds["network"], share))
         document = with_lines(document, Calibration(fuzzy=line, blend=blend), share)

@@ -1,22 +1,23 @@
-"""Shapley values of the score, between the reference applicant and each row.
+"""What each input adds to the score: its factors' points, and Shapley values of the rest.
 
-A walk starts at the reference and swaps in the row's values one at a time; an input is credited
-with the change that its swap makes. Each fixed order is walked forwards and backwards, which is
-exact for inputs that act alone or in pairs, and the credits always add up to the whole change.
+A walk starts at the reference applicant and swaps in the row's values one at a time; an input is
+credited with the change that its swap makes. Each fixed order is walked forwards and backwards,
+which is exact for inputs that act alone or in pairs, and the credits always add up.
 """
 
 import hashlib
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scorewright.compiled import Floats, Integers, inlined, kernel
+from scorewright.compiled import Floats, Integers, Records, kernel
 from scorewright.document import Document
-from scorewright.scoring.reference import reference_applicant
-from scorewright.scoring.score_formula import ScoreFormula, cents
+from scorewright.fuzzy.rule_base import RuleBase
+from scorewright.scoring.rounding import cents, round_together
+from scorewright.scoring.score_formula import ScoreFormula
 from scorewright.scoring.scorers import Scorer
 
 # Stored decisions must replay exactly, so these two numbers and the orders are part of the format.
@@ -26,41 +27,93 @@ _FEWEST_PAIRS = 2
 _CHUNK_CELLS = 2**18  # Mixed applicants held at once: 2 MB.
 
 
+_SHARE = np.dtype([("factor", np.int64), ("player", np.int64), ("weight", np.float64)])
+
+
 class Explainer:
     def __init__(
-        self, document: Document, scorers: Iterable[Scorer], formula: ScoreFormula
+        self,
+        document: Document,
+        scorers: Iterable[Scorer],
+        formula: ScoreFormula,
+        reference: Floats,
+        base_output: float,
     ) -> None:
-        self._scorers, self._formula = tuple(scorers), formula
-        self._if_silent = sum(document.output.range) / 2
-        self.reference = reference_applicant(document)
+        self._formula, self._reference = formula, reference
+        rules, *others = scorers
+        # Factors are credited directly, so the walks hold the rules still.
+        self._has_factors, self._base_output = bool(document.factors), base_output
+        self._walkers = others if document.factors else [rules, *others]
+        self._if_silent = silent_output(document)
         positions = {name: position for position, name in enumerate(document.inputs)}
         self._players = np.array([positions[name] for name in document.scored_inputs], np.int64)
         self._orders = np.array(_orders(document.scored_inputs), np.int64)
         self._walks = self._players[self._orders]
-        outputs = (scorer.outputs(self.reference[:, None].copy()) for scorer in self._scorers)
-        self._base = float(formula.points(*outputs, if_silent=self._if_silent)[0])
-        self.base_score = cents(self._base) / 100
+        base = (
+            np.array([base_output]),
+            *(each.outputs(reference[:, None].copy()) for each in others),
+        )
+        self._base = float(formula.points(*base)[0])
+        self.base_score = float(formula.figures(*base).score[0])
+        worth = float(formula.points(base[0] + 1, *base[1:])[0]) - self._base
+        self._shares = np.array(list(_factor_shares(document, round(worth, 9))), _SHARE)
 
-    def contributions(self, values: Floats, outputs: Sequence[Floats]) -> Floats:
+    def contributions(
+        self, values: Floats, outputs: Sequence[Floats], blocks: Floats, score: Floats
+    ) -> Floats:
         """Points [rows, scored inputs] that add up to score less base; NaN without a score."""
-        ends = self._formula.points(*outputs)
-        credits = np.empty((len(ends), len(self._players)))
+        ends = self._points(outputs[1:] if self._has_factors else outputs, len(score))
+        credits = _credit_factors(self._shares, blocks, len(self._players))
+        totals = score - self.base_score
         step = max(1, _CHUNK_CELLS // (len(values) * self._orders.size + 1))
         for start in range(0, len(ends), step):
             rows = slice(start, start + step)
             chunk = np.ascontiguousarray(values[:, rows])
-            differs = _differences(self.reference, chunk, self._players)
-            _credit(
-                self._orders, differs, self._base, self._stops(chunk), ends[rows], credits[rows]
-            )
+            walk = self._orders, _differences(self._reference, chunk, self._players), self._base
+            _credit(*walk, self._stops(chunk), ends[rows], totals[rows], credits[rows])
         return credits
 
     def _stops(self, values: Floats) -> Floats:
         """The points between the two ends of each row's walks."""
-        if len(self._players) < 2:
+        if len(self._players) < 2 or not self._walkers:
             return np.empty(0)
-        walked = (each.walk(self.reference, values, self._walks).ravel() for each in self._scorers)
-        return self._formula.points(*walked, if_silent=self._if_silent)
+        walked = [each.walk(self._reference, values, self._walks).ravel() for each in self._walkers]
+        return self._points(walked, len(walked[0]))
+
+    def _points(self, walked: Sequence[Floats], count: int) -> Floats:
+        still = [np.full(count, self._base_output)] if self._has_factors else []
+        return self._formula.points(*still, *walked, if_silent=self._if_silent)
+
+
+def base_output(document: Document, rules: RuleBase, reference: Floats) -> float:
+    """The rules' part of `base_score`: the reference's output, or the points of no input."""
+    outputs = rules.infer_blocks(reference[:, None].copy()).fuzzy_output[:, 0]
+    if document.base_points is None:
+        return float(np.nan_to_num(outputs[0], nan=silent_output(document)))
+    constant = [not block.inputs for block in document.blocks.values()]
+    return document.base_points + float(np.nansum(outputs[constant]))
+
+
+def silent_output(document: Document) -> float:
+    """What the one output counts as where a mix of two applicants fires no rule."""
+    return sum(document.output.range) / 2 if document.output else math.nan
+
+
+def _factor_shares(document: Document, worth: float) -> Iterator[tuple[int, int, float]]:
+    """A factor's points go to its inputs in equal parts. In a blend, a point is `worth` less."""
+    for place, block in enumerate(document.blocks.values() if document.factors else ()):
+        for name in (inputs := block.inputs):
+            yield place, document.scored_inputs.index(name), worth / len(inputs)
+
+
+@kernel
+def _credit_factors(shares: Records, points: Floats, players: int) -> Floats:
+    credits = np.zeros((points.shape[1], players))
+    for share in shares:
+        for row in range(points.shape[1]):
+            own = points[share.factor, row]
+            credits[row, share.player] += share.weight * own if own == own else 0.0
+    return credits
 
 
 def _orders(players: Sequence[str]) -> list[Sequence[int]]:
@@ -81,7 +134,8 @@ def _differences(reference: Floats, values: Floats, players: Integers) -> NDArra
     differs = np.empty((values.shape[1], len(players)), np.bool_)
     for player, position in enumerate(players):
         for row in range(values.shape[1]):
-            differs[row, player] = values[position, row] != reference[position]
+            own, typical = values[position, row], reference[position]
+            differs[row, player] = own != typical and (own == own or typical == typical)
     return differs
 
 
@@ -92,12 +146,14 @@ def _credit(
     base: float,
     stops: Floats,
     ends: Floats,
+    totals: Floats,
     credits: Floats,
 ) -> None:
+    """Add the walks' credits to the factors', and round them. Without stops, one step is all."""
     walks, players = orders.shape
     exact = np.empty(players)
     for row in range(len(ends)):
-        if not math.isfinite(ends[row]):
+        if not math.isfinite(totals[row]):
             credits[row] = math.nan
             continue
         exact[:] = 0.0
@@ -106,30 +162,14 @@ def _credit(
             for turn in range(players):
                 player = orders[walk, turn]
                 if differs[row, player]:
-                    after = stops[first_stop + turn] if turn < players - 1 else ends[row]
+                    after = (
+                        stops[first_stop + turn] if len(stops) and turn < players - 1 else ends[row]
+                    )
                     exact[player] += after - before
                     before, last_mover = after, player
             if last_mover >= 0:
                 # The network's walk sums in another order, so its end can be off by a rounding.
                 exact[last_mover] += ends[row] - before
         for player in range(players):
-            exact[player] /= walks
-        _round_together(exact, cents(ends[row]) - cents(base), credits, row)
-
-
-@inlined
-def _round_together(exact: Floats, total: float, credits: Floats, row: int) -> None:
-    """Round to hundredths that add up to `total` of them, by largest remainder."""
-    for player in range(len(exact)):
-        credits[row, player] = cents(exact[player])
-        total -= credits[row, player]
-    nudge = 1.0 if total > 0 else -1.0
-    for _ in range(int(min(abs(total), len(exact)))):
-        chosen, largest = 0, -math.inf
-        for player in range(len(exact)):
-            remainder = nudge * (100 * exact[player] - credits[row, player])
-            if remainder > largest and exact[player] != 0:
-                chosen, largest = player, remainder
-        credits[row, chosen] += nudge
-    for player in range(len(exact)):
-        credits[row, player] /= 100
+            exact[player] = exact[player] / walks + credits[row, player]
+        round_together(exact, cents(totals[row]), credits, row)

@@ -15,10 +15,12 @@ from scorewright.fuzzy.rule_base import Inferred, RuleBase
 from scorewright.scoring.application import ApplicationReader, application_schema
 from scorewright.scoring.arrays import ArrayInference
 from scorewright.scoring.batch import Admission, Batch
-from scorewright.scoring.contributions import Explainer
+from scorewright.scoring.contributions import Explainer, base_output
 from scorewright.scoring.policy import REFER, Decider
 from scorewright.scoring.reasons import NO_REASON, Reasoner
-from scorewright.scoring.result import DECISIONS, FiredRule, Result
+from scorewright.scoring.reference import reference_applicant
+from scorewright.scoring.result import DECISIONS, FactorResult, FiredRule, Result
+from scorewright.scoring.rounding import rounded_parts
 from scorewright.scoring.score_formula import ScoreFormula
 from scorewright.scoring.scorers import compile_scorers
 from scorewright.scoring.scores import Scores
@@ -33,11 +35,15 @@ class Pipeline:
         self.document = document
         self._reader = ApplicationReader(document)
         self._admission = Admission(document)
-        self.rules, self.score_formula = RuleBase(document), ScoreFormula(document)
-        self.scorers = compile_scorers(document, self.rules)
+        self.rules, self.reference = RuleBase(document), reference_applicant(document)
+        base = base_output(document, self.rules, self.reference)
+        self.score_formula = ScoreFormula(document, base)
+        self.scorers = compile_scorers(document, self.rules, self.reference)
         _, *self._later_scorers = self.scorers.values()
         self._decider = Decider(document)
-        self._explainer = Explainer(document, self.scorers.values(), self.score_formula)
+        self._explainer = Explainer(
+            document, self.scorers.values(), self.score_formula, self.reference, base
+        )
         self._reasoner = Reasoner(document, self._decider.crisp_reasons)
         self._infer_arrays = ArrayInference(document, self._admission, self.rules)
         self.name, self.calibrated = document.name, document.calibrated
@@ -50,7 +56,7 @@ class Pipeline:
 
     def warm_up(self) -> None:
         """Load the compiled code now, so that the first real application does not wait for it."""
-        batch = self.admit(self._explainer.reference[:, None].copy())
+        batch = self.admit(self.reference[:, None].copy())
         self.decide(batch)
 
     def score(
@@ -110,24 +116,45 @@ class Pipeline:
             reasons, suspended: As for `score`.
         """
         values = batch.values
-        fuzzy_output, match_index = self.rules.infer(values)
+        blocks = self.rules.infer_blocks(values)
+        fuzzy_output, match_index = self.rules.total(blocks)
         outputs = [fuzzy_output, *(scorer.outputs(values) for scorer in self._later_scorers)]
-        score, probability, fuzzy_score, neural_score = self.score_formula.figures(*outputs)
+        score, probability, fuzzy_score, neural_score, adjustment = self.score_formula.figures(
+            *outputs
+        )
         decision, warnings, holds = self._decider.decide(values, score, match_index, suspended)
         if reasons:
-            contributions = self._explainer.contributions(values, outputs)
+            contributions = self._explainer.contributions(
+                values, outputs, blocks.fuzzy_output, score
+            )
             chosen = self._reasoner.choose(values, holds, contributions)
         else:
             contributions, chosen = np.empty((len(score), 0)), np.empty((len(score), 0), np.int32)
-        figures = score, probability, match_index, fuzzy_output, fuzzy_score, neural_score
+        figures = (
+            score,
+            probability,
+            match_index,
+            fuzzy_output,
+            fuzzy_score,
+            neural_score,
+            adjustment,
+            *self._factors(blocks, fuzzy_score),
+        )
         if refused := list(batch.errors):
             decision[refused], warnings[refused], chosen[refused] = REFER, False, NO_REASON
             for column in (*figures, contributions):
                 column[refused] = math.nan
         return Scores(decision, *figures, warnings, batch.errors, contributions, chosen)
 
+    def _factors(self, blocks: Inferred, fuzzy_score: Floats) -> tuple[Floats, Floats]:
+        """Each factor's points and match index, as [rows, factors]."""
+        if (base := self.document.base_points) is None:
+            return (none := np.empty((len(fuzzy_score), 0))), none
+        return rounded_parts(blocks.fuzzy_output, fuzzy_score - base), blocks.match_index.T
+
     def _results(self, batch: Batch, scores: Scores) -> list[Result | ApplicationError]:
         rules, players = self.document.fuzzy_rules, self.document.scored_inputs
+        factors = self.document.factors
         explained = scores.reasons.shape[1] > 0
         columns = zip(
             scores.decision.tolist(),
@@ -141,6 +168,9 @@ class Pipeline:
             scores.contributions.tolist(),
             scores.reasons.tolist(),
             scores.warnings.tolist(),
+            scores.adjustment.tolist(),
+            scores.factor_points.tolist(),
+            scores.factor_matches.tolist(),
             strict=True,
         )
         results: list[Result | ApplicationError] = []
@@ -148,7 +178,7 @@ class Pipeline:
             if row in batch.errors:
                 results.append(ApplicationError(batch.errors[row]))
                 continue
-            strengths, points, chosen, raised = lists
+            strengths, points, chosen, raised, adjustment, *parts = lists
             has_score = score == score
             fired = list(map(FiredRule, compress(rules, strengths), filter(None, strengths)))
             fired.sort(key=_STRENGTH, reverse=True)
@@ -168,6 +198,10 @@ class Pipeline:
                     contributions=contributions,
                     reasons=self._reasoner.with_points(chosen, contributions),
                     warnings=list(compress(self.warnings, raised)),
+                    factors=dict(zip(factors, map(FactorResult, *parts), strict=True))
+                    if factors
+                    else None,
+                    adjustment=adjustment if adjustment == adjustment else None,
                 )
             )
         return results

@@ -11,7 +11,7 @@ from scorewright.document import Document
 from scorewright.document.syntax import is_on
 from scorewright.fuzzy.compiler import UNKNOWN, Compiler
 from scorewright.fuzzy.kernel import Program
-from scorewright.fuzzy.registers import Register
+from scorewright.fuzzy.registers import Register, greatest
 from scorewright.scoring.result import DECISIONS, PolicyWarning, Reason
 from scorewright.scoring.warnings import input_warnings
 
@@ -71,7 +71,7 @@ class Decider:
     ) -> Verdicts:
         signs, crisp = self._program.strengths(values), len(self.crisp_reasons)
         if self._uncut:
-            match_index = self._uncut.strengths(values).max(axis=0, initial=0.0)
+            match_index = self._uncut.strengths(values).min(axis=0)
         declines, warnings = signs[: self._declines], signs[crisp:]
         decided = _decide(self._cut_offs, declines, warnings, score, match_index, bool(suspended))
         return Verdicts(*decided, signs[:crisp])
@@ -81,21 +81,26 @@ def _cut_offs(document: Document) -> tuple[float, float, float]:
     if (policy := document.policy) is None:
         return math.inf, -math.inf, 0.0
     floor = -math.inf if policy.decline_below is None else policy.decline_below
-    # The match index is taken before the α-cut, which may leave ALWAYS to score alone.
+    # The match index is taken before the α-cut, which may leave ALWAYS to score alone, or
+    # silence one factor among several.
     has_always = any(is_on(rule) and not rule.condition for rule in document.fuzzy_rules.values())
-    alpha_cut = document.inference.alpha_cut if has_always else 0.0
+    alpha_cut = document.inference.alpha_cut if has_always or document.factors else 0.0
     return policy.approve_from, floor, max(policy.min_match, alpha_cut)
 
 
 def _uncut_rules(document: Document) -> Program | None:
     """The rules that can reach the score, if the cuts remove any: those must not lift the match."""
-    inference, rules = document.inference, document.fuzzy_rules.values()
-    if not any(inference.removes(rule.term) for rule in rules):
+    blocks = [block for block in document.blocks.values() if block.is_concluded]
+    if not any(each.inference.removes(r.term) for each in blocks for r in each.rules.values()):
         return None
-    compiler = Compiler(document.inputs, inference)
-    for rule in rules:
-        if rule.condition and not inference.removes(rule.term):
-            compiler.rule(rule.condition, 0.0, rule.weight)
+    compiler = Compiler(document.inputs, document.inference)
+    for block in blocks:
+        strengths = [
+            compiler.degree(rule.condition, 0.0) * rule.weight
+            for rule in block.rules.values()
+            if rule.condition and not block.inference.removes(rule.term)
+        ]
+        compiler.assembler.rule([greatest([compiler.assembler.constant(0.0), *strengths])])
     return compiler.assembler.program()
 
 

@@ -29,7 +29,12 @@ class PolicyWarning(msgspec.Struct, frozen=True, gc=False):
     message: str
 
 
-class Result(msgspec.Struct, frozen=True, gc=False):
+class FactorResult(msgspec.Struct, frozen=True, gc=False):
+    points: float
+    match_index: float
+
+
+class Result(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     decision: Decision
     score: float | None
     probability_of_default: float | None
@@ -43,6 +48,9 @@ class Result(msgspec.Struct, frozen=True, gc=False):
     contributions: dict[str, float]
     reasons: list[Reason]
     warnings: list[PolicyWarning]
+    # These are left out of the JSON of a model that lacks the feature.
+    factors: dict[str, FactorResult] | None = None
+    adjustment: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return dict(msgspec.to_builtins(self))

@@ -1,4 +1,8 @@
-"""From the scorers' outputs to the score: their blend in log-odds, and the points scale."""
+"""From the scorers' outputs to the score, in points and as a probability of default.
+
+The rules' output is points already in a model with factors, and otherwise a line takes it to
+log-odds. A network either adjusts the rules' points within its limit, or is blended with them.
+"""
 
 import math
 from typing import Any, NamedTuple
@@ -7,88 +11,116 @@ import numpy as np
 
 from scorewright.compiled import Floats, Records, inlined, kernel
 from scorewright.document import Document
+from scorewright.scoring.rounding import cents
 
 NO_NETWORK = np.empty(0)
 
-_LINES = np.dtype(
+_SETTINGS = np.dtype(
     [
         (field, np.float64)
         for field in (
-            *("fuzzy_intercept", "fuzzy_slope", "network_share"),
-            *("blend_intercept", "blend_slope", "points_intercept", "points_slope"),
+            *("fuzzy_intercept", "fuzzy_slope", "blend_intercept", "blend_slope"),
+            *("points_intercept", "points_slope", "network_share", "limit", "base_points"),
+            *("has_factors", "in_points"),
         )
     ]
 )
 
 
 class Figures(NamedTuple):
-    """One entry a row; NaN where a scorer is absent or silent. Scores are rounded to 0.01."""
+    """One entry a row; NaN where a scorer is absent or silent. Points are rounded to 0.01."""
 
     score: Floats
     probability_of_default: Floats
     fuzzy_score: Floats
     neural_score: Floats
+    adjustment: Floats
 
 
 class ScoreFormula:
-    def __init__(self, document: Document) -> None:
-        fuzzy, blend, points = document.lines.fuzzy, document.lines.blend, document.scale.line
-        lines = (fuzzy.intercept, fuzzy.slope, document.network_share, blend.intercept, blend.slope)
-        self._lines = np.array([(*lines, points.intercept, points.slope)], _LINES)
+    """`typical_output` is the rules' output from which an adjustment's `neural_score` counts."""
+
+    def __init__(self, document: Document, typical_output: float) -> None:
+        fuzzy, blend, points = document.fuzzy_line, document.blend_line, document.scale.line
+        lines = (part for line in (fuzzy, blend, points) for part in (line.intercept, line.slope))
+        in_points = document.network_limit or (document.factors and not document.network)
+        network = document.network_share, document.network_limit or 0.0
+        settings = (*lines, *network, 0.0, bool(document.factors), bool(in_points))
+        self._settings = np.array([settings], _SETTINGS)
+        self._settings["base_points"] = self.figures(np.array([typical_output])).fuzzy_score
 
     def figures(self, rules: Floats, network: Floats = NO_NETWORK) -> Figures:
-        table = _figures(self._lines, rules, network)
-        return Figures(table[0], table[1], table[2], table[3])
+        table = _figures(self._settings, rules, network)
+        return Figures(table[0], table[1], table[2], table[3], table[4])
 
     def points(
         self, rules: Floats, network: Floats = NO_NETWORK, *, if_silent: float = math.nan
     ) -> Floats:
         """The score before rounding. `if_silent` stands in for the output where no rule fires."""
-        return _unrounded(self._lines, rules, network, if_silent)
+        return _unrounded(self._settings, rules, network, if_silent)
 
 
 @kernel
-def _figures(lines: Records, fuzzy_output: Floats, neural: Floats) -> Floats:
-    line = lines[0]
-    table = np.empty((4, len(fuzzy_output)))
-    for row in range(len(fuzzy_output)):
-        fuzzy = _fuzzy_log_odds(line, fuzzy_output[row])
-        log_odds = _blend(line, fuzzy, neural[row] if len(neural) else 0.0)
-        table[0, row] = cents(_points(line, log_odds)) / 100
+def _figures(settings: Records, rules: Floats, network: Floats) -> Floats:
+    model = settings[0]
+    table = np.full((5, len(rules)), math.nan)
+    for row in range(len(rules)):
+        neural = network[row] if len(network) else 0.0
+        fuzzy_score = _rules_points(model, rules[row])
+        table[2, row] = cents(fuzzy_score) / 100
+        if model.in_points:
+            adjustment = _adjustment(model, neural)
+            log_odds = (fuzzy_score + adjustment - model.points_intercept) / model.points_slope
+            # Rounded apart, so that the figures add up as they are shown.
+            table[0, row] = (cents(fuzzy_score) + cents(adjustment)) / 100
+            if model.limit:
+                table[3, row] = (cents(model.base_points) + cents(adjustment)) / 100
+                table[4, row] = cents(adjustment) / 100
+        else:
+            log_odds = _blend(model, rules[row], neural)
+            table[0, row] = cents(_points(model, log_odds)) / 100
+            if len(network):
+                table[3, row] = cents(_points(model, neural)) / 100
         table[1, row] = 1 / (1 + math.exp(-log_odds))
-        table[2, row] = cents(_points(line, fuzzy)) / 100
-        table[3, row] = cents(_points(line, neural[row])) / 100 if len(neural) else math.nan
     return table
 
 
 @kernel
-def _unrounded(lines: Records, fuzzy_output: Floats, neural: Floats, if_silent: float) -> Floats:
-    line = lines[0]
-    points = np.empty(len(fuzzy_output))
-    for row in range(len(fuzzy_output)):
-        output = fuzzy_output[row]
-        fuzzy = _fuzzy_log_odds(line, output if output == output else if_silent)
-        points[row] = _points(line, _blend(line, fuzzy, neural[row] if len(neural) else 0.0))
+def _unrounded(settings: Records, rules: Floats, network: Floats, if_silent: float) -> Floats:
+    model = settings[0]
+    points = np.empty(len(rules))
+    for row in range(len(rules)):
+        output = rules[row] if rules[row] == rules[row] else if_silent
+        neural = network[row] if len(network) else 0.0
+        if model.in_points:
+            points[row] = _rules_points(model, output) + _adjustment(model, neural)
+        else:
+            points[row] = _points(model, _blend(model, output, neural))
     return points
 
 
 @inlined
-def _fuzzy_log_odds(line: Any, output: float) -> float:
-    return float(line.fuzzy_intercept + line.fuzzy_slope * output)
+def _rules_points(model: Any, output: float) -> float:
+    return output if model.has_factors else _points(model, _fuzzy_log_odds(model, output))
 
 
 @inlined
-def _blend(line: Any, fuzzy: float, neural: float) -> float:
-    mixed = (1 - line.network_share) * fuzzy + line.network_share * neural
-    return float(line.blend_intercept + line.blend_slope * mixed)
+def _adjustment(model: Any, neural: float) -> float:
+    return float(model.limit * math.tanh(neural / model.limit)) if model.limit else 0.0
 
 
 @inlined
-def _points(line: Any, log_odds: float) -> float:
-    return float(line.points_intercept + line.points_slope * log_odds)
+def _fuzzy_log_odds(model: Any, output: float) -> float:
+    return float(model.fuzzy_intercept + model.fuzzy_slope * output)
 
 
-@kernel
-def cents(points: float) -> float:
-    """Whole hundredths of a point. Adding 0 turns −0 into 0."""
-    return float(np.rint(points * 100)) + 0.0
+@inlined
+def _blend(model: Any, output: float, neural: float) -> float:
+    share = model.network_share
+    mixed = (1 - share) * _fuzzy_log_odds(model, output) + share * neural
+    return float(model.blend_intercept + model.blend_slope * mixed)
+
+
+@inlined
+def _points(model: Any, log_odds: float) -> float:
+    return float(model.points_intercept + model.points_slope * log_odds)

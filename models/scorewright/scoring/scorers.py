@@ -22,11 +22,14 @@ class Scorer(Protocol):
         """
 
 
-def compile_scorers(document: Document, rules: RuleBase) -> dict[str, Scorer]:
+def compile_scorers(document: Document, rules: RuleBase, reference: Floats) -> dict[str, Scorer]:
     """By the names under which summaries and reports show them."""
     scorers: dict[str, Scorer] = {"rules": RuleScorer(rules)}
-    if document.network:
-        scorers["network"] = Perceptron(document.network, document.inputs)
+    if network := document.network:
+        scorers["network"] = Perceptron(network, document.inputs)
+        unread = set(network.reads) - set(document.scored_inputs)
+        if positions := [at for at, name in enumerate(document.inputs) if name in unread]:
+            scorers["network"] = _WithFixedInputs(scorers["network"], positions, reference)
     return scorers
 
 
@@ -40,6 +43,25 @@ class RuleScorer:
     def walk(self, reference: Floats, values: Floats, orders: Integers) -> Floats:
         outputs = self.outputs(_mix(reference, values, orders))
         return outputs.reshape(values.shape[1], len(orders), -1)
+
+
+class _WithFixedInputs:
+    """A network that sees the reference's value of each input whose last rule was deleted."""
+
+    def __init__(self, scorer: Scorer, positions: list[int], reference: Floats) -> None:
+        self._scorer, self._positions = scorer, positions
+        self._fixed = reference[positions, None]
+
+    def outputs(self, values: Floats) -> Floats:
+        return self._scorer.outputs(self._fix(values))
+
+    def walk(self, reference: Floats, values: Floats, orders: Integers) -> Floats:
+        return self._scorer.walk(reference, self._fix(values), orders)
+
+    def _fix(self, values: Floats) -> Floats:
+        values = values.copy()
+        values[self._positions] = self._fixed
+        return values
 
 
 @kernel

@@ -19,6 +19,9 @@ class Scores(NamedTuple):
     fuzzy_output: Floats
     fuzzy_score: Floats
     neural_score: Floats
+    adjustment: Floats
+    factor_points: Floats  # [rows, `Document.factors`]
+    factor_matches: Floats
     warnings: NDArray[np.bool_]  # [rows, `Model.warnings`]
     errors: dict[int, list[ErrorDetail]]
     # Without reasons, these two have no columns.

@@ -37,6 +37,8 @@ def input_warnings(document: Document, compiler: Compiler) -> Warnings:
     coverage = _Coverage(document, compiler)
     statistics = document.training.inputs if document.training else {}
     for name, spec in document.inputs.items():
+        if document.adds_points and name in document.idle_inputs:
+            continue
         seen = statistics.get(name) or InputStatistics()
         if isinstance(spec, CategoryInput):
             yield from _strange_categories(name, spec, seen if name in scored else None, compiler)

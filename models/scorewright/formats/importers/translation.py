@@ -9,7 +9,7 @@ from scorewright.document.base import printable
 from scorewright.document.inference import reaches
 from scorewright.document.inputs import MAX_TERMS
 from scorewright.document.parsed_rules import MAX_CONDITIONS, MAX_ERRORS
-from scorewright.document.schema import FORMAT, MAX_RULES
+from scorewright.document.schema import MAX_RULES
 from scorewright.document.shapes import Shape
 from scorewright.document.syntax import And, Condition, FuzzyRule, Hedge, Is, Not, Or
 from scorewright.errors import ErrorDetail, ModelError, suggest
@@ -78,7 +78,7 @@ class _Translator:
         ends = self._output_range()
         terms = self._output_terms(ends, {rule.term for rule in sentences.values()})
         data = {
-            "format": FORMAT,
+            "format": 1,
             "name": system.name.replace("/", "-").strip(". ") or fallback_name,
             "inputs": {variable.name: self._input(variable) for variable in system.inputs},
             "output": {"name": output.name, "range": ends, "terms": terms},

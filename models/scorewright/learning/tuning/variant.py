@@ -40,6 +40,10 @@ class Variant(NamedTuple):
         return document.replace(inputs=self.inputs, rules=rules, **changed)
 
     @property
+    def base_points(self) -> None:
+        return None
+
+    @property
     def blocks(self) -> dict[str, RuleBlock]:
         return {
             self.output.name: RuleBlock(("output",), self.output, self.inference, self.fuzzy_rules)
