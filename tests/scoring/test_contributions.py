@@ -71,7 +71,10 @@ def test_reasons_are_crisp_rules_then_the_four_inputs_that_cost_most():
     ]
     application = dict(zip(names, (0.6, 1.0, 0.7, 0.1, 0.9, 0.8, 0.5), strict=True))
     result = dials(rules, names, inference={"and": "mean"}).score(application)
-    assert result.reasons[:2] == [Reason("r1", "Never"), Reason("r0", "a > 0")]
+    assert result.reasons[:2] == [
+        Reason("r1", "Never", None, "rule"),
+        Reason("r0", "a > 0", None, "rule"),
+    ]
     assert [(reason.code, reason.points) for reason in result.reasons[2:]] == [
         (name, result.contributions[name]) for name in "befc"
     ]
@@ -85,5 +88,5 @@ def test_a_formula_is_a_reason_in_its_own_right_in_the_models_wording():
 
 def test_a_missing_value_is_not_called_too_low():
     model = loan({"gap": "IF income IS MISSING THEN risk IS high"})
-    assert model.score(GOOD | {"income": None}).reasons[0].text == "No usable value for income"
+    assert model.score(GOOD | {"income": None}).reasons[0].text == "Income is not stated"
     assert model.score(GOOD | {"income": 9, "home": "rent"}).reasons[0].text == "Income too low"

@@ -43,6 +43,19 @@ class UnreadableError(Exception):
     """A value of the wrong kind. The message follows the field's name."""
 
 
+class Wording(Section):
+    """The lender's own reason code and text. Without a text, the default one is given."""
+
+    code: Name | None = None
+    text: Text | None = None
+
+
+ReasonText = Annotated[
+    Annotated[Text, Tag("<text>")] | Annotated[Wording, Tag("<coded>")],
+    Discriminator(lambda given: "<coded>" if isinstance(given, dict | Wording) else "<text>"),
+]
+
+
 class _Input(Section):
     """Each type of input says how its values go into the matrix of floats, and come back out."""
 
@@ -50,8 +63,8 @@ class _Input(Section):
     label: Text | None = None
     optional: bool = False
     changeable: bool = False
-    reason: Text | None = None
-    reason_if_missing: Text | None = None
+    reason: ReasonText | None = None
+    reason_if_missing: ReasonText | None = None
 
     def _schema(self, kind: str) -> dict[str, Any]:
         schema = {"type": [kind, "null"] if self.optional else kind}
@@ -64,6 +77,8 @@ class NumberInput(_Input):
     max: Number | None = None
     formula: Text | None = None
     percent: bool = False
+    reason_if_low: ReasonText | None = None
+    reason_if_high: ReasonText | None = None
     monotone: Literal["safer", "riskier"] | None = None
     special: Annotated[dict[Name, Number], Field(max_length=MAX_SPECIAL_CODES)] = {}
     terms: Annotated[dict[Name, Shape], Field(max_length=MAX_TERMS)] = {}

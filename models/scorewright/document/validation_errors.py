@@ -50,4 +50,4 @@ def _message(details: ErrorDetails) -> str:
 
 def _is_marker(part: str | int) -> bool:
     """Pydantic puts our union tags, and `[key]`, among the keys of a path."""
-    return part in ("<number>", "<category>", "<all>", "<each>", "[key]")
+    return part in ("<number>", "<category>", "<all>", "<each>", "<text>", "<coded>", "[key]")

@@ -16,6 +16,7 @@ from scorewright.scoring.application import ApplicationReader, application_schem
 from scorewright.scoring.arrays import ArrayInference
 from scorewright.scoring.batch import Admission, Batch
 from scorewright.scoring.contributions import Explainer, base_output
+from scorewright.scoring.directions import ByTrial, FromReference
 from scorewright.scoring.policy import REFER, Decider
 from scorewright.scoring.reasons import NO_REASON, Reasoner
 from scorewright.scoring.reference import reference_applicant
@@ -44,7 +45,12 @@ class Pipeline:
         self._explainer = Explainer(
             document, self.scorers.values(), self.score_formula, self.reference, base
         )
-        self._reasoner = Reasoner(document, self._decider.crisp_reasons)
+        sides = (
+            ByTrial(document, self.reference, self._admission.derive, self._trial_points)
+            if document.adds_points
+            else FromReference(document, self.reference)
+        )
+        self._reasoner = Reasoner(document, self._decider.crisp_reasons, sides)
         self._infer_arrays = ArrayInference(document, self._admission, self.rules)
         self.name, self.calibrated = document.name, document.calibrated
         self.base_score = self._explainer.base_score
@@ -145,6 +151,12 @@ class Pipeline:
             for column in (*figures, contributions):
                 column[refused] = math.nan
         return Scores(decision, *figures, warnings, batch.errors, contributions, chosen)
+
+    def _trial_points(self, values: Floats) -> Floats:
+        """An adjustment is left out: it is small and costly, and a reason should be a rule's."""
+        scorers = self._later_scorers if self.document.network_share else ()
+        output = self.rules.infer(values).fuzzy_output
+        return self.score_formula.points(output, *(each.outputs(values) for each in scorers))
 
     def _factors(self, blocks: Inferred, fuzzy_score: Floats) -> tuple[Floats, Floats]:
         """Each factor's points and match index, as [rows, factors]."""

@@ -47,7 +47,7 @@ class Decider:
         for name, rule in document.crisp_rules.items():
             truth = compiler.degree(rule.condition, UNKNOWN)
             holds, is_unknown = (truth - UNKNOWN).at_least(0), truth.at_most(1 - truth)
-            reason = Reason(name, rule.because or str(rule.condition))
+            reason = Reason(name, rule.because or str(rule.condition), None, "rule")
             if rule.action == "DECLINE":
                 declines.append((reason, holds))
             else:

@@ -1,73 +1,121 @@
-"""Choosing the reasons: crisp rules that hold, then the inputs that cost most."""
+"""Choosing and wording the reasons: crisp rules that hold, then the inputs that cost most."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scorewright.compiled import Floats, kernel
+from scorewright.compiled import Floats, Integers, kernel
 from scorewright.document import Document
-from scorewright.document.syntax import IsMissing
-from scorewright.fuzzy.compiler import compile_conditions
-from scorewright.scoring.result import Reason
+from scorewright.document.inputs import CategoryInput, Input, ReasonText, Wording
+from scorewright.document.tokens import spell_number
+from scorewright.fuzzy.compiler import Compiler
+from scorewright.fuzzy.membership import Test
+from scorewright.fuzzy.registers import Register, total
+from scorewright.scoring.directions import AT_BEST, Sides
+from scorewright.scoring.result import Direction, Reason
 
 INPUT_REASONS = 4
 NO_REASON = -1
+# An input's reasons are: too low, too high, missing, one for each code, one for each category.
+_MISSING, _FIRST_CODE = 2, 3
 
 
 class Reasoner:
     """`reasons` lists all that this model can give, without their points."""
 
-    def __init__(self, document: Document, crisp_reasons: Sequence[Reason]) -> None:
-        self._missing = compile_conditions(document.inputs, map(IsMissing, document.scored_inputs))
-        self._crisp = len(crisp_reasons)
-        self.reasons = (*crisp_reasons, *_input_reasons(document))
+    def __init__(
+        self,
+        document: Document,
+        crisp_reasons: Sequence[Reason],
+        sides: Callable[[Floats, Floats], Sides],
+    ) -> None:
+        compiler, reasons, firsts = Compiler(document.inputs), list(crisp_reasons), []
+        for name in document.scored_inputs:
+            firsts.append(len(reasons))
+            reasons += _input_reasons(name, document.inputs[name])
+            compiler.assembler.rule([_state(compiler, name, document.inputs[name])])
+        self._states, self._sides = compiler.assembler.program(), sides
+        self._crisp, self._firsts = len(crisp_reasons), np.array(firsts, np.int64)
+        self.reasons = tuple(reasons)
 
     def choose(self, values: Floats, holds: Floats, contributions: Floats) -> NDArray[np.int32]:
         """For each row, indices into `reasons`, and then NO_REASON up to the array's width."""
-        return _choose(holds, self._missing.strengths(values), contributions)
+        states, sides = self._states.strengths(values), self._sides(values, contributions)
+        return _choose(holds, self._firsts, states, sides, contributions)
 
     def with_points(self, chosen: list[int], contributions: dict[str, float]) -> list[Reason]:
         reasons = []
         for index in chosen:
             if index == NO_REASON:
                 break
-            reason = self.reasons[index]
+            each = self.reasons[index]
             if index >= self._crisp:
-                reason = Reason(reason.code, reason.text, contributions[reason.code])
-            reasons.append(reason)
+                points = contributions[each.code]
+                each = Reason(each.code, each.text, points, each.direction, each.reason_code)
+            reasons.append(each)
         return reasons
 
 
-def _input_reasons(document: Document) -> Iterator[Reason]:
-    """Two for each input, since "income too low" is untrue of an income that was not given."""
-    for name in document.scored_inputs:
-        spec = document.inputs[name]
-        label = spec.label or name
-        yield Reason(name, spec.reason or f"Unfavourable value for {label}")
-        yield Reason(name, spec.reason_if_missing or f"No usable value for {label}")
+def _input_reasons(name: str, spec: Input) -> Iterator[Reason]:
+    def reason(direction: Direction, default: str, given: ReasonText | None) -> Reason:
+        own = Wording(text=given) if isinstance(given, str) else given or Wording()
+        return Reason(name, own.text or f"{label} {default}", None, direction, own.code)
+
+    label = spec.label or name.replace("_", " ")
+    label = label[0].upper() + label[1:]
+    low, high = (
+        (None, None)
+        if isinstance(spec, CategoryInput)
+        else (spec.reason_if_low, spec.reason_if_high)
+    )
+    yield reason("low", "is too low", low or spec.reason)
+    yield reason("high", "is too high", high or spec.reason)
+    absent = "cannot be worked out" if spec.formula else "is not stated"
+    yield reason("missing", absent, spec.reason_if_missing)
+    for term, code in spec.special.items():
+        is_named = not term.startswith("code_")
+        shown = term.replace("_", " ") if is_named else f"the special code {spell_number(code)}"
+        yield reason("value", f"is {shown}", spec.reason_if_missing)
+    if isinstance(spec, CategoryInput):
+        # It was stated, so the lender's wording for a missing value would be untrue.
+        yield reason("value", "is not a recognised value", None)
+        yield from (reason("value", f"is {value}", spec.reason) for value in spec.values)
+
+
+def _state(compiler: Compiler, name: str, spec: Input) -> Register:
+    """The place of a value among its input's reasons, or 0 for a quantity."""
+    parts = [compiler.is_absent(name) * _MISSING]
+    parts += [compiler.is_code(name, code) * at for at, code in enumerate(spec.codes, _FIRST_CODE)]
+    if isinstance(spec, CategoryInput):
+        places = np.arange(len(spec.values), dtype=float) + _FIRST_CODE + len(spec.codes)
+        parts.append(compiler.test(name, Test.CATEGORY, tuple(places.tolist()), 0.0))
+    return total(parts)
 
 
 @kernel
-def _choose(holds: Floats, missing: Floats, contributions: Floats) -> NDArray[np.int32]:
-    """`holds` has a row for each crisp rule, and `missing` one for each scored input."""
+def _choose(
+    holds: Floats, firsts: Integers, states: Floats, sides: Sides, contributions: Floats
+) -> NDArray[np.int32]:
+    """`holds` has a row for each crisp rule; `states` and `sides`, one for each scored input."""
     crisp, (rows, players) = len(holds), contributions.shape
     chosen = np.full((rows, crisp + INPUT_REASONS), NO_REASON, np.int32)
-    taken = np.empty(players, np.bool_)
+    passed = np.empty(players, np.bool_)
     for row in range(rows):
         count = 0
         for rule in range(crisp):
             if holds[rule, row] > 0:
                 chosen[row, count] = rule
                 count += 1
-        taken[:] = False
+        for player in range(players):
+            passed[player] = sides[player, row] == AT_BEST
         for place in range(count, count + INPUT_REASONS):
             costliest, points = NO_REASON, 0.0
             for player in range(players):
-                if contributions[row, player] < points and not taken[player]:
+                if contributions[row, player] < points and not passed[player]:
                     costliest, points = player, contributions[row, player]
             if costliest == NO_REASON:
                 break
-            taken[costliest] = True
-            chosen[row, place] = crisp + 2 * costliest + (missing[costliest, row] > 0)
+            passed[costliest], state = True, int(states[costliest, row])
+            chosen[row, place] = firsts[costliest] + (state if state else sides[costliest, row])
     return chosen

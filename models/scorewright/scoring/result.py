@@ -6,6 +6,7 @@ import msgspec
 
 Decision: TypeAlias = Literal["approve", "refer", "decline"]
 DECISIONS: tuple[Decision, ...] = ("approve", "refer", "decline")
+Direction: TypeAlias = Literal["low", "high", "missing", "value", "rule"]
 
 
 class FiredRule(msgspec.Struct, frozen=True, gc=False):
@@ -13,12 +14,14 @@ class FiredRule(msgspec.Struct, frozen=True, gc=False):
     strength: float
 
 
-class Reason(msgspec.Struct, frozen=True, gc=False):
+class Reason(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     """A crisp rule's id, without points, or an input's name and its (negative) contribution."""
 
     code: str
     text: str
-    points: float | None = None
+    points: float | None
+    direction: Direction | None = None  # None only in an answer of an earlier release.
+    reason_code: str | None = None  # The lender's own.
 
 
 class PolicyWarning(msgspec.Struct, frozen=True, gc=False):
