@@ -34,6 +34,8 @@ class Plan(NamedTuple):
     starts: Integers  # of each layer in the flat array, and its end
     activations: Integers  # the output's is logistic under log loss
     squared_error: bool
+    offsets: Floats  # for an adjustment, the log-odds that each row starts from; otherwise empty
+    limit: float  # the most that an adjustment may add to them, or take away
 
 
 class Workspace(NamedTuple):
@@ -98,7 +100,16 @@ def forward(
 
 
 @kernel
-def loss_and_slope(plan: Plan, sum_: float, target: float) -> tuple[float, float]:
+def loss_and_slope(plan: Plan, sum_: float, targets: Floats, row: int) -> tuple[float, float]:
+    if not len(plan.offsets):
+        return _loss_and_slope(plan, sum_, targets[row])
+    share = np.tanh(sum_ / plan.limit)
+    loss, slope = _loss_and_slope(plan, plan.offsets[row] + plan.limit * share, targets[row])
+    return loss, slope * (1 - share * share)
+
+
+@kernel
+def _loss_and_slope(plan: Plan, sum_: float, target: float) -> tuple[float, float]:
     output = activated(plan.activations[-1], sum_)
     if plan.squared_error:
         return (output - target) ** 2, 2 * (output - target) * _slope(plan.activations[-1], output)
@@ -170,7 +181,7 @@ def backpropagate(
     sums = forward(plan, weights, encoded, rows, kept, work)
     errors = _rows_of(plan, work.errors, last, count)
     for entry, row in enumerate(rows):
-        errors[entry, 0] = loss_and_slope(plan, np.float64(sums[entry, 0]), targets[row])[1] / count
+        errors[entry, 0] = loss_and_slope(plan, np.float64(sums[entry, 0]), targets, row)[1] / count
     for layer in range(last, 0, -1):
         signals, slopes = (
             _rows_of(plan, work.signals, layer - 1, count),
@@ -232,5 +243,5 @@ def _evaluate(
         chunk_sums = forward(plan, weights, encoded, chunk, work.zeros[:0], work)
         for entry, row in enumerate(chunk):
             sums[start + entry] = chunk_sums[entry, 0]
-            loss += loss_and_slope(plan, sums[start + entry], targets[row])[0]
+            loss += loss_and_slope(plan, sums[start + entry], targets, row)[0]
     return loss / len(rows)

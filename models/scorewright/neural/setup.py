@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,16 @@ from scorewright.neural.ramps import accumulate, choose_encodings, measure_ramps
 from scorewright.neural.simd import padded
 
 _DIRECTIONS = {"riskier": 1, "safer": -1, None: 0}
+# An adjustment starts near zero, so that stopping at once leaves the base score as it is.
+_QUIET_START = 0.1
+
+
+class Base(NamedTuple):
+    """A score for the network to adjust. The stored network's output is then in its points."""
+
+    log_odds: Floats  # of each row
+    slope: float  # log-odds per point
+    limit: float  # in points
 
 
 def _check(inputs: Mapping[str, Input], target: Floats, options: NetworkOptions) -> None:
@@ -34,7 +45,12 @@ class TrainingSetup:
     """What the members share: encoded rows, shape, and the range of each weight."""
 
     def __init__(
-        self, inputs: Mapping[str, Input], values: Floats, target: Floats, options: NetworkOptions
+        self,
+        inputs: Mapping[str, Input],
+        values: Floats,
+        target: Floats,
+        options: NetworkOptions,
+        base: Base | None = None,
     ) -> None:
         values, target = np.ascontiguousarray(values, float), np.asarray(target, float)
         _check(inputs, target, options)
@@ -56,14 +72,17 @@ class TrainingSetup:
         activations = np.array([ACTIVATIONS.index(name) for name in options.layer_activations])
         if not options.numeric_target:
             activations[-1] = LOGISTIC
-        self.plan = Plan(ramps, widths, starts, activations, options.numeric_target)
+        offsets = np.array(base.log_odds if base else (), float)
+        limit = abs(base.limit * base.slope) if base else np.inf
+        self.plan = Plan(ramps, widths, starts, activations, options.numeric_target, offsets, limit)
         # A numeric target is standardised, so that one learning rate suits any unit.
         standardise = options.numeric_target and options.output == "linear"
         self.offset = float(target.mean()) if standardise else 0.0
         self.spread = float(target.std() or 1.0) if standardise else 1.0
         self.targets = (target - self.offset) / self.spread
+        self.unit = 1 / base.slope if base else self.spread  # of the stored network's output
         mean = float(target.mean())
-        self.prior = 0.0 if options.numeric_target else float(np.log(mean / (1 - mean)))
+        self.prior = 0.0 if options.numeric_target or base else float(np.log(mean / (1 - mean)))
         self.lowest, self.highest = self._ranges(inputs)
 
     def size_guide(self, rows: int, factor: float) -> int:
@@ -108,6 +127,8 @@ class TrainingSetup:
             # The logistic curve has a quarter of the others' slope, and would start as a line.
             gain = 4 if self.options.layer_activations[layer] == "logistic" else 1
             matrix[:] = random.uniform(-gain, gain, matrix.shape) / np.sqrt(fan_in)
+        if len(self.plan.offsets):
+            matrix *= _QUIET_START
         matrix[-1, 0] = self.prior
         weights[(weights < self.lowest) | (weights > self.highest)] *= -1
         return np.clip(weights, self.lowest, self.highest, out=weights)
@@ -115,7 +136,7 @@ class TrainingSetup:
     def outputs(self, sums: Floats) -> Floats:
         """What the stored network makes of the last neuron's sums."""
         if self.options.output == "linear":
-            return sums * self.spread + self.offset
+            return sums * self.unit + self.offset
         return np.array([activated(self.plan.activations[-1], value) for value in sums])
 
     def network(self, members: Sequence[Singles]) -> Network:
@@ -127,7 +148,7 @@ class TrainingSetup:
                 for matrix in matrices:
                     accumulate(self.plan.ramps, matrix.copy(), matrix)
             if layer == len(self.units) - 1:
-                matrices *= self.spread
+                matrices *= self.unit
                 matrices[:, -1] += self.offset
             layers.append(
                 Layer(

@@ -40,10 +40,12 @@ def fit_fuzzy_line(document: Document, output: Floats, sample: Sample) -> Line:
     return _line(intercept, slope)
 
 
-def fit_rising_line(scores: Floats, sample: Sample, steepest: float = np.inf) -> Line:
-    """The best line whose slope is above 0, and at most `steepest`."""
+def fit_rising_line(
+    scores: Floats, sample: Sample, steepest: float = np.inf, flattest: float = _LEAST_SLOPE
+) -> Line:
+    """The best line whose slope is from `flattest` to `steepest`."""
     (intercept, free), _ = fit_logistic(scores[np.newaxis], sample)
-    slope = min(max(free, _LEAST_SLOPE), steepest)
+    slope = min(max(free, flattest), steepest)
     if slope != free:
         intercept += (free - slope) * scores.mean()
         for _ in range(30):

@@ -1,0 +1,106 @@
+"""Learning factors from rows: one fit on all of them, and one without each fold to judge it."""
+
+import os
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from scorewright.compiled import Floats
+from scorewright.document.decision import Scale
+from scorewright.document.inputs import Input
+from scorewright.errors import DataError
+from scorewright.learning.factors.bins import bin_inputs, find_twins
+from scorewright.learning.factors.curves import Curve
+from scorewright.learning.factors.naming import Wording
+from scorewright.learning.factors.regression import Loans, loss
+from scorewright.learning.factors.selection import (
+    MOST_FACTORS,
+    MOST_RULES,
+    Binned,
+    Scorecard,
+    Why,
+    select,
+)
+from scorewright.learning.preparation.sample import FOLDS, deal_folds
+
+_CLEAR_GAIN = 3.0  # The held-out log-likelihood that interactions must add.
+
+
+class LearnedFactors(NamedTuple):
+    sections: dict[str, Any]  # A model file's `inputs`, `base_points`, `factors` and `rules`.
+    held_out: Floats  # Each row's points, from factors that were chosen and fitted without it.
+    bends: dict[str, float]  # The inputs whose risk turns, and at which value.
+    left_out: dict[str, Why]  # The inputs that no rule reads.
+    twin_of: dict[str, str]  # For each input that was left out as a twin, the one that was tried.
+
+
+def learn_factors(
+    specs: Mapping[str, Input],
+    values: Floats,
+    defaulted: Floats,
+    *,
+    free: Collection[str] = (),
+    scale: Scale = Scale(),  # noqa: B008
+    seed: int = 0,
+    progress: Callable[[float], None] = lambda _: None,
+) -> LearnedFactors:
+    """From values [inputs, rows]. A number's `monotone` stands; a `free` one is given none.
+
+    The seed deals the folds, which have one say in the model: whether it has interactions.
+    """
+    loans, folds = Loans(defaulted, np.ones(len(defaulted))), deal_folds(defaulted, seed)
+    parts = [loans._replace(weights=loans.weights * (folds != fold)) for fold in range(FOLDS)]
+    selections = []
+    # The fits take the cores, and BLAS would fight them.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
+        bins, places = bin_inputs(specs, values)
+        data = Binned(bins, places, find_twins(bins, places), free)
+        for selection in pool.map(lambda part: select(data, part), [*parts, loans]):
+            selections.append(selection)
+            progress(len(selections) / (FOLDS + 1))
+    whole = selections.pop()
+    plain = np.choose(folds, [selection.plain.log_odds for selection in selections])
+    richer = np.choose(folds, [selection.with_interactions.log_odds for selection in selections])
+    scorecard, held_out = whole.plain, plain
+    if loss(richer, loans) < loss(plain, loans) - _CLEAR_GAIN:
+        scorecard, held_out = whole.with_interactions, richer
+    if not scorecard.factors:
+        raise DataError("no input tells the defaults from the repayments, so there are no rules")
+
+    wording, read = Wording(scorecard, specs, scale), _curves_read(scorecard)
+    inputs = {name: spec.model_dump(exclude_unset=True) for name, spec in specs.items()}
+    for name, section in inputs.items():
+        section.pop("terms", None)
+        found: dict[str, object]
+        if name in read:
+            found = {"monotone": read[name].trend.direction, "terms": wording.terms[name]}
+        else:
+            found = {"optional": not specs[name].formula}
+        section |= {key: value for key, value in found.items() if value}
+    is_full = len(wording.factors) == MOST_FACTORS or len(wording.rules) > MOST_RULES - 2
+    pruned: Why = "no_room" if is_full else "weak"
+    return LearnedFactors(
+        {
+            "inputs": inputs,
+            "base_points": wording.base_points,
+            "factors": wording.factors,
+            "rules": wording.rules,
+        },
+        scale.line.intercept + scale.line.slope * held_out,
+        {name: float(c.bins.corners[c.trend.turn]) for name, c in read.items() if c.trend.turn},
+        {name: whole.left_out.get(name, pruned) for name in specs if name not in read},
+        whole.twin_of,
+    )
+
+
+def _curves_read(scorecard: Scorecard) -> dict[str, Curve]:
+    return {
+        curve.bins.name: curve
+        for factor in scorecard.factors
+        for curve in (
+            [factor] if isinstance(factor, Curve) else [c.curve for c in factor.conditions]
+        )
+    }

@@ -1,0 +1,223 @@
+"""One whole fit: which inputs count, their terms, the interactions, and every rule's log-odds.
+
+All inputs are first fitted as fine curves. What is worth least is then given up, step by step,
+until the rest fits in a model that people will read.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+
+from scorewright.compiled import Floats, Integers
+from scorewright.document.network import Singles
+from scorewright.learning.factors.bins import Bins, nearest
+from scorewright.learning.factors.curves import Curve
+from scorewright.learning.factors.interactions import Interaction, find_interactions
+from scorewright.learning.factors.regression import (
+    Fit,
+    Loans,
+    Quadratic,
+    intercept,
+    look_up,
+    regress,
+)
+from scorewright.learning.factors.trends import CLEAR, find_trend
+from scorewright.learning.preparation.terms import Flags
+
+MOST_FACTORS, MOST_RULES = 20, 80
+_MOST_CANDIDATES = 64  # Inputs fitted together; the work grows with their square.
+_FEW_CASES, _LEAST_PRICE = 100, 0.4  # With few cases, many weak factors predict best.
+_RULE_PRICE = 0.15  # As a share of a factor's.
+_LEAST_STEP = 0.05  # Log-odds between two terms; less is a point or so, and not worth a rule.
+_FEW_VALUES = 10  # Of a category.
+
+Why: TypeAlias = Literal["formula", "twin", "weak", "reversed", "no_room"]
+Part = TypeVar("Part", Curve, Curve | Interaction)
+
+
+class Binned(NamedTuple):
+    bins: list[Bins]
+    places: Singles
+    twins: Flags
+    free: Collection[str]
+
+
+class Scorecard(NamedTuple):
+    """In log-odds of default. Each factor's `effects`, one for each bin, average 0."""
+
+    factors: Sequence[Curve | Interaction]
+    effects: list[Floats]
+    base: float
+    log_odds: Floats
+
+
+class Selection(NamedTuple):
+    plain: Scorecard
+    with_interactions: Scorecard
+    left_out: dict[str, Why]  # Why an input has no curve; an interaction may still read it.
+    twin_of: dict[str, str]
+
+
+def select(data: Binned, loans: Loans) -> Selection:
+    places = data.places
+    fine, left_out, twin_of = _candidates(data, loans)
+    # The log-likelihood that a factor must earn. As in BIC, it grows with the evidence to be had.
+    cases = min(loans.weights @ loans.defaulted, loans.weights @ (1 - loans.defaulted))
+    price = max(float(np.log(cases / _FEW_CASES)) / 2, _LEAST_PRICE)
+    curves, heights = _best_inputs(fine, regress(fine, places, loans), price, left_out)
+    curves = _outlined(curves, regress(curves, places, loans, heights), price * _RULE_PRICE)
+    curves, fit = _pruned(curves, places, loans, (), price * _RULE_PRICE)
+    plain = richer = _scorecard(curves, fit, places, loans)
+    own = {curve.index for curve in curves}
+    others = [curve for curve in fine if curve.index not in own]
+    if curves and (found := find_interactions(curves, others, fit, places, loans)):
+        both: list[Curve | Interaction] = [*curves, *found]
+        both, fit = _pruned(both, places, loans, fit.by_factor, price * _RULE_PRICE)
+        richer = _scorecard(both, fit, places, loans)
+    return Selection(plain, richer, left_out, twin_of)
+
+
+def _candidates(data: Binned, loans: Loans) -> tuple[list[Curve], dict[str, Why], dict[str, str]]:
+    """Of twins, one with a declared direction speaks for the rest, or else the most telling."""
+    curves, defaults = [], loans.weights * loans.defaulted
+    for index, bins in enumerate(data.bins):
+        at = nearest(data.places[:, index])
+        counts = (
+            np.bincount(at, w, len(bins.rows)).astype(float) for w in (loans.weights, defaults)
+        )
+        curves.append(
+            Curve.fine(index, bins, find_trend(bins, *counts, free=bins.name in data.free))
+        )
+    curves.sort(key=lambda c: (not getattr(c.bins.spec, "monotone", None), -round(c.trend.signal)))
+    kept: list[Curve] = []
+    left_out: dict[str, Why] = {}
+    twin_of = {}
+    for curve in curves:
+        name = curve.bins.name
+        if curve.bins.spec.formula:  # Rules on it could undo the direction of an operand.
+            left_out[name] = "formula"
+        elif twin := next((other for other in kept if data.twins[curve.index, other.index]), None):
+            left_out[name], twin_of[name] = "twin", twin.bins.name
+        elif curve.rules < 2 or _is_noise(curve):
+            left_out[name] = "weak"
+        elif len(kept) == _MOST_CANDIDATES:
+            left_out[name] = "no_room"
+        else:
+            kept.append(curve)
+    return sorted(kept, key=lambda curve: curve.index), left_out, twin_of
+
+
+def _is_noise(curve: Curve) -> bool:
+    """Among many values some always look risky, so a long list must beat chance on its own."""
+    values = curve.bins.known if curve.bins.is_category else 0
+    return values > _FEW_VALUES and curve.trend.signal < 2 * CLEAR * np.sqrt(2 * values)
+
+
+def _worth(near: Quadratic, coefficients: Floats, groups: Sequence[Integers]) -> Floats:
+    """The log-likelihood that is lost without each group, once the rest has made up for it."""
+    active = np.flatnonzero(coefficients)
+    covariance = np.linalg.inv(near.curvature[np.ix_(active, active)])
+    worth = np.zeros(len(groups))
+    for index, group in enumerate(groups):
+        if len(own := group[coefficients[group] != 0]):
+            at = np.searchsorted(active, own)
+            scaled = np.linalg.solve(covariance[at[:, None], at], coefficients[own])
+            worth[index] = coefficients[own] @ scaled / 2
+    return worth
+
+
+def _best_inputs(
+    curves: list[Curve], fit: Fit, price: float, left_out: dict[str, Why]
+) -> tuple[list[Curve], list[Floats]]:
+    kept, found = list(range(len(curves))), fit.coefficients
+    while kept:
+        worth = _worth(fit.near, found, [fit.spans[index] for index in kept])
+        excess = max(len(kept) - MOST_FACTORS, int((worth < price).sum()))
+        if excess <= 0:
+            break
+        # A few at a time, since each of two similar inputs looks idle beside the other.
+        for at in sorted(np.argsort(worth)[: 1 + excess // 4], reverse=True):
+            left_out[curves[kept.pop(at)].bins.name] = "weak" if worth[at] < price else "no_room"
+        found = fit.near.minimum(found, [fit.spans[index] for index in kept])
+    against = (fit.near.curvature @ found - fit.near.pull) * (
+        (fit.near.lowest == 0) * 1.0 - (fit.near.highest == 0)
+    )
+    for curve, span in zip(curves, fit.spans, strict=True):
+        ramps = span[: len(curve.ramps)]
+        noise = np.sqrt(fit.near.curvature[np.ix_(ramps, ramps)].sum())
+        if left_out.get(curve.bins.name) == "weak" and against[ramps].sum() > CLEAR * noise:
+            left_out[curve.bins.name] = "reversed"
+    pairs = [(curves[index], found[fit.spans[index]]) for index in kept]
+    return [replace(c, steps=own[: len(c.ramps)]) for c, own in pairs], [own for _, own in pairs]
+
+
+def _outlined(curves: list[Curve], fit: Fit, price: float) -> list[Curve]:
+    """Each with as many ramps as earn their price, which rises while there are too many rules."""
+    choices = list(map(Curve.outlines, curves, fit.by_factor, fit.information))
+    for cost in price * np.geomspace(1, 10, 12):
+        chosen = [own[np.argmin([lost + cost * c.rules for lost, c in own])][1] for own in choices]
+        if sum(curve.rules for curve in chosen) <= MOST_RULES:
+            break
+    return [curve for curve in chosen if curve.rules > 1]
+
+
+def _pruned(
+    factors: list[Part], places: Singles, loans: Loans, start: Sequence[Floats], price: float
+) -> tuple[list[Part], Fit]:
+    """Drop the ramp or the factor that is worth least per rule, for as long as there is cause."""
+    factors, fit = list(factors), regress(factors, places, loans, start)
+    found, spans = fit.coefficients, list(fit.spans)
+    while factors:
+        crowded = len(factors) > MOST_FACTORS
+        cuts = [cut for cut in _cuts(factors) if cut[1] is None or not crowded]
+        groups = [spans[at] if ramp is None else spans[at][[ramp]] for at, ramp in cuts]
+        worth = _worth(fit.near, found, groups)
+        worth /= [factors[at].rules if ramp is None and not crowded else 1 for at, ramp in cuts]
+        worth *= [np.abs(found[group]).max() >= _LEAST_STEP for group in groups]
+        if not crowded and worth.min() >= price / 2 and sum(f.rules for f in factors) <= MOST_RULES:
+            break
+        at, ramp = cuts[worth.argmin()]
+        if ramp is not None and isinstance(curve := factors[at], Curve):
+            factors[at] = replace(curve, ramps=np.delete(curve.ramps, ramp, axis=0))
+            spans[at] = np.delete(spans[at], ramp)
+        else:
+            del factors[at], spans[at]
+        found = fit.near.minimum(found, spans)
+    return factors, regress(factors, places, loans, [found[span] for span in spans])
+
+
+def _cuts(factors: Sequence[Curve | Interaction]) -> list[tuple[int, int | None]]:
+    """Each factor, and each ramp that can go without taking its factor along."""
+    cuts: list[tuple[int, int | None]] = [(at, None) for at in range(len(factors))]
+    for at, factor in enumerate(factors):
+        if isinstance(factor, Curve) and factor.rules > 2:
+            cuts += [(at, ramp) for ramp in range(len(factor.ramps))]
+    return cuts
+
+
+def _scorecard(
+    factors: Sequence[Curve | Interaction], fit: Fit, places: Singles, loans: Loans
+) -> Scorecard:
+    all_effects, log_odds = [], np.zeros(len(places))
+    for factor, own, information in zip(factors, fit.by_factor, fit.information, strict=True):
+        effects = factor.design.basis @ own
+        ruled = np.ones(len(effects))
+        if isinstance(factor, Curve):
+            _doubt_absences(factor.bins, effects, information)
+            ruled[factor.bins.known :] = 0
+            ruled[factor.bins.absences] = 1
+        effects -= np.average(look_up(effects, factor.places(places)), weights=loans.weights)
+        all_effects.append(effects * ruled)
+        log_odds += look_up(all_effects[-1], factor.places(places))
+    base = intercept(log_odds, loans)
+    return Scorecard(factors, all_effects, base, log_odds + base)
+
+
+def _doubt_absences(bins: Bins, effects: Floats, information: Floats) -> None:
+    """Hiding a value beats the worst value, or the average one, only on clear evidence."""
+    for at in bins.absences:
+        worst_case = effects[at] + CLEAR / np.sqrt(information[at] + 1e-9)
+        rivals = effects[: bins.known].max(), 0.0
+        effects[at] = max([effects[at], *(rival for rival in rivals if rival < worst_case)])
