@@ -179,3 +179,17 @@ def test_headers_match_in_any_case_and_spacing():
 def test_a_month_or_a_time_does_not_make_thousands_decimals(amount, beside, separator, expected):
     frame = pl.DataFrame({"amount": [amount, "800"], "beside": [beside, beside]})
     assert read(amount, detect_number_format(frame, separator)) == expected
+
+
+@pytest.mark.parametrize(
+    ("cells", "mixed"),
+    [
+        (["€5", "7 EUR"], False),
+        (["$5", "USD 7"], False),
+        (["$5", "€7"], True),
+        (["5 USD", "7 CAD"], True),
+    ],
+)
+def test_a_column_of_mixed_currencies_is_refused(cells, mixed):
+    found = read_numbers(pl.Series([*cells, "9"]), NumberFormat())
+    assert found.cell_errors.tolist() == [CellError.MIXED_CURRENCIES * mixed] * 2 + [0]

@@ -17,6 +17,8 @@ MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "?", "null", ".", "\\n")
 _MISSING_NUMBER = (*MISSING, "none")
 
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|TWD|kr|zł|Kč"
+_CODES_OF = {"€": "EUR", "£": "GBP", "¥": "JPY CNY", "₹": "INR", "zł": "PLN", "Kč": "CZK"}
+_CODES_OF |= {"$": "US$ USD CAD AUD NZD MXN TWD", "US$": "USD", "R$": "BRL", "kr": "SEK NOK DKK"}
 _CURRENCY = rf"(?:(?:US|NT|HK|NZ|[ACRS])\$|[\p{{Sc}}--¢]|{_CODES})"
 # No-break, thin and wide spaces, which look like plain ones.
 ODD_SPACES = dict.fromkeys("\u00a0\u2009\u202f\u3000", " ")
@@ -39,6 +41,7 @@ class CellError(IntEnum):
     AMBIGUOUS_COMMA = 5
     AMBIGUOUS_POINT = 6
     PERCENTAGE = 7
+    MIXED_CURRENCIES = 8
 
     @property
     def cause(self) -> str:
@@ -58,6 +61,7 @@ _CAUSES = {
         "is ambiguous: its point could mark thousands or decimals; write it without the point, "
         "or with a fourth decimal"
     ),
+    CellError.MIXED_CURRENCIES: "holds amounts in several currencies; convert them to one",
     CellError.PERCENTAGE: (
         "is a percentage, but the model does not take this input in percent; write a plain "
         "number in the model's units"
@@ -166,11 +170,22 @@ def _read_written(cells: pl.Series, number_format: NumberFormat) -> Numbers:
     values = digits.cast(pl.Float64, strict=False).to_numpy(writable=True)
     values[text.str.contains(r"^[^0-9]*[-(]|-$").to_numpy()] *= -1
     cell_errors[np.isinf(values)] = CellError.INFINITE
+    currencies = text.str.extract(f"({_CURRENCY})")
+    if _are_several(set(currencies.filter(with_point | with_comma).drop_nulls().unique())):
+        cell_errors[currencies.is_not_null().to_numpy()] = CellError.MIXED_CURRENCIES
 
     if (words := ~(with_point | with_comma)).any():
         cell_errors[words] = _errors_of_words(text.filter(words))
     values[words | (cell_errors > 0)] = np.nan
     return Numbers(values, cell_errors, text.str.contains("%", literal=True).to_numpy() & ~words)
+
+
+def _are_several(currencies: set[str]) -> bool:
+    """A sign beside a code that it can stand for is the same currency."""
+    signs = [
+        each for each in currencies if currencies.intersection(_CODES_OF.get(each, "").split())
+    ]
+    return len(currencies) - len(signs) > 1
 
 
 def _resolve_ambiguous(
