@@ -42,21 +42,21 @@ def test_a_standby_is_not_ready_until_it_is_promoted(primary):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("fault", ["crash", "demote", "hang"])
-def test_a_url_of_two_hosts_follows_the_primary_and_loses_no_answer(primary, start_standby, error):
+def test_a_url_of_two_hosts_follows_the_primary_and_loses_no_answer(primary, start_standby, fault):
     key = prepare(first := primary.new_database())
     standby = start_standby()
     primary.execute("ALTER SYSTEM SET synchronous_standby_names = '*'")
     primary.execute("SELECT pg_reload_conf()")
     # Whichever comes first in the list is a standby for part of the time.
-    order = (standby, primary) if error == "crash" else (primary, standby)
+    order = (standby, primary) if fault == "crash" else (primary, standby)
     url = first.replace(primary.address, ",".join(each.address for each in order))
     with replica(url) as server, ExitStack() as hanging:
         with Load(server, key, senders=3) as load:
             load.await_more(200)
-            if error == "hang":
+            if fault == "hang":
                 hanging.enter_context(primary.frozen())
             else:
-                getattr(primary, error)()
+                getattr(primary, fault)()
             load.await_more(503, count=6)
             assert readiness(server) == 503
             standby.promote()

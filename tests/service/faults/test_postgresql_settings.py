@@ -15,7 +15,15 @@ from sqlalchemy.exc import IntegrityError
 from scorewright.errors import ScorewrightError
 from scorewright_service.errors import Conflict
 from scorewright_service.settings import Settings
-from scorewright_service.store import datasets, decision_search, decisions, holds, models, tallies
+from scorewright_service.store import (
+    dataset_files,
+    datasets,
+    decision_search,
+    decisions,
+    holds,
+    models,
+    tallies,
+)
 from scorewright_service.store.database import open_database
 from scorewright_service.store.schema import now
 from scorewright_service.store.secure_delete import exclude_erasures
@@ -132,8 +140,8 @@ def test_values_read_back_exactly(cluster, settings):
         with server.service.database.writing() as connection:
             assert decisions.find_all(connection, [each.id for each in made]) == made
             id = datasets.begin(connection, "bytes", "admin")
-            datasets.add_piece(connection, id, 0, data)
-            assert datasets.read_piece(connection, id, 0) == data
+        dataset_files.write(server.service.database, id, [data])
+        assert dataset_files.read(server.service.database, id) == data
         found = server.client("auditor").get("/v1/decisions", params={"reference": "O'\\n%s\\"})
         assert len(found.json()["items"]) == 20
 

@@ -4,7 +4,8 @@ from tests.service.harness import BATCH, http_client, item, loan, server_process
 from tests.service.releases.desk import ok
 
 
-def test_a_kill_loses_no_shadow_result(database, database_url, server):
+def test_a_kill_loses_no_shadow_result(database, database_url, server, monkeypatch):
+    monkeypatch.setenv("SCOREWRIGHT_DATABASE_TIMEOUT", "20")  # as `start_server` does
     publish(database, loan(400))
     admin = server.client("admin")
     ok(admin.put("/v1/models/loan/challenger", json={"version": 1}))
