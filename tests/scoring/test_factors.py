@@ -1,12 +1,14 @@
 """Factors in points, and a network within its limit. The figures were worked out by hand."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import scorewright
 from scorewright.document.network import pack
+from scorewright.formats.model_file import parse_text
 from tests.models import errors_of
 
 APPLICANT = {"income": 95, "years": 1, "home": "rent"}
@@ -209,3 +211,11 @@ def test_an_optional_input_that_nothing_reads_raises_no_warning():
 def test_a_wrong_document_is_refused_with_its_cause(sections, message):
     [found] = errors_of(factors_data() | sections)
     assert message in found
+
+
+def test_the_manuals_example_scores_as_its_page_says():
+    page = (Path(__file__).parents[2] / "docs" / "model-file.md").read_text("utf-8")
+    model = scorewright.Model(parse_text(page.split("```yaml\n")[2].split("```")[0]))
+    result = model.score({"income": 95, "seniority": 5})
+    assert (result.factors["affordability"].points, result.score) == (-22.5, 542.5)
+    assert result.reasons[0].reason_code == "R07"

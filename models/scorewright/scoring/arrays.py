@@ -1,5 +1,6 @@
 """Running the rules alone over columns of arrays, in chunks that stay in the processor's cache."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,6 +20,7 @@ _FLOATS = (float, np.floating)
 class ArrayInference:
     def __init__(self, document: Document, admission: Admission, rules: RuleBase) -> None:
         self._admission, self._rules, self._width = admission, rules, len(document.inputs)
+        self._idle = document.idle_inputs
         self._asked = [
             (position, name, spec, isinstance(spec, CategoryInput))
             for position, (name, spec) in enumerate(document.inputs.items())
@@ -32,7 +34,9 @@ class ArrayInference:
         whole = Inferred(np.empty(rows), np.empty(rows))
         for start in range(0, rows, _CHUNK_ROWS):
             chunk = slice(start, min(start + _CHUNK_ROWS, rows))
-            parts = {position: column[chunk] for position, column in columns.items()}
+            parts = {
+                at: column[chunk] if np.ndim(column) else column for at, column in columns.items()
+            }
             inferred = self._infer(parts, start, chunk.stop - start)
             whole.fuzzy_output[chunk], whole.match_index[chunk] = inferred
         return whole
@@ -50,11 +54,14 @@ class ArrayInference:
         return self._rules.infer(values)
 
     def _columns(self, arrays: Mapping[str, Any]) -> tuple[dict[int, Any], int]:
-        """As in a table, every input needs its column, and other columns are ignored."""
+        """As in a table, each input that is read needs its column; others are ignored."""
         columns: dict[int, Any] = {}
         errors, rows = [], None
         for position, name, spec, is_category in self._asked:
             try:
+                if name not in arrays and name in self._idle:
+                    columns[position] = math.nan
+                    continue
                 if name not in arrays:
                     raise UnreadableError("needs an array")
                 column, length = arrays[name], 1

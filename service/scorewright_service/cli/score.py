@@ -48,7 +48,7 @@ def command(
         compiled = load(model)
     with open_table(data, expect=compiled.document.asked_inputs, encoding=encoding) as table:
         numeric = number_columns(compiled, table.schema.names())
-        writer = writer_for(output, scored_schema(table.schema), numeric)
+        writer = writer_for(output, scored_schema(compiled, table.schema), numeric)
         as_bar = output is not None or not sys.stdout.isatty()  # The rows would run through it.
         with _destination(output) as file, shown_progress(as_bar=as_bar, every_label=False) as show:
             summary = score_file(

@@ -50,5 +50,5 @@ def _beside_pandas(frame: "pd.DataFrame", results: pl.DataFrame) -> "pd.DataFram
         column.name: pd.Series(column.to_numpy(), frame.index, dtypes.get(type(column.dtype)))
         for column in results
     }
-    own = frame.rename(columns=renamed_columns(headers_of(frame)))
+    own = frame.rename(columns=renamed_columns(headers_of(frame), results.columns))
     return pd.concat([own, pd.DataFrame(added, frame.index)], axis="columns")

@@ -13,14 +13,14 @@ from scorewright.scoring.batch import Batch, restore_codes
 from scorewright.scoring.pipeline import Pipeline
 from scorewright.tables.cells import CellError, as_text, label_key, read_labels, read_numbers
 from scorewright.tables.chunks import Chunk
-from scorewright.tables.columns import match_columns
+from scorewright.tables.columns import match_columns, name_key
 from scorewright.tables.decimal_separator import NumberFormat, detect_number_format
 from scorewright.tables.frames import Frame, headers_of, to_polars
-from scorewright.tables.scoring.results import INPUT_PREFIX, RESULT_SCHEMA
+from scorewright.tables.scoring.results import INPUT_PREFIX, RESULT_SCHEMA, result_schema
 
 
 def number_columns(model: Pipeline, headers: Sequence[str]) -> list[str]:
-    """The headers of the number inputs, or a DataError if any input has no column."""
+    """The headers of the number inputs, or a DataError if an input that is read has no column."""
     inputs = model.document.inputs
     matched = _input_headers(model, headers).items()
     return [header for name, header in matched if isinstance(inputs[name], NumberInput)]
@@ -62,12 +62,14 @@ def read_chunk(model: Pipeline, chunk: Chunk, number_format: NumberFormat) -> Ba
 
 
 def _input_headers(model: Pipeline, headers: Sequence[str]) -> dict[str, str]:
-    needed = list(model.document.asked_inputs)
+    keys, idle = set(map(name_key, headers)), model.document.idle_inputs
+    needed = [n for n in model.document.asked_inputs if n not in idle or name_key(n) in keys]
     if not set(RESULT_SCHEMA).issubset(headers):
         return match_columns(needed, headers)
     # The table was scored before: an input called `score` is in `input_score`, not in `score`.
-    own = {header: header for header in headers if header not in RESULT_SCHEMA}
-    for name in RESULT_SCHEMA:
+    results = result_schema(model)
+    own = {header: header for header in headers if header not in results}
+    for name in results:
         if INPUT_PREFIX + name in own and INPUT_PREFIX + name not in needed:
             own[name] = own.pop(INPUT_PREFIX + name)
     return {name: own[header] for name, header in match_columns(needed, list(own)).items()}

@@ -12,6 +12,7 @@ from scorewright.scoring.result import DECISIONS, PolicyWarning
 from scorewright.scoring.scores import Scores
 
 REASON_COLUMNS = ("reason_1", "reason_2", "reason_3", "reason_4")
+_CODE_COLUMNS = ("reason_code_1", "reason_code_2", "reason_code_3", "reason_code_4")
 RESULT_SCHEMA = pl.Schema(
     {
         "decision": pl.String,
@@ -27,6 +28,16 @@ RESULT_SCHEMA = pl.Schema(
     }
 )
 INPUT_PREFIX = "input_"
+
+
+def result_schema(model: Pipeline) -> pl.Schema:
+    """After the columns of every model come those of the features that this one has."""
+    points = ["adjustment"] if model.document.network_limit else []
+    points += [f"factor_{name}" for name in model.document.factors]
+    codes = _CODE_COLUMNS if any(reason.reason_code for reason in model.reasons) else ()
+    return pl.Schema(
+        RESULT_SCHEMA | dict.fromkeys(points, pl.Float64) | dict.fromkeys(codes, pl.String)
+    )
 
 
 def result_columns(model: Pipeline, scores: Scores) -> pl.DataFrame:
@@ -50,16 +61,20 @@ def result_columns(model: Pipeline, scores: Scores) -> pl.DataFrame:
         "warnings": _warnings(model.warnings, scores.warnings),
         "error": _scattered(errors, rows),
     }
-    return pl.DataFrame(
-        {name: columns[name] for name in RESULT_SCHEMA}, RESULT_SCHEMA, nan_to_null=True
-    )
+    factors = zip(model.document.factors, scores.factor_points.T, strict=True)
+    columns |= {f"factor_{name}": np.ascontiguousarray(points) for name, points in factors}
+    schema, codes = result_schema(model), [reason.reason_code for reason in model.reasons]
+    for name, indices in zip(_CODE_COLUMNS, chosen, strict=False):
+        if name in schema:
+            columns[name] = _looked_up(codes, indices)
+    return pl.DataFrame({name: columns[name] for name in schema}, schema, nan_to_null=True)
 
 
-def renamed_columns(headers: Sequence[str]) -> dict[str, str]:
+def renamed_columns(headers: Sequence[str], results: Sequence[str]) -> dict[str, str]:
     """New names for the user's columns that are named like a result."""
     renamed = {}
     for header in headers:
-        if header in RESULT_SCHEMA:
+        if header in results:
             renamed[header] = INPUT_PREFIX + header
             while renamed[header] in headers:
                 renamed[header] = INPUT_PREFIX + renamed[header]
@@ -67,14 +82,14 @@ def renamed_columns(headers: Sequence[str]) -> dict[str, str]:
 
 
 def beside(frame: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
-    return frame.rename(renamed_columns(frame.columns)).hstack(results)
+    return frame.rename(renamed_columns(frame.columns, results.columns)).hstack(results)
 
 
-def scored_schema(schema: pl.Schema) -> pl.Schema:
-    return beside(pl.DataFrame(schema=schema), pl.DataFrame(schema=RESULT_SCHEMA)).schema
+def scored_schema(model: Pipeline, schema: pl.Schema) -> pl.Schema:
+    return beside(pl.DataFrame(schema=schema), pl.DataFrame(schema=result_schema(model))).schema
 
 
-def _looked_up(choices: Sequence[str | bool], indices: NDArray[np.integer]) -> pl.Series:
+def _looked_up(choices: Sequence[str | bool | None], indices: NDArray[np.integer]) -> pl.Series:
     """Index -1 gives null."""
     return pl.Series([*choices, None]).gather(np.where(indices < 0, len(choices), indices))
 
