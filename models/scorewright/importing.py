@@ -23,5 +23,5 @@ def from_skfuzzy(
     """
     document, notes = convert_system(control_system, output, name)
     description = "\n".join(["Converted from scikit-fuzzy.", *(f"Note: {note}." for note in notes)])
-    direction = document.output.model_dump(exclude_unset=True) | {"higher_is": higher_is}
+    direction = document.to_data()["output"] | {"higher_is": higher_is}
     return Model(document.replace(description=description, output=direction))

@@ -104,9 +104,8 @@ def _trials(document: Document, name: str) -> Floats:
     if document.network_share and seen.bins:
         found += seen.bins.edges[::2]
     places = np.setdiff1d(np.clip(found, *spec.limits), spec.codes)
-    return places[
-        np.linspace(0, len(places) - 1, min(len(places), _MOST_TRIALS)).round().astype(int)
-    ]
+    chosen = np.linspace(0, len(places) - 1, min(len(places), _MOST_TRIALS))
+    return np.array(places[chosen.round().astype(int)], np.float64)
 
 
 @kernel
