@@ -5,6 +5,7 @@ import pytest
 
 import scorewright
 from scorewright.analysis.statistics.metrics import auc
+from scorewright.analysis.statistics.sample import Sample
 from scorewright.document.inputs import NumberInput
 from scorewright.learning.adjustment import fit_adjustment
 from scorewright.neural.backprop import evaluate, gradient_of
@@ -52,11 +53,13 @@ def scores(model, adjustment, values):
 def test_it_learns_what_the_rules_leave_in_their_directions(kind):
     model = written(kind)
     defaulted = outcomes(X + Y - 3 + 4 * ((X > 0.7) & (Y > 0.1)) + UNREAD)
-    adjustment = fit_adjustment(model, VALUES, defaulted, options=OPTIONS)
+    adjustment = fit_adjustment(model, Sample(VALUES, defaulted), options=OPTIONS)
     scored = scores(model, adjustment, VALUES)
     assert adjustment.network.reads == ("x", "y")
     assert adjustment.network.limit > 10
-    rules, held_out = (auc(-s, defaulted).value for s in (scored.fuzzy_score, adjustment.held_out))
+    rules, held_out = (
+        auc(-s, Sample.of(defaulted)).value for s in (scored.fuzzy_score, adjustment.held_out)
+    )
     assert held_out > rules + 0.01
     assert np.abs(scored.score - adjustment.held_out).mean() < 3
     worse = scores(model, adjustment, VALUES + np.array([[0.05], [0], [0]]))
@@ -65,14 +68,16 @@ def test_it_learns_what_the_rules_leave_in_their_directions(kind):
 
 def test_rules_that_leave_nothing_get_the_smallest_limit_and_hardly_move():
     model = written()  # Its points are far too hopeful, which is for calibration to mend.
-    adjustment = fit_adjustment(model, VALUES, outcomes(2 * (X + Y) - 1), options=OPTIONS)
+    adjustment = fit_adjustment(model, Sample(VALUES, outcomes(2 * (X + Y) - 1)), options=OPTIONS)
     assert adjustment.network.limit == 10
     assert np.abs(scores(model, adjustment, VALUES).adjustment).mean() < 2
 
 
 def test_a_given_limit_and_exclusions_are_kept():
     model, defaulted = written(), outcomes(4 * (X > 0.8) + Y - 2)
-    adjustment = fit_adjustment(model, VALUES, defaulted, limit=5, excluded=["y"], options=OPTIONS)
+    adjustment = fit_adjustment(
+        model, Sample(VALUES, defaulted), limit=5, excluded=["y"], options=OPTIONS
+    )
     assert adjustment.network.reads == ("x",)
     assert 4 < np.abs(scores(model, adjustment, VALUES).adjustment).max() <= 5
 

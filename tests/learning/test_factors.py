@@ -6,6 +6,7 @@ from scipy.special import expit
 
 import scorewright
 from scorewright.analysis.statistics.metrics import auc
+from scorewright.analysis.statistics.sample import Sample
 from scorewright.document.decision import Scale
 from scorewright.document.inputs import CategoryInput, NumberInput
 from scorewright.errors import DataError
@@ -43,7 +44,7 @@ def model_of(sections, **more):
 def learn(columns, log_odds, specs=None, **options):
     specs = {name: (specs or {}).get(name) or number() for name in columns}
     values = np.array(list(columns.values()), float)
-    learned = learn_factors(specs, values, outcomes(log_odds), **options)
+    learned = learn_factors(specs, Sample(values, outcomes(log_odds)), **options)
     return learned, model_of(learned.sections), values
 
 
@@ -104,8 +105,8 @@ def test_the_engine_gives_the_fitted_points():
 def test_it_comes_close_to_the_true_risk(learned_book):
     log_odds = book()[1]
     defaulted = outcomes(log_odds)
-    best = auc(log_odds, defaulted).value
-    assert auc(-learned_book[0].held_out, defaulted).value > best - 0.015
+    best = auc(log_odds, Sample.of(defaulted)).value
+    assert auc(-learned_book[0].held_out, Sample.of(defaulted)).value > best - 0.015
 
 
 def test_every_applicant_matches_and_each_factor_averages_zero(learned_book):
@@ -172,8 +173,8 @@ def test_held_out_points_are_not_flattered_by_selection():
     values = normal(40, 500)
     learned, model, _ = learn({f"x{n}": x for n, x in enumerate(values)}, np.zeros(500))
     defaulted = outcomes(np.zeros(500))
-    assert auc(-points(model, values), defaulted).value > 0.65
-    assert auc(-learned.held_out, defaulted).value < 0.57
+    assert auc(-points(model, values), Sample.of(defaulted)).value > 0.65
+    assert auc(-learned.held_out, Sample.of(defaulted)).value < 0.57
 
 
 def test_a_rare_gap_has_no_rule_and_hiding_an_ordinary_value_does_not_pay():
@@ -214,4 +215,4 @@ def test_awkward_names_still_parse_and_mean_the_same():
 
 def test_inputs_that_say_nothing_are_refused():
     with pytest.raises(DataError, match="no input tells the defaults from the repayments"):
-        learn_factors({"x": number()}, np.arange(400.0)[None] // 200, np.arange(400.0) % 2)
+        learn_factors({"x": number()}, Sample(np.arange(400.0)[None] // 200, np.arange(400.0) % 2))

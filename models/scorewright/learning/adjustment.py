@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scorewright.analysis.statistics.metrics import log_losses
+from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats
 from scorewright.document.network import Network
 from scorewright.errors import DataError
@@ -34,8 +35,7 @@ class Adjustment(NamedTuple):
 
 def fit_adjustment(
     model: Model,
-    values: Floats,
-    defaulted: Floats,
+    sample: Sample,
     *,
     held_out: Floats | None = None,
     limit: float | None = None,
@@ -43,12 +43,12 @@ def fit_adjustment(
     options: NetworkOptions = ADJUSTING_NETWORK,
     progress: Callable[[float], None] | None = None,
 ) -> Adjustment:
-    """Adjust a model's rules, be they factors or one output, on values [inputs, rows].
+    """Adjust a model's rules, be they factors or one output.
 
     Rules that were learned on these rows come with their `held_out` points. Without a `limit`,
     it is the smallest of `LIMITS` that held-out rows cannot tell from the largest.
     """
-    document = model.document
+    document, values = model.document, sample.values
     read = {name for block in document.blocks.values() for name in block.inputs}
     inputs, notes = network_inputs(model, values, {*excluded, *(document.inputs.keys() - read)})
     if not inputs:
@@ -56,17 +56,17 @@ def fit_adjustment(
     scale = document.scale.line
     own = along(document.fuzzy_line, model.rules.infer(values).fuzzy_output)
     scored = ~np.isnan(own)
-    own, defaulted = own[scored], defaulted[scored]
+    own, defaulted = own[scored], sample.defaulted[scored]
     unseen = own if held_out is None else along(scale.inverse, held_out[scored])
     # The network must not spend its limit on rules that are too sure, or set too high.
-    line = fit_rising_line(unseen, defaulted, flattest=_LEAST_SLOPE)
+    line = fit_rising_line(unseen, Sample.of(defaulted), flattest=_LEAST_SLOPE)
     base = Base(along(line, own), line.slope / scale.slope, limit or LIMITS[-1])
     columns = values[[name in inputs for name in document.inputs]][:, scored]
     fit = fit_network(inputs, columns, defaulted, options, progress, base)
 
     def losses(within: float) -> Floats:
         adjustment = within * np.tanh(fit.held_out / within)
-        return log_losses(along(line, unseen) + base.slope * adjustment, defaulted)
+        return log_losses(along(line, unseen) + base.slope * adjustment, Sample.of(defaulted))
 
     limit = limit or next(n for n in LIMITS if not _is_above_zero(losses(n) - losses(LIMITS[-1])))
     limited, unlimited = np.full((2, len(scored)), np.nan)

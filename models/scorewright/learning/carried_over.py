@@ -5,10 +5,10 @@ from typing import Any
 
 from scorewright.document import Document, parse_document
 from scorewright.document.formula import operands_of
+from scorewright.document.inputs import fold
 from scorewright.document.schema import FORMAT
 from scorewright.document.syntax import atoms
 from scorewright.formats.importers.system import unused_name
-from scorewright.learning.rules.naming import OUTPUT
 
 
 def protected_of(document: Document | None) -> tuple[str, ...]:
@@ -22,13 +22,15 @@ def crisp_part(document: Document) -> Document | None:
     read = {atom.input for rule in document.crisp_rules.values() for atom in atoms(rule.condition)}
     for name, formula in reversed(document.formulas.items()):
         read.update(operands_of(formula) if name in read else ())
+    factor = unused_name("points", set(map(fold, read)))  # No document is without a fuzzy rule.
     return parse_document(
         {
             "format": FORMAT,
             "name": document.name,
             "inputs": {name: spec for name, spec in document.inputs.items() if name in read},
-            "output": OUTPUT,
-            "rules": beside_crisp_rules({"baseline": "ALWAYS risk IS medium"}, document),
+            "base_points": 0,
+            "factors": {factor: {"terms": {"none": {"singleton": 0}}}},
+            "rules": beside_crisp_rules({"baseline": f"ALWAYS {factor} IS none"}, document),
         }
     )
 

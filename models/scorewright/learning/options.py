@@ -7,6 +7,7 @@ from scorewright.errors import ScorewrightError, suggest
 from scorewright.neural.options import NetworkOptions
 
 ANY_COLUMN = "*"
+MAX_NETWORK_LIMIT = 10_000  # Points: wider than any scale in use.
 _DIRECTIONS = ("safer", "riskier")
 
 
@@ -22,9 +23,13 @@ class TrainingOptions:
         categories: Columns of numbers to read as categories.
         verbatim: Category columns in which all text is a value, even `N/A`.
         monotone: Directions, as in `{"income": "safer"}`; the other is `"riskier"`.
+        free: Number columns that are to have no direction.
+        no_directions: Whether every column is free, but for those in `monotone`.
         special: Special codes, as in `{"income": {"withheld": 99999999}}`; `"*"` is every column.
         approval_rate: The share of these rows that the proposed cut-off is to approve.
-        network_share: The network's weight in the blend, from 0 to 1. By default it is fitted.
+        network_limit: The most points by which the network may move a score; 0 is no network.
+            By default it is 10, 20 or 40, as held-out rows support.
+        network_share: Asks for a blend, in which the network has this weight, from 0 to 1.
         segments: Whether the summary also describes groups of similar applicants.
         network: The network's size, learning law and stopping rules.
         seed: The same data, options and seed give the same model on one machine.
@@ -37,15 +42,18 @@ class TrainingOptions:
     categories: Sequence[str] = ()
     verbatim: Sequence[str] = ()
     monotone: Mapping[str, str] = field(default_factory=dict)
+    free: Sequence[str] = ()
+    no_directions: bool = False
     special: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     approval_rate: float | None = None
+    network_limit: float | None = None
     network_share: float | None = None
     segments: bool = False
-    network: NetworkOptions = field(default_factory=NetworkOptions)
+    network: NetworkOptions | None = None
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for option in ("exclude", "keep", "protected", "categories", "verbatim"):
+        for option in ("exclude", "keep", "protected", "categories", "verbatim", "free"):
             if isinstance(column := getattr(self, option), str):
                 object.__setattr__(self, option, (column,))
         for column, direction in self.monotone.items():
@@ -56,10 +64,16 @@ class TrainingOptions:
             raise ScorewrightError("the approval rate is a share above 0 and up to 1, such as 0.7")
         if self.network_share is not None and not 0 <= self.network_share <= 1:
             raise ScorewrightError("the network's share runs from 0 to 1")
+        if self.network_limit and not 0.01 <= self.network_limit <= MAX_NETWORK_LIMIT:
+            raise ScorewrightError(
+                f"the network's limit is 0 points, or from 0.01 to {MAX_NETWORK_LIMIT:,}"
+            )
+        if self.network_limit is not None and self.network_share is not None:
+            raise ScorewrightError("the network has a limit, or a share of a blend, and not both")
         if self.seed < 0:
             raise ScorewrightError("the seed must not be negative")
-        if self.network.folds < 2 or self.network.numeric_target:
-            raise ScorewrightError("the blend needs log-odds from a network of two or more folds")
+        if self.network and (self.network.folds < 2 or self.network.numeric_target):
+            raise ScorewrightError("training needs log-odds from a network of two or more folds")
 
 
 def code_name(code: float) -> str:

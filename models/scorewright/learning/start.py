@@ -1,25 +1,26 @@
 """Where training starts: a rule base, the rows, and what the rules say of each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
+from scorewright.analysis.report.overlap import find_overlap
+from scorewright.analysis.tally import Tallier
 from scorewright.compiled import Floats
 from scorewright.document import Document, parse_document
-from scorewright.document.decision import Line, Scale
+from scorewright.document.decision import Calibration, Scale
 from scorewright.document.inputs import Input, NumberInput
 from scorewright.document.schema import FORMAT
 from scorewright.errors import DataError, Option, suggest
-from scorewright.fuzzy.rule_base import RuleBase
 from scorewright.learning.calibration.lines import (
+    along,
     chained,
     cross_fitted,
     fit_fuzzy_line,
-    fit_rising_line,
+    rescaled,
 )
 from scorewright.learning.carried_over import (
     beside_crisp_rules,
@@ -28,13 +29,12 @@ from scorewright.learning.carried_over import (
     protected_of,
     with_formulas_over,
 )
+from scorewright.learning.directions import with_directions
+from scorewright.learning.factors.learner import LearnedFactors, learn_factors
 from scorewright.learning.options import TrainingOptions
 from scorewright.learning.preparation.columns import Reading, Unusable
 from scorewright.learning.preparation.inputs import work_out_inputs
 from scorewright.learning.preparation.sample import TableSample, read_sample, sample_of
-from scorewright.learning.preparation.terms import plain_terms
-from scorewright.learning.rules.naming import OUTPUT
-from scorewright.learning.rules.search import learn_rules
 from scorewright.learning.summary import Note
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
@@ -44,13 +44,16 @@ from scorewright.tables.target import Labels, read_target, target_column
 
 
 class Start(NamedTuple):
-    document: Document  # Without a network or calibration.
+    document: Document  # Without a network. Its `fuzzy_line` fits these rows.
     sample: TableSample
-    line: Line  # From the fuzzy output to log-odds.
-    held_out: Floats  # The rules' log-odds for each row, from rules not fitted on it.
+    held_out: Floats  # The rules' log-odds for each row, from rules not fitted on it here.
+    free: set[str]  # Inputs for which no direction is to be found.
     excluded: list[str]  # Inputs that the network must not read.
     protected: tuple[str, ...]
     notes: list[Note]
+    learned: LearnedFactors | None = None
+    without_directions: Floats | None = None  # As `held_out`, of rules learned without any.
+    is_seen: bool = False  # Whether the rules may have been fitted on these rows before.
 
 
 def start_from(
@@ -61,18 +64,21 @@ def start_from(
         option = Option("special" if options.special else "categories")
         raise DataError("the model declares its categories and special codes; leave out ", option)
     document, headers = base.document, headers_of(frame)
-    document = document.replace(
+    free, monotone = _asked_directions(document.inputs, options)
+    document = with_directions(document, dict.fromkeys(free) | monotone).replace(
         name=options.name or document.name,
-        inputs=_with_directions(document, options),
+        blend=None,
         network=None,
         calibration=None,
         training=None,
     )
     given = tuple(match_columns(options.protected, headers).values())
     protected = _united(given, protected_of(base.document))
-    excluded = [name for column in options.exclude if (name := _input_named(document, column))]
+    excluded = [
+        name for column in options.exclude if (name := _input_named(document.inputs, column))
+    ]
     excluded += [name for name in _protected_inputs(document, protected) if name not in excluded]
-    match_columns([c for c in options.exclude if not _input_named(document, c)], headers)
+    match_columns([c for c in options.exclude if not _input_named(document.inputs, c)], headers)
     notes = [
         Note("excluded", name, f"the network does without `{name}`, which stays an input")
         for name in excluded
@@ -82,7 +88,21 @@ def start_from(
     output = model.rules.infer(sample.values).fuzzy_output
     line = fit_fuzzy_line(document, output, sample)
     held_out = cross_fitted(output * line.slope, sample, options.seed)
-    return Start(document, sample, line, held_out, excluded, protected, notes)
+    if document.factors:
+        correction = chained(document.scale.line, line)
+        document = document.replace(scale=rescaled(document.scale, correction))
+    else:
+        document = document.replace(calibration=Calibration(fuzzy=line))
+    is_seen = _has_seen(base, sample)
+    return Start(document, sample, held_out, free, excluded, protected, notes, is_seen=is_seen)
+
+
+def _has_seen(model: Model, sample: TableSample) -> bool:
+    if model.document.training is None:
+        return False
+    batch = Batch(sample.values, {})
+    tally = Tallier(model).count(batch, model.decide(batch, reasons=False))
+    return find_overlap(model.document, tally) in ("same", "shared")
 
 
 def start_afresh(
@@ -93,6 +113,8 @@ def start_afresh(
     options: TrainingOptions,
     progress: Callable[[float], None],
     replacing: Document | None = None,
+    *,
+    is_blend: bool = False,
 ) -> Start:
     """Work out the inputs and learn the rules, beside what is kept of an earlier model."""
     table, earlier = to_polars(frame), protected_of(replacing)
@@ -111,38 +133,68 @@ def start_afresh(
     declared = {name: _reading(spec, columns[name]) for name, spec in kept.items()}
     inputs = work_out_inputs(table, column.name, sample, options, declared)
 
+    match_columns(options.free, table.columns)
+    left_out = {name for name in options.free if not _input_named(inputs.specs, name)}
+    asked = replace(options, free=[name for name in options.free if name not in left_out])
+    free, _ = _asked_directions(inputs.specs, asked)
+    specs = {
+        name: spec.model_copy(update={"monotone": None}) if name in free and spec.monotone else spec
+        for name, spec in inputs.specs.items()
+    }
+    sample, scale = replace(sample, values=inputs.values), replacing.scale if replacing else Scale()
+
     progress(0.0)
-    with threadpool_limits(1, "blas"):  # The folds take the cores, and BLAS would fight them.
-        learned = learn_rules(inputs.specs, inputs.values, sample.defaulted, options.seed, progress)
-    sections: dict[str, object] = {}
-    for (name, spec), values in zip(inputs.specs.items(), inputs.values, strict=True):
-        terms = learned.terms.get(name) or plain_terms(spec, values)
-        sections[name] = spec.model_dump(exclude_unset=True) | ({"terms": terms} if terms else {})
+    learned = learn_factors(
+        specs, sample, free=free, scale=scale, seed=options.seed, progress=lambda p: progress(p / 2)
+    )
+    sections = dict(learned.sections["inputs"])
+    without_directions = None
+    if any(section.get("monotone") for section in sections.values()):
+        without_directions = _without_directions(specs, sample, options.seed, progress)
+    for name in learned.left_out:
+        if name in kept or is_blend:  # Something reads it after all, so it is asked for as usual.
+            sections[name] = specs[name].model_dump(exclude_unset=True, exclude_none=True)
     unscored = {name: spec for name, spec in kept.items() if name not in sections}
+    rules = learned.sections["rules"]
     document = parse_document(
         {
             "format": FORMAT,
             "name": options.name or (replacing.name if replacing else "model"),
+            **learned.sections,
             "inputs": sections | unscored,
-            "output": OUTPUT,
-            "rules": beside_crisp_rules(learned.rules, crisp) if crisp else learned.rules,
-            "scale": Scale().model_dump(),
+            "rules": beside_crisp_rules(rules, crisp) if crisp else rules,
+            "scale": scale.model_dump(),
             **(kept_settings(replacing) if replacing else {}),
         }
     )
     rest = [columns[name] for name in unscored]
     values = np.vstack([inputs.values, *rest]) if rest else inputs.values
     sample = replace(sample, values=values)
-    # On their own rows the rules look surer than they are; the held-out rows say by how much.
-    output = RuleBase(document).infer(values).fuzzy_output
-    shrinkage = fit_rising_line(learned.held_out, sample, steepest=1.0)
-    line = chained(fit_rising_line(output, sample), shrinkage)
     protected = _united(inputs.protected, earlier)
     notes = [note for note in inputs.notes if note.column not in unscored] + [
         Note("crisp_only", name, f"`{name}` stays an input for the crisp rules, and is not scored")
         for name in unscored
     ]
-    return Start(document, sample, line, learned.held_out, list(unscored), protected, notes)
+    held_out, excluded = along(scale.line.inverse, learned.held_out), list(unscored)
+    return Start(
+        document, sample, held_out, free, excluded, protected, notes, learned, without_directions
+    )
+
+
+def _without_directions(
+    specs: Mapping[str, Input], sample: TableSample, seed: int, progress: Callable[[float], None]
+) -> Floats | None:
+    specs = {
+        name: spec.model_copy(update={"monotone": None}) if spec.monotone else spec
+        for name, spec in specs.items()
+    }
+    try:
+        learned = learn_factors(
+            specs, sample, free=specs, seed=seed, progress=lambda p: progress((1 + p) / 2)
+        )
+    except DataError:  # A weak input may stand out from chance only with its direction.
+        return None
+    return along(Scale().line.inverse, learned.held_out)
 
 
 def _with_columns_for(crisp: Document, table: pl.DataFrame, target: str) -> pl.DataFrame:
@@ -171,7 +223,7 @@ def _united(given: Sequence[str], earlier: Sequence[str]) -> tuple[str, ...]:
 def _protected_inputs(document: Document, protected: Sequence[str]) -> list[str]:
     """Only a crisp rule, such as a minimum age, may read one or a formula over one."""
     found: set[str] = set()
-    for name in filter(None, (_input_named(document, column) for column in protected)):
+    for name in filter(None, (_input_named(document.inputs, column) for column in protected)):
         found |= (derived := with_formulas_over(document, [name]))
         if not derived.isdisjoint(document.scored_inputs):
             raise DataError(
@@ -180,17 +232,25 @@ def _protected_inputs(document: Document, protected: Sequence[str]) -> list[str]
     return [name for name in document.inputs if name in found]
 
 
-def _input_named(document: Document, column: str) -> str | None:
-    alike = (name for name in document.inputs if name_key(name) == name_key(column))
-    return column if column in document.inputs else next(alike, None)
+def _input_named(inputs: Mapping[str, Input], column: str) -> str | None:
+    alike = (name for name in inputs if name_key(name) == name_key(column))
+    return column if column in inputs else next(alike, None)
 
 
-def _with_directions(document: Document, options: TrainingOptions) -> dict[str, object]:
-    inputs: dict[str, object] = dict(document.inputs)
-    numbers = {n: spec for n, spec in document.inputs.items() if isinstance(spec, NumberInput)}
-    for column, direction in options.monotone.items():
-        if (name := _input_named(document, column)) not in numbers:
+def _asked_directions(
+    inputs: Mapping[str, Input], options: TrainingOptions
+) -> tuple[set[str], dict[str, str]]:
+    """The inputs that are to be free, and those that are given a direction."""
+    numbers = {name: spec for name, spec in inputs.items() if isinstance(spec, NumberInput)}
+
+    def number(column: str, option: str) -> str:
+        if (name := _input_named(numbers, column)) is None:
             hint = suggest(column, numbers)
-            raise DataError(Option("monotone"), f": no number input `{column}`{hint}")
-        inputs[name] = numbers[name].model_copy(update={"monotone": direction})
-    return inputs
+            raise DataError(Option(option), f": no number input `{column}`{hint}")
+        return name
+
+    monotone = {number(column, "monotone"): way for column, way in options.monotone.items()}
+    free = {number(column, "free") for column in options.free}
+    if both := free & monotone.keys():
+        raise DataError(f"`{min(both)}` is in both ", Option("free"), " and ", Option("monotone"))
+    return numbers.keys() - monotone.keys() if options.no_directions else free, monotone

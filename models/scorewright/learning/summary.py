@@ -81,12 +81,18 @@ class Fit(Struct, frozen=True):
 
 
 class TrainingSummary(Fit, frozen=True):
-    """Its `figures` are from held-out rows, and include the `linear` baseline."""
+    """In its `figures`, `blend` is the whole score, and `linear` a baseline."""
 
     inputs: list[str]
     learned_rules: dict[str, str]
     network: str  # Its size, the size guide, and why each run stopped.
     segments: list[Segment]
+    held_out: bool  # False if the rules were given, and the model had seen these rows.
+    network_limit: float | None
+    directions: dict[str, str]
+    bends: dict[str, float]  # The inputs whose risk turns, and at which value.
+    limit_cost: float | None  # In AUC.
+    directions_cost: float | None  # In AUC: to rules that were learned, or else to the network.
 
 
 class TuningStep(Struct, frozen=True):

@@ -1,42 +1,42 @@
-"""Training from end to end: rules, network, blend, statistics and cut-offs."""
+"""Training from end to end: rules, network, statistics and cut-offs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import asdict
 
+from scorewright.analysis.statistics.metrics import auc
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.document.decision import Calibration
-from scorewright.errors import DataError
+from scorewright.document.formula import operands_of
+from scorewright.learning.adjustment import ADJUSTING_NETWORK
 from scorewright.learning.calibration.cut_offs import propose_policy
-from scorewright.learning.calibration.lines import (
-    MAX_NETWORK_SHARE,
-    best_share,
-    cross_fitted,
-    fit_rising_line,
-    mixed,
-    with_lines,
-)
 from scorewright.learning.calibration.statistics import with_statistics
+from scorewright.learning.directions import directions_of_data, directions_of_rules
 from scorewright.learning.evaluation.figures import review
 from scorewright.learning.evaluation.segments import describe_segments
+from scorewright.learning.networks import (
+    Scorers,
+    adjusted,
+    blended,
+    fit_on_every_input,
+    rules_alone,
+)
 from scorewright.learning.options import TrainingOptions
-from scorewright.learning.preparation.network_inputs import network_inputs
 from scorewright.learning.start import Start, start_afresh, start_from
 from scorewright.learning.summary import Note, Progress, TrainingSummary, unheard
 from scorewright.model import Model
-from scorewright.neural.training import LINEAR_BASELINE, NetworkFit, fit_network
+from scorewright.neural.options import LINEAR_BASELINE, NetworkOptions
 from scorewright.tables.frames import Frame
 from scorewright.tables.target import Labels
 
-
-class _Networks(NamedTuple):
-    full: NetworkFit
-    linear: NetworkFit
-    notes: list[Note]
+_NOT_HELD_OUT = Note(
+    "not_held_out",
+    None,
+    "the model was fitted on these rows before, or on many of them. If its rules were learned or "
+    "tuned there, the figures flatter it: judge it on other loans",
+)
 
 
 def run_training(
@@ -55,35 +55,67 @@ def run_training(
     A whole model keeps the protected attributes, cut-offs and crisp rules of one it is `replacing`.
     """
     options = options or TrainingOptions()
+    share = _chosen_share(base, options)
     progress("Reading the columns", 0.0)
     if base is None:
-        heard = _stage(progress, "Learning the rules", 0.05, 0.3)
-        start = start_afresh(frame, target, bad, good, options, heard, replacing)
+        heard = _stage(progress, "Learning the rules", 0.05, 0.4)
+        start = start_afresh(
+            frame, target, bad, good, options, heard, replacing, is_blend=share is not None
+        )
     else:
         start = start_from(base, frame, target, bad, good, options)
-    networks = _fit_networks(start, options, progress)
+    settings = options.network or usual_network(base, options)
+    settings = replace(settings, seed=options.seed or settings.seed)
+
+    def with_network(directions: Mapping[str, str | None], first: float, last: float) -> Scorers:
+        if options.network_limit == 0:
+            return rules_alone(start)
+        heard = _stage(progress, "Training the network", first, last)
+        heard(0.0)
+        if share is None:
+            return adjusted(start, directions, options.network_limit, settings, heard)
+        return blended(start, directions, share, settings, heard)
+
+    found = _found_directions(start, is_blend=share is not None)
+    declared = {
+        name: spec.monotone for name, spec in start.document.inputs.items() if spec.monotone
+    }
+    lifted: dict[str, str | None] = dict.fromkeys(declared)
+    if base and (found or declared):
+        scorers = with_network(found, 0.05, 0.45)
+        directions_cost = _cost(start, scorers.score, with_network(lifted, 0.45, 0.85).score)
+    else:
+        scorers = with_network(found, 0.4, 0.85)
+        directions_cost = _cost(start, start.held_out, start.without_directions)
+    heard = _stage(progress, "Fitting the linear baseline", 0.85, 0.95)
+    baseline = replace(LINEAR_BASELINE, seed=settings.seed)
+    linear, _ = fit_on_every_input(start, lifted, baseline, heard)
 
     progress("Calibrating", 0.95)
-    document, blend = _blended(start, networks.full, _chosen_share(base, options), options.seed)
-    document = with_statistics(document, start.sample, start.protected)
+    document = with_statistics(scorers.document, start.sample, start.protected)
     proposed = document.policy is None or options.approval_rate is not None
     if proposed:
         policy = propose_policy(document, start.sample, options.approval_rate)
         document = document.replace(policy=policy)
     model = Model(document)
-    held_out = {
-        "rules": start.held_out,
-        "network": networks.full.held_out,
-        "blend": blend,
-        "linear": networks.linear.held_out,
-    }
-    fit = review(model, start.sample, held_out, start.notes + networks.notes, proposed=proposed)
+    held_out = {"rules": start.held_out}
+    if scorers.network is not None:
+        held_out |= {"network": scorers.network, "blend": scorers.score}
+    held_out["linear"] = linear.held_out
+    notes = [*start.notes, *scorers.notes, *([_NOT_HELD_OUT] if start.is_seen else [])]
+    fit = review(model, start.sample, held_out, notes, proposed=proposed)
     summary = TrainingSummary(
         **asdict(fit),
         inputs=list(document.inputs),
         learned_rules={} if base else {id: document.rules[id] for id in document.fuzzy_rules},
-        network=str(networks.full.report),
+        network=scorers.report,
         segments=describe_segments(model, start.sample, options.seed) if options.segments else [],
+        held_out=not start.is_seen,
+        network_limit=document.network_limit,
+        directions={n: way for n, way in (declared | found).items() if n in document.scored_inputs},
+        bends=start.learned.bends if start.learned else {},
+        limit_cost=_cost(start, scorers.score, scorers.unlimited),
+        directions_cost=directions_cost,
     )
     progress("Done", 1.0)
     return model, summary
@@ -93,43 +125,37 @@ def _stage(progress: Progress, name: str, first: float, last: float) -> Callable
     return lambda done: progress(name, first + done * (last - first))
 
 
-def _fit_networks(start: Start, options: TrainingOptions, progress: Progress) -> _Networks:
-    values, defaulted = start.sample.values, start.sample.defaulted
-    inputs, notes = network_inputs(Model(start.document), values, start.excluded)
-    if not inputs:
-        raise DataError("no input is left for the network")
-    if len(inputs) < len(values):
-        values = values[[name in inputs for name in start.document.inputs]]
-    settings = replace(options.network, seed=options.seed or options.network.seed)
-    heard = _stage(progress, "Training the network", 0.3, 0.85)
-    heard(0.0)
-    full = fit_network(inputs, values, defaulted, settings, heard)
-    heard = _stage(progress, "Fitting the linear baseline", 0.85, 0.95)
-    linear = fit_network(
-        inputs, values, defaulted, replace(LINEAR_BASELINE, seed=settings.seed), heard
-    )
-    return _Networks(full, linear, notes)
+def usual_network(base: Model | None, options: TrainingOptions) -> NetworkOptions:
+    """The network that is trained unless the options describe one."""
+    return ADJUSTING_NETWORK if _chosen_share(base, options) is None else NetworkOptions()
 
 
 def _chosen_share(base: Model | None, options: TrainingOptions) -> float | None:
-    """A share in a model file is the user's own, unless an earlier training put it there."""
-    if options.network_share is None and base and base.document.calibration is None:
-        blend = base.document.blend
-        return blend.network_share if blend.model_fields_set else None
-    return options.network_share
+    """A share in a model file asks for a blend, unless an earlier training put it there."""
+    if base is None or options.network_share is not None or options.network_limit is not None:
+        return options.network_share
+    blend, lines = base.document.blend, base.document.calibration
+    is_trained = lines is not None and "blend" in lines.model_fields_set
+    return blend.network_share if blend.model_fields_set and not is_trained else None
 
 
-def _blended(
-    start: Start, network: NetworkFit, share: float | None, seed: int
-) -> tuple[Document, Floats]:
-    """The calibrated document, and the blend's held-out log-odds."""
-    covered = ~np.isnan(start.held_out)
-    fuzzy, neural = start.held_out[covered], network.held_out[covered]
+def _found_directions(start: Start, *, is_blend: bool) -> dict[str, str]:
+    """The network follows written rules, and the data in the inputs that no rule reads."""
+    document, found = start.document, {}
+    if not start.learned:
+        found = directions_of_rules(Model(document), start.sample, start.free)
+    if is_blend:
+        settled = {*document.scored_inputs, *start.free, *document.formulas}
+        settled.update(*map(operands_of, document.formulas.values()))
+        trends = directions_of_data(document.inputs, start.sample)
+        found |= {name: way for name, way in trends.items() if name not in settled}
+    return found
+
+
+def _cost(start: Start, bound: Floats, unbound: Floats | None) -> float | None:
+    """The AUC that is given up."""
+    if unbound is None:
+        return None
+    covered = ~np.isnan(bound)
     sample = start.sample[covered]
-    if share is None:
-        share = best_share(fuzzy, neural, sample, MAX_NETWORK_SHARE)
-    line = fit_rising_line(mixed(fuzzy, neural, share), sample)
-    document = start.document.replace(network=network.network)
-    document = with_lines(document, Calibration(fuzzy=start.line, blend=line), share)
-    held_out = mixed(start.held_out, network.held_out, share)
-    return document, cross_fitted(held_out, start.sample, seed)
+    return auc(unbound[covered], sample).value - auc(bound[covered], sample).value

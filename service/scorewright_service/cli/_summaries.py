@@ -87,7 +87,7 @@ def _figures(fit: "Fit") -> Iterator[str]:
 def _grades(fit: "Fit") -> Iterator[str]:
     rows = [
         [f"{grade.rows:,}", f"{grade.predicted:.1%}", _interval(grade.observed, ".1%")]
-        for grade in fit.figures["blend"].grades
+        for grade in fit.figures.get("blend", fit.figures["rules"]).grades
     ]
     return table_lines([["Rows", "Predicted", "Defaulted"], *rows], "  ")
 
@@ -110,7 +110,7 @@ def _verdicts(fit: "Fit") -> Iterator[str]:
     from scorewright.analysis.checks.match_causes import HEALTHY_MATCH
 
     low, high = HEALTHY_MATCH
-    if "blend" in fit.figures:
+    if fit.network_share:
         yield f"The network's share of the blend: {fit.network_share:g}"
     yield (
         f"Mean match index: {fit.mean_match_index:.2f} ({low} to {high} is healthy); "

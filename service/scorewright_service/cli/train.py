@@ -1,7 +1,7 @@
 """`scorewright train`: a table of past applications in, a deployable model out."""
 
 import math
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -60,6 +60,10 @@ def command(
     monotone: Annotated[
         Repeated, option("COL:safer|riskier", "What a higher value must mean.")
     ] = None,
+    free: Annotated[Repeated, option("COL", "Give this number no direction.")] = None,
+    no_directions: Annotated[
+        bool, typer.Option("--no-directions", help="Give none but those of --monotone.")
+    ] = False,
     special: Annotated[
         Repeated, option("[COL:][NAME=]CODE", "A number that is a code, not a quantity.")
     ] = None,
@@ -72,8 +76,12 @@ def command(
     seed: Seed = 0,
     encoding: Encoding = None,
     as_json: AsJson = False,
+    network_limit: Annotated[
+        float | None,
+        _network("POINTS", "The most that it moves a score; else 10, 20 or 40. 0 is no network."),
+    ] = None,
     network_share: Annotated[
-        float | None, _network("SHARE", "Its share of the blend; else fitted, up to 0.8.")
+        float | None, _network("SHARE", "Blend it with the rules at this share, without a limit.")
     ] = None,
     layers: Annotated[str | None, _network("N,N...", "Hidden neurons by layer, or `none`.")] = None,
     activations: Annotated[
@@ -118,18 +126,22 @@ def command(
         protected=protected or (),
         categories=category or (),
         monotone=dict(map(_direction, monotone or ())),
+        free=free or (),
+        no_directions=no_directions,
         special=_special_codes(special or []),
         approval_rate=approval_rate,
+        network_limit=network_limit,
         network_share=network_share,
         segments=segments,
-        network=_network_options(context.params),
         seed=seed,
     )
 
-    from scorewright.learning.training import run_training
+    from scorewright.learning.training import run_training, usual_network
     from scorewright.model import load
 
     rule_base = load(base) if base else None
+    network = _network_options(context.params, usual_network(rule_base, options))
+    options = replace(options, network=network)
     expect = [target, *(rule_base.document.asked_inputs if rule_base else ())]
     frame = read_data(data, expect, encoding)
     with shown_progress() as progress:
@@ -145,9 +157,9 @@ def _unused_file(data: Path) -> Path:
     return output
 
 
-def _network_options(flags: dict[str, Any]) -> "NetworkOptions":
+def _network_options(flags: dict[str, Any], usual: "NetworkOptions") -> "NetworkOptions":
     """Most of the network's flags have the name of the field that they set."""
-    from scorewright.neural.options import SINGLE_LAYER_LAWS, NetworkOptions, Stopping
+    from scorewright.neural.options import SINGLE_LAYER_LAWS, Stopping
 
     def given(*names: str) -> dict[str, Any]:
         return {name: flags[name] for name in names if flags[name] is not None}
@@ -162,7 +174,7 @@ def _network_options(flags: dict[str, Any]) -> "NetworkOptions":
     stopping = given(*(field.name for field in fields(Stopping)))
     if flags["patience"] == 0:
         stopping["patience"] = None
-    return NetworkOptions(**shape, stopping=Stopping(**stopping))
+    return replace(usual, **shape, stopping=replace(usual.stopping, **stopping))
 
 
 def _layers(text: str) -> tuple[int, ...]:

@@ -1,15 +1,16 @@
 """The lines from the scorers' outputs to log-odds of default, and the network's share."""
 
+import math
+
 import numpy as np
 
 from scorewright.analysis.statistics.metrics import fit_logistic, probability_of
 from scorewright.analysis.statistics.sample import FOLDS, MIN_CASES, Sample
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.document.decision import Blend, Calibration, Line
+from scorewright.document.decision import Blend, Calibration, Line, Scale
 from scorewright.errors import DataError, Option
 
-MAX_NETWORK_SHARE = 0.8  # So that the rules always keep a say.
 _LEAST_SLOPE = 0.001  # A scorer no better than chance gets a line that is all but flat.
 
 
@@ -26,14 +27,19 @@ def fit_fuzzy_line(document: Document, output: Floats, sample: Sample) -> Line:
             f"the rules fire for fewer than {MIN_CASES} defaults or {MIN_CASES} repayments; "
             "check the inputs' units, or add an ALWAYS rule"
         )
-    low, high = document.output.range
+    low, high = document.output.range if document.output else (0, document.scale.pdo)
     if np.ptp(output) < 1e-9 * (high - low):
         raise DataError("the rules give every row the same output, so they cannot be calibrated")
     (intercept, slope), _ = fit_logistic(output[np.newaxis], sample)
-    higher_is = document.output.higher_is
+    higher_is = document.higher_is
     if (slope > 0) != (higher_is == "riskier"):
+        claim = (
+            f"the model says `higher_is: {higher_is}`"
+            if document.output
+            else "more points mean less risk"
+        )
         raise DataError(
-            f"the model says `higher_is: {higher_is}`, but the outcomes run the other way; "
+            f"{claim}, but the outcomes run the other way; "
             "check the rules' conclusions, and name the value that means a default with ",
             Option("bad"),
         )
@@ -67,6 +73,13 @@ def cross_fitted(scores: Floats, sample: Sample, seed: int) -> Floats:
 
 def chained(first: Line, second: Line) -> Line:
     return _line(second.intercept + second.slope * first.intercept, second.slope * first.slope)
+
+
+def rescaled(scale: Scale, line: Line) -> Scale:
+    """The scale that gives the same points the log-odds of `scale`, taken along `line`."""
+    odds = math.exp(line.slope * math.log(scale.odds) - line.intercept)
+    pdo = scale.pdo / line.slope
+    return Scale(points=scale.points, odds=float(f"{odds:.6g}"), pdo=float(f"{pdo:.6g}"))
 
 
 def best_share(fuzzy: Floats, neural: Floats, sample: Sample, most: float) -> float:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from scorewright.analysis.statistics.sample import FOLDS, Sample
 from scorewright.compiled import Floats
 from scorewright.document.decision import Scale
 from scorewright.document.inputs import Input
@@ -24,7 +25,6 @@ from scorewright.learning.factors.selection import (
     Why,
     select,
 )
-from scorewright.learning.preparation.sample import FOLDS, deal_folds
 
 _CLEAR_GAIN = 3.0  # The held-out log-likelihood that interactions must add.
 
@@ -39,24 +39,23 @@ class LearnedFactors(NamedTuple):
 
 def learn_factors(
     specs: Mapping[str, Input],
-    values: Floats,
-    defaulted: Floats,
+    sample: Sample,
     *,
     free: Collection[str] = (),
     scale: Scale = Scale(),  # noqa: B008
     seed: int = 0,
     progress: Callable[[float], None] = lambda _: None,
 ) -> LearnedFactors:
-    """From values [inputs, rows]. A number's `monotone` stands; a `free` one is given none.
+    """A number's `monotone` stands; a `free` one is given none.
 
     The seed deals the folds, which have one say in the model: whether it has interactions.
     """
-    loans, folds = Loans(defaulted, np.ones(len(defaulted))), deal_folds(defaulted, seed)
+    loans, folds = Loans(sample.defaulted, np.ones(len(sample))), sample.folds(seed)
     parts = [loans._replace(weights=loans.weights * (folds != fold)) for fold in range(FOLDS)]
     selections = []
     # The fits take the cores, and BLAS would fight them.
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
-        bins, places = bin_inputs(specs, values)
+        bins, places = bin_inputs(specs, sample.values)
         data = Binned(bins, places, find_twins(bins, places), free)
         for selection in pool.map(lambda part: select(data, part), [*parts, loans]):
             selections.append(selection)

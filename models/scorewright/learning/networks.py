@@ -1,0 +1,103 @@
+"""Giving rules their network: one that adjusts their points, or one to blend with them."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from scorewright.compiled import Floats
+from scorewright.document import Document
+from scorewright.document.decision import Calibration
+from scorewright.document.schema import FORMAT
+from scorewright.errors import DataError
+from scorewright.learning.adjustment import fit_adjustment
+from scorewright.learning.calibration.lines import (
+    along,
+    cross_fitted,
+    fit_rising_line,
+    mixed,
+    rescaled,
+    with_lines,
+)
+from scorewright.learning.directions import with_directions
+from scorewright.learning.preparation.network_inputs import network_inputs
+from scorewright.learning.start import Start
+from scorewright.learning.summary import Note
+from scorewright.model import Model
+from scorewright.neural.training import NetworkFit, NetworkOptions, fit_network
+
+
+class Scorers(NamedTuple):
+    """A calibrated document, and log-odds for each row from networks that never saw it."""
+
+    document: Document
+    score: Floats
+    network: Floats | None = None
+    unlimited: Floats | None = None  # The score, were an adjustment not held to its limit.
+    report: str = ""
+    notes: tuple[Note, ...] = ()
+
+
+def rules_alone(start: Start) -> Scorers:
+    document = start.document
+    return Scorers(with_lines(document, document.calibration or Calibration()), start.held_out)
+
+
+def adjusted(
+    start: Start,
+    directions: Mapping[str, str | None],
+    limit: float | None,
+    options: NetworkOptions,
+    progress: Callable[[float], None],
+) -> Scorers:
+    document, sample, scale = start.document, start.sample, start.document.scale.line
+    fit = fit_adjustment(
+        Model(with_directions(document, directions)),
+        sample,
+        held_out=along(scale, start.held_out) if start.learned else None,
+        limit=limit,
+        excluded=start.excluded,
+        options=options,
+        progress=progress,
+    )
+    document = document.replace(format=FORMAT, network=fit.network)
+    score, unlimited = along(scale.inverse, fit.held_out), along(scale.inverse, fit.unlimited)
+    network = np.log(sample.defaults / sample.repayments) + np.nan_to_num(score - start.held_out)
+    if document.factors and not start.learned:  # Written points stay, so the scale must give.
+        covered = ~np.isnan(score)
+        line = fit_rising_line(score[covered], sample[covered])
+        document = document.replace(scale=rescaled(document.scale, line))
+        score, unlimited = (cross_fitted(each, sample, options.seed) for each in (score, unlimited))
+    document = with_lines(document, document.calibration or Calibration())
+    return Scorers(document, score, network, unlimited, str(fit.report), tuple(fit.notes))
+
+
+def blended(
+    start: Start,
+    directions: Mapping[str, str | None],
+    share: float,
+    options: NetworkOptions,
+    progress: Callable[[float], None],
+) -> Scorers:
+    fit, notes = fit_on_every_input(start, directions, options, progress)
+    blend, covered = mixed(start.held_out, fit.held_out, share), ~np.isnan(start.held_out)
+    line = fit_rising_line(blend[covered], start.sample[covered])
+    lines = (start.document.calibration or Calibration()).model_copy(update={"blend": line})
+    document = with_lines(start.document.replace(network=fit.network), lines, share)
+    score = cross_fitted(blend, start.sample, options.seed)
+    return Scorers(document, score, fit.held_out, None, str(fit.report), tuple(notes))
+
+
+def fit_on_every_input(
+    start: Start,
+    directions: Mapping[str, str | None],
+    options: NetworkOptions,
+    progress: Callable[[float], None],
+) -> tuple[NetworkFit, list[Note]]:
+    model, values = Model(with_directions(start.document, directions)), start.sample.values
+    inputs, notes = network_inputs(model, values, start.excluded)
+    if not inputs:
+        raise DataError("no input is left for the network")
+    if len(inputs) < len(values):
+        values = values[[name in inputs for name in start.document.inputs]]
+    return fit_network(inputs, values, start.sample.defaulted, options, progress), notes

@@ -1,1 +1,0 @@
-"""Learning a MIN-MAX rule base from outcomes."""
