@@ -2,23 +2,22 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from functools import reduce
-from operator import getitem
 from typing import Any, Literal
 
 import msgspec
 
 from scorewright.document import Document
 from scorewright.document.base import Section
-from scorewright.document.decision import Line
+from scorewright.document.decision import Calibration, Line
+from scorewright.document.inference import Output
 from scorewright.document.tokens import spell_number
 
 _MAX_LISTED = 12  # A longer list, such as one of postal districts, is shown by what changed in it.
-_NO_SETTINGS = {"format", "inputs", "rules", "calibration", "training", "network"}
+_NO_SETTINGS = {"format", "inputs", "factors", "rules", "calibration", "training", "network"}
 
 
 class Change(msgspec.Struct, frozen=True):
-    """`section` is rule, input, term, setting or fitted. A term's `name` is `input.term`."""
+    """`section` is rule, input, factor, term, setting or fitted. A term is named `owner.term`."""
 
     section: str
     name: str
@@ -42,7 +41,7 @@ def _changes(section: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> It
         was, now = old.get(name), new.get(name)
         if was == now:
             continue
-        if section == "input" and isinstance(was, dict) and isinstance(now, dict):
+        if section in ("input", "factor") and isinstance(was, dict) and isinstance(now, dict):
             yield from _changes(section, _within(name, was), _within(name, now))
             continue
         before, after = _words(was, now), _words(now, was)
@@ -76,25 +75,37 @@ def _inputs(document: Document) -> dict[str, Any]:
     return {name: _data(spec, exclude={"terms"}) for name, spec in document.inputs.items()}
 
 
+def _factors(document: Document) -> dict[str, Any]:
+    """Each has a label, so that one of singletons alone still shows when it comes or goes."""
+    return {
+        name: {"label": name} | _data(factor, exclude={"terms"})
+        for name, factor in document.factors.items()
+    }
+
+
 def _terms(document: Document) -> dict[str, Any]:
     owners: dict[str, Any] = dict(document.inputs)
     for name, block in document.blocks.items():  # It may share its name with an input.
         owners[f"{block.path[0]}.{name}" if name in owners else name] = block.output
-    return {
-        f"{owner}.{name}": _data(term)
-        for owner, spec in owners.items()
-        for name, term in spec.terms.items()
-    }
+    terms: dict[str, Any] = {}
+    for owner, spec in owners.items():
+        is_factor = bool(document.factors) and isinstance(spec, Output)
+        for name, term in spec.terms.items():
+            in_points = is_factor and term.spike is not None
+            terms[f"{owner}.{name}"] = f"{_words(term.spike)} points" if in_points else _data(term)
+    return terms
 
 
 def _settings(document: Document) -> dict[str, Any]:
     """All that is not shown elsewhere, so that no new section can escape an approver."""
     data = document.model_dump(mode="json", exclude=_NO_SETTINGS)
     settings = {name: data.pop(name) for name in ("name", "description")}
+    settings["network.limit"] = document.network_limit
+    if document.network_limit:  # An adjustment has no share, not even the default one.
+        del data["blend"]
     settings["locked"] = sorted(data.pop("locked")) or None
-    for block in document.blocks.values():
-        own = reduce(getitem, block.path[:-1], data).pop(block.path[-1])
-        settings |= _within(".".join(block.path), own | {"terms": None})
+    if output := data.pop("output"):
+        settings |= _within("output", output | {"terms": None})
     for name, value in data.items():
         settings |= _within(name, value) if isinstance(value, dict) else {name: value}
     return settings
@@ -104,7 +115,11 @@ def _fitted(document: Document) -> dict[str, Any]:
     """Summaries of what training wrote. A digest tells apart two that read the same."""
     fitted: dict[str, Any] = {"calibrated": document.calibrated}
     if lines := document.calibration:
-        fitted["calibration"] = f"rules {_line(lines.fuzzy)}, blend {_line(lines.blend)}"
+        # Factors are calibrated by the `scale`, and only a blend uses the second line.
+        used = [f"rules {_line(lines.fuzzy)}"] if lines.fuzzy else []
+        if not document.adds_points or lines.blend != Calibration().blend:
+            used.append(f"blend {_line(lines.blend)}")
+        fitted["calibration"] = ", ".join(used) or None
     if network := document.network:
         layers = "-".join(str(layer.units) for layer in network.layers)
         fitted["network"] = (
@@ -120,6 +135,7 @@ def _fitted(document: Document) -> dict[str, Any]:
 _SECTIONS = {
     "rule": _rules,
     "input": _inputs,
+    "factor": _factors,
     "term": _terms,
     "setting": _settings,
     "fitted": _fitted,
@@ -139,7 +155,7 @@ def _line(line: Line) -> str:
 
 
 def _digest(section: Section) -> str:
-    return hashlib.sha256(section.model_dump_json().encode()).hexdigest()[:8]
+    return hashlib.sha256(section.model_dump_json(exclude={"limit"}).encode()).hexdigest()[:8]
 
 
 def _words(value: Any, other: Any = None) -> str | None:

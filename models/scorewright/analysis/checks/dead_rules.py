@@ -1,5 +1,6 @@
 """Rules that never fire, and terms that no rule uses."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -10,11 +11,13 @@ from scorewright.analysis.probing.search import RULE_BUDGET, Search
 from scorewright.analysis.probing.witnesses import witnesses
 from scorewright.compiled import Floats
 from scorewright.document import Document
+from scorewright.document.shapes import Shape
 from scorewright.document.syntax import CrispRule, FuzzyRule, Is, Rule, atoms, is_on
 from scorewright.fuzzy.compiler import Compiler
 from scorewright.model import Model
 
 _BOXES, _TRIES = 4, 512  # For a rule that is hard to fire, as formulas can make it.
+_LEVEL = re.compile(r"((very|fairly|extremely)_)?(low|high)|medium")
 
 
 class Liveness:
@@ -88,13 +91,22 @@ def unused_terms(document: Document) -> Iterator[Finding]:
     used = {(atom.input, atom.term) for atom in named}
     advice = "Write a rule that uses it, or delete it."
     for name, spec in document.inputs.items():
-        for term in spec.terms:
-            if (name, term) not in used:
+        for term, definition in spec.terms.items():
+            if (name, term) not in used and not _is_learned(document, term, definition):
                 message = f"No rule uses the term `{term}` of `{name}`."
                 yield Finding("unused_term", "info", message, advice, inputs=[name], terms=[term])
     concluded = {(rule.output, rule.term) for rule in rules}
     for name, block in document.blocks.items():
-        for term in block.output.terms:
-            if (name, term) not in concluded:
+        for term, shape in block.output.terms.items():
+            if (name, term) not in concluded and not _is_learned(document, term, shape):
                 message = f"No rule concludes that `{name}` is `{term}`."
                 yield Finding("unused_term", "info", message, advice, terms=[term])
+
+
+def _is_learned(document: Document, term: str, definition: object) -> bool:
+    """A file does not say who made a term, so this goes by the kinds that training makes."""
+    if document.training is None:
+        return False
+    if isinstance(definition, Shape):
+        return bool(_LEVEL.fullmatch(term) or (document.factors and definition.spike is not None))
+    return "_or_" in term or term.endswith("_risk")  # A group of a category's values.

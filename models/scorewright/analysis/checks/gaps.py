@@ -29,9 +29,9 @@ _MOST_NAMED = 4  # Inputs, or values of one input, in a message.
 def gaps_of(model: Model, applicants: Applicants, impossible: Container[str]) -> Iterator[Finding]:
     """Each rule block has gaps of its own, since the match index is that of the worst."""
     blocks = model.document.blocks
-    used = [block for block in blocks.values() if any(map(is_on, block.rules.values()))]
+    used = [block for block in blocks.values() if block.is_concluded]
     for block in used or islice(blocks.values(), 1):
-        which = f" for `{block.name}`" if len(blocks) > 1 else ""
+        which = f" for `{block.name}`" if model.document.factors else ""
         if any(rule.condition and name not in impossible for name, rule in block.rules.items()):
             yield from _Gaps(model, applicants, block, which).findings()
         else:
@@ -153,8 +153,11 @@ class _Gaps:
             phrases.append(f"{len(limits) - _MOST_NAMED} more inputs are near the example's")
         where = f"when {' and '.join(phrases)}" if phrases else "for applications like the example"
         output = self._model.rules.infer_blocks(example[:, None].copy()).fuzzy_output[self._place]
-        scored, what = np.isfinite(output[0]), "score for it" if self._which else "score"
-        effect = f"Only ALWAYS gives these a {what}" if scored else f"These get no {what}"
+        scored = np.isfinite(output[0])
+        if document.factors:
+            effect = "Only ALWAYS gives these its points" if scored else "It gives these 0 points"
+        else:
+            effect = "Only ALWAYS gives these a score" if scored else "These get no score"
         severity: Severity = "info" if scored or missing else "warning"
         advice = "Add a rule with `IS MISSING`" if missing else "Widen a term or add a rule"
         return Finding(

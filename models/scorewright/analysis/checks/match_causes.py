@@ -10,6 +10,7 @@ from scorewright.analysis.and_only import is_min_max
 from scorewright.analysis.checks.findings import inputs_of, listed
 from scorewright.analysis.probing.axes import term_degrees
 from scorewright.compiled import Floats
+from scorewright.document import Document
 from scorewright.document.inputs import NumberInput, is_known
 from scorewright.document.syntax import is_on
 from scorewright.fuzzy.rule_base import RuleBase
@@ -29,12 +30,19 @@ class Cause(NamedTuple):
     advice: str
     rules: Sequence[str] = ()
     inputs: Sequence[str] = ()
+    factor: str | None = None
+
+
+def healthy_match(document: Document) -> tuple[float, float]:
+    """Factors have no upper end: one on a category rightly matches every applicant in full."""
+    return (HEALTHY_MATCH[0], 1.0) if document.factors else HEALTHY_MATCH
 
 
 def diagnose(model: Model, values: Floats, is_low: bool) -> Cause:
     """The first cause whose signs show, from the most specific to the most general."""
     signs = _Signs(model, values)
-    return next(signs.causes_of_low() if is_low else signs.causes_of_high())
+    cause = next(signs.causes_of_low() if is_low else signs.causes_of_high())
+    return cause._replace(factor=signs.block.name if model.document.factors else None)
 
 
 class _Signs:
@@ -42,10 +50,10 @@ class _Signs:
         self._document, self._values = model.document, values
         # The match index is that of the block that matches worst.
         matches = model.rules.infer_blocks(values).match_index.mean(axis=1)
-        blocks = [list(self._document.blocks.values())[at] for at in np.argsort(matches)]
-        used = (block for block in blocks if any(map(is_on, block.rules.values())))
-        self._block = next(used, blocks[0])
-        rules = self._block.rules.items()
+        blocks = list(self._document.blocks.values())
+        self._place = int(np.where([b.is_concluded for b in blocks], matches, np.inf).argmin())
+        self.block, self._mean = blocks[self._place], float(matches[self._place])
+        rules = self.block.rules.items()
         self._rules = {name: rule for name, rule in rules if rule.condition and is_on(rule)}
         counted = np.array([name in self._rules for name in self._document.fuzzy_rules], np.bool_)
         self._strengths = model.rules.strengths(values)[counted]
@@ -55,7 +63,14 @@ class _Signs:
         }
 
     def causes_of_low(self) -> Iterator[Cause]:
-        inputs, few = self._block.inputs, (1 - _MOST) * self._values.shape[1]
+        if self._document.factors and self._mean >= HEALTHY_MATCH[0]:
+            evidence = (
+                f"even this factor's own mean is {self._mean:.2f}, but most applicants match "
+                "one factor or another poorly"
+            )
+            advice = "Give every factor a rule for each term of its inputs, and for missing values."
+            yield Cause("partial_factors", evidence, advice, inputs=self.block.inputs)
+        inputs, few = self.block.inputs, (1 - _MOST) * self._values.shape[1]
         if absent := [name for name in inputs if len(self._known[name]) < few][:_MOST_NAMED]:
             evidence = f"nearly all rows lack {listed(absent)}, and missing values fire nothing"
             yield Cause("missing_data", evidence, "Add rules with `IS MISSING`.", inputs=absent)
@@ -141,7 +156,7 @@ class _Signs:
 
     def _opposed(self) -> Iterator[Cause]:
         """Two rules that are strong together for most rows, and pull to opposite ends."""
-        output, names = self._block.output, list(self._rules)
+        output, names = self.block.output, list(self._rules)
         middles = {term: np.mean(shape.corners) for term, shape in output.terms.items()}
         places = np.array([middles[rule.term] for rule in self._rules.values()])
         strong = (self._strengths > _STRONG).astype(np.float32)
@@ -163,4 +178,4 @@ class _Signs:
 
     def _mean_with(self, **sections: Any) -> float:
         rules = RuleBase(self._document.replace(**sections))
-        return float(rules.infer(self._values).match_index.mean())
+        return float(rules.infer_blocks(self._values).match_index[self._place].mean())

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from scorewright.analysis.checks.findings import Finding, Severity
-from scorewright.analysis.checks.match_causes import HEALTHY_MATCH, diagnose
+from scorewright.analysis.checks.match_causes import HEALTHY_MATCH, diagnose, healthy_match
 from scorewright.analysis.probing.applicants import Applicants
 from scorewright.compiled import Floats
 from scorewright.model import Model
@@ -17,11 +17,11 @@ _SAMPLE_ROWS = 2_000  # Kept for the diagnosis, and as many probes: shares to wi
 
 
 class MatchIndex:
-    """Reads the data once. The means cover every row, and the diagnosis a sample."""
+    """Reads the data once. The means cover every row, and the diagnosis a `sample`."""
 
     def __init__(self, model: Model, applicants: Applicants, batches: Iterable[Batch]) -> None:
         self._model, self._random = model, np.random.default_rng(0)
-        self._sample, self._lots = np.empty((len(model.document.inputs), 0)), np.empty(0)
+        self.sample, self._lots = np.empty((len(model.document.inputs), 0)), np.empty(0)
         self._causes: Counter[str] = Counter()
         self.rows, self._total = 0, 0.0
         for batch in batches:
@@ -39,6 +39,8 @@ class MatchIndex:
             self.extended_mean = float(extended)
 
     def findings(self) -> Iterator[Finding]:
+        document = self._model.document
+        low, high = healthy_match(document)
         if self.refused:
             cause, _ = self._causes.most_common(1)[0]
             message = (
@@ -51,11 +53,16 @@ class MatchIndex:
                 f"Too few rows to judge the match index: {self.rows}, where it takes {LEAST_ROWS}."
             )
             yield Finding("too_few_rows", "info", message, "Check with more applications.")
-        elif not HEALTHY_MATCH[0] <= self.mean <= HEALTHY_MATCH[1]:
-            yield self._verdict(self.mean, "the data", self._sample)
-        elif not HEALTHY_MATCH[0] <= self.extended_mean <= HEALTHY_MATCH[1]:
+        elif not low <= self.mean <= high:
+            yield self._verdict(self.mean, "the data", self.sample)
+        elif not low <= self.extended_mean <= high:
             where = "the data extended with probes"
-            yield self._verdict(self.extended_mean, where, np.hstack([self._sample, self._probes]))
+            yield self._verdict(self.extended_mean, where, np.hstack([self.sample, self._probes]))
+        elif self.mean > HEALTHY_MATCH[1] and document.training is None:
+            # Factors may match in full, but terms that never met data may also be misplaced.
+            finding = self._verdict(self.mean, "the data", self.sample)
+            if finding.cause != "general_rules":
+                yield finding
 
     def _add(self, batch: Batch) -> None:
         self._causes.update(errors[0].message for errors in batch.errors.values())
@@ -64,7 +71,7 @@ class MatchIndex:
         self._total += float(self._model.rules.infer(values).match_index.sum())
         lots = np.append(self._lots, self._random.random(values.shape[1]))
         kept = np.argsort(lots)[:_SAMPLE_ROWS]
-        self._sample, self._lots = np.hstack([self._sample, values]).take(kept, axis=1), lots[kept]
+        self.sample, self._lots = np.hstack([self.sample, values]).take(kept, axis=1), lots[kept]
 
     def _verdict(self, mean: float, where: str, values: Floats) -> Finding:
         is_low = mean < HEALTHY_MATCH[0]
@@ -76,6 +83,9 @@ class MatchIndex:
             if mean
             else f"The rule base never fires on any of the {self.rows:,} rows"
         )
+        if cause.factor:
+            verdict = verdict if mean else f"Some factor is silent for all {self.rows:,} rows"
+            verdict += f". The factor that matches worst is `{cause.factor}`"
         return Finding(
             "match_index_low" if is_low else "match_index_high",
             severity,

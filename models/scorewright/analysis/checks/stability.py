@@ -217,9 +217,10 @@ def _steep(model: Model, move: Move) -> Finding:
         f"`{move.input}` goes {move.way}: "
         "the odds more than double within 1% of its range."
     )
+    setting = "limit" if model.document.network_limit else "share"
     advice = (
         "Widen the slope of the term there. If all rules are weak there, add an ALWAYS rule."
         if moving_rules(model, move)
-        else "No rule moves here, so it is the network: lower its share, or train on more data."
+        else f"No rule moves here, so it is the network: lower its {setting}, or use more data."
     )
     return finding_of(model, move, "steep", "warning", message, advice)
