@@ -18,6 +18,7 @@ _COLUMNS = (
     *(f"reason_{number + 1}" for number in range(_REASONS)),
     *("warnings", "review", "review_reason", "reviewer", "reviewed_at"),
     *("defaulted", "observed_on", "erased_at", "application", "protected", "release"),
+    "adjustment",
 )
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")  # noqa: RUF001
 

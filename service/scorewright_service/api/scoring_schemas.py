@@ -56,7 +56,9 @@ def takes(name: str) -> dict[str, Any]:
 
 def components() -> dict[str, Schema]:
     _, schemas = msgspec.json.schema_components([Result, Review, Outcome], ref_template=REFERENCE)
-    result = schemas["Result"]["properties"]
+    fields, required = schemas["Result"]["properties"], schemas["Result"]["required"]
+    result = {name: fields[name] for name in required}
+    features = {name: field for name, field in fields.items() if name not in required}
     logged = {"decided_at": _TIME, "caller": _TEXT, "release": {"type": ["string", "null"]}}
     stub = {name: result[name] for name in ("decision", "score")}
     refused = _object({"error": _ref("Problem")})
@@ -66,9 +68,9 @@ def components() -> dict[str, Schema]:
         **schemas,
         "Item": _object(_ITEM, required=["application"], examples=[_EXAMPLE], **closed),
         "Batch": _object({"items": _list(_ref("Item"))}, **closed),
-        "Decision": _object({**_ADDED, **result}),
+        "Decision": _object({**_ADDED, **result}, features),
         "BatchResults": _object({"results": _list({"anyOf": [_ref("Decision"), refused]})}),
-        "LoggedDecision": _object({**_ADDED, **result, **logged, **_ITEM}, later),
+        "LoggedDecision": _object({**_ADDED, **result, **logged, **_ITEM}, features | later),
         "ErasedDecision": _object({**_ADDED, **stub, **logged, "erased_at": _TIME}, later),
         "DecisionPage": _object(
             {"items": _list(_ANY_LOGGED), "next_cursor": {"type": ["string", "null"]}}

@@ -48,7 +48,9 @@ def command(
 
     is_model = source.suffix.lower() in _MODEL_SUFFIXES
     document, notes = _read(source, output, encoding)
-    if higher_is or not is_model:
+    if document.factors and higher_is is Direction.riskier:
+        raise ScorewrightError("this model's factors give points, so higher is always safer")
+    if document.output and (higher_is or not is_model):
         direction = {"higher_is": (higher_is or Direction.riskier).value}
         document = document.replace(output=document.to_data()["output"] | direction)
     if samples is not None:
@@ -59,7 +61,12 @@ def command(
         notes += _next_steps(document, source, stated=higher_is is not None)
     show_notes(*notes)
     counts = f"inputs: {len(document.inputs)}, rules: {len(document.rules):,}"
-    typer.echo(f"wrote {target} ({counts}, output: {document.output.name})", err=True)
+    kind = (
+        f"output: {document.output.name}"
+        if document.output
+        else f"factors: {len(document.factors)}"
+    )
+    typer.echo(f"wrote {target} ({counts}, {kind})", err=True)
 
 
 def _read(source: Path, output: str | None, encoding: str | None) -> tuple["Document", list[str]]:
@@ -73,15 +80,17 @@ def _read(source: Path, output: str | None, encoding: str | None) -> tuple["Docu
             f"cannot read {source.name}: FROM must end in .fis, .fcl, .yaml or .json"
         )
     document = read_document(source)
-    if output not in (None, *document.blocks):
+    if output and not document.output:
+        raise ScorewrightError("this model has factors, which add up; leave out `--output`")
+    if document.output and output not in (None, document.output.name):
         raise ScorewrightError(f"no output `{output}`; this model's is `{document.output.name}`")
     return document, []
 
 
 def _next_steps(document: "Document", source: Path, *, stated: bool) -> list[str]:
-    output = document.output
+    (output,) = document.blocks
     advice = "" if stated else "; if it is safer, convert with `--higher-is safer`"
-    notes = [f"a higher `{output.name}` is taken to be {output.higher_is}{advice}"]
+    notes = [f"a higher `{output}` is taken to be {document.higher_is}{advice}"]
     if source.suffix.lower() == ".fis" and not document.inference.samples:
         notes.append("MATLAB and Octave sample the output; `--samples 101` does as they do")
     return [*notes, "the model has no `policy` yet, so it refers every application"]

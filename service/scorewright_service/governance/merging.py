@@ -6,10 +6,15 @@ from scorewright.document import Document, parse_document
 from scorewright.errors import ModelError
 from scorewright_service.errors import Conflict
 
-_BY_ENTRY = ("inputs", "rules")
+_BY_ENTRY = ("inputs", "factors", "rules")
 
 # A job's change to the second section is invalid once the first has been edited.
-_DEPENDENT = (("scale", "policy"), ("locked", "rules"), ("output", "calibration"))
+_DEPENDENT = (
+    ("scale", "policy"),
+    ("base_points", "policy"),
+    ("locked", "rules"),
+    ("output", "calibration"),
+)
 
 
 def merge(base: Document, edited: Document, result: Document) -> Document:
@@ -44,7 +49,8 @@ def _merged(
     for key in theirs | ours:
         old, edited, learned = was.get(key), theirs.get(key), ours.get(key)
         if not prefix and key in _BY_ENTRY:
-            merged[key] = _merged(was[key], theirs[key], ours[key], f"{key}.", clashes)
+            entries = _merged(old or {}, edited or {}, learned or {}, f"{key}.", clashes)
+            merged[key] = None if key == "factors" and not entries else entries
         elif edited == old:
             merged[key] = learned
         elif learned in (old, edited):

@@ -21,6 +21,7 @@ from scorewright_service.store import existing
 from scorewright_service.store.drafts import DraftState
 
 Path = Sequence[str]  # keys into a document, such as ("inputs", "income", "terms", "low")
+NETWORK_LIMIT: Path = ("network", "limit")
 
 
 class Draft(NamedTuple):
@@ -110,9 +111,12 @@ def restore_draft(
 def put_part(
     service: Service, caller: Caller, name: str, path: Path, value: Any, etag: str | None
 ) -> Edited:
-    """Set one rule, input, term or setting. The whole document is validated again."""
+    """Set one rule, input, factor, term or setting. The whole document is validated again."""
     caller.require(EDITORS)
     before = draft_at(service, name, etag)
+    _require_section(before.document, path)
+    if path == NETWORK_LIMIT:
+        _require_adjustment(before.document, value)
     data = before.document.to_data()
     parent = _parent(data, path)
     is_new = len(path) > 1 and path[-1] not in parent
@@ -120,11 +124,22 @@ def put_part(
     return Edited(_save(service, caller, before, parse_document(data)), is_new)
 
 
+def put_sections(
+    service: Service, caller: Caller, name: str, sections: Mapping[str, Any], etag: str | None
+) -> Draft:
+    """Set several whole sections in one change."""
+    caller.require(EDITORS)
+    before = draft_at(service, name, etag)
+    return _save(service, caller, before, before.document.replace(**sections))
+
+
 def delete_part(service: Service, caller: Caller, name: str, path: Path, etag: str | None) -> Draft:
-    """Remove one rule, input or term, or put a setting back to its default."""
+    """Remove one rule, input, factor or term, or put a setting back to its default."""
     caller.require(EDITORS)
     before = draft_at(service, name, etag)
     part_of(before.document, path)
+    if path == NETWORK_LIMIT:
+        _require_adjustment(before.document, None)
     data = before.document.to_data()
     _parent(data, path).pop(path[-1], None)
     return _save(service, caller, before, parse_document(data))
@@ -132,6 +147,9 @@ def delete_part(service: Service, caller: Caller, name: str, path: Path, etag: s
 
 def part_of(document: Document, path: Path) -> Any:
     """A part as plain data. A setting shows its defaults too, and is None if it is absent."""
+    _require_section(document, path)
+    if path == NETWORK_LIMIT:
+        return document.network_limit
     if len(path) == 1:
         return document.model_dump(mode="json", include={path[0]}, exclude_none=True).get(path[0])
     return _member(_parent(document.to_data(), path), path)
@@ -189,6 +207,24 @@ def _save(
         steps.change_draft(connection, caller.name, document, changes, **details)
         add_authors(connection, name, authors_of_copy(connection, document))
         return Draft(document, existing.draft_state(connection, name).etag)
+
+
+def _require_section(document: Document, path: Path) -> None:
+    if path[0] == "output" and document.factors:
+        raise NotFound("the draft has factors in place of an `output`; see `draft/factors/{name}`")
+    if path[0] == "factors" and document.output:
+        raise NotFound("the draft has one `output`; to change to factors, send the whole draft")
+
+
+def _require_adjustment(document: Document, limit: Any) -> None:
+    """A network gives points if it has a limit and log-odds if not, so only training may switch."""
+    if not document.network_limit:
+        cause = "the draft has no network that adjusts the score; train one first"
+    elif limit is None:
+        cause = "this network needs a limit; to do without it, send the draft without `network`"
+    else:
+        return
+    raise ModelError([ErrorDetail("network.limit", f"network.limit: {cause}")])
 
 
 def _parent(data: dict[str, Any], path: Path) -> dict[str, Any]:

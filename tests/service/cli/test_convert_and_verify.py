@@ -8,6 +8,7 @@ from scorewright.fuzzy.centroid import ExactCentroid
 from scorewright_service.cli import main
 from tests.formats.importers.samples import FCL, FIS, RULES
 from tests.models import loan
+from tests.scoring.test_factors import factors
 
 
 @pytest.fixture
@@ -30,6 +31,16 @@ def test_convert_states_the_direction_that_it_assumes(run):
     assert (code, out) == (0, "")
     assert "a higher `risk` is taken to be riskier" in err
     assert scorewright.load("out.yaml").document.rules == RULES
+
+
+def test_a_model_with_factors_is_converted_whole(run):
+    factors().save("points.yaml")
+    assert "factors: 3" in run("convert", "points.yaml", "out.json", "--higher-is", "safer")[2]
+    assert scorewright.load("out.json").document.to_data() == factors().document.to_data()
+    for option in ("--higher-is", "riskier"), ("--output", "loyalty"):
+        code, _, err = run("convert", "points.yaml", "other.json", *option)
+        assert code
+        assert "factors" in err
 
 
 def test_the_direction_and_the_samples_can_be_given(run):

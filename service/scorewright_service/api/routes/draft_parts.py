@@ -17,7 +17,17 @@ from scorewright_service.usecases.drafts import Draft, Path
 
 routes = Routes("/v1/models/{name}/draft", "Drafts")
 
-Setting = Literal["inference", "policy", "scale", "blend", "output", "locked", "description"]
+Setting = Literal[
+    "inference",
+    "policy",
+    "scale",
+    "blend",
+    "output",
+    "locked",
+    "description",
+    "base_points",
+    "network_limit",
+]
 
 _EXAMPLE = {"rule": "IF income IS low AND amount IS large THEN risk IS high"}
 _RULE = {
@@ -45,8 +55,16 @@ def _output_term(term: str) -> Path:
     return "output", "terms", term
 
 
+def _factor_term(factor: str, term: str) -> Path:
+    return "factors", factor, "terms", term
+
+
+def _factor(factor: str) -> Path:
+    return "factors", factor
+
+
 def _setting(setting: Setting) -> Path:
-    return (setting,)
+    return drafts.NETWORK_LIMIT if setting == "network_limit" else (setting,)
 
 
 def _value(path: Path, text: bytes) -> Any:
@@ -93,4 +111,6 @@ _add_routes("/rules/{id:path}", "a rule", _rule)
 _add_routes("/inputs/{input:path}/terms/{term:path}", "an input's term", _term)
 _add_routes("/inputs/{input:path}", "an input", _input)
 _add_routes("/output/terms/{term:path}", "a term of the output", _output_term)
+_add_routes("/factors/{factor:path}/terms/{term:path}", "a factor's term", _factor_term)
+_add_routes("/factors/{factor:path}", "a factor", _factor)
 _add_routes("/settings/{setting}", "a setting", _setting)
