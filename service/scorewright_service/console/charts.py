@@ -10,11 +10,11 @@ from scorewright.analysis.explanation import Explanation, OutputSet
 from scorewright.analysis.probing.ranges import range_of, statistics_of
 from scorewright.document import Document
 from scorewright.document.decision import Policy
-from scorewright.document.inference import Output
 from scorewright.document.inputs import CategoryInput
 from scorewright.document.shapes import Shape, all_corners
 from scorewright.document.training import Bins
 from scorewright.fuzzy.compiler import degrees
+from scorewright_service.console.factors import block_label
 from scorewright_service.console.formatting import label_of
 from scorewright_service.console.sweeps import CURVE_POINTS, MOST_CATEGORIES, Axis, Cell
 
@@ -48,7 +48,7 @@ def cut_offs(policy: Policy | None, axis: str) -> list[dict[str, Any]]:
 
 
 def output_set(document: Document, found: OutputSet) -> Chart:
-    chart = output_terms(document.output)
+    chart = output_terms(document, found.name)
     outlines = [each | {"look": "outline"} for each in chart["series"]]
     look = "stems" if found.singletons else "area"
     clipped = series("Clipped output set", look, found.positions, found.degrees)
@@ -60,10 +60,15 @@ def output_set(document: Document, found: OutputSet) -> Chart:
     return chart | {"series": [clipped, *outlines], "marks": marks}
 
 
-def output_terms(output: Output) -> Chart:
-    curves = _curves(output.terms, *output.range)
-    label = f"{output.name} (higher is {output.higher_is})"
-    return {"x": label, "y": "Degree", "range": output.range, "degrees": True, "series": curves}
+def output_terms(document: Document, name: str) -> Chart:
+    output = document.blocks[name].output
+    (low, high), label = output.range, f"{name} (higher is {output.higher_is})"
+    if factor := document.factors.get(name):
+        label = f"Points for {block_label(document, name)}"
+        if not factor.range:  # room for the names of the outermost singletons
+            low, high = low - (high - low) / 10, high + (high - low) / 10
+    curves = _curves(output.terms, low, high)
+    return {"x": label, "y": "Degree", "range": (low, high), "degrees": True, "series": curves}
 
 
 def input_terms(document: Document, name: str) -> Chart:

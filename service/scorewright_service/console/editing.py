@@ -32,20 +32,25 @@ def save_part(
     part: object,
     answer: Callable[[drafts.Draft], Response],
 ) -> Response:
-    """Put a part in the draft, or with None delete it, against the form's ETag.
-
-    After a conflict the form stays as it was typed. It is shown that part as it now stands, and
-    given the new ETag, so that saving again is an informed choice.
-    """
+    """Put a part in the draft, or with None delete it, against the form's ETag."""
     etag = context.text("etag")
     try:
         if part is None:
             return answer(context.call(drafts.delete_part, name, path, etag))
         return answer(context.call(drafts.put_part, name, path, part, etag).draft)
     except Stale as error:
-        draft = context.call(drafts.read_draft, name)
-        theirs, status = _shown(draft.document, path), problem_of(error)["status"]
-        return context.fragment("parts/conflict.html", status, etag=draft.etag, theirs=theirs)
+        return conflict(context, name, error, lambda document: _shown(document, path))
+
+
+def conflict(
+    context: RequestContext, name: str, error: Stale, show: Callable[[Document], str | None]
+) -> Response:
+    """The form stays as it was typed. It is shown its part as that now stands, and given the new
+    ETag, so that saving again is an informed choice.
+    """
+    draft, status = context.call(drafts.read_draft, name), problem_of(error)["status"]
+    theirs = show(draft.document)
+    return context.fragment("parts/conflict.html", status, etag=draft.etag, theirs=theirs)
 
 
 def preview_errors(context: RequestContext, error: ValidationErrors) -> Response:

@@ -5,7 +5,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from scorewright.analysis.checks.match_causes import HEALTHY_MATCH
 from scorewright.analysis.monitoring import grade_name
 from scorewright_service import access
-from scorewright_service.console import book_charts, charts, formatting, links
+from scorewright_service.console import book_charts, charts, factors, formatting, links
 from scorewright_service.web.root_path import prefixed
 
 templates = Environment(
@@ -24,6 +24,8 @@ templates.globals |= {
     "model_link": links.model_link,
     "trial_link": links.trial_link,
     "label_of": formatting.label_of,
+    "block_label": factors.block_label,
+    "rule_points": factors.rule_points,
     "JOB_LABELS": formatting.JOB_LABELS,
     "charts": charts,
     "book_charts": book_charts,

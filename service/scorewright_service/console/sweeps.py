@@ -50,10 +50,11 @@ def mentions(document: Document) -> Counter[str]:
     return Counter(name for rule in document.fuzzy_rules.values() for name in inputs_of(rule))
 
 
-def first_input(document: Document) -> str:
-    """The one to show until another is chosen: the number that most rules read."""
+def first_input(document: Document, block: str = "") -> str:
+    """The one to show until another is chosen: the number that most rules read, in that block."""
     specs, used = document.inputs, mentions(document)
-    return min(specs, key=lambda name: (specs[name].type != "number", -used[name]))
+    names = (block and document.blocks[block].inputs) or specs
+    return min(names, key=lambda name: (specs[name].type != "number", -used[name]))
 
 
 def axis_of(document: Document, name: str, points: int = CURVE_POINTS) -> Axis:

@@ -60,6 +60,8 @@ def category_row(name: str, spec: CategoryInput) -> Row:
 
 
 def new_number_row(kind: str, span: Range) -> Row:
+    if kind == "singleton":
+        return row_of("", {kind: min(max(0.0, span.low), span.high)})
     inner = np.linspace(span.low, span.high, len(CORNERS[kind]) + 2)[1:-1]
     return row_of("", {kind: rounded(np.rint(inner / span.step) * span.step).tolist()})
 

@@ -32,6 +32,10 @@ class _Variable(NamedTuple):
     path: drafts.Path
     spec: Input | Output
 
+    @property
+    def is_factor(self) -> bool:
+        return self.path[0] == "factors"
+
 
 @router.get("/terms")
 def page(context: TheContext, name: str, output: str = "") -> Response:
@@ -53,7 +57,8 @@ def page(context: TheContext, name: str, output: str = "") -> Response:
         mentions=mentions(document),
         rows=rows,
         span=_span(document, variable),
-        kinds=term_form.CORNERS,
+        kinds=_kinds(spec),
+        in_points=variable.is_factor,
         **_picture(context, selected.model, selected.model, variable.input),
     )
 
@@ -65,11 +70,18 @@ def add_or_remove(context: TheContext, name: str) -> Response:
     variable, sent = _variable(context, document), enumerate(term_form.rows_sent(context))
     rows = [row for index, row in sent if str(index) != context.text("remove")]
     span, kind = _span(document, variable), context.text("add")
-    if span and kind in term_form.CORNERS:
+    if span and kind in _kinds(variable.spec):
         rows.append(term_form.new_number_row(kind, span))
     elif kind and isinstance(variable.spec, CategoryInput):
         rows.append(term_form.category_row("", variable.spec))
-    response = context.fragment("parts/term_rows.html", name=name, rows=rows, span=span, etag=True)
+    response = context.fragment(
+        "parts/term_rows.html",
+        name=name,
+        rows=rows,
+        span=span,
+        etag=True,
+        in_points=variable.is_factor,
+    )
     response.headers["HX-Trigger-After-Swap"] = "rows-changed"
     return response
 
@@ -77,11 +89,9 @@ def add_or_remove(context: TheContext, name: str) -> Response:
 @router.post("/terms/preview")
 def preview(context: TheContext, name: str) -> Response:
     saved = selected_model(context, name).model
-    input, _, spec = _variable(context, saved.document)
+    input, path, _ = _variable(context, saved.document)
     try:
-        part = spec.model_dump(mode="json", exclude_unset=True) | {"terms": _terms_sent(context)}
-        section = {"inputs": saved.document.inputs | {input: part}} if input else {"output": part}
-        changed = Model(saved.document.replace(**section))
+        changed = Model(_with_terms(saved.document, path, _terms_sent(context)))
     except ValidationErrors as error:
         return preview_errors(context, error)
     return context.fragment("parts/term_picture.html", **_picture(context, saved, changed, input))
@@ -106,17 +116,38 @@ def _terms_sent(context: RequestContext) -> dict[str, Any]:
     return term_form.terms_of(term_form.rows_sent(context))
 
 
+def _with_terms(document: Document, path: drafts.Path, terms: dict[str, Any]) -> Document:
+    section, *names = path
+    whole = getattr(document, section)
+    spec = whole[names[0]] if names else whole
+    part = spec.model_dump(mode="json", exclude_unset=True) | {"terms": terms}
+    return document.replace(**{section: whole | {names[0]: part} if names else part})
+
+
+def _kinds(spec: Input | Output) -> list[str]:
+    """The shapes that can be added. An output's terms are all singletons, or none is."""
+    if isinstance(spec, CategoryInput):
+        return ["group of values"]
+    if isinstance(spec, Output) and any(shape.spike is not None for shape in spec.terms.values()):
+        return ["singleton"]
+    return list(term_form.CORNERS)
+
+
 def _span(document: Document, variable: _Variable) -> Range | None:
     input, _, spec = variable
     if isinstance(spec, Output):
-        return stepped(*spec.range)
+        # Singletons without a range may move anywhere, so their sliders reach beyond them.
+        is_open = variable.is_factor and not document.factors[spec.name].range
+        room = document.scale.pdo if is_open else 0
+        return stepped(spec.range[0] - room, spec.range[1] + room, is_whole=is_open)
     return None if isinstance(spec, CategoryInput) else range_of(document, input, spec)
 
 
 def _picture(context: RequestContext, saved: Model, changed: Model, input: str) -> dict[str, Any]:
     document = changed.document
     spec = _variable(context, document, input).spec
-    return {
-        "chart": output_terms(spec) if isinstance(spec, Output) else input_terms(document, input),
-        "effect": effect_of(saved, changed, input or first_input(document), first_example(saved)),
-    }
+    if isinstance(spec, Output):
+        chart, input = output_terms(document, spec.name), first_input(document, spec.name)
+    else:
+        chart = input_terms(document, input)
+    return {"chart": chart, "effect": effect_of(saved, changed, input, first_example(saved))}

@@ -46,11 +46,22 @@ function noteChange({ target }) {
   target.closest("form")?.querySelector(".chips [aria-current]")?.removeAttribute("aria-current");
 }
 
+// A section that was opened stays open when a new result replaces it.
+let opened = [];
+function noteOpened() {
+  opened = [...document.querySelectorAll("details[id][open]")].map((each) => each.id);
+}
+function reopen() {
+  for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
+}
+
 // These capture, so that a form is up to date before htmx reads it.
 for (const listener of [followSlider, showWhatApplies, filter, noteChange]) {
   document.addEventListener("input", listener, true);
 }
 document.addEventListener("keydown", step);
+document.addEventListener("htmx:beforeSwap", noteOpened);
+document.addEventListener("htmx:afterSwap", reopen);
 document.addEventListener("htmx:afterSwap", markFaultyFields);
 document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
   if (detail.xhr.getResponseHeader("HX-Redirect")) detail.elt.classList.remove("unsaved");

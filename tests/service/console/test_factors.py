@@ -1,0 +1,72 @@
+"""The pages of a model with factors and an adjustment."""
+
+import re
+
+import pytest
+
+from scorewright_service.console.formatting import anchor, signed
+from scorewright_service.console.links import link
+from tests.service.console.test_editing import etag, terms
+from tests.service.console.test_pages import FORM
+from tests.service.console.visitor import Visitor, field, text_of
+from tests.service.releases.factor_model import publish_factors
+
+
+@pytest.fixture
+def editor(site, bank):
+    publish_factors(bank)
+    return Visitor(site, "admin")
+
+
+def test_a_trial_and_a_decision_show_how_the_score_adds_up(bank, editor):
+    made = bank.score(income=95)
+    trial = editor.post(f"{bank.pages}/try", FORM | {"input.income": 95})
+    for page in map(text_of, (trial, editor.get(link("decisions", made["decision_id"])))):
+        assert "Base points550.0 affordability 0.75 −22.5 low-income −40.0 points" in page
+        assert "Loan size 1.00 +15.0" in page
+        assert f"at most ±10{signed(made['adjustment'])} Score{made['score']:.1f}" in page
+        assert "R07 Income too low for this loan" in page
+
+
+def test_a_suspended_models_decision_and_a_policy_rule_are_shown(bank, editor):
+    assert "Policy rules over-limit" in text_of(
+        editor.post(f"{bank.pages}/try", FORM | {"input.amount": 20000})
+    )
+    assert bank.ann.put(f"{bank.url}/suspension", json={"comment": "Pause"}).is_success
+    assert editor.get(link("decisions", bank.score()["decision_id"])).status_code == 200
+
+
+def test_rules_are_grouped_by_factor_with_their_points(bank, editor):
+    page = editor.get(f"{bank.pages}/rules")
+    assert re.findall(r"<h[23]>([\w -]+?) ?<", page.text) == [
+        *("affordability", "low-income", "high-income"),
+        *("Loan size", "large-loan", "small-loan", "Policy rules", "over-limit"),
+    ]
+    assert re.findall(r"(\S+) pointsIF", text_of(page)) == ["−40.0", "+30.0", "−15.0", "+15.0"]
+
+
+def test_a_factors_singletons_are_added_moved_and_saved(bank, editor):
+    chosen = {"output": "affordability"}
+    added = editor.post(f"{bank.pages}/terms/rows", chosen | {"add": "singleton"})
+    assert field(added, "shape") == '{"singleton": 0.0}'
+    points = {"poor": -90, "good": 30, "fair": 0}
+    form = chosen | terms(*((term, {"singleton": 0}, [str(at)]) for term, at in points.items()))
+    assert "As set here" in editor.post(f"{bank.pages}/terms/preview", form).text
+    editor.post(f"{bank.pages}/terms", form | etag(bank))
+    saved = bank.get("/draft/factors/affordability")
+    assert saved == {"terms": {term: {"singleton": at} for term, at in points.items()}}
+
+
+def test_each_factor_has_a_lambda_of_its_own(bank, editor):
+    first, second, page = anchor("affordability"), anchor("size"), f"{bank.pages}/inference"
+    form = {"and": "min", "lambda": "0.9", "factor": second, f"{first}.lambda": "0.5"}
+    form |= {f"{second}.{key}": "0.4" for key in ("each", "lambda", "lambda.poor", "lambda.good")}
+    assert "Output set of Loan size" in text_of(editor.post(f"{page}/preview", form))
+    old = etag(bank)
+    editor.post(page, form | old)
+    cuts = [factor["lambda_cut"] for factor in bank.get("/draft")["factors"].values()]
+    assert cuts == [0.5, {"poor": 0.4, "good": 0.4}]
+    conflict = editor.post(page, form | old)
+    assert (conflict.status_code, "affordability: 0.5" in conflict.text) == (412, True)
+    editor.post(page, form | {f"{first}.lambda": ""} | etag(bank))
+    assert "lambda_cut" not in bank.get("/draft/factors/affordability")
