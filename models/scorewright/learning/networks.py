@@ -65,7 +65,7 @@ def adjusted(
     network = np.log(sample.defaults / sample.repayments) + np.nan_to_num(score - start.held_out)
     if document.factors and not start.learned:  # Written points stay, so the scale must give.
         covered = ~np.isnan(score)
-        line = fit_rising_line(score[covered], sample[covered])
+        line = fit_rising_line(score[covered], sample[covered], 1.0 if start.is_seen else np.inf)
         document = document.replace(scale=rescaled(document.scale, line))
         score, unlimited = (cross_fitted(each, sample, options.seed) for each in (score, unlimited))
     document = with_lines(document, document.calibration or Calibration())

@@ -22,6 +22,7 @@ class TrainingOptions:
         protected: Columns that are never scored, and are used for fairness figures.
         categories: Columns of numbers to read as categories.
         verbatim: Category columns in which all text is a value, even `N/A`.
+        hide_rare_values: Whether to list no category value that under five rows share.
         monotone: Directions, as in `{"income": "safer"}`; the other is `"riskier"`.
         free: Number columns that are to have no direction.
         no_directions: Whether every column is free, but for those in `monotone`.
@@ -41,6 +42,7 @@ class TrainingOptions:
     protected: Sequence[str] = ()
     categories: Sequence[str] = ()
     verbatim: Sequence[str] = ()
+    hide_rare_values: bool = False
     monotone: Mapping[str, str] = field(default_factory=dict)
     free: Sequence[str] = ()
     no_directions: bool = False

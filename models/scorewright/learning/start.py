@@ -11,7 +11,7 @@ from scorewright.analysis.report.overlap import find_overlap
 from scorewright.analysis.tally import Tallier
 from scorewright.compiled import Floats
 from scorewright.document import Document, parse_document
-from scorewright.document.decision import Calibration, Scale
+from scorewright.document.decision import Calibration, Line, Scale
 from scorewright.document.inputs import Input, NumberInput
 from scorewright.document.schema import FORMAT
 from scorewright.errors import DataError, Option, suggest
@@ -20,6 +20,7 @@ from scorewright.learning.calibration.lines import (
     chained,
     cross_fitted,
     fit_fuzzy_line,
+    fit_rising_line,
     rescaled,
 )
 from scorewright.learning.carried_over import (
@@ -41,6 +42,8 @@ from scorewright.scoring.batch import Batch
 from scorewright.tables.columns import match_columns, name_key
 from scorewright.tables.frames import Frame, headers_of, to_polars
 from scorewright.tables.target import Labels, read_target, target_column
+
+_MOST_FLATTERY = 1.25  # A line that steepens by more does so because the rules were edited.
 
 
 class Start(NamedTuple):
@@ -88,13 +91,24 @@ def start_from(
     output = model.rules.infer(sample.values).fuzzy_output
     line = fit_fuzzy_line(document, output, sample)
     held_out = cross_fitted(output * line.slope, sample, options.seed)
+    is_seen = _has_seen(base, sample)
+    if is_seen and base.document.calibration:
+        line = _no_surer(line, base.document, output, sample)
     if document.factors:
         correction = chained(document.scale.line, line)
         document = document.replace(scale=rescaled(document.scale, correction))
     else:
         document = document.replace(calibration=Calibration(fuzzy=line))
-    is_seen = _has_seen(base, sample)
     return Start(document, sample, held_out, free, excluded, protected, notes, is_seen=is_seen)
+
+
+def _no_surer(line: Line, base: Document, output: Floats, sample: TableSample) -> Line:
+    """Rules look surer on the rows that made them, so those rows cannot steepen their line."""
+    earlier, covered = base.fuzzy_line, ~np.isnan(output)
+    if not base.calibrated and line.slope / earlier.slope > _MOST_FLATTERY:
+        return line
+    log_odds = along(earlier, output[covered])
+    return chained(earlier, fit_rising_line(log_odds, sample[covered], steepest=1.0))
 
 
 def _has_seen(model: Model, sample: TableSample) -> bool:

@@ -67,6 +67,27 @@ class Segment(Struct, frozen=True):
     traits: list[str]
 
 
+class RuleSummary(Struct, frozen=True):
+    """An applicant counts towards `share` and `default_rate` as far as the condition holds."""
+
+    id: str
+    condition: str
+    thresholds: str  # What the condition's terms mean, in the inputs' units.
+    conclusion: str
+    points: float | None  # When it alone fires in its factor. None in a model with one `output`.
+    share: float
+    default_rate: float | None
+
+
+class FactorSummary(Struct, frozen=True):
+    """`importance` is the standard deviation of its points, as a share of all the factors'."""
+
+    name: str
+    label: str
+    importance: float
+    rules: list[RuleSummary]
+
+
 class Fit(Struct, frozen=True):
     """How a model does. `figures` has `rules`, and with a network `network` and `blend`."""
 
@@ -88,6 +109,9 @@ class TrainingSummary(Fit, frozen=True):
     network: str  # Its size, the size guide, and why each run stopped.
     segments: list[Segment]
     held_out: bool  # False if the rules were given, and the model had seen these rows.
+    base_points: float | None
+    factors: list[FactorSummary]
+    unused: dict[str, str]  # The inputs for which no rule was learned, and why.
     network_limit: float | None
     directions: dict[str, str]
     bends: dict[str, float]  # The inputs whose risk turns, and at which value.

@@ -15,6 +15,7 @@ from scorewright.learning.calibration.cut_offs import propose_policy
 from scorewright.learning.calibration.statistics import with_statistics
 from scorewright.learning.directions import directions_of_data, directions_of_rules
 from scorewright.learning.evaluation.figures import review
+from scorewright.learning.evaluation.scorecard import describe_factors
 from scorewright.learning.evaluation.segments import describe_segments
 from scorewright.learning.networks import (
     Scorers,
@@ -31,6 +32,12 @@ from scorewright.neural.options import LINEAR_BASELINE, NetworkOptions
 from scorewright.tables.frames import Frame
 from scorewright.tables.target import Labels
 
+_WHY_UNUSED = {
+    "weak": "adds too little to the other inputs",
+    "reversed": "would count against its own direction, beside the other inputs",
+    "no_room": "matters less than those that fill the model",
+    "formula": "is a formula",
+}
 _NOT_HELD_OUT = Note(
     "not_held_out",
     None,
@@ -111,6 +118,9 @@ def run_training(
         network=scorers.report,
         segments=describe_segments(model, start.sample, options.seed) if options.segments else [],
         held_out=not start.is_seen,
+        base_points=document.base_points,
+        factors=describe_factors(model, start.sample),
+        unused=_unused(start),
         network_limit=document.network_limit,
         directions={n: way for n, way in (declared | found).items() if n in document.scored_inputs},
         bends=start.learned.bends if start.learned else {},
@@ -150,6 +160,13 @@ def _found_directions(start: Start, *, is_blend: bool) -> dict[str, str]:
         trends = directions_of_data(document.inputs, start.sample)
         found |= {name: way for name, way in trends.items() if name not in settled}
     return found
+
+
+def _unused(start: Start) -> dict[str, str]:
+    if (learned := start.learned) is None:
+        return {}
+    twins = {name: f"all but repeats `{twin}`" for name, twin in learned.twin_of.items()}
+    return {name: _WHY_UNUSED.get(why) or twins[name] for name, why in learned.left_out.items()}
 
 
 def _cost(start: Start, bound: Floats, unbound: Floats | None) -> float | None:

@@ -1,6 +1,7 @@
 """The summaries of `train` and `tune`, and how both commands end."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from scorewright.model import Model
 
 _SCORERS = {"rules": "Rules", "network": "Network", "blend": "Blend", "linear": "Linear baseline"}
+_ADJUSTED_SCORERS = {"rules": "Rules", "blend": "With the adjustment", "linear": "Linear baseline"}
 _FIGURES = {
     "auc": "AUC",
     "gini": "Gini",
@@ -44,11 +46,12 @@ def finish(model: "Model", output: Path, summary: "Fit", text: str, *, as_json: 
 
 def training_text(summary: "TrainingSummary") -> str:
     lines = [f"{_rows(summary)}; {len(summary.inputs)} inputs"]
-    if summary.learned_rules:
-        lines += ["", "Rules", *(f"  {id}: {rule}" for id, rule in summary.learned_rules.items())]
-    lines += ["", "Network", *(f"  {line}" for line in summary.network.splitlines())]
-    lines += ["", "On held-out rows, with 95% intervals", *_figures(summary)]
-    lines += ["", "Calibration of the blend on held-out rows", *_grades(summary)]
+    lines += ["", *_factors(summary), *_inputs(summary)]
+    if summary.network:
+        lines += ["", *summary.network.splitlines()]
+    rows = "held-out rows" if summary.held_out else "rows that the model has seen before"
+    lines += ["", f"On {rows}, with 95% intervals", *_figures(summary), *_costs(summary)]
+    lines += ["", f"Calibration of the score on {rows}", *_grades(summary)]
     if summary.segments:
         lines += ["", "Segments, weakest match first", *_segments(summary.segments)]
     return "\n".join([*lines, "", *_verdicts(summary)])
@@ -76,12 +79,73 @@ def _rows(fit: "Fit") -> str:
     return f"{rows.used:,} rows, of which {defaults} defaulted (outcome {meaning})"
 
 
-def _figures(fit: "Fit") -> Iterator[str]:
+def _factors(summary: "TrainingSummary") -> Iterator[str]:
+    if in_points := summary.base_points is not None:
+        yield f"Factors by importance. Their points add to a base of {summary.base_points:g}."
+        yield ""
+    header = ["Points" if in_points else "Concludes", "Applicants", "Defaulted", "Rule"]
     rows = [
-        [label, *(_interval(getattr(scorer, figure)) for scorer in fit.figures.values())]
+        [
+            rule.conclusion if rule.points is None else f"{rule.points:+g}".rjust(len("Points")),
+            f"{rule.share:10.1%}",
+            "" if rule.default_rate is None else f"{rule.default_rate:9.1%}",
+            f"{rule.condition} ({rule.thresholds})" if rule.thresholds else rule.condition,
+        ]
+        for factor in summary.factors
+        for rule in factor.rules
+    ]
+    lines = table_lines([header, *rows], "  ")
+    yield next(lines)
+    for factor in summary.factors:
+        if in_points:
+            yield f"{factor.label} (importance {factor.importance:.0%})"
+        yield from islice(lines, len(factor.rules))
+
+
+def _inputs(summary: "TrainingSummary") -> list[str]:
+    lines = [
+        f"Higher is {way}: {', '.join(names)}"
+        for way, names in _grouped(summary.directions).items()
+    ]
+    lines += [
+        f"A bend: the default rate by {name} turns at {at:,.10g}"
+        for name, at in summary.bends.items()
+    ]
+    lines += [
+        f"No rule, as {'each' if names[1:] else 'it'} {why}: {', '.join(names)}"
+        for why, names in _grouped(summary.unused).items()
+    ]
+    return ["", *lines] if lines else []
+
+
+def _grouped(labels: dict[str, str]) -> dict[str, list[str]]:
+    return {
+        label: [name for name in labels if labels[name] == label]
+        for label in sorted(set(labels.values()))
+    }
+
+
+def _figures(summary: "TrainingSummary") -> Iterator[str]:
+    # An adjustment is no scorer on its own.
+    names = _ADJUSTED_SCORERS if summary.network_limit else _SCORERS
+    scorers = {names[key]: figures for key, figures in summary.figures.items() if key in names}
+    rows = [
+        [label, *(_interval(getattr(scorer, figure)) for scorer in scorers.values())]
         for figure, label in _FIGURES.items()
     ]
-    return table_lines([["", *(_SCORERS[scorer] for scorer in fit.figures)], *rows], "  ")
+    return table_lines([["", *scorers], *rows], "  ")
+
+
+def _costs(summary: "TrainingSummary") -> Iterator[str]:
+    def costs(auc: float) -> str:
+        return f"{auc:.3f} of AUC" if auc >= 0.0005 else "no AUC"
+
+    if summary.network_limit and summary.limit_cost is not None:
+        limit = f"The network moves a score by at most {summary.network_limit:g} points"
+        yield f"  {limit}. That limit costs {costs(summary.limit_cost)}."
+    if summary.directions_cost is not None:
+        whom = "the rules" if summary.learned_rules else "the network"
+        yield f"  The directions cost {whom} {costs(summary.directions_cost)}."
 
 
 def _grades(fit: "Fit") -> Iterator[str]:

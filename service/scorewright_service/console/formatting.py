@@ -27,6 +27,10 @@ JOB_LABELS = {
     "exclude": "Columns to exclude",
     "keep": "Columns to keep",
     "protected": "Protected columns",
+    "free": "Columns with no direction",
+    "no_directions": "Give no column a direction",
+    "network_limit": "Network's limit, in points",
+    "network_share": "Or its share of a blend",
 }
 
 

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from scorewright.errors import ErrorDetail
+from scorewright.learning.options import MAX_NETWORK_LIMIT
 from scorewright_service.errors import InvalidRequest
 from scorewright_service.fields import Closed, Period
 
@@ -55,10 +56,19 @@ class Options(Closed):
     protected: list[str] = []
     categories: list[str] = []
     monotone: dict[str, Literal["safer", "riskier"]] = {}
+    free: list[str] = []
+    no_directions: bool = False
     special: dict[str, dict[str, float]] = {}
     approval_rate: float | None = Field(default=None, gt=0, le=1)
+    network_limit: float | None = Field(default=None, ge=0, le=MAX_NETWORK_LIMIT)
     network_share: float | None = Field(default=None, ge=0, le=1)
     seed: int = Field(default=0, ge=0, lt=2**32)
+
+    @model_validator(mode="after")
+    def _has_one_network(self) -> Self:
+        if self.network_limit is not None and self.network_share is not None:
+            raise ValueError("the network has a limit, or a share of a blend, and not both")
+        return self
 
 
 class JobRequest(OutcomeColumn):

@@ -38,7 +38,10 @@ def run_job(
     frame, target = table.frame, table.target
     common: dict[str, Any] = {"bad": request.bad, "good": request.good, "progress": progress}
     chosen = request.options.model_dump()
-    options = TrainingOptions(name=job.model, verbatim=table.verbatim, **chosen)
+    # No erasure reaches a model, so it must hold no text that could point to a person.
+    options = TrainingOptions(
+        name=job.model, verbatim=table.verbatim, hide_rare_values=True, **chosen
+    )
     fit: Fit
     if request.learn_rules or draft is None:
         model, fit = run_training(frame, target, replacing=draft, options=options, **common)

@@ -89,8 +89,12 @@ def read_column(
     *,
     keep: bool,
     category: bool,
+    least: int = 1,
 ) -> Reading | Unusable:
-    """`keep` overrules a guess that it is unusable, and `category` one that it is a number."""
+    """`keep` overrules a guess that it is unusable, and `category` one that it is a number.
+
+    A category lists only the values that at `least` so many rows share.
+    """
     if column.dtype.is_temporal() and column.dtype != pl.Duration and not keep:
         return _A_DATE
     numbers = read_numbers(column, number_format)
@@ -100,26 +104,26 @@ def read_column(
     quantities = numbers.values[~np.isnan(numbers.values)]
     distinct = np.unique(quantities)
     if category or not _holds_numbers(column.filter(words), len(quantities), len(distinct)):
-        return _category(column, keep=keep or category)
+        return _category(column, keep=keep or category, least=least)
     if not keep and (guess := _not_a_quantity(column.name, quantities, distinct)):
         return guess
     # Codes too varied to list stay numbers: neighbouring postcodes and trades are alike.
     if not (keep and special) and _is_code_list(column.name, distinct):
-        labels = _category(column, keep=keep)
+        labels = _category(column, keep=keep, least=least)
         if keep or _is_listable(labels):
             return labels
     number = _number(column, numbers, distinct, special)
     if keep or isinstance(number, Unusable) or not _is_refused_often(number):
         return number
-    if _is_listable(labels := _category(column, keep=False)):
+    if _is_listable(labels := _category(column, keep=False, least=least)):
         return labels
     what = f"is no number in {number.unreadable:,} of the rows, and scoring would refuse those"
     return Unusable("unreadable", what)
 
 
-def read_verbatim(column: pl.Series, *, keep: bool) -> Reading | Unusable:
+def read_verbatim(column: pl.Series, *, keep: bool, least: int = 1) -> Reading | Unusable:
     """A category whose every text is a value, even `N/A` or `7`, as it is in an application."""
-    return _category(column, keep=keep, declared=filter(None, MISSING))
+    return _category(column, keep=keep, least=least, declared=filter(None, MISSING))
 
 
 def _is_listable(labels: Reading | Unusable) -> bool:
@@ -237,7 +241,9 @@ def _is_legible(label: str) -> bool:
     )
 
 
-def _category(column: pl.Series, *, keep: bool, declared: Iterable[str] = ()) -> Reading | Unusable:
+def _category(
+    column: pl.Series, *, keep: bool, least: int, declared: Iterable[str] = ()
+) -> Reading | Unusable:
     labels = read_labels(column, tuple(declared)).alias("label")
     tally = labels.drop_nulls().value_counts().sort("count", "label", descending=[True, False])
     spellings, counts = tally["label"], tally["count"]
@@ -261,8 +267,11 @@ def _category(column: pl.Series, *, keep: bool, declared: Iterable[str] = ()) ->
     for spelling, count in tally.rows():
         seen[label_key(spelling)] += count
     # In a long list, a value that one applicant alone gave may be their own words: leave it out.
-    least = 2 if len(commonest) > _FEW_NUMBERS and max(map(seen.__getitem__, commonest)) > 1 else 1
+    if len(commonest) > _FEW_NUMBERS and max(map(seen.__getitem__, commonest)) > 1:
+        least = max(least, 2)
     listed = sorted(key for key in commonest if seen[key] >= least)
+    if commonest and not listed:
+        return _RARE_VALUES
     codes = {key: float(code) for code, key in enumerate(listed)}
     known = dict.fromkeys(commonest, UNKNOWN_CATEGORY) | codes
     coded = [known.get(label_key(spelling)) for spelling in spellings]

@@ -10,10 +10,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from scorewright.compiled import Floats
 from scorewright.document.base import Name
-from scorewright.document.inputs import Input, is_known
+from scorewright.document.inputs import UNKNOWN_CATEGORY, Input, is_known
 from scorewright.document.schema import MAX_INPUTS
 from scorewright.document.tokens import spell_number
-from scorewright.errors import DataError, Option, Part
+from scorewright.errors import LEAST_NAMED, DataError, Option, Part
 from scorewright.learning.options import ANY_COLUMN, TrainingOptions, code_name
 from scorewright.learning.preparation.columns import (
     MOST_STRANGERS,
@@ -81,6 +81,7 @@ def work_out_inputs(
     if len(headers) - len(barred) > MAX_INPUTS:
         raise DataError(f"a model has at most {MAX_INPUTS:,} inputs; exclude some columns")
 
+    least = LEAST_NAMED if options.hide_rare_values else 1
     specs: dict[str, Input] = {}
     strangers: dict[str, float] = {}
     values = np.empty((len(headers) - len(barred), len(frame)))
@@ -96,7 +97,7 @@ def work_out_inputs(
         if name in declared:
             reading = declared[name]
         elif name in verbatim:
-            reading = read_verbatim(frame[name], keep=wanted or name in categories)
+            reading = read_verbatim(frame[name], keep=wanted or name in categories, least=least)
         else:
             reading = read_column(
                 frame[name],
@@ -104,6 +105,7 @@ def work_out_inputs(
                 {**shared, **own},
                 keep=wanted,
                 category=name in categories,
+                least=least,
             )
         settled = name in (*categories, *verbatim, *declared)
         unit = [] if settled else _unit_notes(frame[name], number_format)
@@ -204,6 +206,12 @@ def _remarks(name: str, spec: Input, reading: Reading) -> Iterator[Note]:
         )
         yield Note("unreadable", name, message)
     if spec.type != "number":
+        if unlisted := np.count_nonzero(reading.values == UNKNOWN_CATEGORY):
+            message = (
+                f"`{name}` has a value in {unlisted:,} of the rows that is too rare to list, as it "
+                "could point to a person; an application with such a value is never approved"
+            )
+            yield Note("unlisted_values", name, message)
         return
     quantities = reading.values[is_known(spec, reading.values)]
     if likely_days(quantities):

@@ -8,7 +8,7 @@ from scorewright_service.console.links import ROOT, link
 from scorewright_service.console.request_context import TheContext
 from scorewright_service.errors import Conflict, NotFound
 from scorewright_service.fields import ShortText
-from scorewright_service.governance.task_requests import JobRequest
+from scorewright_service.governance.task_requests import JobRequest, Options
 from scorewright_service.usecases import datasets, jobs
 from scorewright_service.web.requests import TheUpload
 
@@ -56,7 +56,8 @@ def start(context: TheContext) -> Response:
     named = context.read(_ModelName)
     if named.new and named.model in context.service.models.states:
         raise Conflict(f"there is a model `{named.model}` already; choose another name")
-    options = {field: context.fields.getlist(field) for field in ("exclude", "keep", "protected")}
+    columns = ("exclude", "keep", "protected", "free")
+    options = context.read(Options, **{field: context.fields.getlist(field) for field in columns})
     request = context.read(JobRequest, options=options, drop=context.fields.getlist("drop"))
     return context.go_to(link("jobs", context.call(jobs.start_job, named.model, request).id))
 
