@@ -1,4 +1,10 @@
-"""Fitting the lines, the share and the statistics again, and leaving both scorers as they are."""
+"""Fitting a model's probabilities of default again, and leaving both scorers as they are.
+
+With factors or an adjustment that is the scale, and no score moves. With one output alone or in a
+blend, it is the lines and the network's share, and the scores follow them.
+"""
+
+from collections.abc import Collection
 
 import numpy as np
 
@@ -13,14 +19,17 @@ from scorewright.learning.calibration.lines import (
     fit_fuzzy_line,
     fit_rising_line,
     mixed,
+    rescaled,
     with_lines,
 )
+from scorewright.learning.calibration.rescaling import with_scale
 from scorewright.learning.calibration.statistics import with_statistics
 from scorewright.learning.evaluation.figures import review
 from scorewright.learning.preparation.sample import TableSample, read_sample
-from scorewright.learning.summary import Fit, Progress, unheard
+from scorewright.learning.summary import Fit, Note, Progress, unheard
 from scorewright.model import Model
 from scorewright.neural.network import Perceptron
+from scorewright.scoring.batch import Batch
 from scorewright.tables.frames import Frame
 from scorewright.tables.target import Labels
 
@@ -40,9 +49,48 @@ def run_recalibration(
     progress("Reading the rows", 0.0)
     sample = read_sample(model, frame, target, bad, good)
     progress("Calibrating", 0.3)
-    model, fit = recalibrated(model.document, sample, optimism_of(model, sample))
+    if model.document.adds_points:
+        # An input's statistics decide who is referred, so new ones would change decisions.
+        model, fit = with_refitted_scale(model, sample, keep=model.document.inputs)
+    else:
+        model, fit = recalibrated(model.document, sample, optimism_of(model, sample))
     progress("Done", 1.0)
     return model, fit
+
+
+def with_refitted_scale(
+    model: Model, sample: TableSample, keep: Collection[str]
+) -> tuple[Model, Fit]:
+    """With its scale refitted, and new statistics for all but the inputs in `keep`."""
+    document, batch = model.document, Batch(sample.values, {})
+    output = model.rules.infer(sample.values).fuzzy_output
+    fit_fuzzy_line(document, output, sample)  # Stops if the rules are silent or run backwards.
+    scores, covered = model.decide(batch, reasons=False), ~np.isnan(output)
+    present, steepest = document.scale.line.inverse, np.inf
+    if document.network:
+        # The network may know these very rows, and would then seem better than it is. So only
+        # the rules can show that the scale is too flat.
+        rules = along(present, scores.fuzzy_score[covered])
+        steepest = max(fit_rising_line(rules, sample[covered]).slope, 1.0)
+    line = fit_rising_line(along(present, scores.score[covered]), sample[covered], steepest)
+    scale = rescaled(document.scale, line)
+    protected = document.training.protected if document.training else ()
+    model = Model(with_statistics(with_scale(document, scale), sample, protected, keep))
+    log_odds = {"rules": along(scale.line.inverse, scores.fuzzy_score)}
+    if document.network:
+        log_odds["blend"] = along(scale.line.inverse, scores.score)
+    return model, review(model, sample, log_odds, _unrecorded(model.document))
+
+
+def _unrecorded(document: Document) -> list[Note]:
+    recorded = document.training.inputs if document.training else {}
+    if not (names := [f"`{name}`" for name in document.scored_inputs if name not in recorded]):
+        return []
+    message = (
+        f"the model has no training statistics for {', '.join(names)}, so it cannot see drift or "
+        "unfamiliar values there; training or tuning records them"
+    )
+    return [Note("no_statistics", None, message)]
 
 
 def optimism_of(model: Model, sample: Sample) -> float:

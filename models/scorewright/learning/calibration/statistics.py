@@ -1,6 +1,7 @@
 """What a model remembers of its training data."""
 
 import math
+from collections.abc import Collection
 
 import numpy as np
 
@@ -17,14 +18,22 @@ from scorewright.scoring.batch import Batch
 _DECILES = np.arange(1, 10) / 10
 
 
-def with_statistics(document: Document, sample: Sample, protected: tuple[str, ...]) -> Document:
+def with_statistics(
+    document: Document, sample: Sample, protected: tuple[str, ...], keep: Collection[str] = ()
+) -> Document:
+    """The inputs in `keep` stay with the statistics that they have, if any."""
+    earlier = document.training.inputs if document.training else {}
     scores = Model(document).decide(Batch(sample.values, {}), reasons=False)
     columns = zip(document.inputs.items(), sample.values, strict=True)
     training = Training(
         rows=len(sample),
         defaults=sample.defaults,
         protected=protected,
-        inputs={name: _describe(spec, column) for (name, spec), column in columns},
+        inputs={
+            name: earlier[name] if name in keep else _describe(spec, column)
+            for (name, spec), column in columns
+            if name in earlier or name not in keep
+        },
         score=_bins(scores.score[~np.isnan(scores.score)]),
         mean_match_index=round(float(scores.match_index.mean()), 4),
     )
