@@ -1,4 +1,4 @@
-"""Use what no command reaches: the server's routes, and the other ways to defuzzify."""
+"""Use what no command reaches: the server's routes, and the other kinds of model."""
 
 import json
 import subprocess
@@ -31,6 +31,16 @@ for inference in (
     {"defuzzifier": "mean_of_maximum"},
 ):
     scorewright.load(document | {"inference": inference}).score(APPLICATION)
+
+# A model with one output shares out its whole score by Shapley values, in code of its own.
+factor = document["factors"]["stability"]
+one_output = {
+    **{key: document[key] for key in ("format", "name", "inputs")},
+    "output": {"name": "stability", "range": factor["range"], "terms": factor["terms"]},
+    "rules": {id: rule for id, rule in document["rules"].items() if "THEN stability" in rule},
+    "network": {key: part for key, part in document["network"].items() if key != "limit"},
+}
+scorewright.load(one_output).score(APPLICATION)
 
 subprocess.run(["scorewright", "publish", "written.yaml"], check=True)
 key = subprocess.check_output(["scorewright", "keys", "create", "build", "--role", "admin"])

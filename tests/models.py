@@ -1,9 +1,13 @@
 """Small model documents, as plain data that a test can bend."""
 
+from pathlib import Path
+
 import scorewright
 from scorewright import ModelError
 from scorewright.document import parse_document
 
+# Written rules with one output, and a blended network, trained on the demo's data.
+ONE_OUTPUT = Path(__file__).parent / "released/0.1.1/model.yaml"
 RISK = {
     "name": "risk",
     "range": [0, 100],

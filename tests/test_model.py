@@ -10,8 +10,10 @@ import polars as pl
 import pytest
 
 import scorewright
+from scorewright.analysis.statistics.metrics import auc
+from scorewright.analysis.statistics.sample import Sample
 from scorewright_service.demo import example
-from tests.models import dials
+from tests.models import ONE_OUTPUT, dials
 from tests.scoring.shapley import first_reason_agreement
 
 FRAME = pl.read_csv(example.DATA)
@@ -52,11 +54,37 @@ def test_infer_gives_the_same_rule_output(demo_model, alone):
     assert inferred.match_index.tolist() == [result.match_index for result in alone] * 15
 
 
-def test_the_score_is_the_calibrated_blend_of_both_scorers(demo_model, alone):
+def test_the_demos_score_is_its_factors_and_an_adjustment(demo_model, alone):
     document = demo_model.document
+    for result in alone:
+        points = sum(factor.points for factor in result.factors.values())
+        assert round(document.base_points + points + result.adjustment, 2) == result.score
+        assert round(result.base_score + sum(result.contributions.values()), 2) == result.score
+        assert abs(result.adjustment) <= document.network_limit
+        assert result.calibrated
+
+
+def test_the_demo_is_sound_on_rows_that_it_never_saw(demo_model):
+    held_out = example.split_applications()[1]
+    scored, bad = demo_model.score_table(held_out), held_out[example.OUTCOME] == "bad"
+    assert auc(-scored["score"].to_numpy(), Sample.of(bad)).value > 0.83
+    assert scored["probability_of_default"].mean() == pytest.approx(bad.mean(), abs=0.02)
+    assert (scored["match_index"] >= demo_model.document.policy.min_match).mean() > 0.99
+    approved = scored["decision"] == "approve"
+    assert 0.5 < approved.mean() < 0.7
+    assert bad.filter(approved).mean() < bad.mean() / 2
+    printed = demo_model.score(example.APPLICATION)
+    assert printed.score == pytest.approx(demo_model.document.policy.approve_from, abs=10)
+    assert printed.reasons
+    assert all(reason.reason_code for reason in printed.reasons)
+
+
+def test_the_score_is_the_calibrated_blend_of_both_scorers():
+    model = scorewright.load(ONE_OUTPUT)
+    document = model.document
     share, scale, line = document.network_share, document.scale.line, document.blend_line
     assert 0 < share <= 0.8
-    for result in alone:
+    for result in model.score_many(APPLICATIONS):
         mixed = (1 - share) * result.fuzzy_score + share * result.neural_score
         log_odds = line.intercept + line.slope * (mixed - scale.intercept) / scale.slope
         assert result.score == pytest.approx(scale.intercept + scale.slope * log_odds, abs=0.011)
@@ -73,8 +101,8 @@ def test_one_unit_more_never_makes_the_score_jump(demo_model, name):
     assert np.abs(np.diff(scores)).max() < 3
 
 
-def test_the_first_reason_agrees_with_exact_shapley_values(demo_model):
-    assert first_reason_agreement(demo_model, FRAME, every=8).mean() >= 0.9
+def test_the_first_reason_agrees_with_exact_shapley_values():
+    assert first_reason_agreement(scorewright.load(ONE_OUTPUT), FRAME, every=8).mean() >= 0.9
 
 
 def test_a_full_grid_of_243_rules():

@@ -57,7 +57,7 @@ def document(**sections: object) -> str:
 
 
 def rules(count: int, depth: int = 0) -> str:
-    text = f"IF {'NOT (' * depth}seniority IS short{')' * depth} THEN risk IS high"
+    text = f"IF {'NOT (' * depth}seniority IS short{')' * depth} THEN stability IS poor"
     return document(rules={f"r{number}": text for number in range(count)})
 
 

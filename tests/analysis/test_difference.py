@@ -1,6 +1,7 @@
+import scorewright
 from scorewright.analysis.difference import difference
 from scorewright.document import parse_document
-from tests.models import loan, loan_data
+from tests.models import ONE_OUTPUT, loan, loan_data
 
 
 def lines(data):
@@ -40,8 +41,8 @@ def test_a_long_list_is_shown_by_what_changed():
     assert (change.before, change.after) == ("500 names, with d0", "500 names, with new")
 
 
-def test_what_training_wrote_is_summarised(demo_model):
-    changes = difference(None, demo_model.document)
+def test_what_training_wrote_is_summarised():
+    changes = difference(None, scorewright.load(ONE_OUTPUT).document)
     assert {change.kind for change in changes} == {"added"}
     assert {"network", "training", "calibration"} <= {change.name for change in changes}
     assert max(len(change.text) for change in changes) < 400

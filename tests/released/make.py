@@ -52,7 +52,7 @@ def use(database_url, model, applications):
         return [result["decision_id"] for result in answer.json()["results"]]
 
     ids = score(0, 40)
-    rule = {"rule": "IF records IS yes THEN risk IS very_high"}
+    rule = {"rule": "IF records IS yes OR job IS part_time THEN history IS poor"}
     answers = [
         ann.put(f"{MODEL}/draft/rules/past-arrears", json=rule, headers=etag()),
         ann.post(f"{MODEL}/versions", json={"comment": "Stricter"}, headers=etag()),

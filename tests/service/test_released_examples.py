@@ -11,6 +11,7 @@ import yaml
 
 import scorewright
 from scorewright_service.demo import example
+from tests.models import ONE_OUTPUT
 from tests.service.manual import (
     ROOT,
     control_system,
@@ -69,7 +70,7 @@ def test_scoring_an_application_and_a_workbook():
 
 
 @pytest.mark.parametrize(
-    ("page", "base"), [("docs/rules.md", "loan.yaml"), ("README.md", example.RULES)]
+    ("page", "base"), [("docs/rules.md", "loan.yaml"), ("README.md", ONE_OUTPUT)]
 )
 def test_the_sample_rules_and_settings(page, base):
     rules = BLOCKS[page]["text"][0].splitlines()

@@ -1,6 +1,6 @@
 # An example rule base for the `credit_data` applications. It is no lender's policy.
 # Sums of money are in the data set's own units. Age and marital status are not inputs.
-format: 1
+format: 2
 name: demo-loan
 description: An example model for instalment loans on consumer goods.
 
@@ -10,158 +10,149 @@ inputs:
     label: Years in the current job
     min: 0
     max: 70
-    reason: Length of time in the current job
+    monotone: safer
+    reason_if_low: {code: S1, text: Time in the current job is too short}
     terms:
       short: {falling: [0, 4]}
-      medium: {triangle: [0, 4, 12]}
-      long: {rising: [4, 12]}
+      medium: {triangle: [0, 4, 16]}
+      long: {rising: [4, 16]}
   job:
     type: category
     label: Kind of employment
     optional: true
     values: [fixed, freelance, partime, others]
-    reason: Kind of employment
-    reason_if_missing: Kind of employment not stated
+    reason: {code: S2, text: Employment is not permanent and full-time}
+    reason_if_missing: {code: S3, text: Employment is not stated}
     terms:
-      steady: {values: {fixed: 1, freelance: 0.4}}
-      insecure: {values: {partime: 1, others: 0.5, freelance: 0.3}}
+      permanent: {values: {fixed: 1}}
+      irregular: {values: {freelance: 1, others: 1}}
+      part_time: {values: {partime: 1}}
   home:
     type: category
     label: Housing
     optional: true
     values: [owner, rent, parents, priv, other, ignore]
-    reason: Housing situation
-    reason_if_missing: Housing situation not stated
+    reason: {code: C1, text: The applicant does not own a home}
+    reason_if_missing: {code: C2, text: Housing is not stated}
     terms:
-      settled: {values: {owner: 1, parents: 0.5, priv: 0.3}}
+      settled: {values: {owner: 1, parents: 0.7, priv: 0.2}}
   records:
     type: category
     label: Record of arrears
     values: ["no", "yes"]
-    reason: Record of past arrears
+    reason: {code: H1, text: There is a record of past arrears}
   income:
     type: number
     label: Monthly income
     optional: true
     min: 0
-    reason: Level of income
-    reason_if_missing: Income not stated
+    special: {none: 0}
+    monotone: safer
+  expenses: {type: number, label: Monthly expenses, min: 0, monotone: riskier}
+  assets: {type: number, label: Assets, optional: true, min: 0, monotone: safer}
+  debt: {type: number, label: Existing debt, optional: true, min: 0, monotone: riskier}
+  amount: {type: number, label: Amount requested, changeable: true, min: 1, monotone: riskier}
+  price: {type: number, label: Price of the goods, min: 1, monotone: safer}
+  time: {type: number, label: Term in months, changeable: true, min: 1, max: 120}
+  spare_income:
+    type: number
+    label: Income left after expenses and the instalment
+    formula: income - expenses - amount / time
+    monotone: safer
+    reason_if_low: {code: A1, text: Too little income is left after expenses and the instalment}
+    reason_if_missing: {code: A2, text: No income is stated to meet the instalment}
     terms:
-      low: {falling: [60, 110]}
-      fair: {triangle: [60, 110, 180]}
-      high: {rising: [110, 180]}
-  expenses:
+      low: {falling: [-40, 50]}
+      high: {rising: [-40, 50]}
+  loan_to_income:
     type: number
-    label: Monthly expenses
-    min: 0
-    reason: Level of regular expenses
-  assets:
-    type: number
-    label: Assets
-    optional: true
-    min: 0
-    reason: Value of assets
-    reason_if_missing: Assets not stated
+    label: Loan in months of income
+    formula: amount / income
+    monotone: riskier
+    reason_if_high: {code: A3, text: The amount requested is too high for the income}
+    reason_if_missing: {code: A4, text: No income is stated to set the amount against}
     terms:
-      few: {falling: [0, 3000]}
-      substantial: {rising: [3000, 10000]}
-  debt:
-    type: number
-    label: Existing debt
-    optional: true
-    min: 0
-    reason: Level of existing debt
-    reason_if_missing: Existing debt not stated
-    terms:
-      heavy: {rising: [1000, 4000]}
-  amount:
-    type: number
-    label: Amount requested
-    changeable: true
-    min: 1
-    reason: Amount requested
-    terms:
-      large: {rising: [1100, 2000]}
-  price:
-    type: number
-    label: Price of the goods
-    min: 1
-    reason: Price of the goods
-  time:
-    type: number
-    label: Term in months
-    changeable: true
-    min: 1
-    max: 120
-    reason: Length of the loan
-    terms:
-      short: {falling: [18, 36]}
+      low: {falling: [4, 16]}
+      high: {rising: [4, 16]}
   loan_to_value:
     type: number
     label: Share of the price financed
     formula: amount / price
-    reason: Share of the price that the loan would finance
+    monotone: riskier
+    reason_if_high: {code: C3, text: The down payment is too small for the price}
     terms:
-      low: {falling: [0.4, 0.7]}
-      moderate: {triangle: [0.4, 0.7, 0.95]}
-      high: {rising: [0.7, 0.95]}
-  expense_ratio:
+      low: {falling: [0.5, 1]}
+      high: {rising: [0.5, 1]}
+  net_assets:
     type: number
-    label: Expenses to income
-    formula: expenses / income
-    reason: Expenses in relation to income
-    reason_if_missing: No income to set the expenses against
+    label: Assets less debt
+    formula: assets - debt
+    monotone: safer
+    reason_if_low: {code: C4, text: Assets are too low after existing debt}
+    reason_if_missing: {code: C5, text: Assets or debts are not stated}
     terms:
-      light: {falling: [0.25, 0.5]}
-      heavy: {rising: [0.5, 0.9]}
-  instalment_ratio:
-    type: number
-    label: Instalment to income
-    formula: amount / time / income
-    reason: Monthly instalment in relation to income
-    reason_if_missing: No income to set the instalment against
-    terms:
-      light: {falling: [0.1, 0.2]}
-      heavy: {rising: [0.2, 0.4]}
+      substantial: {rising: [0, 5000]}
 
-output:
-  name: risk
-  range: [0, 100]
-  higher_is: riskier
-  terms:
-    very_low: {triangle: [0, 10, 30]}
-    low: {triangle: [10, 30, 50]}
-    medium: {triangle: [30, 50, 70]}
-    high: {triangle: [50, 70, 90]}
-    very_high: {triangle: [70, 90, 100]}
+# The score is these points plus each factor's. Every 20 points halve the odds of default.
+base_points: 515
+factors:
+  affordability:
+    label: Affordability
+    terms:
+      poor: {singleton: -30}
+      fair: {singleton: -10}
+      good: {singleton: 25}
+  stability:
+    label: Stability
+    range: [-60, 60]
+    terms:
+      very_poor: {triangle: [-60, -40, -20]}
+      poor: {triangle: [-40, -20, 0]}
+      fair: {triangle: [-20, 0, 20]}
+      good: {triangle: [0, 20, 40]}
+      very_good: {triangle: [20, 40, 60]}
+  collateral:
+    label: Collateral
+    range: [-70, 70]
+    terms:
+      poor: {triangle: [-70, -35, 0]}
+      fair: {triangle: [-35, 0, 35]}
+      good: {triangle: [0, 35, 70]}
+  history:
+    label: Credit history
+    terms:
+      poor: {singleton: -55}
+      clean: {singleton: 0}
 
 rules:
-  baseline: ALWAYS risk IS medium WITH 0.2
+  comfortable: IF spare_income IS high AND loan_to_income IS low THEN affordability IS good
+  large-loan: IF spare_income IS high AND loan_to_income IS high THEN affordability IS fair
+  tight-budget: IF spare_income IS low AND loan_to_income IS low THEN affordability IS fair
+  stretched: IF spare_income IS low AND loan_to_income IS high THEN affordability IS poor
+  income-unstated: IF spare_income IS MISSING THEN affordability IS poor
 
-  established: IF seniority IS long AND job IS steady AND records IS no THEN risk IS very_low WITH 0.8
-  large-deposit: IF loan_to_value IS low AND records IS no THEN risk IS very_low WITH 0.7
-  comfortable: IF expense_ratio IS light AND instalment_ratio IS light THEN risk IS very_low WITH 0.6
-  settled: IF home IS settled AND job IS steady THEN risk IS low WITH 0.6
-  good-earner: IF income IS high AND records IS no THEN risk IS low WITH 0.6
-  backed-by-assets: IF assets IS substantial AND NOT debt IS heavy THEN risk IS low WITH 0.5
-  soon-repaid: IF time IS short AND NOT instalment_ratio IS heavy THEN risk IS low WITH 0.5
+  established: IF job IS permanent AND seniority IS long THEN stability IS very_good
+  settling-in: IF job IS permanent AND seniority IS medium THEN stability IS good
+  new-in-job: IF job IS permanent AND seniority IS short THEN stability IS fair
+  long-in-trade: IF job IS irregular AND seniority IS long THEN stability IS good
+  some-years-in-trade: IF job IS irregular AND seniority IS medium THEN stability IS fair
+  new-in-trade: IF job IS irregular AND seniority IS short THEN stability IS poor
+  long-part-time: IF job IS part_time AND seniority IS long THEN stability IS poor
+  insecure-work: IF job IS part_time AND NOT seniority IS long THEN stability IS very_poor
 
-  ordinary: IF income IS fair AND loan_to_value IS moderate THEN risk IS medium WITH 0.5
-  settling-in: IF seniority IS medium AND NOT home IS settled THEN risk IS medium WITH 0.5
+  well-secured: IF loan_to_value IS low AND (home IS settled OR net_assets IS substantial) THEN collateral IS good
+  backed-by-assets: IF loan_to_value IS high AND (home IS settled OR net_assets IS substantial) THEN collateral IS fair
+  large-deposit: IF loan_to_value IS low AND NOT (home IS settled OR net_assets IS substantial) THEN collateral IS fair
+  nothing-down: IF loan_to_value IS high AND NOT (home IS settled OR net_assets IS substantial) THEN collateral IS poor
+  deposit-only: IF loan_to_value IS low AND (home IS MISSING OR net_assets IS MISSING) THEN collateral IS fair
+  security-unstated: IF loan_to_value IS high AND (home IS MISSING OR net_assets IS MISSING) THEN collateral IS poor
 
-  new-in-job: IF seniority IS short THEN risk IS high WITH 0.6
-  nothing-down: IF loan_to_value IS high AND assets IS few THEN risk IS high WITH 0.7
-  stretched: IF expense_ratio IS heavy OR instalment_ratio IS heavy THEN risk IS high WITH 0.7
-  indebted: IF debt IS heavy AND amount IS large THEN risk IS high WITH 0.5
-  income-unstated: IF income IS MISSING THEN risk IS high WITH 0.7
-  past-arrears: IF records IS yes THEN risk IS high WITH 0.8
-
-  insecure-work: IF job IS insecure AND NOT seniority IS long THEN risk IS very_high WITH 0.7
-  overreaching: IF income IS low AND (loan_to_value IS high OR amount IS large) THEN risk IS very_high WITH 0.7
-  arrears-and-exposed: IF records IS yes AND (seniority IS short OR loan_to_value IS high) THEN risk IS very_high
+  clean-record: IF records IS no THEN history IS clean
+  past-arrears: IF records IS yes THEN history IS poor
 
   over-limit: IF amount > 4500 THEN DECLINE BECAUSE "Amount above the product's limit of 4,500"
   above-price: IF loan_to_value > 1 THEN REFER BECAUSE "The loan is larger than the price of the goods"
+  no-income: IF income IS MISSING THEN REFER BECAUSE "No income is stated, so affordability must be checked"
 
 # Over a quarter of these applicants defaulted, so the cut-offs are far lower than a lender's.
 # They approve up to a probability of default of about 24%, and decline from about 44%.
