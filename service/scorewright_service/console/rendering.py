@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from scorewright.analysis.checks.match_causes import HEALTHY_MATCH
+from scorewright.analysis.checks.match_causes import HEALTHY_MATCH, healthy_match
 from scorewright.analysis.monitoring import grade_name
 from scorewright_service import access
 from scorewright_service.console import book_charts, charts, factors, formatting, links
@@ -30,6 +30,7 @@ templates.globals |= {
     "charts": charts,
     "book_charts": book_charts,
     "HEALTHY_MATCH": HEALTHY_MATCH,
+    "healthy_match": healthy_match,
     "grade_name": grade_name,
     # Each is the very set that the use case requires.
     "roles": {

@@ -10,6 +10,7 @@ from scorewright_service.usecases.keys import create_key
 from tests.service.console.visitor import PAGES
 from tests.service.harness import APPLICATION
 from tests.service.releases.desk import CONFLICTING, STRICTER, applicants, loan_book
+from tests.service.releases.factor_model import publish_factors
 
 PATIENCE = 120_000  # Milliseconds. A first check compiles code.
 expect.set_options(timeout=PATIENCE)
@@ -138,7 +139,41 @@ def test_a_term_is_added_and_moved_by_keyboard(bank, sign_in):
     assert bank.get("/draft")["inputs"]["amount"]["terms"]["small"]["falling"][0] == 600
 
 
-def test_every_page_draws_its_charts_and_fits_a_tablet(bank, sign_in):
+def test_a_rule_made_ten_points_harsher_costs_ten_points(bank, sign_in):
+    before = publish_factors(bank).score(income=50)["score"]
+    page = sign_in("editor", f"{bank.pages}/rules")
+    page.get_by_label("Find a rule").fill("income")
+    expect(page.get_by_role("region", name="Loan size")).to_be_hidden()
+    follow(page, "Change its points")
+    page.get_by_role("group", name="Term poor").get_by_label("Points").fill("-50")
+    follow(page, "Save to the draft", "button")
+    follow(page, "Release")
+    expect(page.locator("ins")).to_contain_text("50")
+
+    follow(page, "Try")
+    factor = page.locator("details", has_text="affordability")
+    factor.locator("summary").click()
+    for name, value in {"amount": APPLICATION["amount"], "years": "", "income": 50}.items():
+        page.locator(f'[name="input.{name}"]').fill(str(value))
+    expect(page.locator("#score")).to_have_text(f"{before - 10:.2f}")
+    expect(factor.get_by_text("−50.0 points in full")).to_be_visible()
+    expect(factor.locator("canvas[width]")).to_be_visible()
+
+
+def test_a_factors_lambda_is_previewed_and_saved(bank, sign_in):
+    page = sign_in("editor", f"{publish_factors(bank).pages}/inference")
+    page.locator("select[name=factor]").select_option(label="Loan size")
+    expect(page.get_by_role("heading", name="Output set of Loan size")).to_be_visible()
+    page.get_by_role("textbox", name="Its own λ").fill("0.6")
+    follow(page, "Save to the draft", "button")
+    factors = bank.get("/draft")["factors"]
+    assert [factor.get("lambda_cut") for factor in factors.values()] == [None, 0.6]
+
+
+@pytest.mark.parametrize("factors", [False, True])
+def test_every_page_draws_its_charts_and_fits_a_tablet(bank, sign_in, factors):
+    if factors:
+        publish_factors(bank)
     bank.score_all(application for application, _ in applicants(60))
     page = sign_in("admin", "/")
     page.set_viewport_size({"width": 768, "height": 1024})

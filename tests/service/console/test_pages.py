@@ -42,18 +42,21 @@ def test_a_role_gets_its_pages_and_an_explanation_for_the_others(site, bank, rol
     assert set(offered) <= OPEN_TO[role]
 
 
-def test_users_text_stays_text_on_every_page(site):
-    publish(site.service.database, awkward(), TRAP)
+@pytest.mark.parametrize("factors", [False, True])
+def test_users_text_stays_text_on_every_page(site, factors):
+    document = awkward(factors=factors)
+    name = document.name
+    publish(site.service.database, document, TRAP)
     item = {"application": {NUMBER: 3, CATEGORY: TRAP + "!"}, "reference": TRAP}
-    scoring = f"/v1/models/{quote(TRAP, safe='')}/score"
+    scoring = f"/v1/models/{quote(name, safe='')}/score"
     made = ok(site.client("scorer").post(scoring, json=item | {"protected": {TRAP: TRAP}}))
     visitor, decision = Visitor(site, "admin"), link("decisions", made["decision_id"])
     visitor.post(f"{decision}/review", {"verdict": "decline", "reason": TRAP})
-    addresses = [f"{model_link(TRAP)}/{page}" for page in (*PAGES, "rules/findings")] + [
-        model_link(TRAP, "terms", input=CATEGORY),
-        model_link(TRAP, "plot", across=NUMBER, down=CATEGORY),
-        model_link(TRAP, "rules", "editor", id=RULE),
-        model_link(TRAP, "decisions", reference=TRAP),
+    addresses = [f"{model_link(name)}/{page}" for page in (*PAGES, "rules/findings")] + [
+        model_link(name, "terms", input=CATEGORY),
+        model_link(name, "plot", across=NUMBER, down=CATEGORY),
+        model_link(name, "rules", "editor", id=RULE),
+        model_link(name, "decisions", reference=TRAP),
         *(decision, "/"),
     ]
     for address in addresses:

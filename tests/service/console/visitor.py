@@ -16,13 +16,17 @@ PAGES = (
 NUMBER, CATEGORY, TERM, OUTPUT, RULE = (f"{kind} {TRAP}" for kind in "nctor")
 
 
-def awkward():
+def awkward(*, factors=False):
     number, category, term, output = map(spell, (NUMBER, CATEGORY, TERM, OUTPUT))
     terms = {TERM: {"falling": [0, 10]}, "items": {"gaussian": {"mean": 9, "sigma": 2}}}
+    block = {"range": [0, 10], "terms": terms}
+    kind = {"format": 1, "name": TRAP, "output": {"name": OUTPUT, **block}}
+    if factors:
+        kind = {"format": 2, "name": f"factors {TRAP}", "base_points": 550}
+        kind["factors"] = {OUTPUT: {"label": TRAP, **block}, TRAP: block}
     return parse_document(
         {
-            "format": 1,
-            "name": TRAP,
+            **kind,
             "inputs": {
                 NUMBER: {"type": "number", "reason": TRAP, "special": {TRAP: -1}, "terms": terms},
                 CATEGORY: {
@@ -32,7 +36,6 @@ def awkward():
                     "terms": {TERM: {"values": {TRAP: 0.5}}},
                 },
             },
-            "output": {"name": OUTPUT, "range": [0, 10], "terms": terms},
             "rules": {
                 RULE: f"IF {number} IS {term} OR {category} IS {term} THEN {output} IS {term}",
                 "items": f"IF {number} IS items THEN {output} IS items",
