@@ -80,7 +80,8 @@ def test_a_rule_goes_from_an_edit_through_a_second_person_to_a_changed_score(ban
         rule.press("Enter")
     expect(rule).to_have_value(f"{STRICTER} ")
     rule.press("Control+Enter")
-    expect(editor.locator("article", has_text="comfortable").first).to_contain_text(STRICTER)
+    edited = editor.locator("article", has=editor.get_by_role("heading", name="comfortable"))
+    expect(edited).to_contain_text(STRICTER)
 
     follow(editor, "Release")
     expect(editor.locator("ins")).to_have_text(STRICTER)
