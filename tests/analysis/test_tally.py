@@ -5,7 +5,7 @@ from collections import Counter
 import msgspec
 import pytest
 
-from scorewright import Model
+from scorewright import Model, train
 from scorewright.analysis.statistics.groups import MAX_ATTRIBUTES, MAX_GROUPS, count_groups
 from scorewright.analysis.tally import Tallier, Tally
 from tests.analysis.book import applications, trained
@@ -32,7 +32,8 @@ def test_results_count_as_the_scores_that_they_were_made_from():
 
 
 def test_counts_agree_with_the_results_one_by_one():
-    model, rows = trained(), book(300, 1)[0]
+    model = train(applications(500, 0), "bad", base=trained(), network_share=0.5)
+    rows = book(300, 1)[0]
     tally, results = count(model, rows), model.score_many(rows)
     decisions = Counter(result.decision for result in results)
     assert tally.decisions == [decisions["approve"], decisions["refer"], decisions["decline"]]

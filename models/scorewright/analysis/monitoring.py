@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from scorewright.analysis.backtest import Backtest, GradeTest, Outcomes, backtest
-from scorewright.analysis.checks.match_causes import HEALTHY_MATCH
+from scorewright.analysis.checks.match_causes import healthy_match
 from scorewright.analysis.statistics.drift import MIN_ROWS, Drift, find_drift
 from scorewright.analysis.statistics.fairness import Fairness, adverse_impact
 from scorewright.analysis.statistics.metrics import Z_95, Estimate, rate
@@ -63,8 +63,21 @@ class Firing(Struct, frozen=True):
     share: float
 
 
-class Disagreement(Struct, frozen=True):
-    """Rules against network. The last three are shares; "alone" is at `approve_from`."""
+class FactorFigures(Struct, frozen=True):
+    """`unmatched` counts the decisions for which none of the factor's rules fired."""
+
+    name: str
+    mean_points: float
+    mean_match_index: float
+    unmatched: int
+
+
+class Disagreement(Struct, frozen=True, omit_defaults=True):
+    """Rules against network. `far_apart` and the next two are shares; "alone" is at `approve_from`.
+
+    A network with a `limit` has no score of its own. The gap is then the size of its adjustment,
+    and the last two shares are of the scores that it takes under the cut-off, and over it.
+    """
 
     compared: int
     mean_gap: float
@@ -72,6 +85,7 @@ class Disagreement(Struct, frozen=True):
     far_apart: float
     rules_alone_approve: float
     network_alone_approves: float
+    limit: float | None = None
 
 
 class Alarm(Struct, frozen=True):
@@ -97,6 +111,7 @@ class Monitoring(Struct, frozen=True):
     disagreement: Disagreement | None
     outcomes: Backtest
     fairness: list[Fairness]
+    factors: list[FactorFigures]
 
 
 def monitor(
@@ -110,12 +125,12 @@ def monitor(
     if tally.model != document.content_hash:
         raise ValueError("the tally was made for another version of the model")
     score_drift, input_drift = find_drift(document, tally.score_bins, tally.inputs)
-    match_index = _match_index(document, tally)
+    match_index, factors = _match_index(document, tally), _factors(document, tally)
     tested = backtest(document.scale, outcomes or Outcomes.of([], []))
     fairness = adverse_impact(tally.groups)
     alarms = [
         *_drift_alarms(document, score_drift, input_drift),
-        *_match_alarms(match_index),
+        *_match_alarms(match_index, factors),
         *_calibration_alarms(tested),
         *_fairness_alarms(fairness),
     ]
@@ -133,6 +148,7 @@ def monitor(
         disagreement=_disagreement(document, tally),
         outcomes=tested,
         fairness=fairness,
+        factors=factors,
     )
 
 
@@ -171,7 +187,7 @@ def _score_steps(document: Document, tally: Tally) -> list[ScoreStep]:
 
 
 def _match_index(document: Document, tally: Tally) -> MatchIndex:
-    rows, (low, high) = tally.rows, HEALTHY_MATCH
+    rows, (low, high) = tally.rows, healthy_match(document)
     status: Literal["healthy", "low", "high", "too_little_data"] = "too_little_data"
     mean = None
     if rows:
@@ -182,7 +198,21 @@ def _match_index(document: Document, tally: Tally) -> MatchIndex:
         if rows >= MIN_ROWS:
             status = "low" if value < low else "high" if value > high else "healthy"
     trained = document.training.mean_match_index if document.training else None
-    return MatchIndex(status, mean, HEALTHY_MATCH, trained, tally.match_bins, tally.unmatched)
+    return MatchIndex(status, mean, (low, high), trained, tally.match_bins, tally.unmatched)
+
+
+def _factors(document: Document, tally: Tally) -> list[FactorFigures]:
+    """A factor that no rule concludes takes no part in a decision, and is left out."""
+    return [
+        FactorFigures(
+            name,
+            tally.factor_cents[name] / 100 / tally.rows,
+            tally.factor_match_sums[name] / MATCH_UNITS / tally.rows,
+            tally.factor_unmatched[name],
+        )
+        for name in document.factors
+        if tally.rows and document.blocks[name].is_concluded
+    ]
 
 
 def _disagreement(document: Document, tally: Tally) -> Disagreement | None:
@@ -195,6 +225,7 @@ def _disagreement(document: Document, tally: Tally) -> Disagreement | None:
         far_apart=tally.far_apart / rows,
         rules_alone_approve=tally.rules_alone_approve / rows,
         network_alone_approves=tally.network_alone_approves / rows,
+        limit=document.network_limit,
     )
 
 
@@ -215,7 +246,7 @@ def _drift_alarms(document: Document, score: Drift, inputs: list[Drift]) -> Iter
             yield Alarm("input_drift", drift.name, f"`{drift.name}` {told(drift)}")
 
 
-def _match_alarms(match: MatchIndex) -> Iterator[Alarm]:
+def _match_alarms(match: MatchIndex, factors: list[FactorFigures]) -> Iterator[Alarm]:
     """Only when the whole interval is outside the band."""
     (low, high), mean = match.band, match.mean
     if mean and match.status != "too_little_data" and (mean.high < low or mean.low > high):
@@ -223,6 +254,8 @@ def _match_alarms(match: MatchIndex) -> Iterator[Alarm]:
             f"the mean match index is {mean.value:.2f}, outside the healthy band of {low} to "
             f"{high}: the rules and these applicants do not fit"
         )
+        if worst := min(factors, key=lambda factor: factor.mean_match_index, default=None):
+            message += f"; the factor that matches worst is `{worst.name}`"
         yield Alarm("match_index", None, message)
 
 

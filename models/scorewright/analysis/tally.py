@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import compress
 from operator import add, attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -29,7 +29,17 @@ MATCH_BINS = 10
 STEPS_PER_PDO = 4  # The score's histogram has steps of five points on the usual scale.
 _MOST_STEPS = 40 * STEPS_PER_PDO  # From the scale's anchor: odds of a million million to one.
 _STRENGTHS_AT_ONCE = 1 << 20  # 8 MB, however many rules and rows there are.
-_FIGURES = ("score", "match_index", "fuzzy_score", "neural_score")
+
+
+class _Figures(NamedTuple):
+    """Named as in `Scores`."""
+
+    score: Floats
+    match_index: Floats
+    fuzzy_score: Floats
+    neural_score: Floats
+    factor_points: Floats
+    factor_matches: Floats
 
 
 class Tally(msgspec.Struct, frozen=True):
@@ -52,6 +62,9 @@ class Tally(msgspec.Struct, frozen=True):
     rules_alone_approve: int
     network_alone_approves: int
     groups: GroupCounts
+    factor_cents: dict[str, int] = {}  # Each factor's points, summed in hundredths.
+    factor_match_sums: dict[str, int] = {}
+    factor_unmatched: dict[str, int] = {}
 
     @property
     def rows(self) -> int:
@@ -86,7 +99,7 @@ class Tallier:
         decided = np.ones(len(scores.score), bool)
         decided[list(batch.errors)] = False
         values = batch.values.compress(decided, axis=1) if batch.errors else batch.values
-        figures = (getattr(scores, name)[decided] for name in _FIGURES)
+        figures = _Figures(*(getattr(scores, name)[decided] for name in _Figures._fields))
         attributes = None if protected is None else compress(protected, decided.tolist())
         fired, warnings = self._fired(values), self._warnings(scores)
         return self._tally(values, scores.decision[decided], figures, fired, warnings, attributes)
@@ -96,7 +109,13 @@ class Tallier:
     ) -> Tally:
         """Count decisions that were made earlier. `batch` holds their applications, in order."""
         decision = np.array([DECISIONS.index(result.decision) for result in results], np.uint8)
-        figures = (np.array(list(map(attrgetter(name), results)), float) for name in _FIGURES)
+        names, totals = list(self._document.factors), _Figures._fields[:-2]
+        factors = [(result.factors or {})[name] for result in results for name in names]
+        shape = len(results), len(names)
+        figures = _Figures(
+            *(_column(results, name) for name in totals),
+            *(_column(factors, name).reshape(shape) for name in ("points", "match_index")),
+        )
         fired = Counter(rule.id for result in results for rule in result.fired_rules)
         # A crisp rule that holds is a reason without points.
         fired.update(r.code for result in results for r in result.reasons if r.points is None)
@@ -107,12 +126,12 @@ class Tallier:
         self,
         values: Floats,
         decision: NDArray[np.uint8],
-        figures: Iterable[Floats],
+        figures: _Figures,
         fired: dict[str, int],
         warnings: dict[str, int],
         protected: Iterable[Attributes] | None,
     ) -> Tally:
-        score, match, fuzzy_score, neural_score = figures
+        score, match = figures.score, figures.match_index
         units = np.rint(match * MATCH_UNITS).astype(np.int64)
         match_bin = np.minimum(units * MATCH_BINS // MATCH_UNITS, MATCH_BINS - 1)
         groups = {}
@@ -133,9 +152,16 @@ class Tallier:
             unmatched=int(np.count_nonzero(match == 0)),
             fired=fired,
             warnings=warnings,
-            **self._disagreement(fuzzy_score, neural_score),
+            **self._disagreement(figures),
             groups=groups,
+            factor_cents=self._by_factor(figures.factor_points * 100),
+            factor_match_sums=self._by_factor(figures.factor_matches * MATCH_UNITS),
+            factor_unmatched=self._by_factor(figures.factor_matches == 0),
         )
+
+    def _by_factor(self, units: NDArray[Any]) -> dict[str, int]:
+        sums = np.rint(np.nan_to_num(units)).astype(np.int64).sum(axis=0).tolist()
+        return dict(zip(self._document.factors, sums, strict=True))
 
     def _score_steps(self, score: Floats) -> dict[int, int]:
         scale = self._document.scale
@@ -161,9 +187,11 @@ class Tallier:
             columns.setdefault(self._model.warnings[column].code, []).append(column)
         return {code: int(scores.warnings[:, at].any(axis=1).sum()) for code, at in columns.items()}
 
-    def _disagreement(self, fuzzy_score: Floats, neural_score: Floats) -> dict[str, int]:
-        both = np.isfinite(fuzzy_score) & np.isfinite(neural_score)
-        fuzzy, neural = fuzzy_score[both], neural_score[both]
+    def _disagreement(self, figures: _Figures) -> dict[str, int]:
+        # An adjustment is no score of its own, so the rules are set against the adjusted score.
+        other = figures.score if self._document.network_limit else figures.neural_score
+        both = np.isfinite(figures.fuzzy_score) & np.isfinite(other)
+        fuzzy, neural = figures.fuzzy_score[both], other[both]
         policy = self._document.policy
         cut_off, gap = policy.approve_from if policy else np.inf, np.abs(fuzzy - neural)
         return {
@@ -178,8 +206,12 @@ class Tallier:
 
 
 def far_apart_points(document: Document) -> float:
-    """The gap at which one scorer's odds of default are four times the other's."""
-    return 2 * document.scale.pdo
+    """Half an adjustment's limit; in a blend, the gap at which the odds differ fourfold."""
+    return document.network_limit / 2 if document.network_limit else 2 * document.scale.pdo
+
+
+def _column(items: Sequence[object], name: str) -> Floats:
+    return np.array(list(map(attrgetter(name), items)), float)
 
 
 def _added(first: Any, second: Any) -> Any:

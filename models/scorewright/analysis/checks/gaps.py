@@ -76,8 +76,14 @@ class _Gaps:
             advice = "Watch the referrals for `low_match`: a gap never approves."
             yield Finding("gap_search_cut_short", "info", message, advice)
         if not found:  # Otherwise it is plain that missing values leave gaps too.
+            # A required category is missing only if unknown, which no rule could get approved.
+            known = [
+                Among(at, complete[at])
+                for at, spec in enumerate(self._model.document.inputs.values())
+                if spec.type == "category" and spec.is_required
+            ]
             lacking = Some(tuple(Among(at, ~cells) for at, cells in enumerate(complete)))
-            regions = self._regions(Search(_BUDGET), [lacking], (applicants.everything,))
+            regions = self._regions(Search(_BUDGET), [lacking, *known], (applicants.everything,))
             yield from islice(regions, _MOST_GAPS)
 
     def _fires(self, rule: Rule) -> Requirement:

@@ -24,7 +24,8 @@ def hidden_rules(model: Model, data: Floats, duplicates: list[list[str]]) -> lis
     values, whom = data, "rows"
     if data.shape[1] < LEAST_ROWS:
         values, whom = Applicants(document).like_training(_SYNTHETIC_ROWS), "synthetic applicants"
-    findings, reported = [], [set(names) for names in duplicates]
+    findings: list[Finding] = []
+    reported = [set(names) for names in duplicates]
     for share, name, rival in sorted(_hidden(model, values), key=lambda found: -found[0]):
         if len(findings) == _MOST_FINDINGS or any({name, rival} <= names for names in reported):
             continue

@@ -21,7 +21,7 @@ from scorewright.scoring.scores import Scores
 
 
 class Comparison(NamedTuple):
-    """By scorer: `score`, with a network `rules` and `network`, and `linear`."""
+    """By scorer: `score` and `linear`; with a network `rules`, and with a blend `network`."""
 
     figures: dict[str, Performance]
     curves: dict[str, tuple[Floats, Floats]]
@@ -38,7 +38,9 @@ def compare(
         return None
     points = {"score": scores.score}
     if document.network:
-        points |= {"rules": scores.fuzzy_score, "network": scores.neural_score}
+        points["rules"] = scores.fuzzy_score
+        if not document.network_limit:  # An adjustment is no score of its own.
+            points["network"] = scores.neural_score
     risks = {name: log_odds_of(document.scale, score[usable]) for name, score in points.items()}
     risks["linear"] = _linear_baseline(document, sample)
     return Comparison(

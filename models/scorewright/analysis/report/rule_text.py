@@ -1,8 +1,10 @@
 """Rules and terms as a reader would say them. Users' names are escaped on the way in."""
 
+import numpy as np
 from markupsafe import Markup
 
 from scorewright.document import Document
+from scorewright.document.inference import Output
 from scorewright.document.shapes import Shape
 from scorewright.document.syntax import (
     And,
@@ -15,6 +17,7 @@ from scorewright.document.syntax import (
     Or,
     Rule,
 )
+from scorewright.fuzzy.compiler import degrees
 
 _COMPARISONS = {
     "<": "is under",
@@ -39,11 +42,24 @@ def rule_in_words(document: Document, rule: Rule) -> Markup:
     if isinstance(rule, CrispRule):
         because = f": “{rule.because}”" if rule.because else "."
         end = Markup("<b>{}</b>{}").format(rule.action.lower(), because)
+    elif document.factors:  # Its rules stand under the factor's name.
+        end = Markup("<b>{}</b>.").format(_spaced(rule.term))
     else:
         end = Markup("{} is <b>{}</b>.").format(rule.output, _spaced(rule.term))
     if rule.condition is None:
         return Markup("As a baseline for everyone, {}").format(end)
     return Markup("If {}, then {}").format(_condition(document, rule.condition), end)
+
+
+def points_in_words(output: Output, term: str) -> str:
+    """What a factor gives when only this term is concluded, and in full."""
+    shape = output.terms[term]
+    if shape.spike is not None:
+        return ("+" if shape.spike > 0 else "") + figure(shape.spike)
+    places = np.union1d(np.linspace(*output.range, 2001), np.clip(shape.corners, *output.range))
+    heights = degrees(shape, places)
+    centroid = np.trapezoid(places * heights, places) / np.trapezoid(heights, places)
+    return f"≈ {centroid:+z,.0f}".replace("-", "−")
 
 
 def shape_in_words(shape: Shape) -> str:

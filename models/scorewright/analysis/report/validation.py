@@ -18,6 +18,7 @@ from scorewright.document import Document
 from scorewright.errors import DataError
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
+from scorewright.scoring.scores import Scores
 from scorewright.tables.cells import ODD_SPACES, read_labels
 from scorewright.tables.columns import match_columns, name_key
 from scorewright.tables.frames import Frame, headers_of, to_polars
@@ -38,6 +39,8 @@ class Validation(NamedTuple):
     document: Document
     rows: Rows
     values: Floats  # Of the rows that were not refused.
+    factor_spreads: dict[str, float]  # The standard deviation of each factor's points.
+    explained: float | None  # Of an adjusted score's variance, the share that the rules explain.
     defaulted: Tally
     repaid: Tally
     overlap: Overlap
@@ -76,6 +79,8 @@ def validate(
         document=document,
         rows=rows,
         values=values,
+        factor_spreads=_factor_spreads(document, scores),
+        explained=_explained(scores),
         defaulted=defaulted,
         repaid=repaid,
         overlap=find_overlap(document, defaulted + repaid),
@@ -86,6 +91,20 @@ def validate(
         check=check(model, Batch(values, {})),
         absent_attributes=absent,
     )
+
+
+def _factor_spreads(document: Document, scores: Scores) -> dict[str, float]:
+    points = scores.factor_points[np.isfinite(scores.score)]
+    spreads = points.std(axis=0) if len(points) else np.zeros(len(document.factors))
+    return dict(zip(document.factors, spreads.tolist(), strict=True))
+
+
+def _explained(scores: Scores) -> float | None:
+    adjusted = np.isfinite(scores.adjustment) & np.isfinite(scores.score)
+    score, adjustment = scores.score[adjusted], scores.adjustment[adjusted]
+    if not len(score) or not np.ptp(score):
+        return None
+    return max(0.0, float(1 - adjustment.var() / score.var()))
 
 
 def _read(model: Model, frame: Frame, target: str, bad: Labels, good: Labels) -> tuple[Batch, Rows]:

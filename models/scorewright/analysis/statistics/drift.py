@@ -73,9 +73,16 @@ def stability(actual: Sequence[int], expected: Sequence[int]) -> Stability:
 def find_drift(
     document: Document, score: list[int], inputs: Mapping[str, list[int]]
 ) -> tuple[Drift, list[Drift]]:
-    """The score's drift and each input's, from bin counts. They are tested as one family."""
+    """The score's drift and each input's, from bin counts. They are tested as one family.
+
+    An input that nothing reads is left out: callers may stop sending it, and no decision changes.
+    """
     columns = [("score", score_binning(document), score)]
-    columns += [(name, bins, inputs[name]) for name, bins in input_binnings(document).items()]
+    columns += [
+        (name, bins, inputs[name])
+        for name, bins in input_binnings(document).items()
+        if name not in document.idle_inputs
+    ]
     drifts, tests = [], {}
     for place, (name, binning, counts) in enumerate(columns):
         known = bool(binning.trained and any(binning.trained))

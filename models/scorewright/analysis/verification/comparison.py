@@ -103,8 +103,12 @@ def _unchecked(document: Document, idle_rules: list[str], faint_rows: int) -> It
         yield f"the arithmetic of the formula inputs: {listed(formulas, _MOST_NAMED)}"
     if crisp := document.crisp_rules:
         yield f"the crisp DECLINE and REFER rules: {listed(crisp, _MOST_NAMED)}"
-    if document.network:
+    if document.network_limit:
+        yield "the network, and its adjustment of the score"
+    elif document.network:
         yield "the network, and its blend with the rules"
+    if document.factors:
+        yield "the sum of the factors' points, each of which is checked on its own"
     yield "what follows the fuzzy output: calibration, points, policy and reasons"
     if idle_rules:
         yield f"the conclusions of rules that no row fired: {listed(idle_rules, _MOST_NAMED)}"
