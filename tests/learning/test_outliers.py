@@ -20,7 +20,8 @@ def with_cells(frame, column, cells):
 
 
 def train(frame, base=None):
-    return run_training(frame, "bad", base=base, options=TrainingOptions(network=QUICK))
+    options = TrainingOptions(network=QUICK, network_share=0.5)  # A blend reads every input.
+    return run_training(frame, "bad", base=base, options=options, with_costs=False)
 
 
 def far_outside(model, **changes):

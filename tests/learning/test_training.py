@@ -28,8 +28,91 @@ def test_a_bare_training_gives_a_deployable_model(learned, tmp_path):
     assert loaded.score(SAFE) == model.score(SAFE)
     assert loaded.score(SAFE).decision == "approve"
     assert loaded.score(SAFE | {"income": 40, "arrears": 3}).decision == "decline"
-    assert summary.network_share <= 0.8
+    document = loaded.document
+    assert (document.format, summary.network_share, summary.held_out) == (2, 0, True)
+    assert document.network_limit == summary.network_limit <= 40
+    assert summary.directions == {"income": "safer", "amount": "riskier", "arrears": "riskier"}
+    assert list(summary.unused) == ["noise"]
+    assert loaded.score({n: v for n, v in SAFE.items() if n != "noise"}) == loaded.score(SAFE)
     assert msgspec.json.decode(msgspec.json.encode(summary), type=type(summary)) == summary
+
+
+def test_the_summary_gives_each_rules_points_share_and_default_rate(learned):
+    model, summary = learned
+    book, rules = loans(2000), {rule.id: rule for f in summary.factors for rule in f.rules}
+    assert rules.keys() == model.document.rules.keys()
+    unstated, rule = book.filter(pl.col("income").is_null()), rules["income-missing"]
+    assert rule.share == pytest.approx(len(unstated) / 2000)
+    assert rule.default_rate == pytest.approx(unstated["bad"].mean())
+    assert rule.points == model.score(SAFE | {"income": None}).factors["income_points"].points
+    importances = [factor.importance for factor in summary.factors]
+    assert (summary.factors[0].label, importances) == ("income", sorted(importances)[::-1])
+
+
+def test_a_blend_reads_every_input_and_a_limit_of_0_is_no_network():
+    model, summary = train(network_share=0.8)
+    assert (model.calibrated, model.document.network_share) == (True, 0.8)
+    assert model.document.network.reads == tuple(model.document.inputs)
+    assert (summary.network_limit, summary.limit_cost) == (None, None)
+    again = train(FRESH.head(1000), model)[0].document  # That share was not the user's own.
+    assert (again.network_share, "blend" in again.to_data()) == (0, False)
+    model, summary = train(network_limit=0)
+    assert (model.calibrated, model.document.network) == (True, None)
+    assert list(summary.figures) == ["rules", "linear"]
+
+
+@pytest.mark.parametrize("rows", [3000, 21_000])  # The second is measured on a part.
+def test_the_costs_are_what_training_without_a_limit_or_directions_gains(rows):
+    random = np.random.default_rng(0)
+    x, y = random.random((2, rows)).round(3)
+    log_odds = 2 * x + 2 * y - 3 + 3 * np.sin(9 * x) * (y > 0.5)
+    bad = random.random(rows) < 1 / (1 + np.exp(-log_odds))
+    book = pl.DataFrame({"x": x, "y": y, "bad": bad})
+    options = {"network_limit": 3, "monotone": {"x": "riskier"}}
+    bound, free = train(book, **options)[1], train(book, network_limit=3, no_directions=True)[1]
+    wide = train(book, network_limit=1000, no_directions=True)[1]
+    areas = [summary.figures["blend"].auc.value for summary in (bound, free, wide)]
+    assert min(np.diff(areas)) > 0.002
+    assert bound.directions_cost == pytest.approx(areas[1] - areas[0], rel=0.4)
+    assert free.limit_cost == pytest.approx(areas[2] - areas[1], rel=0.7)
+    assert free.directions_cost is None
+
+
+def test_a_base_of_one_output_gets_an_adjustment_that_agrees_with_its_rules():
+    base = written(rules=RULES | {"large": "IF amount IS large THEN risk IS low WITH 0.1"})
+    model, summary = train(base=base)
+    document = model.document
+    assert (document.format, model.calibrated, summary.held_out) == (2, True, True)
+    assert (document.inputs, document.rules) == (base.document.inputs, base.document.rules)
+    assert (summary.directions["income"], summary.directions["amount"]) == ("safer", "safer")
+
+    def gain(model):
+        people = (SAFE | {"amount": amount} for amount in (500, 2500))
+        return np.diff([model.score(person).adjustment for person in people]).item()
+
+    assert gain(train(base=base, free=["amount"])[0]) < -1 < 0 <= gain(model)
+
+
+def test_written_points_stay_and_the_scale_is_refitted(learned):
+    data = learned[0].document.replace(network=None, calibration=None, training=None).to_data()
+    for factor in data["factors"].values():
+        for term in factor["terms"].values():
+            term["singleton"] *= 3
+    base = scorewright.load(data)
+    model, _ = train(loans(3000, seed=2), base)
+    assert (model.calibrated, model.document.factors) == (True, base.document.factors)
+    assert model.score(SAFE).fuzzy_score == base.score(SAFE).score
+    assert model.document.scale.pdo == pytest.approx(60, rel=0.15)
+    predicted = model.score_table(FRESH, reasons=False)["probability_of_default"].mean()
+    assert predicted == pytest.approx(FRESH["bad"].mean(), abs=0.025)
+
+
+def test_rows_that_the_base_saw_are_not_held_out_and_make_it_no_surer(learned):
+    model, summary = train(loans(2000), learned[0])
+    assert not summary.held_out
+    assert "not_held_out" in [note.code for note in summary.notes]
+    assert model.document.scale.pdo >= 20
+    assert train(FRESH.head(2000), learned[0])[1].held_out
 
 
 def test_the_printed_figures_do_not_flatter(learned):
@@ -141,10 +224,11 @@ def test_a_base_keeps_its_rules_and_policy_and_its_refusals_are_counted():
 
 def test_a_direction_reaches_the_network_through_formulas():
     base = written(rules={name: RULES[name] for name in ("baseline", "late")})
-    model, _ = train(base=base, monotone={"amount": "safer"})
+    blend = {"base": base, "network_share": 0.5, "no_directions": True}
+    model, _ = train(**blend, monotone={"amount": "safer"})
     assert "burden" in model.document.network.reads
     assert find_reversals(model) == []
-    model, summary = train(base=base, monotone={"amount": "safer", "income": "safer"})
+    model, summary = train(**blend, monotone={"amount": "safer", "income": "safer"})
     assert "burden" not in model.document.network.reads
     assert "formula_not_read" in [note.code for note in summary.notes]
 
@@ -156,9 +240,14 @@ def test_a_base_that_runs_backwards_or_reads_a_protected_column_stops():
         train(base=written(), protected=["home"])
 
 
-def test_recalibration_restores_calibrated_and_never_trusts_the_network_more(learned):
-    before = learned[0].document
-    edited = scorewright.Model(before.replace(rules=dict(list(before.rules.items())[:-1])))
+@pytest.fixture(scope="module")
+def blend():
+    return train(loans(2000), written(), network_share=0.8)[0]
+
+
+def test_recalibration_restores_calibrated_and_never_trusts_the_network_more(blend):
+    before = blend.document
+    edited = scorewright.Model(before.replace(rules=dict(list(before.rules.items())[:-2])))
     assert not edited.calibrated
     after = recalibrate(edited, loans(2000), "bad").document
     assert after.calibrated
@@ -167,8 +256,8 @@ def test_recalibration_restores_calibrated_and_never_trusts_the_network_more(lea
     assert after.calibration.blend.slope <= before.calibration.blend.slope
 
 
-def test_rules_that_know_the_rows_do_not_take_the_networks_share(learned):
-    document = learned[0].document
+def test_rules_that_know_the_rows_do_not_take_the_networks_share(blend):
+    document = blend.document
     line = document.calibration.fuzzy  # As if held-out rows had borne out only half of it.
     wary = document.calibration.model_copy(
         update={"fuzzy": line.model_copy(update={"slope": line.slope / 2})}

@@ -37,7 +37,12 @@ def train(
     from scorewright.learning.training import run_training
 
     chosen = TrainingOptions(**options)
-    return run_training(frame, target, bad=bad, good=good, base=base, options=chosen)[0]
+    model, _ = run_training(
+        frame, target, bad=bad, good=good, base=base, options=chosen, with_costs=False
+    )
+    return model
+        frame, target, bad=bad, good=good, base=base, options=chosen, with_costs=False
+    )[0]
 
 
 def tune(

@@ -38,12 +38,27 @@ class Scorers(NamedTuple):
     notes: tuple[Note, ...] = ()
 
 
-def rules_alone(start: Start) -> Scorers:
-    document = start.document
-    return Scorers(with_lines(document, document.calibration or Calibration()), start.held_out)
+class Trainer(NamedTuple):
+    """With a `share` it trains a blend, and otherwise an adjustment. A `limit` of 0 is neither."""
+
+    options: NetworkOptions
+    limit: float | None
+    share: float | None
+
+    def fit(
+        self, start: Start, directions: Mapping[str, str], progress: Callable[[float], None]
+    ) -> Scorers:
+        """`directions` are for the network, beside those that the inputs declare."""
+        progress(0.0)
+        if self.share is not None:
+            return _blended(start, directions, self.share, self.options, progress)
+        if self.limit != 0:
+            return _adjusted(start, directions, self.limit, self.options, progress)
+        lines = start.document.calibration or Calibration()
+        return Scorers(with_lines(start.document, lines), start.held_out)
 
 
-def adjusted(
+def _adjusted(
     start: Start,
     directions: Mapping[str, str | None],
     limit: float | None,
@@ -72,7 +87,7 @@ def adjusted(
     return Scorers(document, score, network, unlimited, str(fit.report), tuple(fit.notes))
 
 
-def blended(
+def _blended(
     start: Start,
     directions: Mapping[str, str | None],
     share: float,

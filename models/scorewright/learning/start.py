@@ -55,7 +55,6 @@ class Start(NamedTuple):
     protected: tuple[str, ...]
     notes: list[Note]
     learned: LearnedFactors | None = None
-    without_directions: Floats | None = None  # As `held_out`, of rules learned without any.
     is_seen: bool = False  # Whether the rules may have been fitted on these rows before.
 
 
@@ -159,12 +158,9 @@ def start_afresh(
 
     progress(0.0)
     learned = learn_factors(
-        specs, sample, free=free, scale=scale, seed=options.seed, progress=lambda p: progress(p / 2)
+        specs, sample, free=free, scale=scale, seed=options.seed, progress=progress
     )
     sections = dict(learned.sections["inputs"])
-    without_directions = None
-    if any(section.get("monotone") for section in sections.values()):
-        without_directions = _without_directions(specs, sample, options.seed, progress)
     for name in learned.left_out:
         if name in kept or is_blend:  # Something reads it after all, so it is asked for as usual.
             sections[name] = specs[name].model_dump(exclude_unset=True, exclude_none=True)
@@ -190,25 +186,7 @@ def start_afresh(
         for name in unscored
     ]
     held_out, excluded = along(scale.line.inverse, learned.held_out), list(unscored)
-    return Start(
-        document, sample, held_out, free, excluded, protected, notes, learned, without_directions
-    )
-
-
-def _without_directions(
-    specs: Mapping[str, Input], sample: TableSample, seed: int, progress: Callable[[float], None]
-) -> Floats | None:
-    specs = {
-        name: spec.model_copy(update={"monotone": None}) if spec.monotone else spec
-        for name, spec in specs.items()
-    }
-    try:
-        learned = learn_factors(
-            specs, sample, free=specs, seed=seed, progress=lambda p: progress((1 + p) / 2)
-        )
-    except DataError:  # A weak input may stand out from chance only with its direction.
-        return None
-    return along(Scale().line.inverse, learned.held_out)
+    return Start(document, sample, held_out, free, excluded, protected, notes, learned)
 
 
 def _with_columns_for(crisp: Document, table: pl.DataFrame, target: str) -> pl.DataFrame:

@@ -116,7 +116,7 @@ class TrainingSummary(Fit, frozen=True):
     directions: dict[str, str]
     bends: dict[str, float]  # The inputs whose risk turns, and at which value.
     limit_cost: float | None  # In AUC.
-    directions_cost: float | None  # In AUC: to rules that were learned, or else to the network.
+    directions_cost: float | None  # In AUC. Written rules keep theirs, and free only the network.
 
 
 class TuningStep(Struct, frozen=True):

@@ -1,29 +1,21 @@
 """Training from end to end: rules, network, statistics and cut-offs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
 from msgspec.structs import asdict
 
-from scorewright.analysis.statistics.metrics import auc
-from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.formula import operands_of
 from scorewright.learning.adjustment import ADJUSTING_NETWORK
 from scorewright.learning.calibration.cut_offs import propose_policy
 from scorewright.learning.calibration.statistics import with_statistics
 from scorewright.learning.directions import directions_of_data, directions_of_rules
+from scorewright.learning.evaluation.costs import Costs, measure_costs
 from scorewright.learning.evaluation.figures import review
 from scorewright.learning.evaluation.scorecard import describe_factors
 from scorewright.learning.evaluation.segments import describe_segments
-from scorewright.learning.networks import (
-    Scorers,
-    adjusted,
-    blended,
-    fit_on_every_input,
-    rules_alone,
-)
+from scorewright.learning.networks import Trainer, fit_on_every_input
 from scorewright.learning.options import TrainingOptions
 from scorewright.learning.start import Start, start_afresh, start_from
 from scorewright.learning.summary import Note, Progress, TrainingSummary, unheard
@@ -56,16 +48,18 @@ def run_training(
     replacing: Document | None = None,
     options: TrainingOptions | None = None,
     progress: Progress = unheard,
+    with_costs: bool = True,
 ) -> tuple[Model, TrainingSummary]:
     """Learn a whole model from a table, or with `base`, all but its inputs and rules.
 
     A whole model keeps the protected attributes, cut-offs and crisp rules of one it is `replacing`.
+    `with_costs` trains again, for the summary to say what the limit and the directions cost.
     """
     options = options or TrainingOptions()
     share = _chosen_share(base, options)
     progress("Reading the columns", 0.0)
     if base is None:
-        heard = _stage(progress, "Learning the rules", 0.05, 0.4)
+        heard = _stage(progress, "Learning the rules", 0.05, 0.25)
         start = start_afresh(
             frame, target, bad, good, options, heard, replacing, is_blend=share is not None
         )
@@ -73,30 +67,19 @@ def run_training(
         start = start_from(base, frame, target, bad, good, options)
     settings = options.network or usual_network(base, options)
     settings = replace(settings, seed=options.seed or settings.seed)
-
-    def with_network(directions: Mapping[str, str | None], first: float, last: float) -> Scorers:
-        if options.network_limit == 0:
-            return rules_alone(start)
-        heard = _stage(progress, "Training the network", first, last)
-        heard(0.0)
-        if share is None:
-            return adjusted(start, directions, options.network_limit, settings, heard)
-        return blended(start, directions, share, settings, heard)
-
-    found = _found_directions(start, is_blend=share is not None)
+    trainer = Trainer(settings, options.network_limit, share)
+    found = {} if trainer.limit == 0 else _found_directions(start, is_blend=share is not None)
+    scorers = trainer.fit(start, found, _stage(progress, "Training the network", 0.25, 0.55))
+    costs = Costs()
+    if with_costs:
+        heard = _stage(progress, "Training without the limit and the directions", 0.55, 0.85)
+        costs = measure_costs(start, found, scorers, trainer, heard)
     declared = {
         name: spec.monotone for name, spec in start.document.inputs.items() if spec.monotone
     }
-    lifted: dict[str, str | None] = dict.fromkeys(declared)
-    if base and (found or declared):
-        scorers = with_network(found, 0.05, 0.45)
-        directions_cost = _cost(start, scorers.score, with_network(lifted, 0.45, 0.85).score)
-    else:
-        scorers = with_network(found, 0.4, 0.85)
-        directions_cost = _cost(start, start.held_out, start.without_directions)
     heard = _stage(progress, "Fitting the linear baseline", 0.85, 0.95)
     baseline = replace(LINEAR_BASELINE, seed=settings.seed)
-    linear, _ = fit_on_every_input(start, lifted, baseline, heard)
+    linear, _ = fit_on_every_input(start, dict.fromkeys(declared), baseline, heard)
 
     progress("Calibrating", 0.95)
     document = with_statistics(scorers.document, start.sample, start.protected)
@@ -124,8 +107,8 @@ def run_training(
         network_limit=document.network_limit,
         directions={n: way for n, way in (declared | found).items() if n in document.scored_inputs},
         bends=start.learned.bends if start.learned else {},
-        limit_cost=_cost(start, scorers.score, scorers.unlimited),
-        directions_cost=directions_cost,
+        limit_cost=costs.limit,
+        directions_cost=costs.directions,
     )
     progress("Done", 1.0)
     return model, summary
@@ -167,12 +150,3 @@ def _unused(start: Start) -> dict[str, str]:
         return {}
     twins = {name: f"all but repeats `{twin}`" for name, twin in learned.twin_of.items()}
     return {name: _WHY_UNUSED.get(why) or twins[name] for name, why in learned.left_out.items()}
-
-
-def _cost(start: Start, bound: Floats, unbound: Floats | None) -> float | None:
-    """The AUC that is given up."""
-    if unbound is None:
-        return None
-    covered = ~np.isnan(bound)
-    sample = start.sample[covered]
-    return auc(unbound[covered], sample).value - auc(bound[covered], sample).value

@@ -140,12 +140,13 @@ def _costs(summary: "TrainingSummary") -> Iterator[str]:
     def costs(auc: float) -> str:
         return f"{auc:.3f} of AUC" if auc >= 0.0005 else "no AUC"
 
-    if summary.network_limit and summary.limit_cost is not None:
-        limit = f"The network moves a score by at most {summary.network_limit:g} points"
-        yield f"  {limit}. That limit costs {costs(summary.limit_cost)}."
+    if summary.network_limit:
+        yield f"  The network moves a score by at most {summary.network_limit:g} points."
+    if summary.limit_cost is not None:
+        yield f"  That limit costs {costs(summary.limit_cost)}."
     if summary.directions_cost is not None:
-        whom = "the rules" if summary.learned_rules else "the network"
-        yield f"  The directions cost {whom} {costs(summary.directions_cost)}."
+        whose = "The" if summary.learned_rules else "The network's"
+        yield f"  {whose} directions cost {costs(summary.directions_cost)}."
 
 
 def _grades(fit: "Fit") -> Iterator[str]:

@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -29,12 +30,34 @@ def run(tmp_path, monkeypatch, capsys):
 def test_train_needs_only_the_data_and_the_target(run):
     code, out, err = run("train", "loans.csv", "--target", "Bad")
     assert code == 0
-    for shown in ("ALWAYS", "AUC", "Gini", "KS", "Brier", "Linear baseline", "Mean match index"):
+    assert re.search(r"\n +-\d+ +[\d.]+% +[\d.]+% +income IS \w*low \(full up to \d", out)
+    assert "Higher is safer: income" in out
+    assert "The directions cost" in out
+    for shown in (
+        "On held-out rows",
+        "AUC",
+        "Gini",
+        "KS",
+        "Brier",
+        "Linear baseline",
+        "Mean match index",
+    ):
         assert shown in out
     assert "Training the network" in err
     assert scorewright.load("loans.yaml").name == "loans"
     code, _, err = run("train", "loans.csv", "--target", "bad")
     assert (code, "is there already" in err) == (2, True)
+
+
+def test_the_limit_and_the_directions_are_options_and_known_rows_are_not_called_held_out(run):
+    train = ("train", "loans.csv", "--target", "bad", *QUICK)
+    assert run(*train, "--network-limit", "7", "--free", "Income")[0] == 0
+    document = scorewright.load("loans.yaml").document
+    directions = [document.inputs[name].monotone for name in ("income", "arrears")]
+    assert (document.network_limit, directions) == (7, [None, "riskier"])
+    _, out, err = run(*train, "--from", "loans.yaml", "--no-directions", "-o", "again.yaml")
+    assert ("held-out" in out, "flatter" in err) == (False, True)
+    assert scorewright.load("again.yaml").document.inputs["arrears"].monotone is None
 
 
 def test_help_puts_the_everyday_options_before_the_networks(run):
@@ -80,6 +103,12 @@ def test_options_reach_the_model(run):
         (("--special", "income:x"), "must end in a number"),
         (("--layers", "wide"), "--layers takes whole numbers"),
         (("--approval-rate", "70"), "such as 0.7"),
+        (("--network-limit", "-1"), "the network's limit"),
+        (("--network-limit", "nan"), "the network's limit"),
+        (("--network-limit", "9", "--network-share", "0.5"), "and not both"),
+        (("--free", "incme"), "did you mean `income`"),
+        (("--free", "home"), "--free: no number input `home`"),
+        (("--free", "income", "--monotone", "income:safer"), "in both --free and --monotone"),
         (("--folds", "1"), "two or more folds"),
         (("--name", "a/b"), "part of a URL"),
         (("-o", "loans.csv"), "would replace"),

@@ -14,6 +14,22 @@ def test_an_upload_offers_its_columns_and_starts_a_job(site, bank):
     assert "Loans used400" in text_of(editor.get(job))
 
 
+def test_the_form_sets_the_limit_and_the_jobs_page_shows_the_factors(site, bank):
+    editor = Visitor(site, "editor")
+    dataset = editor.post("/console/datasets?name=book.csv", content=loan_book(600)).text
+    form = {"model": f"{bank.name}-2", "dataset": dataset, "kind": "train", "target": "bad"}
+    assert editor.post("/console/jobs", form | {"network_limit": "wide"}).status_code == 422
+    form |= {"network_limit": "15", "network_share": "", "no_directions": "on"}
+    page = editor.post("/console/jobs", form).headers["hx-redirect"]
+    summary = bank.ended(page.rpartition("/")[2])["summary"]
+    assert (summary["network_limit"], summary["directions"]) == (15, {})
+    text = text_of(editor.get(page))
+    assert "Network's limit±15" in text
+    for factor in summary["factors"]:
+        assert all(rule["thresholds"] in text for rule in factor["rules"])
+        assert f"{factor['label']} importance" in text
+
+
 def test_a_file_that_is_no_table_is_refused_with_the_cause(site):
     refused = Visitor(site, "editor").post("/console/datasets?name=a.csv", content=b"a,b\n")
     assert refused.status_code == 422

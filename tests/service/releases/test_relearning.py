@@ -23,7 +23,7 @@ CRISP = {
     "limit": RULES["limit"],
     "stretched": "IF burden > 30 THEN REFER",
     "minor": "IF age < 18 THEN DECLINE",
-    "baseline": "IF home IS boat THEN DECLINE",  # an id that learning gives a rule too
+    "income-missing": "IF home IS boat THEN DECLINE",  # an id that learning gives a rule too
 }
 SETTINGS = {
     "scale": {"points": 700, "odds": 20, "pdo": 40},
@@ -71,7 +71,8 @@ def test_new_rules_keep_protected_attributes_cut_offs_and_crisp_rules(guarded):
     assert not summary["cut_offs"]["proposed"]
     assert {id: document.rules[id] for id in document.crisp_rules} == CRISP
     assert (document.locked, "superstition" in document.rules) == (("limit",), False)
-    assert sum(rule.condition is None for rule in document.fuzzy_rules.values()) == 1
+    assert "income IS MISSING" in [str(rule.condition) for rule in document.fuzzy_rules.values()]
+    assert [document.inputs[name].optional for name in ("age", "amount")] == [False, False]
     assert (data["inputs"]["amount"]["max"], document.inputs["amount"].codes) == (50_000, (-1,))
     safe = {name: SAFE[name] for name in document.asked_inputs}
     assert model.score(safe).decision == "approve"
@@ -123,6 +124,25 @@ def test_a_logged_category_is_learned_as_it_was_sent(desk, homes):
     model, _ = run(desk, dataset=dataset, learn_rules=True)
     assert model.document.training.inputs["home"].categories == dict.fromkeys(homes, 100)
     assert model.score(applications[1]).warnings == []
+
+
+def test_no_value_that_a_few_applicants_share_is_listed(desk):
+    frame = loans(1000)
+    homes = frame["home"].scatter(range(4), "with Ann Marker").scatter(range(4, 9), "boat")
+    model, summary = run(desk, frame.with_columns(homes), learn_rules=True)
+    assert model.document.inputs["home"].values == ("boat", "owner", "parents", "rent")
+    assert "marker" not in (str(summary) + model.document.canonical_json()).lower()
+    assert "unlisted_values" in [note["code"] for note in summary["notes"]]
+
+
+def test_a_job_takes_the_limit_and_the_directions(desk):
+    options = {"network_limit": 15, "free": ["amount"], "exclude": ["age", "Sex"]}
+    model, summary = run(desk, learn_rules=True, options=options)
+    assert model.document.network_limit == summary["network_limit"] == 15
+    assert (summary["directions"]["income"], "amount" in summary["directions"]) == ("safer", False)
+    body = {"kind": "train", "dataset": desk.upload(30), "target": "bad"}
+    body["options"] = options | {"network_share": 0.5}
+    assert "not both" in ok(desk.ann.post(f"{desk.url}/jobs", json=body), 422)["detail"]
 
 
 def test_a_summary_quotes_no_applicants_own_text(desk):
