@@ -41,8 +41,6 @@ def train(
         frame, target, bad=bad, good=good, base=base, options=chosen, with_costs=False
     )
     return model
-        frame, target, bad=bad, good=good, base=base, options=chosen, with_costs=False
-    )[0]
 
 
 def tune(
