@@ -4,6 +4,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from scorewright.analysis.checks.match_causes import HEALTHY_MATCH, healthy_match
 from scorewright.analysis.monitoring import grade_name
+from scorewright.analysis.term_meanings import thresholds
 from scorewright_service import access
 from scorewright_service.console import book_charts, charts, factors, formatting, links
 from scorewright_service.web.root_path import prefixed
@@ -26,6 +27,7 @@ templates.globals |= {
     "label_of": formatting.label_of,
     "block_label": factors.block_label,
     "rule_points": factors.rule_points,
+    "thresholds": thresholds,
     "JOB_LABELS": formatting.JOB_LABELS,
     "charts": charts,
     "book_charts": book_charts,

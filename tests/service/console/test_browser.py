@@ -194,7 +194,7 @@ def test_a_model_is_trained_from_an_upload(bank, sign_in):
     page.get_by_label("Name of the model").fill(f"new-{bank.name}")
     page.get_by_label("Outcome column").select_option("bad")
     follow(page, "Start", "button")
-    expect(page.get_by_role("heading", name="Learned rules")).to_be_visible()
+    expect(page.get_by_role("heading", name="Factors by importance")).to_be_visible()
     follow(page, "Go to Release")
     expect(page.get_by_role("button", name="Submit for approval")).to_be_visible()
 
@@ -207,7 +207,7 @@ def test_new_rules_keep_what_is_not_ticked(bank, sign_in):
     page.get_by_text("What the new rules are not to keep").click()
     page.get_by_label("Cut-offs").check()
     follow(page, "Start", "button")
-    expect(page.get_by_role("heading", name="Learned rules")).to_be_visible()
+    expect(page.get_by_role("heading", name="Factors by importance")).to_be_visible()
     assert "over-limit" in bank.get("/draft")["rules"]
     assert bank.job(page.url.rpartition("/")[2])["summary"]["cut_offs"]["proposed"]
 

@@ -43,6 +43,14 @@ def test_rules_are_grouped_by_factor_with_their_points(bank, editor):
         *("Loan size", "large-loan", "small-loan", "Policy rules", "over-limit"),
     ]
     assert re.findall(r"(\S+) pointsIF", text_of(page)) == ["−40.0", "+30.0", "−15.0", "+15.0"]
+    assert "affordability IS poor full up to 60, gone from 200" in text_of(page)
+
+
+def test_monitoring_shows_each_factor_and_the_adjustment(bank, editor):
+    page = text_of(editor.get(f"{bank.pages}/monitoring"))
+    made = bank.score()  # The same as the only one that this version has decided.
+    assert f"affordability{signed(made['factors']['affordability']['points'])}" in page
+    assert f"adjusts a score by {made['adjustment']:.1f} points on average" in page
 
 
 def test_a_factors_singletons_are_added_moved_and_saved(bank, editor):

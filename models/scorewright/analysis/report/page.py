@@ -15,6 +15,7 @@ from scorewright.analysis.report.summary import counted, summarise
 from scorewright.analysis.report.svg import pen
 from scorewright.analysis.report.validation import Validation, validate
 from scorewright.analysis.statistics.fairness import MIN_GROUP
+from scorewright.analysis.term_meanings import figure, shape_in_words
 from scorewright.document.inputs import NumberInput, is_known
 from scorewright.model import Model
 from scorewright.tables.frames import Frame
@@ -65,6 +66,7 @@ def _environment() -> Environment:
     environment.globals.update(
         charts=charts,
         rule_text=rule_text,
+        shape_in_words=shape_in_words,
         pen=pen,
         min_group=MIN_GROUP,
         release=version("scorewright"),
@@ -74,7 +76,7 @@ def _environment() -> Environment:
         fixed=_fixed,
         percent=_percent,
         p_value=lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}",
-        figure=rule_text.figure,
+        figure=figure,
         counted=counted,
         grade_name=grade_name,
         prose=_prose,

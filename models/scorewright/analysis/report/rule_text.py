@@ -1,11 +1,10 @@
 """Rules and terms as a reader would say them. Users' names are escaped on the way in."""
 
-import numpy as np
 from markupsafe import Markup
 
+from scorewright.analysis.term_meanings import figure, term_points
 from scorewright.document import Document
 from scorewright.document.inference import Output
-from scorewright.document.shapes import Shape
 from scorewright.document.syntax import (
     And,
     Comparison,
@@ -17,7 +16,6 @@ from scorewright.document.syntax import (
     Or,
     Rule,
 )
-from scorewright.fuzzy.compiler import degrees
 
 _COMPARISONS = {
     "<": "is under",
@@ -27,15 +25,6 @@ _COMPARISONS = {
     "=": "equals",
     "!=": "does not equal",
 }
-_SHAPES = {
-    "falling": "full up to {}, gone from {}",
-    "rising": "starts at {}, full from {}",
-    "triangle": "from {0} to {2}, full at {1}",
-    "trapezoid": "from {0} to {3}, full from {1} to {2}",
-    "singleton": "exactly {}",
-    "gaussian": "Gaussian, mean {}, sigma {}",
-}
-_MOST_PARAMETERS = 12  # Of a traced curve. Its plot tells the rest.
 
 
 def rule_in_words(document: Document, rule: Rule) -> Markup:
@@ -53,25 +42,10 @@ def rule_in_words(document: Document, rule: Rule) -> Markup:
 
 def points_in_words(output: Output, term: str) -> str:
     """What a factor gives when only this term is concluded, and in full."""
-    shape = output.terms[term]
-    if shape.spike is not None:
-        return ("+" if shape.spike > 0 else "") + figure(shape.spike)
-    places = np.union1d(np.linspace(*output.range, 2001), np.clip(shape.corners, *output.range))
-    heights = degrees(shape, places)
-    centroid = np.trapezoid(places * heights, places) / np.trapezoid(heights, places)
-    return f"≈ {centroid:+z,.0f}".replace("-", "−")
-
-
-def shape_in_words(shape: Shape) -> str:
-    figures = [figure(parameter) for parameter in shape.parameters]
-    if shape.kind in _SHAPES:
-        return _SHAPES[shape.kind].format(*figures)
-    more = "; …" if len(figures) > _MOST_PARAMETERS else ""
-    return f"{_spaced(shape.kind)}: {'; '.join(figures[:_MOST_PARAMETERS])}{more}"
-
-
-def figure(number: float) -> str:
-    return f"{number:,.10g}".replace("-", "−")
+    points = term_points(output, term)
+    if output.terms[term].spike is None:
+        return f"≈ {points:+z,.0f}".replace("-", "−")
+    return ("+" if points > 0 else "") + figure(points)
 
 
 def _condition(document: Document, condition: Condition, *, nested: bool = False) -> Markup:
