@@ -32,6 +32,7 @@ MAX_WEIGHTS = 4_000_000
 MAX_LAYERS = 8
 MAX_UNITS = 1024
 MAX_MEMBERS = 32
+MAX_NETWORK_LIMIT = 10_000  # The most points that training is asked for: wider than any scale.
 # No sum in a layer may come near float32's 3e38, or an application could score infinity.
 MAX_SUM = 1e30
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from scorewright.document.network import MAX_NETWORK_LIMIT
 from scorewright.errors import ScorewrightError, suggest
 from scorewright.neural.options import NetworkOptions
 
 ANY_COLUMN = "*"
-MAX_NETWORK_LIMIT = 10_000  # Points: wider than any scale in use.
 _DIRECTIONS = ("safer", "riskier")
 
 

@@ -4,8 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from scorewright.document.network import MAX_NETWORK_LIMIT
 from scorewright.errors import ErrorDetail
-from scorewright.learning.options import MAX_NETWORK_LIMIT
 from scorewright_service.errors import InvalidRequest
 from scorewright_service.fields import Closed, Period
 

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.service.console.visitor import Visitor, text_of
 from tests.service.releases.desk import loan_book
 
@@ -14,6 +16,7 @@ def test_an_upload_offers_its_columns_and_starts_a_job(site, bank):
     assert "Loans used400" in text_of(editor.get(job))
 
 
+@pytest.mark.slow
 def test_the_form_sets_the_limit_and_the_jobs_page_shows_the_factors(site, bank):
     editor = Visitor(site, "editor")
     dataset = editor.post("/console/datasets?name=book.csv", content=loan_book(600)).text

@@ -39,7 +39,8 @@ def measure_costs(
     limit_cost, directions_cost, binds = None, None, False
     if scorers.unlimited is not None:
         limit_cost = _gain(scorers.score, scorers.unlimited, start.sample)
-        binds = np.mean(np.abs(scorers.unlimited - scorers.score) > _HELD_BACK) > _BOUND_ROWS
+        held_back = np.abs(scorers.unlimited - scorers.score) > _HELD_BACK
+        binds = bool(held_back.mean() > _BOUND_ROWS)
     lifted = dict.fromkeys(name for name, spec in start.document.inputs.items() if spec.monotone)
     if not (binds or lifted or directions):
         return Costs(limit_cost)
