@@ -16,8 +16,8 @@ BOOK, FRESH = loans(1500), loans(6000, seed=1)
 
 def step(take, model):
     sample = read_sample(model, BOOK, "bad")
-    variant = take(Variant.of(model.document), sample, 0)
-    return variant.into(model.document)
+    variant = take(Variant.of(model), sample, 0)
+    return variant.to_document()
 
 
 def with_terms(name, **terms):
@@ -72,7 +72,7 @@ def test_a_step_that_breaks_a_declared_direction_is_rolled_back(monkeypatch):
     inputs["income"]["monotone"] = "riskier"
     rules = {name: RULES[name] for name in ("baseline", "late")}
     better = written(rules=rules | {"owns": RULES["rich"]}).document.fuzzy_rules
-    only(monkeypatch, lambda variant, *_: variant._replace(fuzzy_rules=better))
+    only(monkeypatch, lambda variant, *_: variant.with_rules(better))
     start = written(inputs=inputs, rules=rules | {"owns": "IF noise IS loud THEN risk IS low"})
     model, summary = run_tuning(start, BOOK, "bad")
     assert "direction of `income`" in summary.steps[0].why_not

@@ -98,7 +98,7 @@ def optimism_of(model: Model, sample: Sample) -> float:
     output = model.rules.infer(sample.values).fuzzy_output
     line = fit_fuzzy_line(model.document, output, sample)  # Stops if it runs backwards.
     earlier = model.document.calibration
-    return line.slope / earlier.fuzzy.slope if earlier and earlier.fuzzy.slope else 1.0
+    return line.slope / earlier.fuzzy.slope if earlier and earlier.fuzzy else 1.0
 
 
 def recalibrated(document: Document, sample: TableSample, optimism: float) -> tuple[Model, Fit]:

@@ -16,10 +16,14 @@ from scorewright.analysis.statistics.metrics import auc, fit_logistic, log_losse
 from scorewright.analysis.statistics.sample import FOLDS, Sample
 from scorewright.compiled import Floats, Integers
 from scorewright.document import Document
-from scorewright.learning.preparation.sample import read_sample
-from scorewright.learning.recalibration import optimism_of, recalibrated
-from scorewright.learning.summary import Progress, TuningStep, TuningSummary, unheard
+from scorewright.document.decision import Calibration
+from scorewright.document.formula import operands_of
+from scorewright.learning.calibration.lines import fit_fuzzy_line, with_lines
+from scorewright.learning.preparation.sample import TableSample, read_sample
+from scorewright.learning.recalibration import optimism_of, recalibrated, with_refitted_scale
+from scorewright.learning.summary import Fit, Progress, TuningStep, TuningSummary, unheard
 from scorewright.learning.tuning.changes import changes
+from scorewright.learning.tuning.conclusions import tune_points
 from scorewright.learning.tuning.settings import tune_lambda_cuts, tune_operator
 from scorewright.learning.tuning.shapes import tune_corners, tune_weights
 from scorewright.learning.tuning.simplification import drop_conditions, drop_rules, merge_terms
@@ -30,6 +34,8 @@ from scorewright.tables.target import Labels
 
 _Step = Callable[[Variant, Sample, int], Variant]
 
+# First, or the other steps would bend the rules to make up for wrong points.
+_FOR_FACTORS: dict[str, _Step] = {"Points": tune_points}
 _ADJUSTMENTS: dict[str, _Step] = {
     "λ-cuts": tune_lambda_cuts,
     "Operator": tune_operator,
@@ -69,29 +75,43 @@ def run_tuning(
     sample = read_sample(model, frame, target, bad, good)
     optimism = optimism_of(model, sample)
 
-    tuner = _Tuner(model.document, sample, seed, progress)
+    tuner = _Tuner(model, sample, seed, progress)
     before = auc(tuner.verdict.log_odds, sample)
     with threadpool_limits(1, "blas"):  # The products are too small to gain from threads.
         steps = list(tuner.steps())
     progress("Calibrating", 0.98)
-    tuned, fit = recalibrated(tuner.variant.into(model.document), sample, optimism)
+    tuned, fit = _calibrated(tuner.variant.to_document(), model, sample, optimism)
     after = auc(tuner.verdict.log_odds, sample)
     progress("Done", 1.0)
     return tuned, TuningSummary(**asdict(fit), auc_before=before, auc_after=after, steps=steps)
 
 
+def _calibrated(
+    document: Document, start: Model, sample: TableSample, optimism: float
+) -> tuple[Model, Fit]:
+    if not document.adds_points:
+        return recalibrated(document, sample, optimism)
+    if document.output and document.scorers_hash != start.document.scorers_hash:
+        output = Model(document).rules.infer(sample.values).fuzzy_output
+        line = fit_fuzzy_line(document, output, sample)
+        document = with_lines(document, Calibration(fuzzy=line))
+    # An adjusting network sees these inputs' reference values, which come from their statistics.
+    unread = set(document.network.reads if document.network else ()) - {*document.scored_inputs}
+    return with_refitted_scale(Model(document), sample, keep=unread)
+
+
 class _Tuner:
-    def __init__(self, document: Document, sample: Sample, seed: int, progress: Progress) -> None:
-        self._document, self._sample, self._seed, self._progress = document, sample, seed, progress
+    def __init__(self, model: Model, sample: Sample, seed: int, progress: Progress) -> None:
+        self._sample, self._seed, self._progress = sample, seed, progress
         self._folds = sample.folds(seed)
         self._done = 0.0
-        self.variant = Variant.of(document)
+        self.variant = Variant.of(model)
         self._copies = [self.variant] * FOLDS
         self.verdict = self._judge(self._copies)
 
     def steps(self) -> Iterator[TuningStep]:
         """An adjustment that is rolled back is not tried again."""
-        hopeful = dict(_ADJUSTMENTS)
+        hopeful = (_FOR_FACTORS if self.variant.factors else {}) | _ADJUSTMENTS
         for _ in range(_MOST_PASSES):
             for name, step in list(hopeful.items()):
                 yield (taken := self._take(name, step))
@@ -106,21 +126,33 @@ class _Tuner:
             self._progress(name, self._done)
             self._done += (0.98 - self._done) / 30  # How many steps are to come is unknown.
             copies.append(step(copy, self._rows(np.flatnonzero(self._folds != fold)), self._seed))
-        verdict, earlier = self._judge(copies), self.verdict
-        gains = earlier.losses - verdict.losses
-        # An adjustment must gain more than its standard error, and a simplification lose nothing.
-        needed = gains.std() / np.sqrt(len(gains)) if name in _ADJUSTMENTS else 0.0
-        made, refusal = [], None
-        if gains.mean() < needed or verdict.auc < earlier.auc:
-            refusal = "it did not hold on held-out rows"
-        elif copies != self._copies:
-            variant = step(self.variant, self._rows(np.arange(len(gains))), self._seed)
+        earlier, verdict, variant = self.verdict, self._judge(copies), self.variant
+        refusal = self._held_out_refusal(name, verdict)
+        if refusal is None and copies != self._copies:
+            variant = step(variant, self._rows(np.arange(len(self._sample))), self._seed)
+            broken = self._newly_reversed(variant)
+            # One factor that turns the wrong way need not cost the others their gain.
+            factors = self._factors_of(broken)
+            if factors and (rest := variant.restored(self.variant, factors)) != self.variant:
+                pairs = zip(copies, self._copies, strict=True)
+                copies = [copy.restored(before, factors) for copy, before in pairs]
+                variant, verdict, broken = rest, self._judge(copies), self._newly_reversed(rest)
+            refusal = self._held_out_refusal(name, verdict) or self._objection(variant, broken)
+        made = []
+        if refusal is None and variant != self.variant:
+            variant = variant.recentred(self.variant, self._sample.values)
             made = list(changes(self.variant, variant))
-            refusal = self._objection(variant) if made else None
-        if kept := bool(made) and refusal is None:
+        if made:
             self.variant, self._copies, self.verdict = variant, copies, verdict
-        auc_gain = verdict.auc - earlier.auc
-        return TuningStep(name, kept, refusal, auc_gain, float(gains.mean()), made if kept else [])
+        gain = float((earlier.losses - verdict.losses).mean())
+        return TuningStep(name, bool(made), refusal, verdict.auc - earlier.auc, gain, made)
+
+    def _held_out_refusal(self, name: str, verdict: _Verdict) -> str | None:
+        gains = self.verdict.losses - verdict.losses
+        # An adjustment must gain more than its standard error, and a simplification lose nothing.
+        needed = 0.0 if name in _SIMPLIFICATIONS else gains.std() / np.sqrt(len(gains))
+        holds = gains.mean() >= needed and verdict.auc >= self.verdict.auc
+        return None if holds else "it did not hold on held-out rows"
 
     def _rows(self, rows: Integers) -> Sample:
         if len(rows) > _MOST_ROWS:
@@ -136,14 +168,25 @@ class _Tuner:
             log_odds[held] = intercept + slope * risk[held]
         return _Verdict(log_odds, log_losses(log_odds, sample), auc(log_odds, sample).value)
 
-    def _objection(self, variant: Variant) -> str | None:
-        before, after = (v.infer(self._sample.values).match_index for v in (self.variant, variant))
-        if (after == 0).mean() > (before == 0).mean() + _LOST_COVER:
+    def _objection(self, variant: Variant, broken: set[str]) -> str | None:
+        before, after = (each.covers(self._sample.values) for each in (self.variant, variant))
+        if after.mean() < before.mean() - _LOST_COVER:
             return "it left more applicants without a rule"
-        if broken := self._reversed(variant) - self._reversed(self.variant):
-            return f"it broke the declared direction of `{min(broken)}`"
-        return None
+        return f"it broke the declared direction of `{min(broken)}`" if broken else None
 
-    def _reversed(self, variant: Variant) -> set[str]:
-        rules_alone = variant.into(self._document).replace(network=None)
-        return {reversal.input for reversal in find_reversals(Model(rules_alone))}
+    def _newly_reversed(self, variant: Variant) -> set[str]:
+        found = _reversed(variant) if variant != self.variant else set()
+        return found and found - _reversed(self.variant)
+
+    def _factors_of(self, inputs: set[str]) -> set[str]:
+        """The factors that read any of these inputs, or a formula over one."""
+        moved, blocks = set(inputs), self.variant.blocks
+        for name, formula in self.variant.start.formulas.items():
+            if not moved.isdisjoint(operands_of(formula)):
+                moved.add(name)
+        return {name for name in self.variant.factors if not moved.isdisjoint(blocks[name].inputs)}
+
+
+def _reversed(variant: Variant) -> set[str]:
+    rules_alone = variant.to_document().replace(network=None)
+    return {reversal.input for reversal in find_reversals(Model(rules_alone))}

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import permutations
+from functools import cache
+from itertools import compress, permutations
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from scorewright.analysis.statistics.sample import Sample
 from scorewright.document.inputs import NumberInput, is_known
 from scorewright.document.syntax import And, Condition, Is, Not, Or, atoms, is_on
 from scorewright.fuzzy.compiler import degrees
+from scorewright.fuzzy.rule_base import RuleBase
 from scorewright.learning.tuning.variant import Variant
 
 _UNFELT = 0.1  # In log-likelihood, over all the rows.
@@ -18,9 +20,17 @@ _ALIKE = 0.8  # Two terms may merge if they share this much of what either cover
 
 
 def drop_rules(variant: Variant, sample: Sample, seed: int) -> Variant:
-    for name in _open_rules(variant):
-        rest = {other: rule for other, rule in variant.fuzzy_rules.items() if other != name}
-        variant = _simplest(variant, sample, [variant._replace(fuzzy_rules=rest)])
+    """A factor's rules are first tried all together, since one alone would leave a gap."""
+    names = _open_rules(variant)
+    if variant.factors:
+        # Such as a rule for a missing value: these rows cannot say that it is not needed.
+        fires = RuleBase(variant).strengths(sample.values).any(axis=1)
+        names = [name for name in compress(variant.fuzzy_rules, fires) if name in names]
+    factors = [variant.blocks[name].rules.keys() for name in variant.factors]
+    wholes = [ids for ids in factors if ids <= set(_open_rules(variant))]
+    for ids in (*wholes, *({name} for name in names)):
+        rest = {id: rule for id, rule in variant.fuzzy_rules.items() if id not in ids}
+        variant = _simplest(variant, sample, [variant.with_rules(rest)])
     return variant
 
 
@@ -39,7 +49,7 @@ def merge_terms(variant: Variant, sample: Sample, seed: int) -> Variant:
             for id in _open_rules(variant):
                 if condition := rules[id].condition:
                     rules[id] = replace(rules[id], condition=_renamed(condition, name, old, new))
-            variant = _simplest(variant, sample, [variant._replace(fuzzy_rules=rules)])
+            variant = _simplest(variant, sample, [variant.with_rules(rules)])
     return variant
 
 
@@ -54,21 +64,29 @@ def _open_rules(variant: Variant) -> list[str]:
 
 def _simplest(variant: Variant, sample: Sample, simpler: Iterable[Variant]) -> Variant:
     """The first simpler variant that fits as well, leaves nobody out and contradicts nothing."""
-    limit, fired = variant.loss(sample) + _UNFELT, variant.infer(sample.values).match_index > 0
+    covered, limit = variant.covers(sample.values), cache(lambda: variant.loss(sample) + _UNFELT)
     for other in simpler:
         if (
             _repeats(other) <= _repeats(variant)
-            and other.loss(sample) <= limit
-            and (other.infer(sample.values).match_index[fired] > 0).all()
+            and _adjusted_inputs(other) == _adjusted_inputs(variant)
+            and other.covers(sample.values)[covered].all()
+            and other.loss(sample) <= limit()
         ):
             return other
     return variant
 
 
+def _adjusted_inputs(variant: Variant) -> set[str]:
+    """The inputs that an adjusting network sees. It would lose one with its last rule."""
+    network = variant.start.network
+    read = {name for block in variant.blocks.values() for name in block.inputs}
+    return read.intersection(network.reads) if network and network.limit else set()
+
+
 def _repeats(variant: Variant) -> int:
-    """How many rules have the conditions of an earlier one."""
+    """How many rules have the conditions of an earlier one in their block."""
     rules = filter(is_on, variant.fuzzy_rules.values())
-    counts = Counter(frozenset(atoms(rule.condition)) for rule in rules)
+    counts = Counter((rule.output, frozenset(atoms(rule.condition))) for rule in rules)
     return counts.total() - len(counts)
 
 
@@ -76,7 +94,7 @@ def _shortened(variant: Variant, name: str) -> Iterator[Variant]:
     rule = variant.fuzzy_rules[name]
     for condition in _less_one(rule.condition):
         shorter = {name: replace(rule, condition=condition)}
-        yield variant._replace(fuzzy_rules=variant.fuzzy_rules | shorter)
+        yield variant.with_rules(variant.fuzzy_rules | shorter)
 
 
 def _less_one(condition: Condition | None) -> Iterator[Condition]:
