@@ -179,7 +179,7 @@ def _verdicts(fit: "Fit") -> Iterator[str]:
         yield f"The network's share of the blend: {fit.network_share:g}"
     yield (
         f"Mean match index: {fit.mean_match_index:.2f} ({low} to {high} is healthy); "
-        f"a rule fires for {fit.coverage:.1%} of the rows"
+        f"the rules cover {fit.coverage:.1%} of the rows"
     )
     if fit.cut_offs:
         yield from _cut_offs(fit.cut_offs)
