@@ -19,6 +19,7 @@ from benchmarks.soundness import disagreement, soundness
 from scorewright import train, tune
 from scorewright.tables.reading import read_table
 from scorewright_service.demo import example
+from tests.models import ONE_OUTPUT
 
 ONE_FOLD_ABOVE = 50_000
 STABLE_FROM = 4000  # Rows, from which two seeds must agree.
@@ -62,8 +63,10 @@ def run(bench: Bench) -> Lines:
 
 
 def tuning(bench: Bench) -> Lines:
-    yield "The demo's written rules, held-out AUC."
-    written, frame, aucs = scorewright.load(example.RULES), read_table(example.DATA), []
+    yield "Written rules with one output, on the demo's data: held-out AUC."
+    trained = scorewright.load(ONE_OUTPUT).document
+    rules = trained.replace(network=None, blend=None, calibration=None, training=None)
+    written, frame, aucs = scorewright.Model(rules), read_table(example.DATA), []
     for seen, held, bad in _folds(bench, frame, (frame[example.OUTCOME] == "bad").to_numpy()):
         once = tune(written, seen, example.OUTCOME)
         models = written, once, tune(once, seen, example.OUTCOME)

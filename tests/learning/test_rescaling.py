@@ -75,12 +75,14 @@ def test_only_the_rules_can_make_the_scale_steeper():
     assert 6 < fitted.document.scale.pdo < 20  # The whole score alone would give 5.
 
 
-def test_inputs_without_statistics_are_named():
+def test_the_summary_gives_the_cut_offs_new_meaning_and_the_inputs_without_statistics():
     model = factors(training=SEEN)
     notes = {
         note.code: note.message for note in run_recalibration(model, book(model), "bad")[1].notes
     }
     assert "statistics for `income`, so" in notes["no_statistics"]
+    assert "cut-off of 540 stands for a probability of default of 3" in notes["new_scale"]
+    assert notes["new_scale"].endswith("where it stood for 13.8%")
 
 
 def test_outcomes_that_run_backwards_are_refused():

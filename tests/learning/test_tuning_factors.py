@@ -149,7 +149,9 @@ def test_a_factor_that_breaks_a_direction_is_put_back_and_the_others_gain(monkey
 @pytest.mark.parametrize("start", [factors, written])
 def test_an_adjusting_network_stays_with_its_inputs(start):
     trained = scorewright.train(BOOK, "bad", base=start(), network=QUICK)
-    model, _ = run_tuning(trained, BOOK, "bad")
+    model, summary = run_tuning(trained, BOOK, "bad")
+    assert "not_held_out" in {note.code for note in summary.notes}
+    assert summary.auc_before.value == pytest.approx(auc_on(trained, BOOK, "fuzzy_score"), abs=5e-3)
     assert model.document.network == trained.document.network
     assert model.document.scored_inputs == trained.document.scored_inputs
     assert model.calibrated

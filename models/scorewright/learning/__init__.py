@@ -67,7 +67,10 @@ def tune(
 def recalibrate(
     model: "Model", frame: "Frame", target: str, *, bad: "Labels" = None, good: "Labels" = None
 ) -> "Model":
-    """Return a model with its calibration, network share and training statistics refitted.
+    """Return a model with its probabilities of default fitted again.
+
+    With factors or an adjustment it refits `scale`, and moves no score and no decision. Otherwise
+    it refits the calibration, the network's share and the training statistics.
 
     Args:
         model: The model, whose rules and network stay as they are.

@@ -8,10 +8,11 @@ from collections.abc import Collection
 
 import numpy as np
 
+from scorewright.analysis.statistics.metrics import probability_of
 from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.document.decision import Calibration
+from scorewright.document.decision import Calibration, Scale
 from scorewright.learning.calibration.lines import (
     along,
     best_share,
@@ -79,7 +80,23 @@ def with_refitted_scale(
     log_odds = {"rules": along(scale.line.inverse, scores.fuzzy_score)}
     if document.network:
         log_odds["blend"] = along(scale.line.inverse, scores.score)
-    return model, review(model, sample, log_odds, _unrecorded(model.document))
+    notes = [_scale_note(document, scale), *_unrecorded(model.document)]
+    return model, review(model, sample, log_odds, notes)
+
+
+def _scale_note(before: Document, scale: Scale) -> Note:
+    message = (
+        f"the scale is now odds of {scale.odds:.3g} to 1 at {scale.points:g} points, doubling "
+        f"every {scale.pdo:.3g}"
+    )
+    if before.policy:
+        cut_off = np.array(before.policy.approve_from)
+        then, now = (probability_of(along(s.line.inverse, cut_off)) for s in (before.scale, scale))
+        message += (
+            f"; the cut-off of {cut_off:g} stands for a probability of default of {now:.1%}, "
+            f"where it stood for {then:.1%}"
+        )
+    return Note("new_scale", None, message)
 
 
 def _unrecorded(document: Document) -> list[Note]:

@@ -7,8 +7,6 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from scorewright.analysis.report.overlap import find_overlap
-from scorewright.analysis.tally import Tallier
 from scorewright.compiled import Floats
 from scorewright.document import Document, parse_document
 from scorewright.document.decision import Calibration, Line, Scale
@@ -31,6 +29,7 @@ from scorewright.learning.carried_over import (
     with_formulas_over,
 )
 from scorewright.learning.directions import with_directions
+from scorewright.learning.evaluation.seen_rows import has_seen
 from scorewright.learning.factors.learner import LearnedFactors, learn_factors
 from scorewright.learning.options import TrainingOptions
 from scorewright.learning.preparation.columns import Reading, Unusable
@@ -90,7 +89,7 @@ def start_from(
     output = model.rules.infer(sample.values).fuzzy_output
     line = fit_fuzzy_line(document, output, sample)
     held_out = cross_fitted(output * line.slope, sample, options.seed)
-    is_seen = _has_seen(base, sample)
+    is_seen = has_seen(base, sample)
     if is_seen and base.document.calibration:
         line = _no_surer(line, base.document, output, sample)
     if document.factors:
@@ -108,14 +107,6 @@ def _no_surer(line: Line, base: Document, output: Floats, sample: TableSample) -
         return line
     log_odds = along(earlier, output[covered])
     return chained(earlier, fit_rising_line(log_odds, sample[covered], steepest=1.0))
-
-
-def _has_seen(model: Model, sample: TableSample) -> bool:
-    if model.document.training is None:
-        return False
-    batch = Batch(sample.values, {})
-    tally = Tallier(model).count(batch, model.decide(batch, reasons=False))
-    return find_overlap(model.document, tally) in ("same", "shared")
 
 
 def start_afresh(

@@ -14,11 +14,12 @@ from scorewright.learning.directions import directions_of_data, directions_of_ru
 from scorewright.learning.evaluation.costs import Costs, measure_costs
 from scorewright.learning.evaluation.figures import review
 from scorewright.learning.evaluation.scorecard import describe_factors
+from scorewright.learning.evaluation.seen_rows import NOT_HELD_OUT
 from scorewright.learning.evaluation.segments import describe_segments
 from scorewright.learning.networks import Trainer, fit_on_every_input
 from scorewright.learning.options import TrainingOptions
 from scorewright.learning.start import Start, start_afresh, start_from
-from scorewright.learning.summary import Note, Progress, TrainingSummary, unheard
+from scorewright.learning.summary import Progress, TrainingSummary, unheard
 from scorewright.model import Model
 from scorewright.neural.options import LINEAR_BASELINE, NetworkOptions
 from scorewright.tables.frames import Frame
@@ -30,12 +31,6 @@ _WHY_UNUSED = {
     "no_room": "matters less than those that fill the model",
     "formula": "is a formula",
 }
-_NOT_HELD_OUT = Note(
-    "not_held_out",
-    None,
-    "the model was fitted on these rows before, or on many of them. If its rules were learned or "
-    "tuned there, the figures flatter it: judge it on other loans",
-)
 
 
 def run_training(
@@ -92,7 +87,7 @@ def run_training(
     if scorers.network is not None:
         held_out |= {"network": scorers.network, "blend": scorers.score}
     held_out["linear"] = linear.held_out
-    notes = [*start.notes, *scorers.notes, *([_NOT_HELD_OUT] if start.is_seen else [])]
+    notes = [*start.notes, *scorers.notes, *([NOT_HELD_OUT] if start.is_seen else [])]
     fit = review(model, start.sample, held_out, notes, proposed=proposed)
     summary = TrainingSummary(
         **asdict(fit),

@@ -12,13 +12,14 @@ from msgspec.structs import asdict
 from threadpoolctl import threadpool_limits
 
 from scorewright.analysis.probing.monotone import find_reversals
-from scorewright.analysis.statistics.metrics import auc, fit_logistic, log_losses
+from scorewright.analysis.statistics.metrics import Estimate, auc, fit_logistic, log_losses
 from scorewright.analysis.statistics.sample import FOLDS, Sample
 from scorewright.compiled import Floats, Integers
 from scorewright.document import Document
 from scorewright.document.decision import Calibration
 from scorewright.document.formula import operands_of
 from scorewright.learning.calibration.lines import fit_fuzzy_line, with_lines
+from scorewright.learning.evaluation.seen_rows import NOT_HELD_OUT, has_seen
 from scorewright.learning.preparation.sample import TableSample, read_sample
 from scorewright.learning.recalibration import optimism_of, recalibrated, with_refitted_scale
 from scorewright.learning.summary import Fit, Progress, TuningStep, TuningSummary, unheard
@@ -76,12 +77,14 @@ def run_tuning(
     optimism = optimism_of(model, sample)
 
     tuner = _Tuner(model, sample, seed, progress)
-    before = auc(tuner.verdict.log_odds, sample)
+    before = tuner.rules_auc()
     with threadpool_limits(1, "blas"):  # The products are too small to gain from threads.
         steps = list(tuner.steps())
     progress("Calibrating", 0.98)
     tuned, fit = _calibrated(tuner.variant.to_document(), model, sample, optimism)
-    after = auc(tuner.verdict.log_odds, sample)
+    after = tuner.rules_auc()
+    if has_seen(model, sample):
+        fit.notes.append(NOT_HELD_OUT)
     progress("Done", 1.0)
     return tuned, TuningSummary(**asdict(fit), auc_before=before, auc_after=after, steps=steps)
 
@@ -119,6 +122,9 @@ class _Tuner:
                     del hopeful[name]
         for name, step in _SIMPLIFICATIONS.items():
             yield self._take(name, step)
+
+    def rules_auc(self) -> Estimate:
+        return auc(self._judge(self._copies, adjusted=False).log_odds, self._sample)
 
     def _take(self, name: str, step: _Step) -> TuningStep:
         copies = []
@@ -159,11 +165,11 @@ class _Tuner:
             rows = np.random.default_rng(self._seed).choice(rows, _MOST_ROWS, replace=False)
         return self._sample[rows]
 
-    def _judge(self, copies: list[Variant]) -> _Verdict:
+    def _judge(self, copies: list[Variant], *, adjusted: bool = True) -> _Verdict:
         sample = self._sample
         log_odds = np.empty(len(sample))
         for fold, copy in enumerate(copies):
-            risk, held = copy.risk(sample.values), self._folds == fold
+            risk, held = copy.risk(sample.values, adjusted=adjusted), self._folds == fold
             intercept, slope = fit_logistic(risk[np.newaxis, ~held], sample[~held])[0]
             log_odds[held] = intercept + slope * risk[held]
         return _Verdict(log_odds, log_losses(log_odds, sample), auc(log_odds, sample).value)

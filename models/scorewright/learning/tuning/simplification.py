@@ -24,7 +24,7 @@ def drop_rules(variant: Variant, sample: Sample, seed: int) -> Variant:
     names = _open_rules(variant)
     if variant.factors:
         # Such as a rule for a missing value: these rows cannot say that it is not needed.
-        fires = RuleBase(variant).strengths(sample.values).any(axis=1)
+        fires = map(np.any, RuleBase(variant).strengths(sample.values))
         names = [name for name in compress(variant.fuzzy_rules, fires) if name in names]
     factors = [variant.blocks[name].rules.keys() for name in variant.factors]
     wholes = [ids for ids in factors if ids <= set(_open_rules(variant))]

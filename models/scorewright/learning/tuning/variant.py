@@ -80,13 +80,13 @@ class Variant:
             total += each.fuzzy_output
         return total
 
-    def risk(self, values: Floats) -> Floats:
+    def risk(self, values: Floats, *, adjusted: bool = True) -> Floats:
         """One output from -1, the safe end, to 1, and 0 where no rule fires; or else log-odds.
 
         Those include the adjustment, or the rules would learn again what the network has.
         """
         if not (output := self.start.output):
-            score = self.points(values) + self.cache.adjustment(values)
+            score = self.points(values) + (self.cache.adjustment(values) if adjusted else 0)
             return along(self.start.scale.line.inverse, score)
         low, high = output.range
         fuzzy_output = RuleBase(self).infer(values).fuzzy_output
