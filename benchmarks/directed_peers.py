@@ -12,9 +12,8 @@ from sklearn.model_selection import train_test_split
 from benchmarks.bench import OUTCOME
 from benchmarks.environments import peer_command
 from scorewright import Model
-from scorewright.learning.factors.bins import bin_inputs, nearest
-from scorewright.learning.factors.trends import find_trend
-from scorewright.tables.scoring.inputs import read_batch
+from scorewright.learning.directions import directions_of_data
+from scorewright.learning.preparation.sample import read_sample
 
 PEERS = "LightGBM", "CatBoost"
 SIGNS = {"riskier": 1, "safer": -1, None: 0}
@@ -52,10 +51,6 @@ def directed_aucs(
 
 def _directions(model: Model, seen: pl.DataFrame) -> dict[str, str | None]:
     """The model's own. An input that it does not read gets the one that training finds for it."""
-    document, bad = model.document, seen[OUTCOME].to_numpy()
-    all_bins, places = bin_inputs(document.inputs, read_batch(model, seen).values)
-    found = {}
-    for bins, at in zip(all_bins, nearest(places).T, strict=True):
-        counts = (np.bincount(at, w, len(bins.rows)).astype(float) for w in (None, bad))
-        found[bins.name] = find_trend(bins, *counts, free=False).direction
+    document = model.document
+    found = directions_of_data(document.inputs, read_sample(model, seen, OUTCOME))
     return found | {name: document.inputs[name].monotone for name in document.scored_inputs}

@@ -10,7 +10,7 @@ from scorewright.document.inputs import NumberInput
 from scorewright.learning.adjustment import fit_adjustment
 from scorewright.neural.backprop import evaluate, gradient_of
 from scorewright.neural.options import NetworkOptions, Stopping
-from scorewright.neural.setup import Base, CellError
+from scorewright.neural.setup import Base, TrainingSetup
 from scorewright.scoring.batch import Batch
 
 OPTIONS = NetworkOptions(hidden=(16,), ramps=6, folds=3, stopping=Stopping(max_epochs=30))
@@ -84,13 +84,13 @@ def test_a_given_limit_and_exclusions_are_kept():
 
 def test_the_gradient_passes_through_the_limit():
     inputs, options = {"x": NumberInput(type="number")}, NetworkOptions(hidden=(), ramps=3)
-    problem = CellError(inputs, VALUES[:1], outcomes(X), options, Base(Y, -0.03, 20))
-    free = np.flatnonzero(problem.lowest < problem.highest)
-    weights, data = problem.blank(), (problem.encoded, problem.targets, np.arange(200))
+    setup = TrainingSetup(inputs, VALUES[:1], outcomes(X), options, Base(Y, -0.03, 20))
+    free = np.flatnonzero(setup.lowest < setup.highest)
+    weights, data = setup.blank(), (setup.encoded, setup.targets, np.arange(200))
     weights[free] = 0.4
     slopes = []
     for at in free:
         step = np.float32(0.01) * (np.arange(len(weights)) == at)
-        above, below = (evaluate(problem.plan, weights + s, *data)[1] for s in (step, -step))
+        above, below = (evaluate(setup.plan, weights + s, *data)[1] for s in (step, -step))
         slopes.append((above - below) / 0.02)
-    assert gradient_of(problem.plan, weights, *data)[free] == pytest.approx(slopes, abs=2e-5)
+    assert gradient_of(setup.plan, weights, *data)[free] == pytest.approx(slopes, abs=2e-5)

@@ -177,6 +177,18 @@ def test_held_out_points_are_not_flattered_by_selection():
     assert auc(-learned.held_out, Sample.of(defaulted)).value < 0.57
 
 
+def test_a_small_book_keeps_correlated_inputs_and_still_states_the_right_odds():
+    common, *own = normal(9, 20_600)
+    values = 0.8 * common + 0.6 * np.array(own)
+    log_odds = 0.2 * values.sum(axis=0)
+    columns = {f"x{n}": x[:600] for n, x in enumerate(values)}
+    learned, model, _ = learn(columns, log_odds[:600])
+    assert not learned.left_out
+    fitted = -points(model, values[:, 600:]) / POINTS
+    assert np.corrcoef(fitted, log_odds[600:])[0, 1] > 0.97
+    assert np.polyfit(fitted, log_odds[600:], 1)[0] == pytest.approx(1, abs=0.15)
+
+
 def test_a_rare_gap_has_no_rule_and_hiding_an_ordinary_value_does_not_pay():
     x, y = normal(2)
     log_odds = x + 0.3 * y

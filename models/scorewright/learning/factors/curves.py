@@ -36,12 +36,13 @@ class Curve:
     positions: Floats  # Of the known bins.
     ramps: Floats  # [ramps, 2]: the positions at which each starts and ends.
     steps: Floats  # From each bin to the next, as a first fit found them.
+    shrinkage: float  # The penalty on the variance of its log-odds over the applicants.
 
     @classmethod
-    def fine(cls, index: int, bins: Bins, trend: Trend) -> Self:
+    def fine(cls, index: int, bins: Bins, trend: Trend, shrinkage: float) -> Self:
         """With a ramp from each bin to the next."""
         ramps = np.column_stack([bins.corners[:-1], bins.corners[1:]])
-        return cls(index, bins, trend, bins.corners, ramps, np.zeros(len(ramps)))
+        return cls(index, bins, trend, bins.corners, ramps, np.zeros(len(ramps)), shrinkage)
 
     @property
     def rules(self) -> int:
@@ -77,6 +78,9 @@ class Curve:
             prior += np.diag(_STEPS_VARIANCE / len(steps) + _STEEPNESS * steep**2)
             ridge[:ramps, :ramps] = steps.T @ np.linalg.solve(prior, steps)
             signs[:ramps] = np.sign(ways @ steps)
+        shares = rows / rows.sum()
+        centred = basis - shares @ basis
+        ridge += self.shrinkage * (centred.T * shares) @ centred
         lowest, highest = signed(signs)
         lowest[ramps:] = self.trend.floors
         return Design(basis, ridge, lowest, highest)

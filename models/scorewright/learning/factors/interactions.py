@@ -69,7 +69,7 @@ def find_interactions(
 
     `others` are the fine curves of inputs that have no factor of their own.
     """
-    signs = [c for pair in zip(curves, fit.by_factor, strict=True) for c in _end_terms(*pair)]
+    signs = [c for pair in zip(curves, fit.by_factor, strict=True) for c in _ramps(*pair)]
     signs += [condition for curve in others for condition in _thresholds(curve)]
     # Being missing is only ever a bad sign, so that hiding a value earns nothing here.
     signs += [Condition(c, None, True) for c in (*curves, *others) if c.bins.is_often_missing]
@@ -100,10 +100,10 @@ def find_interactions(
     return chosen
 
 
-def _end_terms(curve: Curve, heights: Floats) -> Iterator[Condition]:
-    """The first and the last ramp, each turned towards more risk."""
+def _ramps(curve: Curve, heights: Floats) -> Iterator[Condition]:
+    """Each ramp of a fitted curve, turned towards more risk."""
     for at, ramp in enumerate(curve.ramps.tolist()):
-        if at in (0, len(curve.ramps) - 1) and heights[at]:
+        if heights[at]:
             yield Condition(curve, tuple(ramp), bool(heights[at] > 0))
 
 

@@ -13,6 +13,7 @@ from scorewright.compiled import Floats
 from scorewright.document.decision import Scale
 from scorewright.document.inputs import Input
 from scorewright.errors import DataError
+from scorewright.learning.calibration.lines import along, fit_rising_line
 from scorewright.learning.factors.bins import bin_inputs, find_twins
 from scorewright.learning.factors.curves import Curve
 from scorewright.learning.factors.naming import Wording
@@ -27,6 +28,7 @@ from scorewright.learning.factors.selection import (
 )
 
 _CLEAR_GAIN = 3.0  # The held-out log-likelihood that interactions must add.
+_MOST_WIDENING = 2.5
 
 
 class LearnedFactors(NamedTuple):
@@ -48,7 +50,7 @@ def learn_factors(
 ) -> LearnedFactors:
     """A number's `monotone` stands; a `free` one is given none.
 
-    The seed deals the folds, which have one say in the model: whether it has interactions.
+    The seed deals the folds, which decide whether there are interactions, and the points' spread.
     """
     loans, folds = Loans(sample.defaulted, np.ones(len(sample))), sample.folds(seed)
     parts = [loans._replace(weights=loans.weights * (folds != fold)) for fold in range(FOLDS)]
@@ -68,6 +70,9 @@ def learn_factors(
         scorecard, held_out = whole.with_interactions, richer
     if not scorecard.factors:
         raise DataError("no input tells the defaults from the repayments, so there are no rules")
+    # Shrunken points rank well but understate the odds, so held-out rows say how far to widen them.
+    line = fit_rising_line(held_out, sample, steepest=_MOST_WIDENING, flattest=1.0)
+    scorecard, held_out = scorecard.scaled(line.slope, loans), along(line, held_out)
 
     wording, read = Wording(scorecard, specs, scale), _curves_read(scorecard)
     inputs = {name: spec.model_dump(exclude_unset=True) for name, spec in specs.items()}

@@ -22,6 +22,11 @@ class Loans(NamedTuple):
     defaulted: Floats
     weights: Floats
 
+    @property
+    def cases(self) -> float:
+        """The loans with the rarer outcome, which bound what can be learned."""
+        return float(min(self.weights @ self.defaulted, self.weights @ (1 - self.defaulted)))
+
 
 class Design(NamedTuple):
     """One factor's coefficients: what each adds to each bin's log-odds, and their prior."""

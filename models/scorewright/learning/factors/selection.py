@@ -28,9 +28,13 @@ from scorewright.learning.preparation.terms import Flags
 
 MOST_FACTORS, MOST_RULES = 20, 80
 _MOST_CANDIDATES = 64  # Inputs fitted together; the work grows with their square.
-_FEW_CASES, _LEAST_PRICE = 100, 0.4  # With few cases, many weak factors predict best.
+_FEW_CASES, _LEAST_PRICE = 300, 0.2  # With few cases, many weak factors predict best.
 _RULE_PRICE = 0.15  # As a share of a factor's.
 _LEAST_STEP = 0.05  # Log-odds between two terms; less is a point or so, and not worth a rule.
+# A few hundred cases cannot tell how correlated inputs should share their effect. A penalty on each
+# factor's variance draws it towards the input's own weight of evidence. It is this much for each
+# case, and fades out between these numbers of cases.
+_SHRINKAGE, _SHRINKAGE_CASES = 0.25, (250, 600)
 _FEW_VALUES = 10  # Of a category.
 
 Why: TypeAlias = Literal["formula", "twin", "weak", "reversed", "no_room"]
@@ -52,6 +56,12 @@ class Scorecard(NamedTuple):
     base: float
     log_odds: Floats
 
+    def scaled(self, slope: float, loans: Loans) -> "Scorecard":
+        """With every effect multiplied, and the base refitted."""
+        total = slope * (self.log_odds - self.base)
+        base = intercept(total, loans)
+        return Scorecard(self.factors, [slope * own for own in self.effects], base, total + base)
+
 
 class Selection(NamedTuple):
     plain: Scorecard
@@ -64,8 +74,7 @@ def select(data: Binned, loans: Loans) -> Selection:
     places = data.places
     fine, left_out, twin_of = _candidates(data, loans)
     # The log-likelihood that a factor must earn. As in BIC, it grows with the evidence to be had.
-    cases = min(loans.weights @ loans.defaulted, loans.weights @ (1 - loans.defaulted))
-    price = max(float(np.log(cases / _FEW_CASES)) / 2, _LEAST_PRICE)
+    price = max(float(np.log(loans.cases / _FEW_CASES)) / 2, _LEAST_PRICE)
     curves, heights = _best_inputs(fine, regress(fine, places, loans), price, left_out)
     curves = _outlined(curves, regress(curves, places, loans, heights), price * _RULE_PRICE)
     curves, fit = _pruned(curves, places, loans, (), price * _RULE_PRICE)
@@ -82,14 +91,14 @@ def select(data: Binned, loans: Loans) -> Selection:
 def _candidates(data: Binned, loans: Loans) -> tuple[list[Curve], dict[str, Why], dict[str, str]]:
     """Of twins, one with a declared direction speaks for the rest, or else the most telling."""
     curves, defaults = [], loans.weights * loans.defaulted
+    shrinkage = loans.cases * float(np.interp(loans.cases, _SHRINKAGE_CASES, (_SHRINKAGE, 0)))
     for index, bins in enumerate(data.bins):
         at = nearest(data.places[:, index])
         counts = (
             np.bincount(at, w, len(bins.rows)).astype(float) for w in (loans.weights, defaults)
         )
-        curves.append(
-            Curve.fine(index, bins, find_trend(bins, *counts, free=bins.name in data.free))
-        )
+        trend = find_trend(bins, *counts, free=bins.name in data.free)
+        curves.append(Curve.fine(index, bins, trend, shrinkage))
     curves.sort(key=lambda c: (not getattr(c.bins.spec, "monotone", None), -round(c.trend.signal)))
     kept: list[Curve] = []
     left_out: dict[str, Why] = {}
