@@ -14,6 +14,8 @@ from scorewright.learning.summary import Fit, Note, Rows
 from scorewright.model import Model
 
 _FEW_CASES = 100  # With fewer of either outcome, an AUC is uncertain by 0.05 or more.
+# The folds share their training rows, so on pure noise the interval often starts a little over 0.5.
+_CHANCE_AUC = 0.52
 
 
 def review(
@@ -59,5 +61,5 @@ def _cautions(rows: Rows, silent: int, final: Performance) -> Iterator[Note]:
     if min(rows.defaults, rows.used - rows.defaults) < _FEW_CASES:
         message = f"there are fewer than {_FEW_CASES} defaults or repayments; mind the intervals"
         yield Note("few_cases", None, message)
-    if final.auc.low <= 0.5:
+    if final.auc.low <= _CHANCE_AUC:
         yield Note("no_signal", None, "the score is not clearly better than chance; do not use it")
