@@ -225,6 +225,6 @@ def test_bad_options_are_refused(options, message):
 
 
 def test_large_data_gets_fewer_epochs_unless_a_limit_is_given():
-    limits = [epoch_limit(Stopping(), rows) for rows in (10, 80_000, 160_000, 10**7)]
-    assert limits == [100, 100, 50, 25]
+    limits = [epoch_limit(Stopping(), rows) for rows in (10, 40_000, 80_000, 160_000, 10**7)]
+    assert limits == [200, 200, 100, 50, 25]
     assert epoch_limit(Stopping(max_epochs=70), 10**7) == 70

@@ -15,11 +15,12 @@ from scorewright.learning.preparation.network_inputs import network_inputs
 from scorewright.learning.summary import Note
 from scorewright.model import Model
 from scorewright.neural.setup import Base
-from scorewright.neural.training import NetworkOptions, Report, fit_network
+from scorewright.neural.training import NetworkOptions, Report, Stopping, fit_network
 
 LIMITS = (10.0, 20.0, 40.0)
-# With the main effects taken, a smaller network does as well in a third of the time.
-ADJUSTING_NETWORK = NetworkOptions(hidden=(64,), ramps=12, folds=5)
+# With the main effects taken, a smaller network does as well in a third of the time. What is left
+# comes slowly, after stretches without progress, so it gets more patience.
+ADJUSTING_NETWORK = NetworkOptions(hidden=(64,), ramps=12, folds=5, stopping=Stopping(patience=24))
 # Rules that hardly rank would make a point worth nothing, and pin the network to its limit.
 _LEAST_SLOPE = 0.25
 _TRIFLE = 1e-4  # Of log loss: too little to widen the limit for, however sure.

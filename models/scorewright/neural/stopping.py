@@ -7,7 +7,7 @@ from scorewright.neural.options import Stopping
 
 # An epoch of large data holds many more steps, so fewer are needed. Without this, repeat customers,
 # who keep the held-out loss falling, would make training time grow faster than the rows.
-_MOST_EPOCHS, _FEWEST_EPOCHS, _ROW_VISITS = 100, 25, 8_000_000
+_MOST_EPOCHS, _FEWEST_EPOCHS, _ROW_VISITS = 200, 25, 8_000_000
 
 _REASONS = {
     "patience": "the loss stopped improving",
