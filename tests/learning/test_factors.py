@@ -13,7 +13,7 @@ from scorewright.errors import DataError
 from scorewright.fuzzy.compiler import degrees
 from scorewright.learning.factors.bins import bin_inputs, find_twins
 from scorewright.learning.factors.learner import learn_factors
-from scorewright.learning.factors.naming import Wording
+from scorewright.learning.factors.naming import ModelSections
 from scorewright.learning.factors.regression import Loans
 from scorewright.learning.factors.selection import Binned, select
 
@@ -90,16 +90,16 @@ def test_the_engine_gives_the_fitted_points():
     data = Binned(bins, places, find_twins(bins, places), ())
     scorecard = select(data, Loans(outcomes(log_odds), np.ones(ROWS))).with_interactions
     scale = Scale(pdo=2000)  # So that whole points lose next to nothing.
-    wording = Wording(scorecard, specs, scale)
+    written = ModelSections(scorecard, specs, scale)
     inputs = {
-        name: spec.model_dump(exclude_unset=True) | {"terms": wording.terms.get(name, {})}
+        name: spec.model_dump(exclude_unset=True) | {"terms": written.terms.get(name, {})}
         for name, spec in specs.items()
     }
-    sections = {"inputs": inputs, "factors": wording.factors, "rules": wording.rules}
-    model = model_of(sections, base_points=wording.base_points)
-    assert any(" AND " in rule for rule in wording.rules.values())
+    sections = {"inputs": inputs, "factors": written.factors, "rules": written.rules}
+    model = model_of(sections, base_points=written.base_points)
+    assert any(" AND " in rule for rule in written.rules.values())
     fitted = scale.line.intercept + scale.line.slope * scorecard.log_odds
-    assert points(model, values) == pytest.approx(fitted, abs=len(wording.factors))
+    assert points(model, values) == pytest.approx(fitted, abs=len(written.factors))
 
 
 def test_it_comes_close_to_the_true_risk(learned_book):

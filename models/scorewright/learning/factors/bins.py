@@ -15,7 +15,7 @@ from scorewright.scoring.warnings import ENOUGH_CASES
 _TAIL, _LOWER = 0.005, np.array([0.015, 0.03, 0.06, 0.1, 0.2, 0.3, 0.4])
 _QUANTILES = np.concatenate([_LOWER, [0.5], 1 - _LOWER[::-1]])
 _TAIL_ROWS = 15  # At or beyond an end corner, so that no term rests on a handful of loans.
-_HEAP = 0.02  # A value that this share of applicants hold is a corner as it stands.
+_MASS_POINT = 0.02  # A value that this share of applicants hold is a corner as it stands.
 _MOST_CATEGORIES = 60  # With a bin of their own; the rest share one.
 _TWIN_CORRELATION = 0.98
 _TWIN_ROWS = 20_000  # Enough to know such a correlation to three places.
@@ -43,10 +43,10 @@ class Bins(NamedTuple):
 
     @property
     def is_often_missing(self) -> bool:
-        return self.known in self.absences
+        return self.known in self.missing_bins
 
     @property
-    def absences(self) -> list[int]:
+    def missing_bins(self) -> list[int]:
         """The bins of the ways of being missing that were seen often enough to learn from."""
         return [at for at in range(self.known, len(self.rows)) if self.rows[at] >= ENOUGH_CASES]
 
@@ -92,17 +92,17 @@ def _corners(quantities: Floats) -> Floats:
     ranks = nearest(_QUANTILES * last)
     ranks = ranks[(ranks > 1.5 * edge) & (ranks < last - 1.5 * edge)]
     ends = max(edge, int(_TAIL * last))
-    marks = np.unique(ordered[[ends, *ranks, last - ends]])
-    if len(marks) < 2:  # Nearly all hold one value, so the few who do not are the signal.
-        marks = np.unique(ordered[[edge, last // 2, last - edge]])
-    if len(marks) < 2:
-        return marks
-    gaps = np.diff(marks)
+    candidates = np.unique(ordered[[ends, *ranks, last - ends]])
+    if len(candidates) < 2:  # Nearly all hold one value, so the few who do not are the signal.
+        candidates = np.unique(ordered[[edge, last // 2, last - edge]])
+    if len(candidates) < 2:
+        return candidates
+    gaps = np.diff(candidates)
     before, after = np.append(gaps[0], gaps), np.append(gaps, gaps[-1])
     room = np.minimum(np.sqrt(before * after), 3 * np.minimum(before, after))
-    holders = np.searchsorted(ordered, marks, "right") - np.searchsorted(ordered, marks)
-    room[holders > _HEAP * len(ordered)] /= 100
-    return np.unique([round_to(mark, gap) for mark, gap in zip(marks, room, strict=True)])
+    holders = np.searchsorted(ordered, candidates, "right") - np.searchsorted(ordered, candidates)
+    room[holders > _MASS_POINT * len(ordered)] /= 100
+    return np.unique([round_to(corner, gap) for corner, gap in zip(candidates, room, strict=True)])
 
 
 def _category_bins(listed: Integers, values: int) -> Integers:

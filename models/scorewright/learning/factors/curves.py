@@ -19,12 +19,12 @@ _SLOPE_VARIANCE, _STEPS_VARIANCE = 2.4, 0.15
 # A step that a first fit found higher than this varies more, by a multiple of the excess squared.
 _STEEP, _STEEPNESS = 0.2, 4.0
 _CATEGORY_VARIANCE, _USUAL_VALUES, _MOST_CATEGORY_VARIANCE = 0.15, 4, 0.5
-_ABSENCE_VARIANCE = 2.0
+_MISSING_VARIANCE = 2.0
 
 
 @dataclass(frozen=True)
 class Curve:
-    """Its coefficients are each ramp's height, then the log-odds of each of `bins.absences`.
+    """Its coefficients are each ramp's height, then the log-odds of each of `bins.missing_bins`.
 
     A ramp leads from one term to the next. A category's bins are lined up by risk, so that
     its ramps are steps between groups of values.
@@ -46,7 +46,7 @@ class Curve:
 
     @property
     def rules(self) -> int:
-        return len(self.ramps) + 1 + len(self.bins.absences)
+        return len(self.ramps) + 1 + len(self.bins.missing_bins)
 
     @cached_property
     def degrees(self) -> Floats:
@@ -57,13 +57,13 @@ class Curve:
 
     @cached_property
     def design(self) -> Design:
-        rows, absences = self.bins.rows, self.bins.absences
+        rows, missing_bins = self.bins.rows, self.bins.missing_bins
         known, ramps = self.degrees.shape
-        basis = np.zeros((len(rows), ramps + len(absences)))
+        basis = np.zeros((len(rows), ramps + len(missing_bins)))
         average = rows[:known] @ self.degrees / max(rows[:known].sum(), 1)
         basis[:known, :ramps] = self.degrees - average
-        basis[absences, ramps:] = np.eye(len(absences))
-        ridge, signs = np.eye(basis.shape[1]) / _ABSENCE_VARIANCE, np.zeros(basis.shape[1])
+        basis[missing_bins, ramps:] = np.eye(len(missing_bins))
+        ridge, signs = np.eye(basis.shape[1]) / _MISSING_VARIANCE, np.zeros(basis.shape[1])
         if self.bins.is_category:
             # The more values there are, the more their own spread counts against the usual one.
             variance = np.average(
@@ -88,7 +88,9 @@ class Curve:
     def places(self, of_inputs: Singles) -> Singles:
         return of_inputs[:, self.index]
 
-    def outlines(self, coefficients: Floats, information: Floats) -> list[tuple[float, Self]]:
+    def simplifications(
+        self, coefficients: Floats, information: Floats
+    ) -> list[tuple[float, Self]]:
         """For 0 ramps and more: the closest such curve, and the log-likelihood that it gives up."""
         known = self.bins.known
         effects, order = (self.design.basis @ coefficients)[:known], np.arange(known)

@@ -77,11 +77,11 @@ def find_interactions(
     if not (shortlist := list(_shortlist(signs, fit, places, loans, bar))):
         return []
     joint = regress([*curves, *shortlist], places, loans, fit.by_factor, steps=0)
-    curvature, own = joint.near.curvature, slice(len(fit.coefficients), None)
+    curvature, own = joint.quadratic.curvature, slice(len(fit.coefficients), None)
     active = np.flatnonzero(joint.coefficients)
     explained = np.linalg.solve(curvature[np.ix_(active, active)], curvature[active, own])
     left = curvature[own, own] - curvature[own, active] @ explained
-    pull = (joint.near.pull - curvature @ joint.coefficients)[own]
+    pull = (joint.quadratic.pull - curvature @ joint.coefficients)[own]
     chosen: list[Interaction] = []
     allowed = np.ones(len(shortlist), bool)
     while len(chosen) < MOST_INTERACTIONS:

@@ -16,14 +16,14 @@ from scorewright.errors import DataError
 from scorewright.learning.calibration.lines import along, fit_rising_line
 from scorewright.learning.factors.bins import bin_inputs, find_twins
 from scorewright.learning.factors.curves import Curve
-from scorewright.learning.factors.naming import Wording
+from scorewright.learning.factors.naming import ModelSections
 from scorewright.learning.factors.regression import Loans, loss
 from scorewright.learning.factors.selection import (
     MOST_FACTORS,
     MOST_RULES,
     Binned,
+    Exclusion,
     Scorecard,
-    Why,
     select,
 )
 
@@ -35,7 +35,7 @@ class LearnedFactors(NamedTuple):
     sections: dict[str, Any]  # A model file's `inputs`, `base_points`, `factors` and `rules`.
     held_out: Floats  # Each row's points, from factors that were chosen and fitted without it.
     bends: dict[str, float]  # The inputs whose risk turns, and at which value.
-    left_out: dict[str, Why]  # The inputs that no rule reads.
+    left_out: dict[str, Exclusion]  # The inputs that no rule reads.
     twin_of: dict[str, str]  # For each input that was left out as a twin, the one that was tried.
 
 
@@ -74,24 +74,24 @@ def learn_factors(
     line = fit_rising_line(held_out, sample, steepest=_MOST_WIDENING, flattest=1.0)
     scorecard, held_out = scorecard.scaled(line.slope, loans), along(line, held_out)
 
-    wording, read = Wording(scorecard, specs, scale), _curves_read(scorecard)
+    sections, read = ModelSections(scorecard, specs, scale), _curves_read(scorecard)
     inputs = {name: spec.model_dump(exclude_unset=True) for name, spec in specs.items()}
     for name, section in inputs.items():
         section.pop("terms", None)
         found: dict[str, object]
         if name in read:
-            found = {"monotone": read[name].trend.direction, "terms": wording.terms[name]}
+            found = {"monotone": read[name].trend.direction, "terms": sections.terms[name]}
         else:
             found = {"optional": not specs[name].formula}
         section |= {key: value for key, value in found.items() if value}
-    is_full = len(wording.factors) == MOST_FACTORS or len(wording.rules) > MOST_RULES - 2
-    pruned: Why = "no_room" if is_full else "weak"
+    is_full = len(sections.factors) == MOST_FACTORS or len(sections.rules) > MOST_RULES - 2
+    pruned: Exclusion = "no_room" if is_full else "weak"
     return LearnedFactors(
         {
             "inputs": inputs,
-            "base_points": wording.base_points,
-            "factors": wording.factors,
-            "rules": wording.rules,
+            "base_points": sections.base_points,
+            "factors": sections.factors,
+            "rules": sections.rules,
         },
         scale.line.intercept + scale.line.slope * held_out,
         {name: float(c.bins.corners[c.trend.turn]) for name, c in read.items() if c.trend.turn},

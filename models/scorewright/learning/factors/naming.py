@@ -25,7 +25,7 @@ _LEVELS = {
     5: ("very_low", "low", "medium", "high", "very_high"),
 }
 # Each conclusion lies near so many doublings of the odds from the average applicant.
-_VERDICTS = {
+_CONCLUSIONS = {
     **{"extremely_poor": -3, "very_poor": -1.7, "poor": -0.9, "fairly_poor": -0.5},
     **{"below_average": -0.2, "average": 0, "above_average": 0.2},
     **{"fairly_good": 0.5, "good": 0.9, "very_good": 1.7, "excellent": 3},
@@ -42,7 +42,7 @@ class _Rule(NamedTuple):
     weight: str = ""
 
 
-class Wording:
+class ModelSections:
     """A model file's sections. `terms` has an entry for each input that a rule reads."""
 
     def __init__(self, scorecard: Scorecard, inputs: Collection[str], scale: Scale) -> None:
@@ -101,12 +101,12 @@ class Wording:
     def _add_factor(self, inputs: Sequence[str], rules: list[_Rule]) -> None:
         stem = "_and_".join(_slug(name) or "input" for name in inputs)
         self._names.add(name := _fresh(f"{stem}_points", self._names))
-        verdicts = _verdicts({round(rule.points) for rule in rules}, self._pdo)
+        conclusions = _conclusions({round(rule.points) for rule in rules}, self._pdo)
         for rule in rules:
-            verdict = verdicts[round(rule.points)]
+            conclusion = conclusions[round(rule.points)]
             id = _fresh(f"{stem}_{_slug(rule.key)}".strip("_").replace("_", "-"), self.rules)
-            self.rules[id] = f"IF {rule.condition} THEN {spell(name)} IS {verdict}{rule.weight}"
-        terms = {verdict: {"singleton": points} for points, verdict in verdicts.items()}
+            self.rules[id] = f"IF {rule.condition} THEN {spell(name)} IS {conclusion}{rule.weight}"
+        terms = {conclusion: {"singleton": points} for points, conclusion in conclusions.items()}
         self.factors[name] = {"label": " and ".join(inputs), "terms": terms}
         self.terms = {name: {} for name in inputs} | self.terms
 
@@ -180,16 +180,19 @@ def _own_words(bins: Bins) -> set[str]:
 def _codes(bins: Bins) -> dict[int, str]:
     """The special codes that have a rule, by their bins."""
     named = enumerate(getattr(bins.spec, "special", ()), bins.known + 1)
-    return {at: code for at, code in named if at in bins.absences}
+    return {at: code for at, code in named if at in bins.missing_bins}
 
 
-def _verdicts(points: set[int], pdo: float) -> dict[int, str]:
+def _conclusions(points: set[int], pdo: float) -> dict[int, str]:
     """The nearest name for each, with no name used twice and none on the wrong side of 0."""
-    own, usual = np.arcsinh(np.array([*points])[:, None] * 2 / pdo), np.array([*_VERDICTS.values()])
+    own, usual = (
+        np.arcsinh(np.array([*points])[:, None] * 2 / pdo),
+        np.array([*_CONCLUSIONS.values()]),
+    )
     errors = (own - np.arcsinh(2 * usual)) ** 2
     errors += 100 * ((np.sign(own) != np.sign(usual)) & (usual != 0))
     copies = range(len(points))
-    names = [f"{name}_{copy + 1}" if copy else name for copy in copies for name in _VERDICTS]
+    names = [f"{name}_{copy + 1}" if copy else name for copy in copies for name in _CONCLUSIONS]
     _, chosen = linear_sum_assignment(np.hstack([errors + 3 * copy for copy in copies]))
     return dict(sorted(zip(points, (names[at] for at in chosen), strict=True)))
 

@@ -66,7 +66,7 @@ class Fit:
     coefficients: Floats
     spans: list[Integers]  # Each factor's coefficients.
     log_odds: Floats
-    near: Quadratic
+    quadratic: Quadratic
     information: list[Floats]  # For each factor's bins: 1 / the variance of their log-odds.
 
     @property
@@ -108,10 +108,12 @@ def regress(
         shared = basis.T @ information
         curvature = basis.T @ (basis.T @ pairs).T
         curvature -= np.outer(shared, shared / (loans.weights @ variances))
-        near = Quadratic(curvature + ridge, basis.T @ slopes + curvature @ found, lowest, highest)
+        quadratic = Quadratic(
+            curvature + ridge, basis.T @ slopes + curvature @ found, lowest, highest
+        )
         if not steps:
             break
-        step, before = near.minimum(found, spans) - found, cost
+        step, before = quadratic.minimum(found, spans) - found, cost
         for share in (1, 0.5, 0.2, 0.05):
             trial_odds, trial_cost = judged(found + share * step)
             if trial_cost < cost:
@@ -119,7 +121,7 @@ def regress(
                 break
         if before - cost < _SETTLED:
             break
-    return Fit(found, spans, log_odds, near, np.split(information, firsts[1:-1]))
+    return Fit(found, spans, log_odds, quadratic, np.split(information, firsts[1:-1]))
 
 
 def signed(signs: Floats) -> tuple[Floats, Floats]:

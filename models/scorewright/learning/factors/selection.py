@@ -28,8 +28,8 @@ from scorewright.learning.preparation.terms import Flags
 
 MOST_FACTORS, MOST_RULES = 20, 80
 _MOST_CANDIDATES = 64  # Inputs fitted together; the work grows with their square.
-_FEW_CASES, _LEAST_PRICE = 300, 0.2  # With few cases, many weak factors predict best.
-_RULE_PRICE = 0.15  # As a share of a factor's.
+_FEW_CASES, _LEAST_PENALTY = 300, 0.2  # With few cases, many weak factors predict best.
+_RULE_PENALTY = 0.15  # As a share of a factor's.
 _LEAST_STEP = 0.05  # Log-odds between two terms; less is a point or so, and not worth a rule.
 # A few hundred cases cannot tell how correlated inputs should share their effect. A penalty on each
 # factor's variance draws it towards the input's own weight of evidence. It is this much for each
@@ -37,7 +37,7 @@ _LEAST_STEP = 0.05  # Log-odds between two terms; less is a point or so, and not
 _SHRINKAGE, _SHRINKAGE_CASES = 0.25, (250, 600)
 _FEW_VALUES = 10  # Of a category.
 
-Why: TypeAlias = Literal["formula", "twin", "weak", "reversed", "no_room"]
+Exclusion: TypeAlias = Literal["formula", "twin", "weak", "reversed", "no_room"]
 Part = TypeVar("Part", Curve, Curve | Interaction)
 
 
@@ -66,7 +66,7 @@ class Scorecard(NamedTuple):
 class Selection(NamedTuple):
     plain: Scorecard
     with_interactions: Scorecard
-    left_out: dict[str, Why]  # Why an input has no curve; an interaction may still read it.
+    left_out: dict[str, Exclusion]  # Why an input has no curve; an interaction may still read it.
     twin_of: dict[str, str]
 
 
@@ -74,21 +74,23 @@ def select(data: Binned, loans: Loans) -> Selection:
     places = data.places
     fine, left_out, twin_of = _candidates(data, loans)
     # The log-likelihood that a factor must earn. As in BIC, it grows with the evidence to be had.
-    price = max(float(np.log(loans.cases / _FEW_CASES)) / 2, _LEAST_PRICE)
-    curves, heights = _best_inputs(fine, regress(fine, places, loans), price, left_out)
-    curves = _outlined(curves, regress(curves, places, loans, heights), price * _RULE_PRICE)
-    curves, fit = _pruned(curves, places, loans, (), price * _RULE_PRICE)
+    penalty = max(float(np.log(loans.cases / _FEW_CASES)) / 2, _LEAST_PENALTY)
+    curves, heights = _best_inputs(fine, regress(fine, places, loans), penalty, left_out)
+    curves = _simplified(curves, regress(curves, places, loans, heights), penalty * _RULE_PENALTY)
+    curves, fit = _pruned(curves, places, loans, (), penalty * _RULE_PENALTY)
     plain = richer = _scorecard(curves, fit, places, loans)
     own = {curve.index for curve in curves}
     others = [curve for curve in fine if curve.index not in own]
     if curves and (found := find_interactions(curves, others, fit, places, loans)):
         both: list[Curve | Interaction] = [*curves, *found]
-        both, fit = _pruned(both, places, loans, fit.by_factor, price * _RULE_PRICE)
+        both, fit = _pruned(both, places, loans, fit.by_factor, penalty * _RULE_PENALTY)
         richer = _scorecard(both, fit, places, loans)
     return Selection(plain, richer, left_out, twin_of)
 
 
-def _candidates(data: Binned, loans: Loans) -> tuple[list[Curve], dict[str, Why], dict[str, str]]:
+def _candidates(
+    data: Binned, loans: Loans
+) -> tuple[list[Curve], dict[str, Exclusion], dict[str, str]]:
     """Of twins, one with a declared direction speaks for the rest, or else the most telling."""
     curves, defaults = [], loans.weights * loans.defaulted
     shrinkage = loans.cases * float(np.interp(loans.cases, _SHRINKAGE_CASES, (_SHRINKAGE, 0)))
@@ -101,7 +103,7 @@ def _candidates(data: Binned, loans: Loans) -> tuple[list[Curve], dict[str, Why]
         curves.append(Curve.fine(index, bins, trend, shrinkage))
     curves.sort(key=lambda c: (not getattr(c.bins.spec, "monotone", None), -round(c.trend.signal)))
     kept: list[Curve] = []
-    left_out: dict[str, Why] = {}
+    left_out: dict[str, Exclusion] = {}
     twin_of = {}
     for curve in curves:
         name = curve.bins.name
@@ -124,10 +126,12 @@ def _is_noise(curve: Curve) -> bool:
     return values > _FEW_VALUES and curve.trend.signal < 2 * CLEAR * np.sqrt(2 * values)
 
 
-def _worth(near: Quadratic, coefficients: Floats, groups: Sequence[Integers]) -> Floats:
+def _likelihood_lost(
+    quadratic: Quadratic, coefficients: Floats, groups: Sequence[Integers]
+) -> Floats:
     """The log-likelihood that is lost without each group, once the rest has made up for it."""
     active = np.flatnonzero(coefficients)
-    covariance = np.linalg.inv(near.curvature[np.ix_(active, active)])
+    covariance = np.linalg.inv(quadratic.curvature[np.ix_(active, active)])
     worth = np.zeros(len(groups))
     for index, group in enumerate(groups):
         if len(own := group[coefficients[group] != 0]):
@@ -138,34 +142,34 @@ def _worth(near: Quadratic, coefficients: Floats, groups: Sequence[Integers]) ->
 
 
 def _best_inputs(
-    curves: list[Curve], fit: Fit, price: float, left_out: dict[str, Why]
+    curves: list[Curve], fit: Fit, penalty: float, left_out: dict[str, Exclusion]
 ) -> tuple[list[Curve], list[Floats]]:
     kept, found = list(range(len(curves))), fit.coefficients
     while kept:
-        worth = _worth(fit.near, found, [fit.spans[index] for index in kept])
-        excess = max(len(kept) - MOST_FACTORS, int((worth < price).sum()))
+        worth = _likelihood_lost(fit.quadratic, found, [fit.spans[index] for index in kept])
+        excess = max(len(kept) - MOST_FACTORS, int((worth < penalty).sum()))
         if excess <= 0:
             break
         # A few at a time, since each of two similar inputs looks idle beside the other.
         for at in sorted(np.argsort(worth)[: 1 + excess // 4], reverse=True):
-            left_out[curves[kept.pop(at)].bins.name] = "weak" if worth[at] < price else "no_room"
-        found = fit.near.minimum(found, [fit.spans[index] for index in kept])
-    against = (fit.near.curvature @ found - fit.near.pull) * (
-        (fit.near.lowest == 0) * 1.0 - (fit.near.highest == 0)
+            left_out[curves[kept.pop(at)].bins.name] = "weak" if worth[at] < penalty else "no_room"
+        found = fit.quadratic.minimum(found, [fit.spans[index] for index in kept])
+    against = (fit.quadratic.curvature @ found - fit.quadratic.pull) * (
+        (fit.quadratic.lowest == 0) * 1.0 - (fit.quadratic.highest == 0)
     )
     for curve, span in zip(curves, fit.spans, strict=True):
         ramps = span[: len(curve.ramps)]
-        noise = np.sqrt(fit.near.curvature[np.ix_(ramps, ramps)].sum())
+        noise = np.sqrt(fit.quadratic.curvature[np.ix_(ramps, ramps)].sum())
         if left_out.get(curve.bins.name) == "weak" and against[ramps].sum() > CLEAR * noise:
             left_out[curve.bins.name] = "reversed"
     pairs = [(curves[index], found[fit.spans[index]]) for index in kept]
     return [replace(c, steps=own[: len(c.ramps)]) for c, own in pairs], [own for _, own in pairs]
 
 
-def _outlined(curves: list[Curve], fit: Fit, price: float) -> list[Curve]:
-    """Each with as many ramps as earn their price, which rises while there are too many rules."""
-    choices = list(map(Curve.outlines, curves, fit.by_factor, fit.information))
-    for cost in price * np.geomspace(1, 10, 12):
+def _simplified(curves: list[Curve], fit: Fit, penalty: float) -> list[Curve]:
+    """Each with as many ramps as earn their penalty, which rises while there are too many rules."""
+    choices = list(map(Curve.simplifications, curves, fit.by_factor, fit.information))
+    for cost in penalty * np.geomspace(1, 10, 12):
         chosen = [own[np.argmin([lost + cost * c.rules for lost, c in own])][1] for own in choices]
         if sum(curve.rules for curve in chosen) <= MOST_RULES:
             break
@@ -173,37 +177,41 @@ def _outlined(curves: list[Curve], fit: Fit, price: float) -> list[Curve]:
 
 
 def _pruned(
-    factors: list[Part], places: Singles, loans: Loans, start: Sequence[Floats], price: float
+    factors: list[Part], places: Singles, loans: Loans, start: Sequence[Floats], penalty: float
 ) -> tuple[list[Part], Fit]:
     """Drop the ramp or the factor that is worth least per rule, for as long as there is cause."""
     factors, fit = list(factors), regress(factors, places, loans, start)
     found, spans = fit.coefficients, list(fit.spans)
     while factors:
         crowded = len(factors) > MOST_FACTORS
-        cuts = [cut for cut in _cuts(factors) if cut[1] is None or not crowded]
-        groups = [spans[at] if ramp is None else spans[at][[ramp]] for at, ramp in cuts]
-        worth = _worth(fit.near, found, groups)
-        worth /= [factors[at].rules if ramp is None and not crowded else 1 for at, ramp in cuts]
+        removals = [removal for removal in _removals(factors) if removal[1] is None or not crowded]
+        groups = [spans[at] if ramp is None else spans[at][[ramp]] for at, ramp in removals]
+        worth = _likelihood_lost(fit.quadratic, found, groups)
+        worth /= [factors[at].rules if ramp is None and not crowded else 1 for at, ramp in removals]
         worth *= [np.abs(found[group]).max() >= _LEAST_STEP for group in groups]
-        if not crowded and worth.min() >= price / 2 and sum(f.rules for f in factors) <= MOST_RULES:
+        if (
+            not crowded
+            and worth.min() >= penalty / 2
+            and sum(f.rules for f in factors) <= MOST_RULES
+        ):
             break
-        at, ramp = cuts[worth.argmin()]
+        at, ramp = removals[worth.argmin()]
         if ramp is not None and isinstance(curve := factors[at], Curve):
             factors[at] = replace(curve, ramps=np.delete(curve.ramps, ramp, axis=0))
             spans[at] = np.delete(spans[at], ramp)
         else:
             del factors[at], spans[at]
-        found = fit.near.minimum(found, spans)
+        found = fit.quadratic.minimum(found, spans)
     return factors, regress(factors, places, loans, [found[span] for span in spans])
 
 
-def _cuts(factors: Sequence[Curve | Interaction]) -> list[tuple[int, int | None]]:
+def _removals(factors: Sequence[Curve | Interaction]) -> list[tuple[int, int | None]]:
     """Each factor, and each ramp that can go without taking its factor along."""
-    cuts: list[tuple[int, int | None]] = [(at, None) for at in range(len(factors))]
+    removals: list[tuple[int, int | None]] = [(at, None) for at in range(len(factors))]
     for at, factor in enumerate(factors):
         if isinstance(factor, Curve) and factor.rules > 2:
-            cuts += [(at, ramp) for ramp in range(len(factor.ramps))]
-    return cuts
+            removals += [(at, ramp) for ramp in range(len(factor.ramps))]
+    return removals
 
 
 def _scorecard(
@@ -214,9 +222,9 @@ def _scorecard(
         effects = factor.design.basis @ own
         ruled = np.ones(len(effects))
         if isinstance(factor, Curve):
-            _doubt_absences(factor.bins, effects, information)
+            _cap_missing_points(factor.bins, effects, information)
             ruled[factor.bins.known :] = 0
-            ruled[factor.bins.absences] = 1
+            ruled[factor.bins.missing_bins] = 1
         effects -= np.average(look_up(effects, factor.places(places)), weights=loans.weights)
         all_effects.append(effects * ruled)
         log_odds += look_up(all_effects[-1], factor.places(places))
@@ -224,9 +232,9 @@ def _scorecard(
     return Scorecard(factors, all_effects, base, log_odds + base)
 
 
-def _doubt_absences(bins: Bins, effects: Floats, information: Floats) -> None:
+def _cap_missing_points(bins: Bins, effects: Floats, information: Floats) -> None:
     """Hiding a value beats the worst value, or the average one, only on clear evidence."""
-    for at in bins.absences:
+    for at in bins.missing_bins:
         worst_case = effects[at] + CLEAR / np.sqrt(information[at] + 1e-9)
         rivals = effects[: bins.known].max(), 0.0
         effects[at] = max([effects[at], *(rival for rival in rivals if rival < worst_case)])

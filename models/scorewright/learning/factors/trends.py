@@ -47,7 +47,7 @@ def find_trend(bins: Bins, loans: Floats, defaults: Floats, *, free: bool) -> Tr
 
 def _floors(bins: Bins, defaults: Floats, repayments: Floats) -> Floats:
     """Being missing may beat the average only if such loans clearly default less."""
-    bad, good = defaults[bins.absences] + 0.5, repayments[bins.absences] + 0.5
+    bad, good = defaults[bins.missing_bins] + 0.5, repayments[bins.missing_bins] + 0.5
     stated = (defaults[: bins.known].sum() + 0.5) / (repayments[: bins.known].sum() + 0.5)
     is_safer = np.log(bad / good / stated) < -CLEAR * np.sqrt(1 / bad + 1 / good)
     return np.where(is_safer, -np.inf, 0)
