@@ -6,10 +6,13 @@ import pytest
 
 from scorewright_service.console.formatting import anchor, signed
 from scorewright_service.console.links import link
+from scorewright_service.usecases.publishing import publish
+from tests.scoring.test_factors import network
 from tests.service.console.test_editing import etag, terms
 from tests.service.console.test_pages import FORM
 from tests.service.console.visitor import Visitor, field, text_of
-from tests.service.releases.factor_model import publish_factors
+from tests.service.harness import loan
+from tests.service.releases.factor_model import loan_in_points, publish_factors
 
 
 @pytest.fixture
@@ -26,6 +29,19 @@ def test_a_trial_and_a_decision_show_how_the_score_adds_up(bank, editor):
         assert "Loan size 1.00 +15.0" in page
         assert f"at most ±10{signed(made['adjustment'])} Score{made['score']:.1f}" in page
         assert "R07 Income too low for this loan" in page
+
+
+def test_factors_may_be_blended_and_one_output_may_be_adjusted(site, bank):
+    points, editor = loan_in_points(bank.name), Visitor(site, "editor")
+    inputs = loan().inputs | {"years": points.inputs["years"]}
+    adjusted = loan().replace(name=bank.name, format=2, inputs=inputs, network=points.network)
+    for document, shown, absent in [
+        (points.replace(network=network()), "before the blend", "Adjustment"),
+        (adjusted, "Adjustment", "Points by factor"),
+    ]:
+        publish(bank.database, document)
+        page = text_of(editor.post(f"{bank.pages}/try", FORM))
+        assert (shown in page, absent in page) == (True, False)
 
 
 def test_a_suspended_models_decision_and_a_policy_rule_are_shown(bank, editor):
