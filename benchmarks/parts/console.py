@@ -59,6 +59,10 @@ def _sign_in(page: Page, key: str) -> None:
 
 
 def _milliseconds(page: Page, field: str, changes: int) -> Iterator[float]:
+    # A factor's charts are drawn only while it is open.
+    page.locator("canvas").first.evaluate(
+        "e => e.closest('details')?.toggleAttribute('open', true)"
+    )
     page.wait_for_selector("canvas[width]")
     page.locator(field).first.focus()
     for change in range(changes):
