@@ -27,6 +27,7 @@ from benchmarks.parts import (
     limits,
     reasons,
     records,
+    simd,
     training,
 )
 
@@ -34,6 +35,7 @@ PARTS = {
     "training": training.run,  # First, so that the models are trained beside their peers.
     "library": library.run,
     "inference": inference.run,
+    "simd": simd.run,
     "cli": cli.run,
     "single": http.single,
     "batch": http.batch,

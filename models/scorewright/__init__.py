@@ -1,4 +1,4 @@
-"""Credit scoring with readable fuzzy rules, blended with a neural network."""
+"""Credit scoring with readable fuzzy rules, adjusted by a neural network."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
