@@ -19,7 +19,6 @@ STEPS = 30
 SMALLEST_BATCH, LARGEST_BATCH = 32, 512
 # The share of hidden signals that each step drops. Past this many rows there is less need.
 DROPOUT, DROPOUT_ROWS = 0.25, 20_000
-ADJUSTING_DROPOUT = 0.08  # An adjustment's limit already restrains it.
 WEIGHT_DECAY = 0.02
 AVERAGED_EPOCHS = 4
 # A weight leaves zero only if its gradient is this many standard errors from zero. The bar starts
@@ -75,8 +74,7 @@ def descend(setup: TrainingSetup, rows: Integers, random: np.random.Generator) -
     state = State(setup.start(random), setup.lowest, setup.highest, *blanks)
     # Drawing dropout afresh would cost more than the step, so batches read a pool at an offset.
     span = work.signals.shape[1] + MAX_LAYERS * LANES if options.regularise else 0
-    dropout = ADJUSTING_DROPOUT if len(plan.offsets) else DROPOUT
-    dropout *= min(1.0, math.sqrt(DROPOUT_ROWS / len(rows)))
+    dropout = DROPOUT * min(1.0, math.sqrt(DROPOUT_ROWS / len(rows)))
     kept = ((random.random(2 * span) >= dropout) / (1 - dropout)).astype(np.float32)
     for number in count():
         step = _regularised(law, number, batches, len(rows)) if options.regularise else law
