@@ -74,7 +74,7 @@ class Job(msgspec.Struct, frozen=True):
     progress: float = 0.0
     finished_at: datetime | None = None
     message: str | None = None
-    parts: list[Any] | None = None
+    parts: list[str | dict[str, Any]] | None = None
     summary: dict[str, Any] | None = None
 
 
