@@ -16,7 +16,7 @@ def test_each_reason_has_a_direction_and_a_specific_text():
     assert said(model.score(APPLICANT)) == [
         ("limit", "rule", "A small income"),
         ("income", "low", "Income is too low"),
-        ("years", "low", "Years is too low"),
+        ("years", "low", "Years are too low"),
         ("home", "value", "Home is rent"),
     ]
     assert model.score(APPLICANT).to_dict()["reasons"][0] == {
@@ -60,7 +60,7 @@ def test_the_lenders_wording_and_code_for_each_direction():
     model = scorewright.load(data)
     low, years, _ = model.score(APPLICANT).reasons
     assert (low.text, low.reason_code, low.code) == ("Too little", "R07", "income")
-    assert (years.text, years.reason_code) == ("Years is too low", "12")
+    assert (years.text, years.reason_code) == ("Years are too low", "12")
     [high] = model.score({"income": 900, "years": 9, "home": "owner"}).reasons
     assert (high.text, high.direction, high.reason_code) == ("Too much", "high", None)
 
@@ -80,6 +80,9 @@ def test_an_input_at_its_best_is_no_reason_though_it_shares_a_factors_cost():
     result = model.score(rich | {"years": 9, "home": "rent"})
     assert result.contributions["years"] == result.contributions["home"] == -6
     assert said(result) == [("home", "value", "Home is rent")]
+    nearly = {"settled": "IF years IS long THEN exposure IS fair WITH 0.1", "sheltered": None}
+    almost = factors(rules | nearly).score(rich | {"years": 4.9, "home": "rent"})
+    assert [reason.code for reason in almost.reasons] == ["home"]
     # Neither alone would help here, and yet the applicant is owed a reason.
     both = model.score(rich | {"years": 0, "home": "rent"})
     assert [reason.code for reason in both.reasons] == ["years", "home"]

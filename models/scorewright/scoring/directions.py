@@ -19,6 +19,8 @@ TOO_LOW, TOO_HIGH, AT_BEST = 0, 1, -1
 _CANDIDATES = 8  # Twice the reasons that are given, so that some may prove to be at their best.
 _MOST_TRIALS = 12  # Values tried for one input; five terms have at most ten corners.
 _LEAST_GAIN = 0.005  # Points; less would not show in a score.
+# An input that shares a factor must be able to win back this much of the cost that it is given.
+_LEAST_SHARE = 0.25
 _CHUNK_ROWS = 256
 
 
@@ -53,6 +55,10 @@ class ByTrial:
         self._derive, self._points = derive, points
         trials = [_trials(document, name) for name in document.scored_inputs]
         self._trials = np.concatenate([[], *trials])
+        shared = {
+            n for each in document.blocks.values() if len(each.inputs) > 1 for n in each.inputs
+        }
+        self._least_shares = _LEAST_SHARE * np.array([n in shared for n in document.scored_inputs])
         self._starts = np.cumsum([0, *map(len, trials)])
 
     def __call__(self, values: Floats, contributions: Floats) -> Sides:
@@ -60,7 +66,8 @@ class ByTrial:
         sides = np.full(contributions.shape[::-1], AT_BEST, np.int8)
         for start in range(0, len(contributions), _CHUNK_ROWS):
             rows, players = _costliest(contributions, start, start + _CHUNK_ROWS)
-            found = sides[players, rows] = self._sides(values, rows, players)
+            needed = -contributions[rows, players] * self._least_shares[players]
+            found = sides[players, rows] = self._sides(values, rows, players, needed)
             if (found == AT_BEST).any():
                 self._try_apart(values, rows, players, sides)
         return sides
@@ -72,15 +79,15 @@ class ByTrial:
             rows, players = rows[unexplained], players[unexplained]
             alone, each = np.repeat(self._reference[:, None], len(rows), 1), np.arange(len(rows))
             alone[self._players[players], each] = values[self._players[players], rows]
-            sides[players, rows] = self._sides(alone, each, players)
+            sides[players, rows] = self._sides(alone, each, players, np.zeros(len(rows)))
 
-    def _sides(self, values: Floats, rows: Integers, players: Integers) -> Sides:
+    def _sides(self, values: Floats, rows: Integers, players: Integers, needed: Floats) -> Sides:
         varied, positions, tried = _vary(
             values, rows, players, self._players, self._starts, self._trials
         )
         self._derive(varied)
         varied[positions, np.arange(len(tried))] = tried  # A formula is moved in its own right.
-        return _nearest_gain(players, self._starts, tried, self._points(varied))
+        return _nearest_gain(players, self._starts, tried, self._points(varied), needed)
 
 
 def _positions(document: Document) -> Integers:
@@ -158,13 +165,19 @@ def _vary(
 
 
 @kernel
-def _nearest_gain(players: Integers, starts: Integers, tried: Floats, points: Floats) -> Sides:
+def _nearest_gain(
+    players: Integers, starts: Integers, tried: Floats, points: Floats, needed: Floats
+) -> Sides:
+    """The side of the nearest trial value that gains more than is needed."""
     sides, own = np.full(len(players), AT_BEST, np.int8), 0
     for pair, player in enumerate(players):
         end, nearest = own + 1 + starts[player + 1] - starts[player], math.inf
         for trial in range(own + 1, end):
             distance = abs(tried[trial] - tried[own])  # NaN from a missing value, so any will do.
-            if points[trial] > points[own] + _LEAST_GAIN and not distance >= nearest:
+            if (
+                points[trial] - points[own] > max(needed[pair], _LEAST_GAIN)
+                and not distance >= nearest
+            ):
                 sides[pair], nearest = TOO_LOW if tried[trial] > tried[own] else TOO_HIGH, distance
         own = end
     return sides

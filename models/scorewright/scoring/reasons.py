@@ -1,5 +1,6 @@
 """Choosing and wording the reasons: crisp rules that hold, then the inputs that cost most."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -19,6 +20,9 @@ INPUT_REASONS = 4
 NO_REASON = -1
 # An input's reasons are: too low, too high, missing, one for each code, one for each category.
 _MISSING, _FIRST_CODE = 2, 3
+_PLURAL = re.compile(
+    r"(?:\w+ )?[A-Za-z][a-z]+(?<![sui])s"
+)  # "Assets" and "Net assets", not "Status"
 
 
 class Reasoner:
@@ -64,19 +68,20 @@ def _input_reasons(name: str, spec: Input) -> Iterator[Reason]:
 
     label = spec.label or name.replace("_", " ")
     label = label[0].upper() + label[1:]
+    be = "are" if _PLURAL.fullmatch(label) else "is"
     low, high = (
         (None, None)
         if isinstance(spec, CategoryInput)
         else (spec.reason_if_low, spec.reason_if_high)
     )
-    yield reason("low", "is too low", low or spec.reason)
-    yield reason("high", "is too high", high or spec.reason)
-    absent = "cannot be worked out" if spec.formula else "is not stated"
+    yield reason("low", f"{be} too low", low or spec.reason)
+    yield reason("high", f"{be} too high", high or spec.reason)
+    absent = "cannot be worked out" if spec.formula else f"{be} not stated"
     yield reason("missing", absent, spec.reason_if_missing)
     for term, code in spec.special.items():
         is_named = not term.startswith("code_")
         shown = term.replace("_", " ") if is_named else f"the special code {spell_number(code)}"
-        yield reason("value", f"is {shown}", spec.reason_if_missing)
+        yield reason("value", f"{be} {shown}", spec.reason_if_missing)
     if isinstance(spec, CategoryInput):
         # It was stated, so the lender's wording for a missing value would be untrue.
         yield reason("value", "is not a recognised value", None)
