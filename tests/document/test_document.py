@@ -21,7 +21,7 @@ def changed(path, value, data=None):
 @pytest.mark.parametrize(
     ("path", "value", "message"),
     [
-        ("format", 2, "this release reads format 1"),
+        ("format", 3, "this release reads formats 1 to 2"),
         ("name", "a/b", "part of a URL"),
         ("polcy", {}, "no such key; did you mean `policy`?"),
         ("inputs.income.optinal", True, "did you mean `optional`?"),

@@ -12,6 +12,8 @@ COMMON = "the outcome `bad` holds `no` (400 of the rows), `yes` (91 of the rows)
 ADVICE = "; say which value means a default with `bad`"
 WORDS = "`debt` holds words among its numbers, now special codes: `ask ann marker`"
 THIRD = "`bad` holds a third value, neither good nor bad: `ann `marker`\ndied` (1 of the rows)"
+JOB = {"model": "loan", "state": "failed", "started_by": "ann", "created_at": now()}
+JOB |= {"stage": "Done", "progress": 0, "beats": 0, "request": {}}
 STORED = {
     "plain": {"message": COMMON + ADVICE},
     "rare": {"message": f"{COMMON}, `ann marker` (2 of the rows){ADVICE}"},
@@ -25,7 +27,7 @@ def test_an_upgrade_takes_quoted_cells_out_of_stored_jobs(database_url):
     with engine.begin() as connection:
         command.upgrade(alembic_config(connection), "0001")
         for id, said in STORED.items():
-            jobs.add(connection, jobs.Job(id, "loan", "failed", "ann", now(), {}, "Done", **said))
+            connection.execute(jobs.table.insert(), {"id": id, **JOB, **said})
     engine.dispose()
     with open_database(database_url) as database, database.reading() as connection:
         found = {id: jobs.find(connection, id) for id in STORED}
