@@ -107,7 +107,7 @@ def test_undone_defaults_come_back_and_future_dates_block_nothing(database_url):
             | {"recorded_by": f"sender {number}", "recorded_at": on_day(160 + number)}
             for number, (flag, day) in enumerate(sent)
         )
-        rows["decisions"].append(DECISION | {"id": id})
+        rows["decisions"].append(DECISION | {"id": id, "application": "{}"})
         rows["outcomes"].append(last | {"model": "loan", "version": 1})
         rows["corrected_outcomes"] += earlier
     with upgraded(database_url, **rows) as service:
