@@ -16,8 +16,6 @@ from typing import Any
 
 import msgspec
 
-from scorewright_service.errors import logger
-
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 # Several seconds of full load, and some 10 MB. If nobody reads the log, further lines are lost.
@@ -67,7 +65,7 @@ class JsonLog(QueueHandler):
     def __init__(self) -> None:
         self._lines: SimpleQueue[bytes | Event] = SimpleQueue()  # a bounded Queue costs far more
         super().__init__(self._lines)
-        self._dropped = 0
+        self._dropped = self._reported = 0
         self._stderr = os.fdopen(sys.stderr.fileno(), "wb", _WRITE_BYTES, closefd=False)
         writer: Any = SimpleNamespace(handle=self._write)
         QueueListener(self._lines, writer).start()
@@ -84,6 +82,8 @@ class JsonLog(QueueHandler):
             self._lines.put(record)
         else:
             self._dropped += 1
+            if self._lines.empty():  # the writer has caught up meanwhile, and must still say so
+                self._lines.put(Event())
 
     def flush(self) -> None:
         """`QueueListener.stop` would wait for a stalled reader for ever."""
@@ -92,18 +92,26 @@ class JsonLog(QueueHandler):
         written.wait(_FLUSH_SECONDS)
 
     def _write(self, line: bytes | Event) -> None:
+        caught_up = self._lines.empty()
         with suppress(OSError):  # a full disk or a closed pipe, and nowhere to say so
             if isinstance(line, bytes):
                 self._stderr.write(line + b"\n")
-            if isinstance(line, Event) or self._lines.empty():
+            if caught_up:
+                self._report_dropped()
+            if caught_up or isinstance(line, Event):
                 self._stderr.flush()
         if isinstance(line, Event):
             line.set()
-        elif self._lines.empty():
-            if dropped := self._dropped:
-                self._dropped = 0
-                logger.warning("%d lines were dropped while the log was not being read", dropped)
+        elif caught_up:
             time.sleep(_INTERVAL)  # waking for each line would take the GIL from requests
+
+    def _report_dropped(self) -> None:
+        """Not through the queue, which may be full again."""
+        if count := self._dropped - self._reported:
+            self._reported += count
+            message = f"{count} lines were dropped while the log was not being read"
+            record = logging.makeLogRecord({"levelname": "WARNING", "msg": message})
+            self._stderr.write(self.prepare(record) + b"\n")
 
 
 def log_to(handler: logging.Handler) -> None:
