@@ -66,8 +66,12 @@ class Uploads:
         with self._database.reading() as connection:
             unfinished = datasets.beats_of_unfinished(connection)
         for file in set(self._heartbeats.silent(unfinished, _LOST_AFTER_SECONDS)) - self._writing:
-            with self._database.writing() as connection:
-                datasets.abandon(connection, file)
+            try:
+                with self._database.writing() as connection:
+                    datasets.abandon(connection, file)
+            except Unavailable:
+                dataset_files.reclaim(self._database)  # its erased pieces may still fill the disk
+                raise
         if (files := self.erase_unowned()) and dataset_files.reclaim(self._database):
             with self._database.writing() as connection:
                 datasets.mark_purged(connection, files)

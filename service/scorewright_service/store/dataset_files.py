@@ -5,6 +5,7 @@ A file is named by the row of `datasets` that was begun for it.
 
 import hashlib
 import shutil
+import time
 from collections.abc import Iterable, Iterator
 from itertools import count, takewhile
 from pathlib import Path
@@ -26,6 +27,7 @@ _RESERVED_BYTES = 2 * 2**30
 # PostgreSQL needs a few free pages to vacuum a full disk. These rows keep 4 MB for that.
 _ballast = Table("ballast", metadata, Column("filler", Integer))
 _BALLAST_ROWS = 120_000
+_VACUUM_TRIES = 5
 
 _HELD = pieces.c.data.is_not(None)
 
@@ -79,7 +81,16 @@ def _vacuum(database: Database) -> None:
     with database.reading() as connection:
         connection.connection.rollback()  # the pool began a transaction
         connection.execution_options(isolation_level="AUTOCOMMIT")
-        connection.exec_driver_sql(f"VACUUM {pieces.name}")
+        # A query that runs beside it keeps the rows, or the file's length, and gives no error.
+        for _ in range(_VACUUM_TRIES):
+            connection.exec_driver_sql(f"VACUUM {pieces.name}")
+            held = connection.scalar(select(func.sum(func.length(pieces.c.data)))) or 0
+            size = connection.execute(
+                select(func.pg_table_size(func.to_regclass(pieces.name)))
+            ).scalar_one()
+            if size < 2 * held + 8 * _PIECE_BYTES:
+                return
+            time.sleep(0.3)
 
 
 def _lay_ballast(database: Database) -> None:

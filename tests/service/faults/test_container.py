@@ -111,7 +111,7 @@ def use_every_part(client):
     book = example.DATA.read_bytes()
     result = ok(client.post(f"{MODEL}/score", json={"application": example.APPLICATION}))
     assert result["reasons"]
-    assert ok(client.get(f"/v1/decisions/{result['decision_id']}/explanation"))["output"]
+    assert ok(client.get(f"/v1/decisions/{result['decision_id']}/explanation"))["factors"]
     dataset = ok(client.post("/v1/datasets", content=book), 201)["id"]
     request = {"kind": "train", "dataset": dataset, "target": example.OUTCOME}
     job = f"/v1/jobs/{ok(client.post(f'{MODEL}/jobs', json=request), 201)['id']}"

@@ -95,7 +95,7 @@ def test_uploads_leave_room_for_decisions_on_sqlite(disk):
         assert (refusal.status, b"reserved for decisions" in refusal.body) == (413, True)
         assert upload(server, key, iter([names(230)])).status == 413  # its length is not declared
         assert is_gone(url)
-        assert [upload(server, key, names(30)).status for _ in range(3)] == [201, 201, 413]
+        assert [upload(server, key, names(40)).status for _ in range(3)] == [201, 201, 413]
         assert shutil.disk_usage(disk).free > 90e6
         assert_scoring_goes_on(server, key)
 
