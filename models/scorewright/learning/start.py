@@ -29,12 +29,12 @@ from scorewright.learning.carried_over import (
     with_formulas_over,
 )
 from scorewright.learning.directions import with_directions
-from scorewright.learning.evaluation.seen_rows import has_seen
 from scorewright.learning.factors.learner import LearnedFactors, learn_factors
 from scorewright.learning.options import TrainingOptions
 from scorewright.learning.preparation.columns import Reading, Unusable
 from scorewright.learning.preparation.inputs import work_out_inputs
 from scorewright.learning.preparation.sample import TableSample, read_sample, sample_of
+from scorewright.learning.seen_rows import has_seen
 from scorewright.learning.summary import Note
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch

@@ -14,10 +14,10 @@ from scorewright.learning.directions import directions_of_data, directions_of_ru
 from scorewright.learning.evaluation.costs import Costs, measure_costs
 from scorewright.learning.evaluation.figures import review
 from scorewright.learning.evaluation.scorecard import describe_factors
-from scorewright.learning.evaluation.seen_rows import NOT_HELD_OUT
 from scorewright.learning.evaluation.segments import describe_segments
 from scorewright.learning.networks import Trainer, fit_on_every_input
 from scorewright.learning.options import TrainingOptions
+from scorewright.learning.seen_rows import NOT_HELD_OUT
 from scorewright.learning.start import Start, start_afresh, start_from
 from scorewright.learning.summary import Progress, TrainingSummary, unheard
 from scorewright.model import Model

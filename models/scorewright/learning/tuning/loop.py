@@ -19,9 +19,9 @@ from scorewright.document import Document
 from scorewright.document.decision import Calibration
 from scorewright.document.formula import operands_of
 from scorewright.learning.calibration.lines import fit_fuzzy_line, with_lines
-from scorewright.learning.evaluation.seen_rows import NOT_HELD_OUT, has_seen
 from scorewright.learning.preparation.sample import TableSample, read_sample
 from scorewright.learning.recalibration import optimism_of, recalibrated, with_refitted_scale
+from scorewright.learning.seen_rows import NOT_HELD_OUT, has_seen
 from scorewright.learning.summary import Fit, Progress, TuningStep, TuningSummary, unheard
 from scorewright.learning.tuning.changes import changes
 from scorewright.learning.tuning.conclusions import tune_points
