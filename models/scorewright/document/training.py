@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import model_validator
 
-from scorewright.document.base import Count, Name, Number, Section
+from scorewright.document.base import Count, Name, Number, Section, Text
 from scorewright.document.shapes import Corners2
 
 FAR_RATIO = 4  # An age of 2 is far from 18, and -900 from -1, however wide the range is.
@@ -59,10 +59,32 @@ class InputStatistics(Section):
         return max(self.categories, key=self.categories.__getitem__, default=None)
 
 
+class Outcome(Section):
+    """The column of outcomes, and its values that meant a default and a repayment."""
+
+    column: Text
+    bad: tuple[Text, ...]
+    good: tuple[Text, ...]
+
+
+class Development(Section):
+    """How `train` made the model. Tuning and recalibration leave this as it is."""
+
+    data_hash: Annotated[Name, "SHA-256 of the inputs' values and the outcomes, as they were read"]
+    rows: Count
+    defaults: Count
+    outcome: Outcome
+    options: Annotated[dict[Name, Text], "those that were given, each as JSON"] = {}
+    columns_left_out: Annotated[dict[Name, Text], "why, for each"] = {}
+    rows_left_out: Annotated[dict[Text, Count], "how many, for each cause"] = {}
+    proxies: Annotated[tuple[Text, ...], "inputs that stand in for a protected attribute"] = ()
+
+
 class Training(Section):
     rows: Count
     defaults: Count
     protected: tuple[Name, ...] = ()
+    development: Development | None = None
     inputs: dict[Name, InputStatistics] = {}
     score: Bins | None = None
     mean_match_index: Number | None = None

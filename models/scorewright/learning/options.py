@@ -18,8 +18,10 @@ class TrainingOptions:
     Args:
         name: The model's name.
         exclude: Columns to leave out.
-        keep: Columns to use although they look like identifiers, dates or leaks.
-        protected: Columns that are never scored, and are used for fairness figures.
+        keep: Columns to use although they look like identifiers, dates, leaks or protected
+            attributes.
+        keep_protected: Whether to use every column that looks like a protected attribute.
+        protected: More columns that are never scored, and are used for fairness figures.
         categories: Columns of numbers to read as categories.
         verbatim: Category columns in which all text is a value, even `N/A`.
         hide_rare_values: Whether to list no category value that under five rows share.
@@ -53,6 +55,7 @@ class TrainingOptions:
     segments: bool = False
     network: NetworkOptions | None = None
     seed: int = 0
+    keep_protected: bool = False
 
     def __post_init__(self) -> None:
         for option in ("exclude", "keep", "protected", "categories", "verbatim", "free"):

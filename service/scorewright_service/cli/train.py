@@ -51,8 +51,11 @@ def command(
     name: Annotated[str | None, option("TEXT", "The model's name; by default its file's.")] = None,
     exclude: Annotated[Repeated, option("COL", "Leave this column out.")] = None,
     keep: Annotated[
-        Repeated, option("COL", "Use it, though it looks like a leak, an id or a date.")
+        Repeated, option("COL", "Use it, though it looks protected, or like a leak, id or date.")
     ] = None,
+    keep_protected: Annotated[
+        bool, typer.Option("--keep-protected", help="Use sex, age and the like as inputs.")
+    ] = False,
     protected: Annotated[
         Repeated, option("COL", "Keep it from the model, for fairness figures alone.")
     ] = None,
@@ -123,6 +126,7 @@ def command(
         name=name or (None if base else output.stem.strip(". ")),
         exclude=exclude or (),
         keep=keep or (),
+        keep_protected=keep_protected,
         protected=protected or (),
         categories=category or (),
         monotone=dict(map(_direction, monotone or ())),

@@ -53,6 +53,7 @@ class Options(Closed):
 
     exclude: list[str] = []
     keep: list[str] = []
+    keep_protected: bool = False
     protected: list[str] = []
     categories: list[str] = []
     monotone: dict[str, Literal["safer", "riskier"]] = {}
