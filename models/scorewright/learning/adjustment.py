@@ -14,7 +14,7 @@ from scorewright.learning.calibration.lines import along, fit_rising_line
 from scorewright.learning.preparation.network_inputs import network_inputs
 from scorewright.learning.summary import Note
 from scorewright.model import Model
-from scorewright.neural.setup import Base
+from scorewright.neural.setup import Base, RowWeights
 from scorewright.neural.training import NetworkOptions, Report, Stopping, fit_network
 
 LIMITS = (10.0, 20.0, 40.0)
@@ -57,17 +57,19 @@ def fit_adjustment(
     scale = document.scale.line
     own = along(document.fuzzy_line, model.rules.infer(values).fuzzy_output)
     scored = ~np.isnan(own)
-    own, defaulted = own[scored], sample.defaulted[scored]
+    own, outcomes = own[scored], sample.outcomes[scored]
     unseen = own if held_out is None else along(scale.inverse, held_out[scored])
     # The network must not spend its limit on rules that are too sure, or set too high.
-    line = fit_rising_line(unseen, Sample.of(defaulted), flattest=_LEAST_SLOPE)
+    line = fit_rising_line(unseen, outcomes, flattest=_LEAST_SLOPE)
     base = Base(along(line, own), line.slope / scale.slope, limit or LIMITS[-1])
     columns = values[[name in inputs for name in document.inputs]][:, scored]
-    fit = fit_network(inputs, columns, defaulted, options, progress, base)
+    weighting = row_weights(outcomes)
+    fit = fit_network(inputs, columns, outcomes.defaulted, options, progress, base, weighting)
 
     def losses(within: float) -> Floats:
         adjustment = within * np.tanh(fit.held_out / within)
-        return log_losses(along(line, unseen) + base.slope * adjustment, Sample.of(defaulted))
+        log_odds = along(line, unseen) + base.slope * adjustment - weighting.shift
+        return log_losses(log_odds, outcomes) * weighting.weights
 
     limit = limit or next(n for n in LIMITS if not _is_above_zero(losses(n) - losses(LIMITS[-1])))
     limited, unlimited = np.full((2, len(scored)), np.nan)
@@ -75,6 +77,11 @@ def fit_adjustment(
     unlimited[scored] = along(scale, unseen) + fit.held_out
     network = fit.network.model_validate(fit.network.model_dump() | {"limit": limit})
     return Adjustment(network, limited, unlimited, fit.report, notes)
+
+
+def row_weights(sample: Sample) -> RowWeights:
+    balanced, shift = sample.balanced()
+    return RowWeights(balanced.weights / balanced.weights.mean(), shift)
 
 
 def _is_above_zero(differences: Floats) -> bool:

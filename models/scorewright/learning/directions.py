@@ -46,9 +46,10 @@ def directions_of_data(specs: Mapping[str, Input], sample: Sample) -> dict[str, 
     """The trend of each number's own default rate, unless it bends."""
     found = {}
     all_bins, all_places = bin_inputs(specs, sample.values)
+    weights = sample.balanced()[0].weights
     for bins, places in zip(all_bins, map(nearest, all_places.T), strict=True):
-        loans = np.bincount(places, minlength=len(bins.rows)).astype(float)
-        defaults = np.bincount(places, sample.defaulted, len(bins.rows)).astype(float)
+        loans = np.bincount(places, weights, len(bins.rows)).astype(float)
+        defaults = np.bincount(places, weights * sample.defaulted, len(bins.rows)).astype(float)
         if direction := find_trend(bins, loans, defaults, free=False).direction:
             found[bins.name] = direction
     return found

@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logit
 
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.decision import Calibration
 from scorewright.document.schema import FORMAT
 from scorewright.errors import DataError
-from scorewright.learning.adjustment import fit_adjustment
+from scorewright.learning.adjustment import fit_adjustment, row_weights
 from scorewright.learning.calibration.lines import (
     along,
     cross_fitted,
@@ -77,7 +78,7 @@ def _adjusted(
     )
     document = document.replace(format=FORMAT, network=fit.network)
     score, unlimited = along(scale.inverse, fit.held_out), along(scale.inverse, fit.unlimited)
-    network = np.log(sample.defaults / sample.repayments) + np.nan_to_num(score - start.held_out)
+    network = logit(sample.default_rate) + np.nan_to_num(score - start.held_out)
     if document.factors and not start.learned:  # Written points stay, so the scale must give.
         covered = ~np.isnan(score)
         line = fit_rising_line(score[covered], sample[covered], 1.0 if start.is_seen else np.inf)
@@ -115,4 +116,5 @@ def fit_on_every_input(
         raise DataError("no input is left for the network")
     if len(inputs) < len(values):
         values = values[[name in inputs for name in start.document.inputs]]
-    return fit_network(inputs, values, start.sample.defaulted, options, progress), notes
+    defaulted, weighting = start.sample.defaulted, row_weights(start.sample)
+    return fit_network(inputs, values, defaulted, options, progress, weighting=weighting), notes

@@ -36,6 +36,7 @@ class Plan(NamedTuple):
     squared_error: bool
     offsets: Floats  # for an adjustment, the log-odds that each row starts from; otherwise empty
     limit: float  # the most that an adjustment may add to them, or take away
+    row_weights: Floats  # of each row's loss, with a mean of 1
 
 
 class Workspace(NamedTuple):
@@ -101,11 +102,13 @@ def forward(
 
 @kernel
 def loss_and_slope(plan: Plan, sum_: float, targets: Floats, row: int) -> tuple[float, float]:
+    weight = plan.row_weights[row]
     if not len(plan.offsets):
-        return _loss_and_slope(plan, sum_, targets[row])
+        loss, slope = _loss_and_slope(plan, sum_, targets[row])
+        return weight * loss, weight * slope
     share = np.tanh(sum_ / plan.limit)
     loss, slope = _loss_and_slope(plan, plan.offsets[row] + plan.limit * share, targets[row])
-    return loss, slope * (1 - share * share)
+    return weight * loss, weight * slope * (1 - share * share)
 
 
 @kernel

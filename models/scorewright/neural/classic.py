@@ -28,7 +28,8 @@ def associate(setup: TrainingSetup, rows: Integers, _: np.random.Generator) -> I
     signal = np.sign if setup.options.law == "hopfield" else np.asarray
     targets = np.zeros(len(setup.targets))
     targets[rows] = signal(setup.targets[rows] - setup.targets[rows].mean())
-    targets[rows] -= targets[rows].mean()
+    targets[rows] -= np.average(targets[rows], weights=setup.plan.row_weights[rows])
+    targets *= setup.plan.row_weights
     change, means = np.zeros((2, setup.plan.widths[0]))
     for block, features in feature_blocks(setup.plan.ramps, setup.encoded, rows):
         change += np.einsum("r,rf->f", targets[block], signal(features)) / len(rows)

@@ -30,6 +30,13 @@ class Base(NamedTuple):
     limit: float  # in points
 
 
+class RowWeights(NamedTuple):
+    """How much each row counts, and what to add to log-odds that are fitted with these weights."""
+
+    weights: Floats
+    shift: float = 0.0
+
+
 def _check(inputs: Mapping[str, Input], target: Floats, options: NetworkOptions) -> None:
     if not inputs:
         raise DataError("a network needs at least one input")
@@ -51,6 +58,7 @@ class TrainingSetup:
         target: Floats,
         options: NetworkOptions,
         base: Base | None = None,
+        weighting: RowWeights | None = None,
     ) -> None:
         values, target = np.ascontiguousarray(values, float), np.asarray(target, float)
         _check(inputs, target, options)
@@ -72,16 +80,27 @@ class TrainingSetup:
         activations = np.array([ACTIVATIONS.index(name) for name in options.layer_activations])
         if not options.numeric_target:
             activations[-1] = LOGISTIC
-        offsets = np.array(base.log_odds if base else (), float)
+        weights, shift = weighting or RowWeights(np.ones(len(target)))
+        offsets = np.array(base.log_odds if base else (), float) - shift
         limit = abs(base.limit * base.slope) if base else np.inf
-        self.plan = Plan(ramps, widths, starts, activations, options.numeric_target, offsets, limit)
+        self.plan = Plan(
+            ramps,
+            widths,
+            starts,
+            activations,
+            options.numeric_target,
+            offsets,
+            limit,
+            weights / weights.mean(),
+        )
         # A numeric target is standardised, so that one learning rate suits any unit.
         standardise = options.numeric_target and options.output == "linear"
-        self.offset = float(target.mean()) if standardise else 0.0
+        mean = float(np.average(target, weights=weights))
+        centre = mean if standardise else 0.0
+        self.offset = centre if base else centre + shift  # of the stored network's output
         self.spread = float(target.std() or 1.0) if standardise else 1.0
-        self.targets = (target - self.offset) / self.spread
+        self.targets = (target - centre) / self.spread
         self.unit = 1 / base.slope if base else self.spread  # of the stored network's output
-        mean = float(target.mean())
         self.prior = 0.0 if options.numeric_target or base else float(np.log(mean / (1 - mean)))
         self.lowest, self.highest = self._ranges(inputs)
 
@@ -137,7 +156,9 @@ class TrainingSetup:
         """What the stored network makes of the last neuron's sums."""
         if self.options.output == "linear":
             return sums * self.unit + self.offset
-        return np.array([activated(self.plan.activations[-1], value) for value in sums])
+        return np.array(
+            [activated(self.plan.activations[-1], value) for value in sums + self.offset]
+        )
 
     def network(self, members: Sequence[Singles]) -> Network:
         layers = []

@@ -20,7 +20,7 @@ from scorewright.neural.backprop import evaluate, gradient_of
 from scorewright.neural.classic import associate, evolve, follow_curvature
 from scorewright.neural.descent import descend
 from scorewright.neural.options import LINEAR_BASELINE, NetworkOptions, Stopping
-from scorewright.neural.setup import Base, TrainingSetup
+from scorewright.neural.setup import Base, RowWeights, TrainingSetup
 from scorewright.neural.stopping import Report, epoch_limit, rule_that_holds
 
 __all__ = ["LINEAR_BASELINE", "NetworkFit", "NetworkOptions", "Report", "Stopping", "fit_network"]
@@ -100,9 +100,10 @@ def fit_network(
     options: NetworkOptions = NetworkOptions(),  # noqa: B008
     progress: Callable[[float], None] | None = None,
     base: Base | None = None,
+    weighting: RowWeights | None = None,
 ) -> NetworkFit:
     """Train on values [inputs, rows]. `progress` hears an estimate of the share that is done."""
-    setup = TrainingSetup(inputs, values, target, options, base)
+    setup = TrainingSetup(inputs, values, target, options, base, weighting)
     random = np.random.default_rng(options.seed)
     # Dealing out the rows in order of outcome gives every fold its share of the defaults.
     order = np.lexsort((random.random(len(target)), target))

@@ -53,12 +53,19 @@ def fit_rising_line(
     (intercept, free), _ = fit_logistic(scores[np.newaxis], sample)
     slope = min(max(free, flattest), steepest)
     if slope != free:
-        intercept += (free - slope) * scores.mean()
-        for _ in range(30):
-            predicted = probability_of(intercept + slope * scores)
-            step = (sample.defaulted - predicted).sum() / (predicted @ (1 - predicted) + 1e-9)
-            intercept += np.clip(step, -1, 1)
+        intercept += (free - slope) * sample.mean(scores)
+        intercept += shift_to(sample.default_rate, intercept + slope * scores, sample.weights)
     return _line(intercept, slope)
+
+
+def shift_to(rate: float, log_odds: Floats, weights: Floats) -> float:
+    """What to add to the log-odds, for the mean probability of default to be `rate`."""
+    shift, shares = 0.0, weights / weights.sum()
+    for _ in range(30):
+        predicted = probability_of(log_odds + shift)
+        step = (rate - shares @ predicted) / (shares @ (predicted * (1 - predicted)) + 1e-12)
+        shift += float(np.clip(step, -1, 1))
+    return shift
 
 
 def cross_fitted(scores: Floats, sample: Sample, seed: int) -> Floats:

@@ -73,7 +73,8 @@ def _part_of(start: Start, seed: int) -> Start:
     if 2 * size > len(sample):
         return start
     rows = np.sort(np.random.default_rng(seed).choice(len(sample), size, replace=False))
-    part = replace(sample, values=sample[rows].values, defaulted=sample.defaulted[rows])
+    chosen = sample[rows]
+    part = replace(sample, values=chosen.values, defaulted=chosen.defaulted, weights=chosen.weights)
     return start._replace(sample=part, held_out=start.held_out[rows])
 
 
@@ -83,7 +84,7 @@ def _relearned(start: Start, seed: int) -> Start:
         return start
     document, sample = start.document, start.sample
     specs = {name: spec for name, spec in document.inputs.items() if name not in start.excluded}
-    read = Sample(sample.values[[name in specs for name in document.inputs]], sample.defaulted)
+    read = replace(sample, values=sample.values[[name in specs for name in document.inputs]])
     learned = learn_factors(specs, read, free=start.free, scale=document.scale, seed=seed)
     inputs = {**document.inputs, **learned.sections["inputs"]}
     return start._replace(
@@ -95,5 +96,5 @@ def _relearned(start: Start, seed: int) -> Start:
 
 def _gain(bound: Floats, unbound: Floats, sample: Sample) -> float:
     scored = ~np.isnan(bound + unbound)
-    sample = Sample.of(sample.defaulted[scored])
+    sample = sample.outcomes[scored]
     return auc(unbound[scored], sample).value - auc(bound[scored], sample).value

@@ -16,7 +16,7 @@ def describe_factors(model: Model, sample: Sample) -> list[FactorSummary]:
     """The most important first. A model with one `output` has that as its only factor."""
     document, tallies = model.document, _tallies(model, sample)
     outputs = model.rules.infer_blocks(sample.values).fuzzy_output
-    spreads = np.nan_to_num(outputs).std(axis=1)
+    spreads = np.sqrt([sample.mean((o - sample.mean(o)) ** 2) for o in np.nan_to_num(outputs)])
     factors = []
     for (name, block), spread in zip(document.blocks.items(), spreads, strict=True):
         rules = []
@@ -31,7 +31,7 @@ def describe_factors(model: Model, sample: Sample) -> list[FactorSummary]:
                     thresholds=thresholds(document, rule),
                     conclusion=rule.term,
                     points=term_points(block.output, rule.term) if document.factors else None,
-                    share=float(loans / len(sample)),
+                    share=float(loans / sample.weights.sum()),
                     default_rate=float(defaults / loans) if loans else None,
                 )
             )
@@ -47,6 +47,6 @@ def _tallies(model: Model, sample: Sample) -> dict[str, Floats]:
     totals = np.zeros((len(model.document.fuzzy_rules), 2))
     for start in range(0, len(sample), _ROWS_AT_ONCE):
         piece = sample[np.arange(start, min(start + _ROWS_AT_ONCE, len(sample)))]
-        strengths = model.rules.strengths(piece.values)
+        strengths = model.rules.strengths(piece.values) * piece.weights
         totals += np.column_stack([strengths.sum(axis=1), strengths @ piece.defaulted])
     return dict(zip(model.document.fuzzy_rules, totals, strict=True))

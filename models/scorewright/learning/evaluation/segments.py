@@ -21,10 +21,11 @@ def describe_segments(model: Model, sample: TableSample, seed: int) -> list[Segm
     inputs = model.document.inputs
     units = find_segments(inputs, sample.values, (_SIDE, _SIDE), seed)
     match_index = model.rules.infer(sample.values).match_index
-    sizes = np.bincount(units)
+    sizes, loans = np.bincount(units), np.bincount(units, sample.weights)
     # Each trait's share within each segment, less its share of everyone.
     surplus = {
-        trait: np.bincount(units, holds) / sizes.clip(1) - holds.mean()
+        trait: np.bincount(units, holds * sample.weights) / np.where(sizes, loans, 1)
+        - sample.mean(holds)
         for trait, holds in _traits(inputs, sample.values)
     }
     segments = []
@@ -35,8 +36,8 @@ def describe_segments(model: Model, sample: TableSample, seed: int) -> list[Segm
             Segment(
                 *divmod(unit, _SIDE),
                 rows=int(sizes[unit]),
-                default_rate=float(sample.defaulted[members].mean()),
-                match_index=float(match_index[members].mean()),
+                default_rate=sample.outcomes[members].default_rate,
+                match_index=sample.outcomes[members].mean(match_index[members]),
                 traits=[trait for share, trait in marked[:_TRAITS] if share > 0],
             )
         )

@@ -52,7 +52,8 @@ def learn_factors(
 
     The seed deals the folds, which decide whether there are interactions, and the points' spread.
     """
-    loans, folds = Loans(sample.defaulted, np.ones(len(sample))), sample.folds(seed)
+    balanced, shift = sample.balanced()
+    loans, folds = Loans(sample.defaulted, balanced.weights, shift), sample.folds(seed)
     parts = [loans._replace(weights=loans.weights * (folds != fold)) for fold in range(FOLDS)]
     selections = []
     # The fits take the cores, and BLAS would fight them.
@@ -71,8 +72,9 @@ def learn_factors(
     if not scorecard.factors:
         raise DataError("no input tells the defaults from the repayments, so there are no rules")
     # Shrunken points rank well but understate the odds, so held-out rows say how far to widen them.
+    held_out = held_out + shift
     line = fit_rising_line(held_out, sample, steepest=_MOST_WIDENING, flattest=1.0)
-    scorecard, held_out = scorecard.scaled(line.slope, loans), along(line, held_out)
+    scorecard, held_out = scorecard.scaled(line.slope, loans.in_book), along(line, held_out)
 
     sections, read = ModelSections(scorecard, specs, scale), _curves_read(scorecard)
     inputs = {name: spec.model_dump(exclude_unset=True) for name, spec in specs.items()}

@@ -17,10 +17,20 @@ _SETTLED = 0.5  # A step that gains less log-likelihood than this is the last.
 
 
 class Loans(NamedTuple):
-    """A row of weight 0 takes no part in the fit, and still gets its log-odds."""
+    """A row of weight 0 takes no part in the fit, and still gets its log-odds.
+
+    The weights count as evidence, and `shift` leads from their log-odds to the book's: both are
+    those of `Sample.balanced`.
+    """
 
     defaulted: Floats
     weights: Floats
+    shift: float = 0.0
+
+    @property
+    def in_book(self) -> "Loans":
+        """With the defaults as rare as they are in the book."""
+        return Loans(self.defaulted, self.weights * np.exp(self.shift * self.defaulted))
 
     @property
     def cases(self) -> float:

@@ -217,7 +217,7 @@ def _removals(factors: Sequence[Curve | Interaction]) -> list[tuple[int, int | N
 def _scorecard(
     factors: Sequence[Curve | Interaction], fit: Fit, places: Singles, loans: Loans
 ) -> Scorecard:
-    all_effects, log_odds = [], np.zeros(len(places))
+    all_effects, log_odds, in_book = [], np.zeros(len(places)), loans.in_book
     for factor, own, information in zip(factors, fit.by_factor, fit.information, strict=True):
         effects = factor.design.basis @ own
         ruled = np.ones(len(effects))
@@ -225,7 +225,7 @@ def _scorecard(
             _cap_missing_points(factor.bins, effects, information)
             ruled[factor.bins.known :] = 0
             ruled[factor.bins.missing_bins] = 1
-        effects -= np.average(look_up(effects, factor.places(places)), weights=loans.weights)
+        effects -= np.average(look_up(effects, factor.places(places)), weights=in_book.weights)
         all_effects.append(effects * ruled)
         log_odds += look_up(all_effects[-1], factor.places(places))
     base = intercept(log_odds, loans)

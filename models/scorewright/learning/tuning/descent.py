@@ -81,7 +81,7 @@ class _Descent:
 
     def _loss(self, point: Floats) -> float:
         losses = log_losses(point[-2] + point[-1] * self._risk(point), self._sample)
-        return float(losses.sum() + self._prior @ point**2 / 2)
+        return float(self._sample.weights @ losses + self._prior @ point**2 / 2)
 
     def _steps(self, point: Floats) -> Iterator[Floats]:
         """Ever more cautious steps from a point."""
@@ -94,9 +94,10 @@ class _Descent:
             nudged[index] += (nudge := np.clip(max(room, key=abs), -_NUDGE, _NUDGE))
             gradients[index] = point[-1] * (self._risk(nudged) - risk) / nudge
         probability = probability_of(point[-2] + point[-1] * risk)
-        pull = gradients @ (self._sample.defaulted - probability) - self._prior * point
+        weights = self._sample.weights
+        pull = gradients @ (weights * (self._sample.defaulted - probability)) - self._prior * point
         free = np.where(pull > 0, point < self._high, point > self._low)
-        weighted = gradients[free] * np.sqrt(probability * (1 - probability))
+        weighted = gradients[free] * np.sqrt(weights * probability * (1 - probability))
         curvature = weighted @ weighted.T + np.diag(self._prior[free])
         for damping in _DAMPINGS:
             stepped = point.copy()

@@ -105,7 +105,8 @@ def _calibrated(
 
 class _Tuner:
     def __init__(self, model: Model, sample: Sample, seed: int, progress: Progress) -> None:
-        self._sample, self._seed, self._progress = sample, seed, progress
+        self._book, self._seed, self._progress = sample, seed, progress
+        self._sample = sample.balanced()[0]  # The steps read log-likelihoods as evidence.
         self._folds = sample.folds(seed)
         self._done = 0.0
         self.variant = Variant.of(model)
@@ -146,7 +147,7 @@ class _Tuner:
             refusal = self._held_out_refusal(name, verdict) or self._objection(variant, broken)
         made = []
         if refusal is None and variant != self.variant:
-            variant = variant.recentred(self.variant, self._sample.values)
+            variant = variant.recentred(self.variant, self._book)
             made = list(changes(self.variant, variant))
         if made:
             self.variant, self._copies, self.verdict = variant, copies, verdict
@@ -172,11 +173,12 @@ class _Tuner:
             risk, held = copy.risk(sample.values, adjusted=adjusted), self._folds == fold
             intercept, slope = fit_logistic(risk[np.newaxis, ~held], sample[~held])[0]
             log_odds[held] = intercept + slope * risk[held]
-        return _Verdict(log_odds, log_losses(log_odds, sample), auc(log_odds, sample).value)
+        losses = log_losses(log_odds, sample) * sample.weights / sample.weights.mean()
+        return _Verdict(log_odds, losses, auc(log_odds, sample).value)
 
     def _objection(self, variant: Variant, broken: set[str]) -> str | None:
         before, after = (each.covers(self._sample.values) for each in (self.variant, variant))
-        if after.mean() < before.mean() - _LOST_COVER:
+        if self._book.mean(after) < self._book.mean(before) - _LOST_COVER:
             return "it left more applicants without a rule"
         return f"it broke the declared direction of `{min(broken)}`" if broken else None
 

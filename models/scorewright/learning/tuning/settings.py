@@ -48,11 +48,13 @@ def _tune_factors_cuts(variant: Variant, sample: Sample) -> Variant:
     """A term at a time and on one line, since a genetic search of each factor takes too long."""
     risk = variant.risk(sample.values)
     intercept, slope = fit_logistic(risk[np.newaxis], sample)[0]
-    centre = intercept + slope * risk.mean()
+    centre = intercept + slope * sample.mean(risk)
 
     def loss(tried: Variant) -> float:
         risk = tried.risk(sample.values)
-        return float(log_losses(centre + slope * (risk - risk.mean()), sample).sum())
+        return float(
+            sample.weights @ log_losses(centre + slope * (risk - sample.mean(risk)), sample)
+        )
 
     present = loss(variant)
     for name, block in variant.blocks.items():

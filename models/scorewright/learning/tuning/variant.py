@@ -97,7 +97,7 @@ class Variant:
         """The log loss of all rows together, under the best line that does not slope backwards."""
         risk = self.risk(sample.values)
         intercept, slope = fit_logistic(risk[np.newaxis], sample)[0]
-        return float(log_losses(intercept + abs(slope) * risk, sample).sum())
+        return float(sample.weights @ log_losses(intercept + abs(slope) * risk, sample))
 
     def with_settings(self, **settings: object) -> Self:
         return replace(self, inference=self.inference.model_copy(update=settings))
@@ -123,11 +123,11 @@ class Variant:
             },
         )
 
-    def recentred(self, earlier: "Variant", values: Floats) -> Self:
+    def recentred(self, earlier: "Variant", sample: Sample) -> Self:
         """With the earlier mean score, to the nearest point, so that the cut-offs still fit."""
         if self.base_points is None:
             return self
-        shift = round((earlier.points(values) - self.points(values)).mean().item())
+        shift = round(sample.mean(earlier.points(sample.values) - self.points(sample.values)))
         return replace(self, base_points=round(self.base_points + shift, 9)) if shift else self
 
     def _infer_factors(self, values: Floats) -> list[Inferred]:
