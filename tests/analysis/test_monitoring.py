@@ -5,8 +5,9 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from scorewright.analysis.backtest import Outcomes, backtest, binomial_test, jeffreys_test
+from scorewright.analysis.backtest import Outcomes, backtest
 from scorewright.analysis.monitoring import Monitoring, Reviews, monitor
+from scorewright.analysis.statistics.calibration import binomial_test, jeffreys_test
 from scorewright.analysis.statistics.drift import stability
 from scorewright.analysis.statistics.fairness import adverse_impact
 from scorewright.analysis.statistics.significance import holm_levels
@@ -109,9 +110,11 @@ def test_auc_agrees_with_scikit_learn_and_calibration_finds_doubled_odds():
     found = backtest(Scale(), outcomes)
     assert found.auc.value == pytest.approx(roc_auc_score(defaulted, -score))
     assert {grade.status for grade in found.grades} <= {"consistent", "too_little_data"}
-    assert (
-        backtest(Scale(), Outcomes.of(outcomes.score, outcomes.defaults, outcomes.loans)) == found
-    )
+    levels, level = np.unique(score, return_inverse=True)
+    counted = Outcomes.of(levels, np.bincount(level, defaulted), np.bincount(level))
+    from_counts = backtest(Scale(), counted)
+    assert from_counts.auc.value == pytest.approx(found.auc.value)
+    assert [g.observed for g in from_counts.grades] == [g.observed for g in found.grades]
     for factor, verdict in ((0.5, "underestimated"), (2, "overestimated")):
         wrong = Outcomes.of(score, chance < 1 / (1 + odds * factor))
         assert backtest(Scale(), wrong).overall.status == verdict

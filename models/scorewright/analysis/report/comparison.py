@@ -1,15 +1,14 @@
 """The score beside each of its scorers alone, and beside a linear model."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from scorewright.analysis.backtest import log_odds_of
 from scorewright.analysis.statistics.metrics import (
-    Z_95,
     Estimate,
     Performance,
+    auc_gain,
     performance,
     roc_curve,
 )
@@ -48,23 +47,6 @@ def compare(
         curves={name: roc_curve(risk, sample) for name, risk in risks.items()},
         gain=auc_gain(risks["score"], risks["linear"], sample),
     )
-
-
-def auc_gain(risk: Floats, rival: Floats, sample: Sample) -> Estimate:
-    """The difference of two AUCs on the same rows, with DeLong's paired interval."""
-    bad = sample.defaulted == 1
-    above = _share_below(risk[bad], risk[~bad]) - _share_below(rival[bad], rival[~bad])
-    below = _share_below(risk[~bad], risk[bad]) - _share_below(rival[~bad], rival[bad])
-    reach = Z_95 * math.sqrt(above.var(ddof=1) / len(above) + below.var(ddof=1) / len(below))
-    gain = float(above.mean())
-    return Estimate(gain, gain - reach, gain + reach)
-
-
-def _share_below(risks: Floats, others: Floats) -> Floats:
-    """For each risk, the share of `others` that are lower. A tie counts half."""
-    ordered = np.sort(others)
-    ranks = np.searchsorted(ordered, risks, "left") + np.searchsorted(ordered, risks, "right")
-    return np.asarray(ranks / (2 * len(others)))
 
 
 def _linear_baseline(document: Document, sample: Sample) -> Floats:

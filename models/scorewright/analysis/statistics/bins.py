@@ -36,7 +36,7 @@ def score_binning(document: Document) -> Binning:
     if not (document.training and (bins := document.training.score)):
         return Binning(["any", "no score"], None)
     unscored = max(document.training.rows - sum(bins.counts), 0)
-    return Binning([*_ranges(bins.edges), "no score"], [*bins.counts, unscored], bins.edges)
+    return Binning([*ranges(bins.edges), "no score"], [*bins.counts, unscored], bins.edges)
 
 
 def _binning(spec: Input, seen: InputStatistics | None) -> Binning:
@@ -61,11 +61,11 @@ def _of_numbers(spec: NumberInput, seen: InputStatistics | None) -> Binning:
     if seen:
         trained = [*bins.counts, *(seen.special.get(name, 0) for name in spec.special)]
         trained.append(seen.missing)
-    labels = [*_ranges(bins.edges), *spec.special, "missing"]
+    labels = [*ranges(bins.edges), *spec.special, "missing"]
     return Binning(labels, trained, bins.edges, spec.codes)
 
 
-def _ranges(edges: tuple[float, ...]) -> list[str]:
+def ranges(edges: tuple[float, ...]) -> list[str]:
     if not edges:
         return ["any"]
     texts = [spell_number(edge) for edge in edges]

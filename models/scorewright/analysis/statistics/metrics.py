@@ -1,15 +1,17 @@
 """How well a score ranks and predicts defaults, with 95% intervals.
 
 `risk` is any figure that rises with the risk of default, one for each row of the sample.
+Every figure uses the sample's weights, and none depends on their scale.
 """
 
 import math
 
 import msgspec
 import numpy as np
+from numpy.typing import ArrayLike
 
-from scorewright.analysis.statistics.sample import Sample
-from scorewright.compiled import Floats
+from scorewright.analysis.statistics.sample import Sample, effective_size
+from scorewright.compiled import Floats, Integers
 from scorewright.errors import DataError
 
 Z_95 = 1.959964
@@ -24,7 +26,7 @@ class Estimate(msgspec.Struct, frozen=True):
 
 
 class Grade(msgspec.Struct, frozen=True):
-    """Applicants of similar predicted risk, and what became of them."""
+    """Applicants of similar predicted risk, and what became of them. Counts are of rows."""
 
     rows: int
     defaults: int
@@ -53,7 +55,7 @@ def performance(log_odds: Floats, sample: Sample) -> Performance:
         gini=gini(area),
         ks=ks(log_odds, sample),
         brier=brier(probability, sample),
-        log_loss=mean_of(log_losses(log_odds, sample)),
+        log_loss=mean_of(log_losses(log_odds, sample), sample),
         calibration_slope=calibration_slope(log_odds, sample),
         grades=grades(probability, sample),
     )
@@ -61,13 +63,13 @@ def performance(log_odds: Floats, sample: Sample) -> Performance:
 
 def auc(risk: Floats, sample: Sample) -> Estimate:
     """The chance that a default ranks above a repayment, with DeLong's interval."""
-    bad, good = _shares(risk, sample)
-    goods_below = np.cumsum(good) - good / 2
-    bads_above = 1 - np.cumsum(bad) + bad / 2
-    area = float(bad @ goods_below)
-    variance = bad @ (goods_below - area) ** 2 / max(sample.defaults - 1, 1)
-    variance += good @ (bads_above - area) ** 2 / max(sample.repayments - 1, 1)
-    return _estimate(area, float(variance), 0, 1)
+    return _estimate(*_delong(_placements(risk, sample), sample), 0, 1)
+
+
+def auc_gain(risk: Floats, rival: Floats, sample: Sample) -> Estimate:
+    """The difference of two AUCs on the same rows, with DeLong's paired interval."""
+    gains = _placements(risk, sample) - _placements(rival, sample)
+    return _estimate(*_delong(gains, sample), -1, 1)
 
 
 def gini(area: Estimate) -> Estimate:
@@ -79,8 +81,10 @@ def ks(risk: Floats, sample: Sample) -> Estimate:
     """The widest gap between the two outcomes' distributions; the interval is for that cut."""
     bad, good = (np.cumsum(share).clip(0, 1) for share in _shares(risk, sample))
     at = np.argmax(np.abs(good - bad))
-    variance = bad[at] * (1 - bad[at]) / sample.defaults
-    variance += good[at] * (1 - good[at]) / sample.repayments
+    variance = sum(
+        share[at] * (1 - share[at]) / effective_size(sample.weights[sample.defaulted == outcome])
+        for share, outcome in ((bad, 1), (good, 0))
+    )
     return _estimate(abs(good[at] - bad[at]), variance, 0, 1)
 
 
@@ -91,7 +95,7 @@ def roc_curve(risk: Floats, sample: Sample) -> tuple[Floats, Floats]:
 
 
 def brier(probability: Floats, sample: Sample) -> Estimate:
-    return mean_of((probability - sample.defaulted) ** 2)
+    return mean_of((probability - sample.defaulted) ** 2, sample)
 
 
 def log_losses(log_odds: Floats, sample: Sample) -> Floats:
@@ -99,9 +103,9 @@ def log_losses(log_odds: Floats, sample: Sample) -> Floats:
     return np.logaddexp(0, log_odds) - sample.defaulted * log_odds
 
 
-def mean_of(losses: Floats) -> Estimate:
+def mean_of(losses: Floats, sample: Sample) -> Estimate:
     """The mean of figures that cannot be negative."""
-    return _estimate(losses.mean(), losses.var() / max(len(losses) - 1, 1), 0, math.inf)
+    return _estimate(*_mean(losses, sample.weights), 0, math.inf)
 
 
 def calibration_slope(log_odds: Floats, sample: Sample) -> Estimate:
@@ -112,20 +116,52 @@ def calibration_slope(log_odds: Floats, sample: Sample) -> Estimate:
 
 def grades(probability: Floats, sample: Sample, count: int = 10) -> list[Grade]:
     """Predicted and observed default rates in groups of about equal size, safest first."""
-    edges = np.quantile(probability, np.arange(1, count) / count, method="lower")
-    grade = np.searchsorted(edges, probability)
-    rows, defaults, expected = (
-        np.bincount(grade, w) for w in (None, sample.defaulted, probability)
-    )
+    edges = quantiles(probability, np.arange(1, count) / count, sample.weights)
+    grade, outcomes = np.searchsorted(edges, probability), sample.outcomes
+    parts = ((outcomes[grade == each], probability[grade == each]) for each in np.unique(grade))
     return [
-        Grade(int(n), int(bad), float(total / n), rate(int(bad), int(n)))
-        for n, bad, total in zip(rows, defaults, expected, strict=True)
-        if n
+        Grade(
+            len(part), part.defaults, part.mean(predicted), share_of(part.defaulted, part.weights)
+        )
+        for part, predicted in parts
     ]
 
 
-def rate(events: int, rows: int) -> Estimate:
+def quantiles(values: Floats, shares: ArrayLike, weights: Floats) -> Floats:
+    """The lowest value that each share of the weight does not exceed."""
+    order = np.argsort(values)
+    reached = (np.cumsum(weights[order]) / weights.sum()).round(9)  # Alike on every scale.
+    return np.asarray(values[order[np.searchsorted(reached, np.round(shares, 9))]])
+
+
+def share_of(holds: ArrayLike, weights: Floats) -> Estimate:
+    """The weighted share of the rows for which something holds."""
+    return rate(*effective_counts(holds, weights))
+
+
+def effective_counts(holds: ArrayLike, weights: Floats) -> tuple[float, float]:
+    """Events and rows of an unweighted sample with the same share, known as surely."""
+    flags = np.asarray(holds, bool)
+    share = float(weights[flags].sum() / weights.sum())
+    # Without events, or without others, they are taken to weigh what the rest do.
+    parts = (weights[part] if part.any() else weights for part in (flags, ~flags))
+    event, other = (float(part @ part / part.sum()) for part in parts)
+    rows = effective_rows(share, float(weights.sum()), event, other)
+    return share * rows, rows
+
+
+def effective_rows(share: float, total: float, event: float, other: float) -> float:
+    """From the total weight, and the typical weight (Σw² / Σw) of an event and of another row.
+
+    It is the size at which a binomial share has the weighted share's variance. Kish's size would
+    waste most of the defaults in a book whose good loans were sampled.
+    """
+    return total / (event + share * (other - event))
+
+
+def rate(events: float, rows: float) -> Estimate:
     """A share with Wilson's interval, which holds for few events."""
+    events = min(events, rows)
     centre = (events + Z_95**2 / 2) / (rows + Z_95**2)
     reach = Z_95 * math.sqrt(events * (rows - events) / rows + Z_95**2 / 4) / (rows + Z_95**2)
     return Estimate(events / rows, max(centre - reach, 0.0), min(centre + reach, 1.0))
@@ -142,29 +178,57 @@ def fit_logistic(predictors: Floats, sample: Sample) -> tuple[Floats, Floats]:
     design = np.vstack([np.ones(len(sample)), ((predictors.T - centre) / spread).T])
     # Too slight to bias a real fit, but keeps the slopes finite where the outcomes separate.
     ridge = 1e-2 * np.eye(len(design))
-    weights = np.zeros(len(design))
+    weighted = design * (sample.weights / sample.weights.mean())
+    fitted = np.zeros(len(design))
     for _ in range(50):
-        probability = probability_of(weights @ design)
-        curvature = (design * (probability * (1 - probability))) @ design.T + ridge
-        step = np.linalg.solve(
-            curvature, design @ (sample.defaulted - probability) - ridge @ weights
-        )
+        probability = probability_of(fitted @ design)
+        errors = sample.defaulted - probability
+        curvature = (weighted * (probability * (1 - probability))) @ design.T + ridge
+        step = np.linalg.solve(curvature, weighted @ errors - ridge @ fitted)
         longest = np.abs(step).max()
-        weights += step / max(1.0, longest / 2)  # A full Newton step overshoots on long tails.
+        fitted += step / max(1.0, longest / 2)  # A full Newton step overshoots on long tails.
         if longest < 1e-6:
             break
+    covariance = np.linalg.inv(curvature)
+    if sample.is_weighted:  # A weight is no count of observations: the sandwich estimate.
+        covariance = covariance @ ((weighted * errors**2) @ weighted.T + ridge) @ covariance
     unscale = np.diag(np.append(1.0, 1 / spread))
     unscale[0, 1:] = -centre / spread
-    return unscale @ weights, unscale @ np.linalg.inv(curvature) @ unscale.T
+    return unscale @ fitted, unscale @ covariance @ unscale.T
 
 
 def _shares(risk: Floats, sample: Sample) -> tuple[Floats, Floats]:
     """The share of all defaults, and of all repayments, at each distinct risk, lowest first."""
+    return _shares_by(np.unique(risk, return_inverse=True)[1], sample)
+
+
+def _shares_by(level: Integers, sample: Sample) -> tuple[Floats, Floats]:
     if not (sample.defaults and sample.repayments):
         raise DataError("ranking figures need both defaults and repayments")
-    level = np.unique(risk, return_inverse=True)[1]
-    bad, good = (np.bincount(level, each) for each in (sample.defaulted, 1 - sample.defaulted))
+    outcomes = sample.defaulted, 1 - sample.defaulted
+    bad, good = (np.bincount(level, each * sample.weights) for each in outcomes)
     return bad / bad.sum(), good / good.sum()
+
+
+def _placements(risk: Floats, sample: Sample) -> Floats:
+    """For each row, the share of the other outcome that it is ranked rightly against."""
+    level = np.unique(risk, return_inverse=True)[1]
+    bad, good = _shares_by(level, sample)
+    goods_below, bads_above = np.cumsum(good) - good / 2, 1 - np.cumsum(bad) + bad / 2
+    return np.where(sample.defaulted == 1, goods_below[level], bads_above[level])
+
+
+def _delong(placements: Floats, sample: Sample) -> tuple[float, float]:
+    bad = sample.defaulted == 1
+    (area, of_bad), (_, of_good) = (_mean(placements[r], sample.weights[r]) for r in (bad, ~bad))
+    return area, of_bad + of_good
+
+
+def _mean(figures: Floats, weights: Floats) -> tuple[float, float]:
+    """A weighted mean, and its variance."""
+    shares, rows = weights / weights.sum(), len(figures)
+    mean = float(np.average(figures, weights=weights))
+    return mean, float(np.square(shares * (figures - mean)).sum()) * rows / max(rows - 1, 1)
 
 
 def _estimate(value: float, variance: float, least: float, most: float) -> Estimate:

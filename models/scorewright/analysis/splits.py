@@ -1,0 +1,133 @@
+"""Reading the columns that a book is divided by, or compared with: segments, vintages, grades."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from scorewright.analysis.statistics.bins import ranges
+from scorewright.analysis.statistics.incumbent import Incumbent
+from scorewright.analysis.statistics.segments import Split
+from scorewright.compiled import Floats, Integers
+from scorewright.errors import LEAST_NAMED, DataError
+from scorewright.tables.cells import CellError, label_key, read_labels, read_numbers
+from scorewright.tables.columns import match_columns
+from scorewright.tables.dates import Dates
+from scorewright.tables.decimal_separator import detect_number_format
+from scorewright.tables.frames import Frame, headers_of, to_polars
+
+MOST_SEGMENTS = 24  # About a page of a table.
+_MOST_CODES = 12  # More numbers than this are a quantity, and are put in bands.
+_BANDS = 5
+_MOST_GRADES = 50  # A1 to G5 are 35.
+_LEAST_PER_VINTAGE = 100  # Rows, on average.
+_RATING = re.compile(r"(([a-z])\2{0,2}|hr) ?(\d*)([+-]?)")  # AAA, BB+, B3, and high risk.
+
+
+def read_split(frame: Frame, name: str) -> Split:
+    """A segment for each value, or for each fifth of a quantity. Rare values share one."""
+    column, numbers = _read(frame, name)
+    if numbers is not None and len(np.unique(numbers[~np.isnan(numbers)])) > _MOST_CODES:
+        return bands(column.name, numbers)
+    labels, group = _labelled(column)
+    counts = np.bincount(group, minlength=len(labels) + 1)[:-1]
+    largest = np.argsort(-counts, kind="stable")[:MOST_SEGMENTS].tolist()
+    named = [at for at in largest if counts[at] >= LEAST_NAMED]
+    named.sort(key=lambda at: _natural(labels[at]))
+    places = np.full(len(labels) + 1, len(named))
+    places[named], places[-1] = range(len(named)), len(named) + 1
+    return Split(column.name, [*(labels[at] for at in named), "(others)", "missing"], places[group])
+
+
+def bands(name: str, numbers: Floats) -> Split:
+    """Fifths of a quantity, at round edges, and then the missing."""
+    known = numbers[~np.isnan(numbers)]
+    edges: list[float] = []
+    if len(known):
+        exact = np.unique(np.quantile(known, np.arange(1, _BANDS) / _BANDS, method="higher"))
+        rounded = ([float(f"{edge:.{digits}g}") for edge in exact] for digits in (3, 6, 17))
+        edges = next(each for each in rounded if all(a < b for a, b in pairwise(each)))
+        edges = [edge for edge in edges if edge > known.min()]
+        if not edges and known.max() > known.min():  # Nearly all are at the least, as arrears are.
+            edges = [float(known[known > known.min()].min())]
+    group = np.where(np.isnan(numbers), len(edges) + 1, np.searchsorted(edges, numbers, "right"))
+    return Split(name, [*ranges(tuple(edges)), "missing"], group)
+
+
+def vintages(name: str, dates: Dates) -> Split:
+    """By month, quarter or year: the shortest that the dates show and the rows can fill."""
+    dated = ~np.isnat(dates)
+    months = dates[dated].astype("datetime64[M]").astype(np.int64)
+    present = np.unique(months)
+    most = min(MOST_SEGMENTS, max(len(months) // _LEAST_PER_VINTAGE, 4))
+    fitting = (n for n in (1, 3) if len(np.unique(present // n)) <= most)
+    shown = next(n for n in (12, 3, 1) if not (present % n).any())
+    length = max(next(fitting, 12), shown)
+    starts, vintage = np.unique(months // length * length, return_inverse=True)
+    labels = [
+        f"{1970 + year}" + {1: f"-{month + 1:02}", 3: f" Q{month // 3 + 1}", 12: ""}[length]
+        for year, month in (divmod(start, 12) for start in starts.tolist())
+    ]
+    group = np.full(len(dates), len(labels))
+    group[dated] = vintage
+    return Split(name, [*labels, "no date"], group)
+
+
+def read_incumbent(frame: Frame, name: str) -> Incumbent:
+    """A score, a probability or a grade. Among numbers, a word such as `no hit` is no score."""
+    column, numbers = _read(frame, name)
+    if numbers is None:
+        labels, group = _labelled(column)
+        if len(labels) > _MOST_GRADES:
+            raise DataError(f"`{column.name}` holds neither scores nor grades, but free text")
+        order, ordered = _grade_order(labels)
+        places = np.append(np.argsort(order), np.nan)
+        found = Incumbent(column.name, places[group], tuple(labels[at] for at in order), ordered)
+    else:
+        found = Incumbent(column.name, numbers)
+    if len(np.unique(found.values[~np.isnan(found.values)])) < 2:
+        raise DataError(f"`{column.name}` has fewer than two values, so it ranks no loans")
+    return found
+
+
+def _read(frame: Frame, name: str) -> tuple[pl.Series, Floats | None]:
+    """The column, and its numbers if most of its cells are numbers."""
+    column = to_polars(frame, match_columns([name], headers_of(frame)).values()).to_series()
+    numbers = read_numbers(column, detect_number_format(to_polars(frame.head(1000))))
+    ambiguous = np.isin(numbers.cell_errors, (CellError.AMBIGUOUS_COMMA, CellError.AMBIGUOUS_POINT))
+    if ambiguous.any():
+        raise DataError(f"`{column.name}` {CellError(numbers.cell_errors[ambiguous][0]).cause}")
+    words = np.count_nonzero(numbers.cell_errors == CellError.NOT_A_NUMBER)
+    return column, numbers.values if np.isfinite(numbers.values).sum() > words else None
+
+
+def _labelled(column: pl.Series) -> tuple[list[str], Integers]:
+    """Each value in its commonest spelling, and each row's index; the missing come last."""
+    text = read_labels(column).str.replace(r"^(-?\d+)[.,]0{1,2}$", "${1}")
+    spellings = Counter(dict(text.drop_nulls().alias("label").value_counts().sort("label").rows()))
+    labels: dict[str, str] = {}
+    for spelling, _ in spellings.most_common():
+        labels.setdefault(label_key(spelling), spelling)
+    places = {key: place for place, key in enumerate(labels)}
+    codes = {spelling: places[label_key(spelling)] for spelling in spellings}
+    group = text.replace_strict(codes, default=len(labels), return_dtype=pl.Int64)
+    return list(labels.values()), group.fill_null(len(labels)).to_numpy()
+
+
+def _natural(label: str) -> list[str | float]:
+    """So that `R2` comes before `R10`."""
+    parts = re.split(r"(\d+(?:\.\d+)?)", label.casefold())
+    return [float(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
+def _grade_order(labels: list[str]) -> tuple[list[int], bool]:
+    """The labels' places in order, and whether their names give one."""
+    places = range(len(labels))
+    ratings = [found for label in labels if (found := _RATING.fullmatch(label.casefold()))]
+    if len(ratings) == len(labels):
+        keys = [(r[1][0], -len(r[1]), int(r[3] or 0), r[4] or ",") for r in ratings]  # + , -
+        return sorted(places, key=keys.__getitem__), True
+    is_numbered = len({re.sub(r"\d+", "0", label.casefold()) for label in labels}) == 1
+    return sorted(places, key=lambda at: _natural(labels[at])), is_numbered
