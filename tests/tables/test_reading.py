@@ -1,8 +1,11 @@
 import csv
+import gzip
 import io
 import json
+import zipfile
 
 import polars as pl
+import pyreadstat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -15,6 +18,15 @@ from scorewright.tables.reading import open_table, read_table
 CLEAN = "id,name,income\n007,José,90\n008,Ann,120\n009,Bo,75\n"
 ROWS = [("007", "José", "90"), ("008", "Ann", "120"), ("009", "Bo", "75")]
 OBJECTS = [{"id": a, "name": b, "income": int(c)} for a, b, c in ROWS]
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
 
 SAVED = {
     "bom": CLEAN.encode("utf-8-sig"),
@@ -33,6 +45,12 @@ SAVED = {
     "separator after header": CLEAN.replace("\n", ",\n", 1),
     "separator after rows": CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1),
     "totals": CLEAN + "Total,,285\n",
+    "remarks": CLEAN + "Total,,285\n\nSource: loan system\n(3 rows affected)\n",
+    "remark just below": CLEAN + "3 rows selected.\n",
+    "heading": CLEAN.replace("009", "\nLoans outside the policy\n009"),
+    "joined files": CLEAN.replace("009", "\ufeffid,name,income\n009"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "zip": zipped({"a/": "", "a/b.csv": CLEAN, "__MACOSX/a/._b.csv": "x", "README.txt": "x"}),
     "quoted": '"' + CLEAN.strip().replace(",", '", "').replace("\n", '"\n"') + '"',
     "json lines": "\n".join(map(json.dumps, OBJECTS)) + "\n\n",
     "json array": json.dumps(OBJECTS, indent=2),
@@ -144,6 +162,33 @@ def test_a_comment_above_json_lines_fails_alone():
     )
 
 
+@pytest.mark.parametrize("row", ["{}\t{}\t5", "{},{},5", '"{}7",{},5'])
+def test_row_names_as_r_writes_them(row):
+    lines = [row.format(n + 1, n * 10) for n in range(6)]
+    header = "income\tdebt" if "\t" in row else "income,debt"
+    frame = read_table("\n".join([header, *lines]).encode(), expect=["income"])
+    assert frame["income"].to_list() == ["0", "10", "20", "30", "40", "50"]
+
+
+@pytest.mark.parametrize("format", ["dta", "sav", "xport", "sas7bdat"])
+def test_the_files_of_statistical_packages(tmp_path, format):
+    book = pl.DataFrame({"income": [90.5, None, 99999.0], "home": ["own", "rent", "own"]})
+    getattr(pyreadstat, f"write_{format}")(book, tmp_path / "book")
+    assert read_table(tmp_path / "book").equals(book)
+    assert read_table(zipped({"book": (tmp_path / "book").read_bytes()})).equals(book)
+
+
+@pytest.mark.parametrize("format", ["dta", "sav"])
+def test_value_labels_stand_for_categories_but_not_for_quantities(tmp_path, format):
+    book = pl.DataFrame({"income": [90, 99999, 75], "home": [2, 1, None]})
+    labels = {"income": {99999: "refused"}, "home": {1: "own", 2: "rent"}}
+    getattr(pyreadstat, f"write_{format}")(book, tmp_path / "book", variable_value_labels=labels)
+    notes = []
+    frame = read_table(tmp_path / "book", on_note=notes.append)
+    assert frame.rows() == [(90, "rent"), (99999, "own"), (75, None)]
+    assert notes == ["read the value labels, and not the codes, of `home`"]
+
+
 @pytest.mark.parametrize("height", [0, 3])
 def test_parquet_keeps_its_types(tmp_path, height):
     frame = pl.DataFrame(OBJECTS).head(height)
@@ -160,7 +205,12 @@ def test_parquet_keeps_its_types(tmp_path, height):
         (b"Ann,30,1\nBo,41,0\n", "no header row"),
         (b"income,income\n1,2\n", "two columns named `income`"),
         (b"id;income\n1;1.200\n2;800\n", "data row 1: `income` is ambiguous"),
-        (b"\x1f\x8b\x08", "compressed"),
+        (b"\x1f\x8b\x08", "compressed file is damaged"),
+        (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "holds 2 tables"),
+        (gzip.compress(b"1\n" * 26_000_000, 1), "unpacks to more than 50 MB"),
+        (b"<stata_dta><header>", "Stata file is damaged"),
+        (b"id,name,income\n1,Ann,5\n\n2\n", "row 4: the row has 1 cell"),
+        (b"id,name,income\n" + b"".join(b"%d,Lee, Ann,5\n" % n for n in range(9)), "4 cells"),
         (b"PAR1\x15\x00", "damaged"),
         (b"".join(b'{"%d":1}\n' % key for key in range(2_000)), "share too few keys"),
         (b"a" * 1_000_001, "line of more than"),
@@ -173,9 +223,15 @@ def test_a_file_that_cannot_be_used_is_refused_by_cause(content, message):
         read_table(content, expect=["income"])
 
 
-def test_unnamed_and_repeated_columns_are_kept():
-    frame = read_table(b",note,note,income\n0,a,b,1\n", expect=["income"])
-    assert frame.columns == ["column_1", "note", "note (3)", "income"]
+def test_two_columns_of_one_name_are_refused_unless_they_agree():
+    with pytest.raises(DataError, match="two columns named `income`"):
+        read_table(b"income,bad,income\n1,0,2\n", expect=["bad"])
+    assert read_table(b"id,bad,id\n1,0,1\n", expect=["bad"]).columns == ["id", "bad"]
+
+
+def test_a_stream_keeps_unnamed_and_repeated_columns():
+    with open_table(b",note,note,income\n0,a,b,1\n", expect=["income"]) as table:
+        assert table.schema.names() == ["column_1", "note", "note (column C)", "income"]
 
 
 @pytest.mark.parametrize(

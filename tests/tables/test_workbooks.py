@@ -99,11 +99,30 @@ def test_a_workbook_that_unpacks_too_far_is_refused(monkeypatch):
         read_table(workbook(a=[["x"]]))
 
 
-def test_other_archives_and_damaged_workbooks_are_refused():
+def test_other_documents_and_damaged_workbooks_are_refused():
     other = io.BytesIO()
     with zipfile.ZipFile(other, "w") as archive:
-        archive.writestr("book.csv", "a,b")
+        archive.writestr("[Content_Types].xml", "<Types/>")
     old = Path(__file__).with_name("rates.xls").read_bytes()
     for content in (other.getvalue(), workbook(a=[["x"]])[:900], old[:900]):
         with pytest.raises(DataError, match="cannot be read as an Excel workbook"):
             read_table(content)
+
+
+def test_a_merged_cell_counts_for_every_row_and_column_under_it():
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("A1:D1", "Loans of March")
+        sheet.merge_range("A2:A3", "home")
+        sheet.merge_range("B2:D2", "Monthly")
+        sheet.write_row("B3", ["income", "rent", "debt"])
+        sheet.merge_range("A4:A5", "own")
+        sheet.write_row("B4", [90, 1, 2])
+        sheet.write("B5", 75)
+        sheet.merge_range("C5:D5", 0)
+        sheet.merge_range("A7:D7", "Checked by the branch")
+    for expect in ([], ["home"], ["income"]):
+        frame = read_table(buffer.getvalue(), expect=expect)
+        assert frame.columns == ["home", "income", "rent", "debt"]
+        assert frame.rows() == [("own", 90, 1, 2), ("own", 75, 0, 0)]

@@ -20,6 +20,10 @@ def refuse_patterns(headers: Iterable[str]) -> None:
             raise DataError(f"a header cannot start with ^ and end with $; rename `{header}`")
 
 
+def repeated_header(name: str) -> DataError:
+    return DataError(f"the table has two columns named `{name}`; rename or remove one")
+
+
 def match_columns(wanted: Iterable[str], headers: Sequence[str]) -> dict[str, str]:
     """The header for each wanted name. An exact match wins; two loose ones are an error."""
     names = list(wanted)

@@ -21,6 +21,7 @@ _CHUNK_CELLS = 2_000_000
 # CleverCSV takes a millisecond for each thousand characters.
 _SNIFFED_CHARACTERS = 8_000
 _SEPARATORS = [",", ";", "\t", "|"]
+_KEY = re.compile(r"id|no|nr|num|ref|row|key|index|#", re.IGNORECASE)
 
 
 class _Record(NamedTuple):
@@ -45,6 +46,8 @@ def open_delimited(text: Text, expect: Collection[str]) -> Source:
         ends.append(ends[-1] + records[-1].lines)
     at = find_header([record.cells for record in records], expect)
     header = _fit_header(records[at].cells, [record.cells for record in records[at + 1 :]])
+    if _has_row_names(header, records[at + 1 :], top[ends[at + 1] :], separator):
+        header = ["", *header]
     if any("\0" in name for name in header):
         raise DataError("the header holds NUL characters; save the file as CSV in UTF-8")
 
@@ -74,6 +77,22 @@ def _fit_header(header: list[str], rows: Sequence[list[str]]) -> list[str]:
     if len(rows) > 1 and all(row[len(header) :] == [""] for row in rows):
         return [*header, ""]
     return header
+
+
+def _has_row_names(
+    header: list[str], records: Sequence[_Record], lines: Sequence[str], separator: str
+) -> bool:
+    """R writes a name before each row, and no header above those.
+
+    A comma inside a cell of every row also makes one cell too many, and must not shift the columns.
+    """
+    rows = [record.cells for record in records if len(record.cells) > 1]
+    names = [row[0] for row in rows]
+    if {len(row) for row in rows} != {len(header) + 1} or len(set(names)) < len(names):
+        return False
+    is_count = names in ([str(n + first) for n in range(max(5, len(rows)))] for first in (0, 1))
+    is_quoted = re.match(r'"\d+"', lines[0]) is not None
+    return separator == "\t" or ((is_count or is_quoted) and not _KEY.search(header[0]))
 
 
 def _grids(

@@ -12,7 +12,7 @@ from scorewright.formats.text import Text
 from scorewright.tables.cells import as_text
 from scorewright.tables.decimal_separator import WORKBOOK
 from scorewright.tables.layout import HEADER_SEARCH_ROWS, column_letter, find_header
-from scorewright.tables.reading import open_table
+from scorewright.tables.reading import open_table, plain_file
 from scorewright.tables.sheet_cells import Sheet, read_sheets
 
 # Given a table, it says of each row whether to drop it.
@@ -28,6 +28,8 @@ class Dropping(NamedTuple):
 
 def drop_rows(content: bytes, encoding: str | None, choose: Choice) -> Dropping:
     """Of a workbook, every sheet is searched, and only the cells' values are written again."""
+    with plain_file(content) as file:
+        content = file.read()
     frame, numbers, separator = _read(content, encoding)
     chosen = choose(frame)
     kept = frame.filter(~chosen)
@@ -43,7 +45,7 @@ def drop_rows(content: bytes, encoding: str | None, choose: Choice) -> Dropping:
             like = _workbook(sheets_left) if sheets else _lines(content, encoding, numbers, chosen)
             if _reads_as(like, kept):
                 return like
-        # Parquet itself, a JSON array, or a file in which another header would now be found.
+        # A format that we do not write, or a file in which another header would now be found.
         buffer = io.BytesIO()
         kept.write_parquet(buffer)
         return buffer.getvalue()

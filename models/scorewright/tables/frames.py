@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import polars as pl
 
-from scorewright.errors import DataError
-from scorewright.tables.columns import refuse_patterns
+from scorewright.tables.columns import refuse_patterns, repeated_header
 from scorewright.tables.decimal_separator import AMBIGUOUS
 
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ def headers_of(frame: Frame) -> list[str]:
     headers = [str(header) for header in frame.columns]
     for header, count in Counter(headers).items():
         if count > 1:
-            raise DataError(f"the table has two columns named `{header}`; rename or remove one")
+            raise repeated_header(header)
     refuse_patterns(headers)
     return headers
 

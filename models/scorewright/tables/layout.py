@@ -1,4 +1,4 @@
-"""Finding the table in a grid of text cells: its header, its columns and its last row."""
+"""Finding the table in a grid of text cells: its header and its columns."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -8,36 +8,35 @@ from typing import NamedTuple
 import polars as pl
 
 from scorewright.errors import DataError
+from scorewright.tables.asides import NUMBER, Row, filled, records_only
 from scorewright.tables.cells import MISSING
 from scorewright.tables.chunks import Chunk
-from scorewright.tables.columns import name_key, refuse_patterns
+from scorewright.tables.columns import name_key, refuse_patterns, repeated_header
 
 # Titles and export details run to a dozen lines or so; this leaves ample room.
 HEADER_SEARCH_ROWS = 100
 # Far above any credit file, and low enough that the work for each column stays small.
 MAX_COLUMNS = 5_000
 
-_NUMBER = re.compile(r"[-+($€£ ]*[0-9][0-9., ]*[%)€ ]*")
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
-_TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
-
-Row = Sequence[str | None]
+_REPEATED = re.compile(r"(.*) \(column [A-Z]+\)")
 
 
 class Layout(NamedTuple):
     names: dict[str, str]  # the name of each column of the grid that belongs to the table
     beside: list[str]  # the grid's other columns
+    header: Row  # the header's cells above the table's columns
 
 
 def count_matches(rows: Sequence[Row], expect: Collection[str]) -> list[int]:
     """How many of the expected names each row holds."""
     keys = set(map(name_key, expect))
-    return [len(keys.intersection(map(name_key, _filled(row)))) for row in rows]
+    return [len(keys.intersection(map(name_key, filled(row)))) for row in rows]
 
 
 def find_header(rows: Sequence[Row], expect: Collection[str]) -> int:
     """The row that holds most of the expected names, or else the first as wide as the table."""
-    cells = [_filled(row) for row in rows]
+    cells = [filled(row) for row in rows]
     widths = sorted(len(row) for row in cells if row)
     if not widths:
         raise DataError("the file is empty")
@@ -46,10 +45,12 @@ def find_header(rows: Sequence[Row], expect: Collection[str]) -> int:
     matches = count_matches(rows, expect)
     best = max(range(len(rows)), key=lambda index: (matches[index], wide[index]))
     if matches[best]:
-        return best
+        # A name that is merged over two header rows stands in both.
+        is_shared = matches[best + 1 : best + 2] == [matches[best]]
+        return best + (is_shared and _has_second_header(cells[best : best + 3]))
 
     first = wide.index(True)
-    if any(_NUMBER.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in cells[first]):
+    if any(NUMBER.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in cells[first]):
         raise DataError(
             f"the table has no header row: row {first + 1} holds numbers where the column names "
             "should be; add a first row that names the columns"
@@ -75,16 +76,17 @@ def find_layout(header: Row, body: pl.DataFrame, expect: Collection[str]) -> Lay
     for index in sorted(kept):
         name = titles.get(index, f"column_{index + 1}")
         if name in taken and name_key(name) in map(name_key, expect):
-            raise DataError(f"the table has two columns named `{name}`; rename or remove one")
+            raise repeated_header(name)
         while name in taken:
-            name += f" ({index + 1})"
+            name += f" (column {column_letter(index)})"
         taken.add(name)
         names[columns[index]] = name
-    return Layout(names, [column for column in columns if column not in names])
+    beside = [column for column in columns if column not in names]
+    return Layout(names, beside, [header[index] for index in sorted(kept)])
 
 
 def cut_out(grid: Chunk, layout: Layout, notes: list[str], *, last: bool) -> Chunk:
-    """The table's part of a grid, without empty rows or a closing row of totals."""
+    """The table's part of a grid, and of that only the records."""
     for column in layout.beside:
         if _has_values(grid.frame[column]):
             letter = column_letter(int(column))
@@ -94,24 +96,22 @@ def cut_out(grid: Chunk, layout: Layout, notes: list[str], *, last: bool) -> Chu
 
     refuse_patterns(layout.names.values())
     frame = pl.DataFrame({name: grid.frame[column] for column, name in layout.names.items()})
-    rows = grid.rows
-    if len(empty := _empty_rows(frame)):
-        keep = ~rows.is_in(rows.gather(empty).implode()) | rows.is_in(list(grid.errors))
-        frame, rows = frame.filter(keep), rows.filter(keep)
-    if last and frame.height > 1 and _is_total(frame.row(-1)):
-        notes.append(f"left out row {rows[-1]}: it holds totals")
-        errors = {row: error for row, error in grid.errors.items() if row != rows[-1]}
-        return Chunk(frame.head(-1), rows.head(-1), errors)
-    return replace(grid, frame=frame, rows=rows)
+    return records_only(replace(grid, frame=frame), layout.header, notes, last=last)
+
+
+def without_twins(frame: pl.DataFrame) -> pl.DataFrame:
+    """One of the columns that `find_layout` found under one name, as a join leaves its key."""
+    for name in frame.columns:
+        if (found := _REPEATED.fullmatch(name)) and found[1] in frame.columns:
+            if not frame[name].equals(frame[found[1]]):
+                raise repeated_header(found[1])
+            frame = frame.drop(name)
+    return frame
 
 
 def column_letter(index: int) -> str:
     """0 is A, and 26 is AA."""
     return (column_letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
-
-
-def _filled(row: Row) -> list[str]:
-    return [cell.strip() for cell in row if cell and not cell.isspace()]
 
 
 def _has_values(column: pl.Series) -> bool:
@@ -125,22 +125,6 @@ def _has_second_header(rows: Sequence[list[str]]) -> bool:
     first, second, third = rows
     return (
         len(set(second)) == len(second) >= len(first)
-        and not any(_NUMBER.fullmatch(cell) or cell.lower() in MISSING for cell in second)
-        and 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in third) > len(third)
+        and not any(NUMBER.fullmatch(cell) or cell.lower() in MISSING for cell in second)
+        and 2 * sum(bool(NUMBER.fullmatch(cell)) for cell in third) > len(third)
     )
-
-
-def _empty_rows(frame: pl.DataFrame) -> pl.Series:
-    # Column by column, because the first one or two nearly always rule out every row.
-    columns = iter(frame)
-    empty = (~next(columns).str.contains(r"\S").fill_null(False)).arg_true()
-    for column in columns:
-        if empty.is_empty():
-            break
-        empty = empty.filter(~column.gather(empty).str.contains(r"\S").fill_null(False))
-    return empty
-
-
-def _is_total(row: Row) -> bool:
-    label, *figures = _filled(row) or [""]
-    return bool(_TOTAL.fullmatch(label)) and all(_NUMBER.fullmatch(cell) for cell in figures)

@@ -1,4 +1,4 @@
-"""The one reader of tables: CSV, TSV, Excel, Parquet and JSON Lines, told apart by content."""
+"""The one reader of tables, which tells their formats apart by content."""
 
 import io
 import os
@@ -6,7 +6,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -16,15 +16,17 @@ import polars as pl
 
 from scorewright.errors import DataError
 from scorewright.formats.text import Text
+from scorewright.tables.archives import ZIP, is_archive, unpack
 from scorewright.tables.cells import CellError, read_numbers
 from scorewright.tables.chunks import Chunk, Source
 from scorewright.tables.decimal_separator import EVIDENCE_ROWS, NumberFormat, detect_number_format
 from scorewright.tables.json_lines import open_json_array, open_json_lines
+from scorewright.tables.layout import without_twins
+from scorewright.tables.statistical import format_of, open_statistical
 
 # A million cells to a chunk, as in a block of text.
 _PARQUET_CHUNK_CELLS = 1_000_000
-_ZIP, _OLE, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
-_GZIP = b"\x1f\x8b"
+_OLE, _PARQUET = b"\xd0\xcf\x11\xe0", b"PAR1"
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def read_table(
             for row, detail in chunk.errors.items():
                 raise DataError(f"row {row}: {detail}")
             frames.append(chunk.frame)
-        frame = pl.concat(frames)
+        frame = without_twins(pl.concat(frames))
         _refuse_ambiguous_points(frame, table.number_format)
     if on_note:
         for note in table.notes:
@@ -80,7 +82,7 @@ def open_table(
     """Stream a table. A DataError raised while it is open gets the file's name."""
     name = name or (None if isinstance(source, bytes) else Path(source).name)
     try:
-        with _seekable(source) as file:
+        with plain_file(source) as file:
             opened = _open(file, expect, encoding)
             first = [next(opened.chunks)]
             while sum(chunk.frame.height for chunk in first) < EVIDENCE_ROWS:
@@ -104,15 +106,22 @@ def open_table(
 
 
 @contextmanager
-def _seekable(source: str | os.PathLike[str] | bytes) -> Iterator[BinaryIO]:
-    with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
-        if file.seekable():
-            yield file
+def plain_file(source: str | os.PathLike[str] | bytes) -> Iterator[BinaryIO]:
+    """A file that can be read more than once, and is not compressed."""
+    with ExitStack() as files:
+        file: BinaryIO
+        if isinstance(source, bytes):
+            file = io.BytesIO(source)
         else:
-            with _scratch_file() as copy:
-                shutil.copyfileobj(file, copy)
-                copy.seek(0)
-                yield copy
+            file = files.enter_context(Path(source).open("rb"))
+        if not file.seekable():
+            stream, file = file, files.enter_context(_scratch_file())
+            shutil.copyfileobj(stream, file)
+            file.seek(0)
+        if is_archive(file):
+            archive, file = file, files.enter_context(_scratch_file())
+            unpack(archive, file)
+        yield file
 
 
 def _scratch_file() -> BinaryIO:
@@ -124,16 +133,16 @@ def _scratch_file() -> BinaryIO:
 
 def _open(file: BinaryIO, expect: Collection[str], encoding: str | None) -> Source:
     """Each reader is imported when needed, since its libraries weigh on a short run."""
-    start = file.read(8)
+    start = file.read(32)
     file.seek(0)
-    if start.startswith((_ZIP, _OLE)):
+    if start.startswith((ZIP, _OLE)):
         from scorewright.tables.workbooks import open_workbook
 
         return open_workbook(file.read(), expect)
     if start.startswith(_PARQUET + b"\x15"):
         return Source(_parquet_chunks(file))
-    if start.startswith(_GZIP):
-        raise DataError("the file is compressed; unpack it first")
+    if format := format_of(start):
+        return open_statistical(file, format, encoding)
     text = Text(file, encoding)
     opening = text.opening()
     if re.match(r'(?:(?://|#|```).*\n)*\s*\{\s*["}]', opening):

@@ -31,6 +31,8 @@ MAX_CELLS = 20_000_000
 # Polars writes larger numbers with an exponent, which would garble a long identifier.
 _PLAIN_NUMBERS_BELOW = 1e16
 
+_Place = tuple[int, int]
+
 
 class Sheet(NamedTuple):
     name: str
@@ -58,7 +60,7 @@ def read_sheets(content: bytes) -> list[Sheet]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = []
         for each in book.sheets_metadata:
-            grid = _grid(book.get_sheet_by_name(each.name, load_merged_cells=False), special)
+            grid = _grid(book.get_sheet_by_name(each.name, load_merged_cells=True), special)
             if grid.width:
                 sheets.append(Sheet(each.name, each.visible == SheetVisibleEnum.Visible, grid))
         return sheets
@@ -83,8 +85,23 @@ def _grid(sheet: CalamineSheet, special: dict[str, list[_SpecialCell]]) -> pl.Da
             elif percent and type(cells[column]) in (int, float):
                 # Moving the decimal point is exact, where 0.07 * 100 is 7.000000000000001.
                 cells[column] = f"{Decimal(repr(cells[column])).scaleb(2):f}%"
+    _fill_merged(rows, sheet.merged_cell_ranges or [])
     columns = range(sheet.start[1], len(rows[0]))
     return pl.DataFrame({str(at): _as_texts([row[at] for row in rows]) for at in columns})
+
+
+def _fill_merged(rows: list[list[Any]], ranges: Sequence[tuple[_Place, _Place]]) -> None:
+    """A merged cell's value is that of each cell under it. A title spreads over no columns."""
+    room = len(rows) * len(rows[0])
+    for (top, left), (bottom, right) in ranges:
+        if top >= len(rows) or left >= len(rows[top]):
+            continue
+        is_record = right > left and any(type(cell) in (int, float) for cell in rows[top])
+        width = min(right + 1, len(rows[top])) - left if is_record else 1
+        for cells in rows[top : bottom + 1]:
+            cells[left : left + width] = [rows[top][left]] * width
+            if (room := room - width) < 0:
+                raise DataError("the workbook is damaged: its merged cells overlap")
 
 
 def _as_texts(cells: Sequence[object]) -> pl.Series:

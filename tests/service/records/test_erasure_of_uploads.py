@@ -1,5 +1,6 @@
 """An erasure drops the applicant's rows from uploaded data sets, and no others."""
 
+import gzip
 import io
 import json
 import zipfile
@@ -48,6 +49,7 @@ FILES = {
     "jsonl": BOOK.write_ndjson().encode(),
     "json": json.dumps(BOOK.to_dicts(), indent=1).encode(),
     "parquet": written(lambda file: BOOK.write_parquet(file, compression="uncompressed")),
+    "gzip": gzip.compress(BOOK.write_csv().encode(), 0),
     "xlsx": written(workbook),
 }
 
