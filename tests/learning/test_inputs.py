@@ -7,7 +7,6 @@ import pytest
 from scorewright.analysis.statistics.sample import Sample
 from scorewright.errors import DataError
 from scorewright.learning.options import ANY_COLUMN, TrainingOptions
-from scorewright.learning.preparation.data_quality import likely_codes
 from scorewright.learning.preparation.inputs import work_out_inputs
 from tests.learning.loans import loans
 
@@ -156,26 +155,11 @@ def test_recurring_words_among_numbers_become_codes_and_slips_are_counted():
     assert np.isnan(found.values[-1]).sum() == 2
 
 
-@pytest.mark.parametrize(
-    ("extra", "expected"),
-    [
-        ([], []),
-        ([99999999] * 3, [99999999]),
-        ([-9] * 9 + [-8] * 5, [-9, -8]),
-        ([997, 998, 999], [997, 998, 999]),
-        ([365243] * 50, [365243]),
-        ([99, 100], []),
-        ([9998], [9998]),
-        ([5000], []),
-    ],
-)
-def test_likely_special_codes(extra, expected):
-    assert likely_codes(np.array([*range(98)] * 5 + extra, float)) == expected
-
-
-def test_a_code_is_pointed_out_until_it_is_declared():
+def test_a_code_is_declared_under_the_name_that_is_given_if_any():
     cells = np.where(np.arange(ROWS) % 9, AMOUNTS, -9)
-    assert codes(with_column("debt", cells), "debt") == ["likely_special_code"]
+    found = with_column("debt", cells)
+    assert codes(found, "debt") == ["special_code"]
+    assert (found.specs["debt"].special, found.specs["debt"].min) == ({"code_minus_9": -9}, 0)
     declared = with_column("debt", cells, special={"Debt": {"no_record": -9}})
     assert codes(declared, "debt") == []
     assert (declared.specs["debt"].special, declared.specs["debt"].min) == ({"no_record": -9}, 0)

@@ -44,15 +44,18 @@ def strays(summary):
 def test_stray_cells_set_no_bound_and_are_named(rows, cells):
     frame = with_cells(loans(rows), "amount", cells)
     model, summary = train(frame)
-    with pytest.raises(ApplicationError, match="`amount` is below its minimum"):
-        model.score(SAFE | {"amount": -500})
+    if min(cells) < -1:  # A minimum would refuse rows that trained the model.
+        assert far_outside(model, amount=-500) == far_outside(model, amount=-1) == {"amount"}
+    else:
+        with pytest.raises(ApplicationError, match="`amount` is below its minimum"):
+            model.score(SAFE | {"amount": -500})
     assert far_outside(model, amount=50_000) == {"amount"}
     assert far_outside(model) == set()
     assert ("data row 3)" if len(cells) == 1 else "data rows 3, 4, 5)") in strays(summary)["amount"]
     assert "99999999" not in strays(summary)["amount"] + model.document.canonical_json()
     decisions = model.score_table(frame, reasons=False)["decision"]
     assert "approve" not in decisions[2 : 2 + len(cells)].to_list()
-    assert decisions.null_count() == sum(cell < 0 for cell in cells)
+    assert decisions.null_count() == 0
 
 
 def test_a_stray_is_found_among_counts_that_are_mostly_zero_and_below_a_positive_bulk():
@@ -72,9 +75,9 @@ def test_formulas_and_inputs_without_a_minimum_go_by_the_bulk_too(fit):
     assert "data row 3)" in strays(summary)["burden"]
 
 
-def test_a_common_negative_code_does_not_make_every_negative_familiar():
-    model, summary = train(with_cells(loans(1000), "amount", [-1] * 50))
-    assert (far_outside(model, amount=-1), far_outside(model, amount=-500)) == (set(), {"amount"})
+def test_a_common_negative_does_not_make_every_negative_familiar():
+    model, summary = train(with_cells(loans(1000), "amount", [-25] * 50))
+    assert (far_outside(model, amount=-25), far_outside(model, amount=-500)) == (set(), {"amount"})
     assert strays(summary) == {}
 
 

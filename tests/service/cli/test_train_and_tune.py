@@ -67,7 +67,8 @@ def test_help_puts_the_everyday_options_before_the_networks(run):
 
 
 def test_a_note_gives_the_flag_to_paste(run):
-    loans(600).with_columns(pl.col("income").fill_null(99999999)).write_csv("loans.csv")
+    book = loans(600)
+    book.with_columns(book["income"].scatter(3, 99999999)).write_csv("loans.csv")
     _, out, err = run("train", "loans.csv", "--target", "bad", "--json", *QUICK)
     [note] = [note for note in json.loads(out)["notes"] if note["code"] == "likely_special_code"]
     assert note["message"].endswith("use --special 'income:99999999'")

@@ -12,7 +12,8 @@ from scorewright.compiled import Floats
 from scorewright.document.base import MAX_NAME_LENGTH
 from scorewright.document.inputs import MAX_CATEGORIES, UNKNOWN_CATEGORY
 from scorewright.errors import LEAST_NAMED, DataError
-from scorewright.learning.preparation.outliers import bulk_of
+from scorewright.learning.options import code_name
+from scorewright.learning.preparation.special_codes import Codes, find_codes
 from scorewright.tables.cells import (
     MISSING,
     CellError,
@@ -41,6 +42,7 @@ _SERIAL_WORDS = {"no", "nr", "num", "number", "ref", "reference", "index", "phon
 _CODE_WORDS = {"id", "code", "zip", "zipcode", "postcode", "naics", "sic", "mcc"}
 _DATE_WORDS = {"date", "datetime", "timestamp", "dt"}
 _SPAN_WORDS = {"to", "since", "from", "until", "days", "months", "years"}  # `paid_to_date`
+_SCORE_WORDS = {"score", "fico", "cibil"}
 _MONEY_WORDS = {"amount", "amt", "balance", "income", "salary", "price", "limit"}
 
 _MONTH = (
@@ -80,6 +82,7 @@ class Reading(NamedTuple):
     words: tuple[str, ...] = ()
     unreadable: int = 0
     strangers: float = 0.0
+    codes: Codes = Codes([], [])
 
 
 def read_column(
@@ -210,7 +213,10 @@ def _number(
 
     spec: dict[str, Any] = {"type": "number"}
     quantities = values[~gaps & ~np.isin(values, list(special.values()))]
-    if not len(quantities) or bulk_of(quantities)[0] >= 0:
+    is_score = bool(_SCORE_WORDS.intersection(words_of(column.name)))
+    codes = find_codes(quantities, is_score=is_score, is_complete=not gaps.any())
+    special |= {code_name(code): code for code in codes.sure}
+    if not np.any((quantities < 0) & ~np.isin(quantities, codes.sure)):
         spec["min"] = 0
     extras = {
         "optional": bool(gaps.any()),
@@ -218,7 +224,8 @@ def _number(
         "special": special,
     }
     spec |= {key: value for key, value in extras.items() if value}
-    return Reading(spec, values, tuple(words), int(np.count_nonzero(gaps & (cell_errors > 0))))
+    unreadable = int(np.count_nonzero(gaps & (cell_errors > 0)))
+    return Reading(spec, values, tuple(words), unreadable, codes=codes)
 
 
 def _common_words(texts: pl.Series) -> list[str]:

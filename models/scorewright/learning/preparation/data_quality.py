@@ -1,6 +1,4 @@
-"""What looks wrong in a column: numbers that are codes or dates or have units, and leaks."""
-
-import re
+"""What looks wrong in a column: numbers that are dates or have units, and leaks."""
 
 import numpy as np
 import polars as pl
@@ -15,9 +13,6 @@ from scorewright.tables.decimal_separator import EVIDENCE_ROWS, NumberFormat
 LEAK_AUC = 0.98  # No honest column predicts default so well on its own.
 _LEAK_ROWS = 20_000  # Enough to know such an AUC to the third decimal.
 _LEAK_BINS = 40
-
-_NINES = re.compile(r"-?9+[6-9](\.9+)?")
-_MOST_NEGATIVE_CODES = 4
 
 _WITH_UNIT = r"^[-+]?\d[\d.,' ]*\s*(\p{L}[\p{L}./²³ ]*)$"
 _LEAST_FIGURES = 2  # One phrase, such as `10 or more`, is a label.
@@ -46,28 +41,6 @@ def likely_days(quantities: Floats) -> bool:
     distinct = np.unique(quantities)
     recent = len(distinct) > _LEAST_DAYS and distinct[0] >= _FIRST_DAY and distinct[-1] < _LAST_DAY
     return bool(recent) and not (distinct % 1).any()
-
-
-def likely_codes(quantities: Floats) -> list[float]:
-    """A run of nines or a heap far from the rest, or a few negatives in a column of counts."""
-    distinct, counts = np.unique(quantities, return_counts=True)
-    codes: list[float] = []
-    negative = distinct < 0
-    if 0 < negative.sum() <= _MOST_NEGATIVE_CODES and (~negative).sum() > 2 * negative.sum():
-        repeated = counts[negative].max() >= 3 and not (distinct[negative] % 1).any()
-        codes += distinct[negative].tolist() if repeated else []
-    for side in (1, -1):
-        ranked = zip((side * distinct[::-side]).tolist(), counts[::-side].tolist(), strict=True)
-        heaps = list(ranked)[:4]
-        # Codes come in runs too, as 997, 998 and 999 do.
-        for size in range(1, len(heaps)):
-            (nearest, _), (rest, _) = heaps[size - 1 : size + 1]
-            nines = all(_NINES.fullmatch(f"{value:.15g}") for value, _ in heaps[:size])
-            heaped = heaps[0][1] >= max(10, len(quantities) / 100) and nearest > 20 * abs(rest) > 0
-            if (nines and nearest > 1.5 * abs(rest)) or (heaped and len(distinct) > 10):
-                codes += [side * value for value, _ in heaps[:size]]
-                break
-    return sorted(set(codes))
 
 
 def auc_alone(spec: Input, column: Floats, sample: Sample) -> float:

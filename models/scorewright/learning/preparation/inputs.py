@@ -27,7 +27,6 @@ from scorewright.learning.preparation.data_quality import (
     LEAK_AUC,
     auc_alone,
     has_unit,
-    likely_codes,
     likely_days,
 )
 from scorewright.learning.preparation.sample import TableSample
@@ -217,7 +216,14 @@ def _remarks(name: str, spec: Input, reading: Reading) -> Iterator[Note]:
     if likely_days(quantities):
         message = f"`{name}` is an input; if it holds dates, as a spreadsheet's count of days, use "
         yield Note.of("likely_date", name, message, Option("exclude", [name]))
-    if codes := likely_codes(quantities):
+    if codes := reading.codes.sure:
+        figures, rows = ", ".join(map(spell_number, codes)), np.isin(reading.values, codes).sum()
+        message = (
+            f"`{name}` holds {figures} in {rows:,} of the rows: declared as "
+            f"{'a special code' if len(codes) == 1 else 'special codes'}, and no quantity"
+        )
+        yield Note("special_code", name, message)
+    if codes := reading.codes.likely:
         figures = ", ".join(map(spell_number, codes))
         message = f"`{name}` holds {figures}: if that is a special code and no quantity, use "
         special = Option("special", {name: {code_name(code): float(code) for code in codes}})
