@@ -1,9 +1,10 @@
-"""What a model asks of an application: numbers, categories and formulas over them."""
+"""What a model asks of an application: numbers, categories, dates and formulas over them."""
 
 import math
 import sys
 import unicodedata
 from collections import Counter
+from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from numbers import Integral, Real
@@ -22,6 +23,8 @@ from scorewright.document.base import (
     Section,
     Text,
 )
+from scorewright.document.dates import FIRST_DAY, LAST_DAY, TODAY_SCALE, parse_day
+from scorewright.document.paths import FieldPath
 from scorewright.document.shapes import Shape, all_corners
 from scorewright.document.training import InputStatistics
 from scorewright.errors import suggest
@@ -61,6 +64,7 @@ class _Input(Section):
 
     type: str
     label: Text | None = None
+    path: FieldPath | None = None
     optional: bool = False
     changeable: bool = False
     reason: ReasonText | None = None
@@ -103,6 +107,8 @@ class NumberInput(_Input):
     def _names_differ(self) -> Self:
         if shared := sorted(self.special.keys() & self.terms.keys()):
             raise ValueError(f"`{shared[0]}` names both a term and a special code")
+        if self.path and self.formula:
+            raise ValueError("a formula is never sent, so it has no `path`")
         return self
 
     @property
@@ -166,7 +172,27 @@ class CategoryTerm(Section):
     values: dict[Name, Degree]
 
 
-class CategoryInput(_Input):
+class _NoQuantity(_Input):
+    """An input that is always sent, and has no special codes and no direction."""
+
+    @property
+    def formula(self) -> None:
+        return None
+
+    @property
+    def is_required(self) -> bool:
+        return not self.optional
+
+    @property
+    def special(self) -> dict[str, float]:
+        return {}
+
+    @property
+    def monotone(self) -> None:
+        return None
+
+
+class CategoryInput(_NoQuantity):
     type: Literal["category"]
     values: Annotated[tuple[Name, ...], Field(min_length=1, max_length=MAX_CATEGORIES)]
     terms: Annotated[dict[Name, CategoryTerm], Field(max_length=MAX_TERMS)] = {}
@@ -201,22 +227,6 @@ class CategoryInput(_Input):
         if errors:
             raise ValueError("\n".join(errors))
         return terms
-
-    @property
-    def formula(self) -> None:
-        return None
-
-    @property
-    def is_required(self) -> bool:
-        return not self.optional
-
-    @property
-    def special(self) -> dict[str, float]:
-        return {}
-
-    @property
-    def monotone(self) -> None:
-        return None
 
     @property
     def limits(self) -> tuple[float, float]:
@@ -283,16 +293,62 @@ class CategoryInput(_Input):
         return tuple(degrees)
 
 
+class DateInput(_NoQuantity):
+    """Only formulas read a date. `dates.py` says how the matrix holds it."""
+
+    type: Literal["date"]
+
+    @field_validator("changeable")
+    @classmethod
+    def _is_fixed(cls, changeable: bool) -> bool:
+        if changeable:
+            raise ValueError("only a number or a category can be `changeable`")
+        return changeable
+
+    @property
+    def terms(self) -> dict[str, Shape]:
+        return {}
+
+    @property
+    def codes(self) -> tuple[float, ...]:
+        return ()
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return FIRST_DAY.toordinal(), LAST_DAY.toordinal() + 1
+
+    def read(self, value: Any) -> float:
+        is_nat = isinstance(value, date | np.datetime64) and value != value
+        if value is None or is_nat or (isinstance(value, str) and not value.strip()):
+            return math.nan
+        try:
+            return float(parse_day(value).toordinal())
+        except ValueError as error:
+            raise UnreadableError(str(error)) from None
+
+    def value_of(self, number: float) -> str | None:
+        return None if math.isnan(number) else date.fromordinal(int(number)).isoformat()
+
+    def typical(self, seen: InputStatistics) -> float:
+        """Any day will do that is its own `today`, so that no result depends on the clock."""
+        return date(2000, 1, 1).toordinal() * (1 + 1 / TODAY_SCALE)
+
+    def application_schema(self) -> dict[str, Any]:
+        return self._schema("string") | {"format": "date"}
+
+
 def _type_tag(data: Any) -> str:
     return f"<{data.get('type') if isinstance(data, dict) else getattr(data, 'type', None)}>"
 
 
 Input = Annotated[
-    Annotated[NumberInput, Tag("<number>")] | Annotated[CategoryInput, Tag("<category>")],
+    Annotated[NumberInput, Tag("<number>")]
+    | Annotated[CategoryInput, Tag("<category>")]
+    | Annotated[DateInput, Tag("<date>")],
     Discriminator(
         _type_tag,
         custom_error_type="input_type",
-        custom_error_message="an input needs `type: number` or `type: category`",
+        custom_error_message="an input needs `type: number` or `type: category`, or else `type: date`",
     ),
 ]
 

@@ -30,6 +30,7 @@ class InputWords(NamedTuple):
     terms: Collection[str]
     special: Mapping[str, float | None]
     values: Mapping[str, str]
+    is_date: bool = False
 
 
 class Vocabulary(NamedTuple):
@@ -52,6 +53,10 @@ def parse_rule(text: str, vocabulary: Vocabulary) -> tuple[Rule | None, list[Par
 
 def suggest_spelling(name: str, known: Collection[str]) -> str:
     return suggest(name, map(spell, known))
+
+
+def only_elapsed(date: str) -> str:
+    return f"`{date}` is a date, which only a formula such as `years({spell(date)}, today)` reads"
 
 
 class _Parser(Cursor):
@@ -150,6 +155,9 @@ class _Parser(Cursor):
                 subject, f"no input `{subject.text}`{suggest_spelling(subject.text, inputs)}"
             )
         words, sign = inputs.get(subject.text), self.token
+        if words and words.is_date:
+            self.report(subject, only_elapsed(subject.text))
+            raise StopParsingError
         if self.take(*COMPARISONS):
             return self._comparison(subject.text, words, sign)
         self.expect("IS", "`IS` or a comparison")

@@ -111,13 +111,14 @@ def _vocabulary(data: Mapping[str, Any]) -> Vocabulary:
 
 
 def _words(section: dict[str, Any]) -> InputWords | None:
-    if section.get("type") not in ("number", "category"):
+    if section.get("type") not in ("number", "category", "date"):
         return None
     return InputWords(
         is_category=section["type"] == "category",
         terms=_mapping(section.get("terms")).keys(),
         special={name: _number(code) for name, code in _mapping(section.get("special")).items()},
         values={fold(value): value for value in _texts(section.get("values"))},
+        is_date=section["type"] == "date",
     )
 
 

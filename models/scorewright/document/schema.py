@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
@@ -15,9 +15,10 @@ from scorewright.document.factors import MAX_FACTORS, Factor
 from scorewright.document.formula import Formula, operands_of
 from scorewright.document.hashing import hashed_text
 from scorewright.document.inference import Inference, Output
-from scorewright.document.inputs import Input
+from scorewright.document.inputs import DateInput, Input
 from scorewright.document.network import Network
 from scorewright.document.parsed_rules import MAX_ERRORS, ParsedRules, parse_rules
+from scorewright.document.paths import Steps, path_errors, steps_of, value_at, with_value
 from scorewright.document.syntax import Comparison, CrispRule, FuzzyRule, Rule, atoms, is_on
 from scorewright.document.training import Training
 from scorewright.document.validation_errors import schema_errors
@@ -35,6 +36,7 @@ class Document(Section):
     name: Name
     description: Text | None = None
     inputs: Annotated[dict[Name, Input], Field(min_length=1, max_length=MAX_INPUTS)]
+    other_fields: Literal["refuse", "ignore"] = "refuse"
     output: Output | None = None
     base_points: Points | None = None
     factors: Annotated[dict[Name, Factor], Field(max_length=MAX_FACTORS)] = {}
@@ -94,6 +96,40 @@ class Document(Section):
     def asked_inputs(self) -> dict[str, Input]:
         """Every input but the formulas, which are never taken from the caller."""
         return {name: spec for name, spec in self.inputs.items() if spec.formula is None}
+
+    @cached_property
+    def dates(self) -> tuple[str, ...]:
+        """The date inputs."""
+        return tuple(name for name, spec in self.inputs.items() if isinstance(spec, DateInput))
+
+    @cached_property
+    def paths(self) -> dict[str, Steps]:
+        """Where each asked input stands in an application."""
+        asked = self.asked_inputs.items()
+        return {name: steps_of(spec.path) if spec.path else (name,) for name, spec in asked}
+
+    @cached_property
+    def is_flat(self) -> bool:
+        """Whether an application is just the inputs by name."""
+        named = all(steps == (name,) for name, steps in self.paths.items())
+        return named and self.other_fields == "refuse"
+
+    def fields_of(self, application: Mapping[str, Any]) -> Mapping[str, Any]:
+        """An accepted application's inputs, by name."""
+        if self.is_flat:
+            return application
+        return {name: value_at(application, steps) for name, steps in self.paths.items()}
+
+    def application_of(
+        self, fields: Mapping[str, Any], base: Mapping[str, Any] | None = None
+    ) -> dict[str, Any]:
+        """Inputs by name, put where a caller sends them, in a copy of `base` if there is one."""
+        application = dict(base or {})
+        if self.is_flat:
+            return application | dict(fields)
+        for name, value in fields.items():
+            application = with_value(application, self.paths[name], value)
+        return application
 
     @cached_property
     def limits(self) -> dict[str, list[float]]:
@@ -221,6 +257,7 @@ def parse_document(data: Any, earlier_errors: Iterable[ErrorDetail] = ()) -> Doc
         raise ModelError(errors[:MAX_ERRORS]) from None
     errors += [
         *document.parsed.errors,
+        *path_errors(document.paths),
         *(list(_misplaced(document)) or _disagreements(document)),
     ]
     if errors:

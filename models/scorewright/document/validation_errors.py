@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 from scorewright.document.base import printable
 from scorewright.errors import ErrorDetail, code_of, suggest
 
+_MARKERS = ("<number>", "<category>", "<date>", "<all>", "<each>", "<text>", "<coded>", "[key]")
 _MESSAGES = {
     "missing": "this is required",
     "model_type": "expected keys with their values",
@@ -50,4 +51,4 @@ def _message(details: ErrorDetails) -> str:
 
 def _is_marker(part: str | int) -> bool:
     """Pydantic puts our union tags, and `[key]`, among the keys of a path."""
-    return part in ("<number>", "<category>", "<all>", "<each>", "<text>", "<coded>", "[key]")
+    return part in _MARKERS

@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scorewright.compiled import Floats
+from scorewright.document.dates import TODAY_SCALE
+from scorewright.document.formula import Elapsed
 from scorewright.document.inference import Inference
 from scorewright.document.inputs import CategoryInput, Input
 from scorewright.document.shapes import Shape
 from scorewright.document.syntax import And, Comparison, Condition, Is, IsMissing, Not, Or
-from scorewright.fuzzy.kernel import Program
+from scorewright.fuzzy.kernel import Operation, Program
 from scorewright.fuzzy.membership import Test
 from scorewright.fuzzy.operators import conjunction, disjunction
 from scorewright.fuzzy.registers import Assembler, Register
@@ -80,6 +82,19 @@ class Compiler:
         """Missing, and not by way of a code."""
         return self.assembler.condition(Test.TRAPEZOID, self._positions[name], _NOWHERE, (), 1.0)
 
+    def elapsed(self, item: Elapsed) -> Register:
+        """Whole units completed, and negative if the end comes first."""
+        cells = {name: self.test(name, Test.QUANTITY, (), math.nan) for name in item.dates}
+        cell = cells[item.dates[0]]
+        start, end = (
+            (cell - _whole(cell)) * TODAY_SCALE if name is None else _whole(cells[name])
+            for name in (item.start, item.end)
+        )
+        if item.unit == "DAYS":
+            return end - start
+        days = end.apply(Operation.CALENDAR, end) - start.apply(Operation.CALENDAR, start)
+        return _whole(days / (32.0 if item.unit == "MONTHS" else 12 * 32.0))
+
     def _term(self, name: str, term: str, if_missing: float) -> Register:
         spec = self._inputs[name]
         if isinstance(spec, CategoryInput):
@@ -106,6 +121,10 @@ def degrees(shape: Shape, positions: ArrayLike) -> Floats:
     assembler.rule([assembler.condition(test, 0, parameters, (), math.nan)])
     values = np.array(positions, np.float64).reshape(1, -1)
     return assembler.program().strengths(values).ravel()
+
+
+def _whole(register: Register) -> Register:
+    return register.apply(Operation.TRUNCATE, register)
 
 
 def _shape_test(shape: Shape) -> tuple[Test, tuple[float, ...]]:

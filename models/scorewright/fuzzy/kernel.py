@@ -28,6 +28,8 @@ class Operation(IntEnum):
     DIVIDE = 5
     POWER = 6
     ROOT = 7
+    TRUNCATE = 8
+    CALENDAR = 9
 
 
 CONSTANT = np.dtype([("register", np.uint64), ("value", np.float64)])
@@ -137,9 +139,27 @@ def _combine(step: Any, rows: Any, registers: Floats) -> None:
     elif operation == Operation.POWER:
         for row in range(rows):
             registers[target, row] = math.pow(registers[left, row], registers[right, row])
-    else:
+    elif operation == Operation.ROOT:
         for row in range(rows):
             registers[target, row] = math.sqrt(registers[left, row])
+    elif operation == Operation.TRUNCATE:
+        for row in range(rows):
+            registers[target, row] = np.trunc(registers[left, row]) + 0.0  # Never −0.
+    else:
+        for row in range(rows):
+            registers[target, row] = _calendar(registers[left, row])
+
+
+@kernel
+def _calendar(ordinal: float) -> float:
+    """32 × the month + the day of the month. Years start in March, so a leap day comes last."""
+    day = ordinal + 305
+    centuries = np.floor((day + 0.75) / 36524.25)
+    day += centuries - np.floor(centuries / 4)  # As if every fourth year were a leap year.
+    year = np.floor((day + 0.75) / 365.25)
+    day -= np.floor(year * 365.25)
+    month = np.floor((5 * day + 2) / 153)
+    return float(32 * (12 * year + month) + day - np.floor((153 * month + 2) / 5))
 
 
 @inlined

@@ -1,30 +1,29 @@
 """Applications as mappings: reading them strictly, and describing them as a JSON Schema."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.document.base import printable
 from scorewright.document.inputs import CategoryInput, UnreadableError
-from scorewright.errors import ErrorDetail, suggest
-
-MAX_UNKNOWN_FIELDS = 20  # Enough to show what went wrong, and each suggestion takes time.
+from scorewright.document.paths import Tree, tree_of
+from scorewright.errors import ErrorDetail
+from scorewright.scoring.nesting import Node
 
 
 class ApplicationReader:
     def __init__(self, document: Document) -> None:
         self._inputs = document.inputs
         self._asked = set(document.asked_inputs)
+        self._root, self._is_flat = Node(document), document.is_flat
         # For the usual cases: None for a number, and a category's values as they are declared.
         self._fields = [
             (name, {value: spec.code_of(value) for value in spec.values})
             if isinstance(spec, CategoryInput)
-            else (name, None)
+            else (name, None if spec.type == "number" else {})
             for name, spec in document.inputs.items()
         ]
 
@@ -43,11 +42,12 @@ class ApplicationReader:
         if type(application) is not dict and not isinstance(application, Mapping):
             errors.append(ErrorDetail("", "an application is an object of fields and their values"))
             return [math.nan] * len(self._fields)
-        if not application and not any(spec.is_required for spec in self._inputs.values()):
+        if not (self._is_flat and self._asked.issuperset(application)):
+            fields: dict[str, Any] = {}
+            self._root.collect(application, fields, errors)
+            application = fields
+        if not (application or errors or any(s.is_required for s in self._inputs.values())):
             errors.append(ErrorDetail("", "the application is empty"))
-        if not self._asked.issuperset(application):
-            errors += islice(self._unknown_fields(application), MAX_UNKNOWN_FIELDS)
-            application = {name: application.get(name) for name in self._asked}
         row = []
         for name, declared in self._fields:
             value = application.get(name)
@@ -65,27 +65,46 @@ class ApplicationReader:
             row.append(value)
         return row
 
-    def _unknown_fields(self, application: Mapping[Any, Any]) -> Iterator[ErrorDetail]:
-        for key in application:
-            if key in self._asked:
-                continue
-            name = printable(key)
-            if key in self._inputs:
-                cause = "is computed by the model, and cannot be given"
-            else:
-                asked = [other for other in self._inputs if other in self._asked]
-                cause = f"is not an input of this model{suggest(name, asked)}"
-            yield ErrorDetail(name, f"`{name}` {cause}", "unknown_field")
+    def located(self, errors: list[ErrorDetail]) -> list[ErrorDetail]:
+        """Name inputs by their paths, and none as missing from an object that is itself wrong."""
+        wrong = [error.field for error in errors if error.code == "wrong_type"]
+        parents = tuple(field + mark for field in wrong for mark in ".[")
+        located = []
+        for error in errors:
+            name, spec = error.field, self._inputs.get(error.field)
+            if not (spec and spec.path) or spec.path == name or error.code == "unknown_field":
+                located.append(error)
+            elif not spec.path.startswith(parents):
+                message = error.message.replace(f"`{name}`", f"`{name}` (at `{spec.path}`)", 1)
+                located.append(error._replace(field=spec.path, message=message))
+        return located
 
 
 def application_schema(document: Document) -> dict[str, Any]:
-    asked = document.asked_inputs
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": document.name,
+        **_schema(document, tree_of(document.paths))[0],
         "type": "object",
-        "properties": {name: spec.application_schema() for name, spec in asked.items()},
-        "required": [name for name, spec in asked.items() if spec.is_required],
-        "additionalProperties": False,
         "minProperties": 1,
     }
+
+
+def _schema(document: Document, node: Tree | str) -> tuple[dict[str, Any], bool]:
+    """The schema of one place in an application, and whether it is required."""
+    if isinstance(node, str):
+        return document.inputs[node].application_schema(), document.inputs[node].is_required
+    parts = {key: _schema(document, inner) for key, inner in node.items()}
+    required = [key for key, (_, is_required) in parts.items() if is_required]
+    others = document.other_fields == "ignore"
+    schema: dict[str, Any]
+    if positions := [key for key in parts if isinstance(key, int)]:
+        unread = {} if others else {"type": "null"}
+        items = [parts[at][0] if at in parts else unread for at in range(max(positions) + 1)]
+        least = max(map(int, required), default=-1) + 1
+        kind, schema = "array", {"prefixItems": items, "minItems": least, "items": others}
+    else:
+        properties = {key: inner for key, (inner, _) in parts.items()}
+        kind = "object"
+        schema = {"properties": properties, "required": required, "additionalProperties": others}
+    return {"type": kind if required else [kind, "null"], **schema}, bool(required)

@@ -8,10 +8,11 @@ import numpy as np
 
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.document.inputs import CategoryInput, Input, UnreadableError
+from scorewright.document.inputs import Input, UnreadableError
 from scorewright.errors import ApplicationError, ErrorDetail
 from scorewright.fuzzy.rule_base import Inferred, RuleBase
 from scorewright.scoring.batch import Admission, restore_codes
+from scorewright.scoring.today import Day
 
 _CHUNK_ROWS = 8_192
 _FLOATS = (float, np.floating)
@@ -22,30 +23,30 @@ class ArrayInference:
         self._admission, self._rules, self._width = admission, rules, len(document.inputs)
         self._idle = document.idle_inputs
         self._asked = [
-            (position, name, spec, isinstance(spec, CategoryInput))
+            (position, name, spec, spec.type != "number")
             for position, (name, spec) in enumerate(document.inputs.items())
             if name in document.asked_inputs
         ]
 
-    def __call__(self, arrays: Mapping[str, Any]) -> Inferred:
+    def __call__(self, arrays: Mapping[str, Any], as_of: Day) -> Inferred:
         columns, rows = self._columns(arrays)
         if rows <= _CHUNK_ROWS:
-            return self._infer(columns, 0, rows)
+            return self._infer(columns, 0, rows, as_of)
         whole = Inferred(np.empty(rows), np.empty(rows))
         for start in range(0, rows, _CHUNK_ROWS):
             chunk = slice(start, min(start + _CHUNK_ROWS, rows))
             parts = {
                 at: column[chunk] if np.ndim(column) else column for at, column in columns.items()
             }
-            inferred = self._infer(parts, start, chunk.stop - start)
+            inferred = self._infer(parts, start, chunk.stop - start, as_of)
             whole.fuzzy_output[chunk], whole.match_index[chunk] = inferred
         return whole
 
-    def _infer(self, columns: dict[int, Any], start: int, rows: int) -> Inferred:
+    def _infer(self, columns: dict[int, Any], start: int, rows: int, as_of: Day) -> Inferred:
         values = np.empty((self._width, rows))
         for position, column in columns.items():
             values[position] = column
-        if errors := self._admission.admit(values).errors:
+        if errors := self._admission.admit(values, None, as_of).errors:
             row = min(errors)
             raise ApplicationError(
                 error._replace(message=f"at index {start + row}: {error.message}")
@@ -57,7 +58,7 @@ class ArrayInference:
         """As in a table, each input that is read needs its column; others are ignored."""
         columns: dict[int, Any] = {}
         errors, rows = [], None
-        for position, name, spec, is_category in self._asked:
+        for position, name, spec, is_text in self._asked:
             try:
                 if name not in arrays and name in self._idle:
                     columns[position] = math.nan
@@ -65,8 +66,8 @@ class ArrayInference:
                 if name not in arrays:
                     raise UnreadableError("needs an array")
                 column, length = arrays[name], 1
-                if is_category or type(column) is not float:
-                    column = _column(spec, _array(column, is_category))
+                if is_text or type(column) is not float:
+                    column = _column(spec, _array(column, is_text))
                     length = len(column)
                 rows = length if rows is None else rows
                 if length != rows:
@@ -79,14 +80,16 @@ class ArrayInference:
         return columns, rows or 0
 
 
-def _array(given: Any, is_category: bool) -> Any:
+def _array(given: Any, is_text: bool) -> Any:
     """Left to itself, NumPy would drop a mask, and make a number of `True` in a list."""
     if isinstance(given, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(given), np.array(None), given.data)
-    if is_category and hasattr(given, "isna"):  # pandas has marks of its own for missing.
+    if is_text and isinstance(given, np.ndarray) and given.dtype.kind == "M":
+        return given.astype("datetime64[D]").astype(object)
+    if is_text and hasattr(given, "isna"):  # pandas has marks of its own for missing.
         return given.to_numpy(object, na_value=None)
     is_mixed = isinstance(given, list | tuple) and not {float, int}.issuperset(map(type, given))
-    return np.asarray(given, object if is_category or is_mixed else None)
+    return np.asarray(given, object if is_text or is_mixed else None)
 
 
 def _column(spec: Input, array: Any) -> Floats:

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from scorewright.compiled import Floats, Records, kernel
 from scorewright.document import Document
+from scorewright.document.dates import TODAY_SCALE
+from scorewright.document.formula import Elapsed
 from scorewright.document.inputs import Input
 from scorewright.document.tokens import spell_number
 from scorewright.errors import ErrorDetail
@@ -16,6 +18,7 @@ from scorewright.fuzzy.compiler import Compiler
 from scorewright.fuzzy.kernel import Operation, Program
 from scorewright.fuzzy.membership import Test
 from scorewright.fuzzy.registers import Register
+from scorewright.scoring.today import AsOf, ordinals_of
 
 _LIMITS = np.dtype([("low", np.float64), ("high", np.float64), ("required", np.int64)])
 _OPERATIONS = {
@@ -32,7 +35,7 @@ class Batch(NamedTuple):
     """`values` is [inputs, rows], in the document's order and with formula inputs.
 
     NaN is missing, a special code stands as itself, and a category is its index or
-    UNKNOWN_CATEGORY. A row with `errors` gets no score.
+    UNKNOWN_CATEGORY. For dates, see `document/dates.py`. A row with `errors` gets no score.
     """
 
     values: Floats
@@ -50,20 +53,27 @@ class Admission:
         self._formulas = _compile_formulas(document)
         positions = {name: position for position, name in enumerate(document.inputs)}
         self._derived = np.array([positions[name] for name in document.formulas], np.int64)
+        self._dates = [positions[name] for name in document.dates]
 
-    def derive(self, values: Floats) -> None:
-        """Fill in the formula inputs."""
+    def derive(self, values: Floats, as_of: AsOf = None) -> None:
+        """Fill in the formula inputs. A row that has been here before keeps its `today`."""
+        if self._dates or as_of is not None:
+            today, dates = ordinals_of(as_of, values.shape[1]), values[self._dates]
+            values[self._dates] = dates + (dates == np.trunc(dates)) * (today / TODAY_SCALE)
         if len(self._derived):
             _store(self._formulas.strengths(values), self._derived, values)
 
     def admit(
-        self, values: Floats, earlier: Mapping[int, Sequence[ErrorDetail]] | None = None
+        self,
+        values: Floats,
+        earlier: Mapping[int, Sequence[ErrorDetail]] | None = None,
+        as_of: AsOf = None,
     ) -> Batch:
         values = np.ascontiguousarray(values, np.float64)
         if values.ndim != 2 or len(values) != len(self._inputs):
             raise ValueError("values must have one row for each of the model's inputs")
         errors = {row: list(found) for row, found in earlier.items()} if earlier else {}
-        self.derive(values)
+        self.derive(values, as_of)
         for position in _suspects(self._limits, values).tolist():
             name, spec = self._inputs[position]
             for rows, code, cause in _offences(spec, values[position]):
@@ -101,6 +111,8 @@ def _compile_formulas(document: Document) -> Program:
         for item in formula:
             if isinstance(item, str):
                 stack.append(results.get(item) or compiler.test(item, Test.QUANTITY, (), math.nan))
+            elif isinstance(item, Elapsed):
+                stack.append(compiler.elapsed(item))
             elif isinstance(item, float):
                 stack.append(compiler.assembler.constant(item))
             else:

@@ -25,6 +25,7 @@ from scorewright.scoring.rounding import rounded_parts
 from scorewright.scoring.score_formula import ScoreFormula
 from scorewright.scoring.scorers import compile_scorers
 from scorewright.scoring.scores import Scores
+from scorewright.scoring.today import AsOf, Day
 
 _STRENGTH = attrgetter("strength")
 
@@ -66,53 +67,75 @@ class Pipeline:
         self.decide(batch)
 
     def score(
-        self, application: Mapping[str, Any], *, reasons: bool = True, suspended: bool = False
+        self,
+        application: Mapping[str, Any],
+        *,
+        reasons: bool = True,
+        suspended: bool = False,
+        as_of: Day = None,
     ) -> Result:
         """Decide one application, or raise an ApplicationError that names each bad field.
 
         Args:
-            application: Each input's value by name. Numbers must be numbers, not text.
+            application: Each input's value, by name or at its `path`.
             reasons: False skips contributions and reason codes, which take most of the time.
             suspended: True refers every application, as a suspended model does.
+            as_of: The date that formulas call `today`. By default, the current day in UTC.
         """
-        (result,) = self.score_many((application,), reasons=reasons, suspended=suspended)
+        (result,) = self.score_many(
+            (application,), reasons=reasons, suspended=suspended, as_of=as_of
+        )
         if isinstance(result, ApplicationError):
             raise result
         return result
 
     def score_many(
-        self, applications: Sequence[Any], *, reasons: bool = True, suspended: bool = False
+        self,
+        applications: Sequence[Any],
+        *,
+        reasons: bool = True,
+        suspended: bool = False,
+        as_of: AsOf = None,
     ) -> list[Result | ApplicationError]:
         """Decide each application; a bad one gets its error in place of a result.
 
         Args:
             applications: Mappings, each as for `score`.
             reasons, suspended: As for `score`.
+            as_of: As for `score`: one date for all, or a list with one for each.
         """
-        batch = self.read(applications)
+        batch = self.read(applications, as_of)
         return self._results(batch, self.decide(batch, reasons=reasons, suspended=suspended))
 
-    def infer(self, columns: Mapping[str, Any]) -> Inferred:
+    def infer(self, columns: Mapping[str, Any], *, as_of: Day = None) -> Inferred:
         """Run the fuzzy rules alone, for arrays of `fuzzy_output` and `match_index`.
 
         Args:
             columns: An array for each input that is not a formula. NaN means missing.
+            as_of: As for `score`.
         """
-        return self._infer_arrays(columns)
+        return self._infer_arrays(columns, as_of)
 
-    def read(self, applications: Sequence[Any]) -> Batch:
+    def read(self, applications: Sequence[Any], as_of: AsOf = None) -> Batch:
         """Validate applications into a batch for `decide`.
 
         Args:
             applications: Mappings, each as for `score`.
+            as_of: As for `score_many`.
         """
-        return self.admit(*self._reader.read(applications))
+        batch = self._admission.admit(*self._reader.read(applications), as_of)
+        for row, errors in batch.errors.items():
+            batch.errors[row] = self._reader.located(errors)
+        return batch
 
     def admit(
-        self, values: Floats, errors: Mapping[int, Sequence[ErrorDetail]] | None = None
+        self,
+        values: Floats,
+        errors: Mapping[int, Sequence[ErrorDetail]] | None = None,
+        as_of: AsOf = None,
     ) -> Batch:
         """Fill in the formula inputs of `values` [inputs, rows], and check it, into a batch."""
-        return self._admission.admit(values, errors)
+        return self._admission.admit(values, errors, as_of)
 
     def decide(self, batch: Batch, *, reasons: bool = True, suspended: bool = False) -> Scores:
         """Score a batch and apply the policy. The results are arrays, with an entry a row.

@@ -69,11 +69,7 @@ def _input_reasons(name: str, spec: Input) -> Iterator[Reason]:
     label = spec.label or name.replace("_", " ")
     label = label[0].upper() + label[1:]
     be = "are" if _PLURAL.fullmatch(label) else "is"
-    low, high = (
-        (None, None)
-        if isinstance(spec, CategoryInput)
-        else (spec.reason_if_low, spec.reason_if_high)
-    )
+    low, high = (spec.reason_if_low, spec.reason_if_high) if spec.type == "number" else (None, None)
     yield reason("low", f"{be} too low", low or spec.reason)
     yield reason("high", f"{be} too high", high or spec.reason)
     absent = "cannot be worked out" if spec.formula else f"{be} not stated"
