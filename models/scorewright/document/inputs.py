@@ -348,7 +348,7 @@ Input = Annotated[
     Discriminator(
         _type_tag,
         custom_error_type="input_type",
-        custom_error_message="an input needs `type: number` or `type: category`, or else `type: date`",
+        custom_error_message="an input needs `type: number` or `type: category` or `type: date`",
     ),
 ]
 
