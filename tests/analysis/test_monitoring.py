@@ -79,6 +79,18 @@ def test_a_planted_shift_is_caught_and_named(shift):
     assert named == [shift.meta.output_name()]
 
 
+def test_a_shift_must_be_material_as_well_as_beyond_chance():
+    def income_drift(factor):
+        income = pl.when(pl.col("income") > 0).then(pl.col("income") * factor).otherwise("income")
+        found = findings(values_of(applications(20_000, 5).with_columns(income)))
+        return found.input_drift[0], [alarm.subject for alarm in found.alarms]
+
+    slight, alarms = income_drift(0.93)
+    assert slight.p_value < 1e-6
+    assert (slight.status, slight.threshold, alarms) == ("stable", 0.1, [])
+    assert "income" in income_drift(0.8)[1]
+
+
 @pytest.mark.parametrize("rows", [0, 1, 49])
 def test_too_little_data_is_an_answer(rows):
     values = values_of(applications(50, 1))[:, :rows]

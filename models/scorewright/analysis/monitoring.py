@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -14,7 +14,17 @@ from scorewright.analysis.statistics.metrics import Z_95, Estimate, rate
 from scorewright.analysis.tally import MATCH_UNITS, STEPS_PER_PDO, Tally, far_apart_points
 from scorewright.document import Document
 
-_SLIGHT_PSI, _LARGE_PSI = 0.1, 0.25  # The customary levels. They word an alarm, and raise none.
+_LARGE_PSI = 0.25  # The customary level. It words an alarm, and raises none.
+
+
+class Weighted(NamedTuple):
+    """A tally of weighted rows, and the number of equal rows that would tell as much."""
+
+    tally: Tally
+    effective_rows: float
+
+    def effective(self, *counts: int) -> list[float]:
+        return [count * self.effective_rows / max(self.tally.rows, 1) for count in counts]
 
 
 class Reviews(Struct, frozen=True):
@@ -73,8 +83,9 @@ class FactorFigures(Struct, frozen=True):
 
 
 class Disagreement(Struct, frozen=True, omit_defaults=True):
-    """Rules against network. `far_apart` and the next two are shares; "alone" is at `approve_from`.
+    """Rules against network. `far_apart` and the next two are shares;
 
+    "Alone" means that this score reaches `approve_from`, and the other does not.
     A network with a `limit` has no score of its own. The gap is then the size of its adjustment,
     and the last two shares are of the scores that it takes under the cut-off, and over it.
     """
@@ -120,32 +131,42 @@ def monitor(
     *,
     reviews: Reviews | None = None,
     outcomes: Outcomes | None = None,
+    weighted: Weighted | None = None,
+    fairness: list[Fairness] | None = None,
 ) -> Monitoring:
-    """The findings for one version of a model over one period."""
+    """The findings for one version of a model over one period.
+
+    With `weighted`, shares, means and tests rest on that. `fairness` replaces the tally's groups.
+    """
     if tally.model != document.content_hash:
         raise ValueError("the tally was made for another version of the model")
-    score_drift, input_drift = find_drift(document, tally.score_bins, tally.inputs)
-    match_index, factors = _match_index(document, tally), _factors(document, tally)
+    weighted = weighted or Weighted(tally, tally.rows)
+    book, effective = weighted.tally, weighted.effective
+    inputs = {name: effective(*counts) for name, counts in book.inputs.items()}
+    score_drift, input_drift = find_drift(document, effective(*book.score_bins), inputs)
+    match_index, factors = _match_index(document, tally, weighted), _factors(document, tally, book)
     tested = backtest(document.scale, outcomes or Outcomes.of([], []))
-    fairness = adverse_impact(tally.groups)
+    fairness = adverse_impact(tally.groups) if fairness is None else fairness
     alarms = [
         *_drift_alarms(document, score_drift, input_drift),
         *_match_alarms(match_index, factors),
         *_calibration_alarms(tested),
         *_fairness_alarms(fairness),
     ]
-    fired = ((rule, tally.fired.get(rule, 0)) for rule in document.rules)
     return Monitoring(
         status="alarm" if alarms else "ok" if tally.rows >= MIN_ROWS else "too_little_data",
         alarms=alarms,
-        volumes=_volumes(tally, reviews or Reviews()),
+        volumes=_volumes(tally, weighted, reviews or Reviews()),
         scores=_score_steps(document, tally),
         score_drift=score_drift,
         input_drift=input_drift,
         match_index=match_index,
-        rules=[Firing(rule, rows, rows / max(tally.rows, 1)) for rule, rows in fired],
+        rules=[
+            Firing(rule, tally.fired.get(rule, 0), book.fired.get(rule, 0) / max(book.rows, 1))
+            for rule in document.rules
+        ],
         warnings=dict(sorted(tally.warnings.items(), key=lambda item: (-item[1], item[0]))),
-        disagreement=_disagreement(document, tally),
+        disagreement=_disagreement(document, tally, book),
         outcomes=tested,
         fairness=fairness,
         factors=factors,
@@ -158,20 +179,23 @@ def grade_name(grade: GradeTest) -> str:
     return f"{grade.low:g} and over" if grade.high is None else f"{grade.low:g}–{grade.high:g}"
 
 
-def _volumes(tally: Tally, reviews: Reviews) -> Volumes:
-    def share(events: int, rows: int) -> Estimate | None:
-        return rate(min(events, rows), rows) if rows else None
+def _volumes(tally: Tally, weighted: Weighted, reviews: Reviews) -> Volumes:
+    def share(events: float, rows: float) -> Estimate | None:
+        return rate(events, rows) if rows else None
 
     approved, referred, declined = tally.decisions
+    rates = [
+        share(n, weighted.effective_rows) for n in weighted.effective(*weighted.tally.decisions)
+    ]
     overridden = reviews.approvals_overridden + reviews.declines_overridden
     return Volumes(
         decisions=tally.rows,
         approved=approved,
         referred=referred,
         declined=declined,
-        approval_rate=share(approved, tally.rows),
-        referral_rate=share(referred, tally.rows),
-        decline_rate=share(declined, tally.rows),
+        approval_rate=rates[0],
+        referral_rate=rates[1],
+        decline_rate=rates[2],
         override_rate=share(overridden, approved + declined),
         reviews=reviews,
     )
@@ -186,28 +210,28 @@ def _score_steps(document: Document, tally: Tally) -> list[ScoreStep]:
     ]
 
 
-def _match_index(document: Document, tally: Tally) -> MatchIndex:
-    rows, (low, high) = tally.rows, healthy_match(document)
+def _match_index(document: Document, tally: Tally, weighted: Weighted) -> MatchIndex:
+    (book, size), (low, high) = weighted, healthy_match(document)
     status: Literal["healthy", "low", "high", "too_little_data"] = "too_little_data"
     mean = None
-    if rows:
-        value = tally.match_sum / rows / MATCH_UNITS
-        spread = (rows * tally.match_squares - tally.match_sum**2) / (rows**2 * max(rows - 1, 1))
+    if rows := book.rows:
+        value = book.match_sum / rows / MATCH_UNITS
+        spread = (rows * book.match_squares - book.match_sum**2) / (rows**2 * max(size - 1, 1))
         reach = Z_95 * math.sqrt(max(spread, 0)) / MATCH_UNITS
         mean = Estimate(value, max(value - reach, 0.0), min(value + reach, 1.0))
-        if rows >= MIN_ROWS:
+        if tally.rows >= MIN_ROWS:
             status = "low" if value < low else "high" if value > high else "healthy"
     trained = document.training.mean_match_index if document.training else None
     return MatchIndex(status, mean, (low, high), trained, tally.match_bins, tally.unmatched)
 
 
-def _factors(document: Document, tally: Tally) -> list[FactorFigures]:
+def _factors(document: Document, tally: Tally, book: Tally) -> list[FactorFigures]:
     """A factor that no rule concludes takes no part in a decision, and is left out."""
     return [
         FactorFigures(
             name,
-            tally.factor_cents[name] / 100 / tally.rows,
-            tally.factor_match_sums[name] / MATCH_UNITS / tally.rows,
+            book.factor_cents[name] / 100 / book.rows,
+            book.factor_match_sums[name] / MATCH_UNITS / book.rows,
             tally.factor_unmatched[name],
         )
         for name in document.factors
@@ -215,16 +239,16 @@ def _factors(document: Document, tally: Tally) -> list[FactorFigures]:
     ]
 
 
-def _disagreement(document: Document, tally: Tally) -> Disagreement | None:
-    if not (rows := tally.compared):
+def _disagreement(document: Document, tally: Tally, book: Tally) -> Disagreement | None:
+    if not (rows := book.compared):
         return None
     return Disagreement(
-        compared=rows,
-        mean_gap=tally.gap_cents / 100 / rows,
+        compared=tally.compared,
+        mean_gap=book.gap_cents / 100 / rows,
         far_apart_points=far_apart_points(document),
-        far_apart=tally.far_apart / rows,
-        rules_alone_approve=tally.rules_alone_approve / rows,
-        network_alone_approves=tally.network_alone_approves / rows,
+        far_apart=book.far_apart / rows,
+        rules_alone_approve=book.rules_alone_approve / rows,
+        network_alone_approves=book.network_alone_approves / rows,
         limit=document.network_limit,
     )
 
@@ -232,7 +256,7 @@ def _disagreement(document: Document, tally: Tally) -> Disagreement | None:
 def _drift_alarms(document: Document, score: Drift, inputs: list[Drift]) -> Iterator[Alarm]:
     def told(drift: Drift) -> str:
         psi, moved = drift.psi or 0.0, drift.most_moved
-        size = "slightly" if psi < _SLIGHT_PSI else "markedly" if psi < _LARGE_PSI else "far"
+        size = "markedly" if psi < _LARGE_PSI else "far"
         return (
             f"has moved {size} from training (PSI {psi:.3f}, alarm from {drift.threshold:.3f}): "
             f"`{moved.label}` holds {moved.share:.1%} of the rows, up from {moved.trained:.1%}"

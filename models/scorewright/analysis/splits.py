@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from contextlib import suppress
 
 import numpy as np
 import polars as pl
@@ -11,13 +11,16 @@ from scorewright.analysis.statistics.bins import ranges
 from scorewright.analysis.statistics.incumbent import Incumbent
 from scorewright.analysis.statistics.segments import Split
 from scorewright.compiled import Floats, Integers
+from scorewright.document.inputs import CategoryInput, Input, NumberInput, is_known
+from scorewright.document.tokens import spell_number
 from scorewright.errors import LEAST_NAMED, DataError
 from scorewright.tables.cells import CellError, label_key, read_labels, read_numbers
 from scorewright.tables.columns import match_columns
-from scorewright.tables.dates import Dates
+from scorewright.tables.dates import Dates, read_dates
 from scorewright.tables.decimal_separator import detect_number_format
 from scorewright.tables.frames import Frame, headers_of, to_polars
 
+OTHERS, MISSING = "(others)", "missing"
 MOST_SEGMENTS = 24  # About a page of a table.
 _MOST_CODES = 12  # More numbers than this are a quantity, and are put in bands.
 _BANDS = 5
@@ -26,34 +29,69 @@ _LEAST_PER_VINTAGE = 100  # Rows, on average.
 _RATING = re.compile(r"(([a-z])\2{0,2}|hr) ?(\d*)([+-]?)")  # AAA, BB+, B3, and high risk.
 
 
-def read_split(frame: Frame, name: str) -> Split:
+def read_split(frame: Frame, name: str, most: int = MOST_SEGMENTS) -> Split:
     """A segment for each value, or for each fifth of a quantity. Rare values share one."""
     column, numbers = _read(frame, name)
+    if numbers is None and column.n_unique() > MOST_SEGMENTS:
+        with suppress(DataError):  # Dates, such as of birth, go by their years.
+            years = read_dates(frame, name).astype("datetime64[Y]")
+            numbers = np.where(np.isnat(years), np.nan, 1970 + years.astype(np.int64))
+            return bands(column.name, numbers)
     if numbers is not None and len(np.unique(numbers[~np.isnan(numbers)])) > _MOST_CODES:
         return bands(column.name, numbers)
-    labels, group = _labelled(column)
+    return _largest(column.name, *_labelled(column), most)
+
+
+def input_split(name: str, spec: Input, column: Floats, count: int = _BANDS) -> Split:
+    """An input's values, or `count` bands of them; then its special codes, and the missing."""
+    known = is_known(spec, column)
+    if isinstance(spec, CategoryInput):
+        group = np.where(known, column, len(spec.values)).astype(np.int64)
+        return _largest(name, list(spec.values), group, MOST_SEGMENTS)
+    _, labels, group = bands(name, np.where(known, column, np.nan), count)
+    special = spec.special if isinstance(spec, NumberInput) else {}
+    group[~known] += len(special)
+    for place, code in enumerate(special.values(), len(labels) - 1):
+        group[column == code] = place
+    return Split(name, [*labels[:-1], *special, MISSING], group)
+
+
+def _largest(name: str, labels: list[str], group: Integers, most: int) -> Split:
     counts = np.bincount(group, minlength=len(labels) + 1)[:-1]
-    largest = np.argsort(-counts, kind="stable")[:MOST_SEGMENTS].tolist()
+    largest = np.argsort(-counts, kind="stable")[:most].tolist()
     named = [at for at in largest if counts[at] >= LEAST_NAMED]
     named.sort(key=lambda at: _natural(labels[at]))
     places = np.full(len(labels) + 1, len(named))
     places[named], places[-1] = range(len(named)), len(named) + 1
-    return Split(column.name, [*(labels[at] for at in named), "(others)", "missing"], places[group])
+    return Split(name, [*(labels[at] for at in named), OTHERS, MISSING], places[group])
 
 
-def bands(name: str, numbers: Floats) -> Split:
-    """Fifths of a quantity, at round edges, and then the missing."""
-    known = numbers[~np.isnan(numbers)]
-    edges: list[float] = []
-    if len(known):
-        exact = np.unique(np.quantile(known, np.arange(1, _BANDS) / _BANDS, method="higher"))
-        rounded = ([float(f"{edge:.{digits}g}") for edge in exact] for digits in (3, 6, 17))
-        edges = next(each for each in rounded if all(a < b for a, b in pairwise(each)))
-        edges = [edge for edge in edges if edge > known.min()]
-        if not edges and known.max() > known.min():  # Nearly all are at the least, as arrears are.
-            edges = [float(known[known > known.min()].min())]
-    group = np.where(np.isnan(numbers), len(edges) + 1, np.searchsorted(edges, numbers, "right"))
-    return Split(name, [*ranges(tuple(edges)), "missing"], group)
+def bands(name: str, numbers: Floats, count: int = _BANDS) -> Split:
+    """Parts of about equal size, at round edges, and then the missing. Few values stay apart."""
+    missing = np.isnan(numbers)
+    known = numbers[~missing]
+    values, rows = np.unique(known, return_counts=True)
+    if len(values) <= count and rows.min(initial=LEAST_NAMED) >= LEAST_NAMED:
+        edges, labels = values[1:].tolist(), [spell_number(float(f"{v:.12g}")) for v in values]
+    else:
+        exact = np.unique(np.quantile(known, np.arange(1, count) / count, method="higher"))
+        if exact[0] == values[0]:  # A heap at the least value, such as no arrears, stands alone.
+            exact = np.unique(np.append(exact[1:], values[1:2]))
+        # Rounding may move an edge by a small part of a band.
+        moves = len(known) / count / 10
+        rounded = ([float(f"{edge:.{digits}g}") for edge in exact] for digits in (2, 3, 4, 6, 17))
+        below = np.append(0, rows.cumsum())
+        edges = next(
+            each
+            for each in rounded
+            if len(set(each)) == len(each)
+            and (
+                abs(below[values.searchsorted(each)] - below[values.searchsorted(exact)]) <= moves
+            ).all()
+        )
+        labels = ranges(tuple(edges))
+    group = np.where(missing, len(labels), np.searchsorted(edges, numbers, "right"))
+    return Split(name, [*labels, MISSING], group)
 
 
 def vintages(name: str, dates: Dates) -> Split:

@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from scorewright.analysis.statistics.bins import input_binnings, score_binning
+from scorewright.analysis.statistics.bins import input_binnings, score_binning, whole_counts
 from scorewright.analysis.statistics.groups import Attributes, GroupCounts, add_groups, count_groups
 from scorewright.compiled import Floats
 from scorewright.document import Document
@@ -93,16 +93,26 @@ class Tallier:
         self.empty = self.count(nothing, model.decide(nothing, reasons=False))
 
     def count(
-        self, batch: Batch, scores: Scores, protected: Iterable[Attributes] | None = None
+        self,
+        batch: Batch,
+        scores: Scores,
+        protected: Iterable[Attributes] | None = None,
+        weights: Floats | None = None,
     ) -> Tally:
-        """`protected` has each row's attributes, or None. Rows with errors are not counted."""
+        """`protected` has each row's attributes, or None. Rows with errors are not counted.
+
+        With `weights`, which are whole numbers, a row counts so many times, except in `groups`
+        and `warnings`.
+        """
         decided = np.ones(len(scores.score), bool)
         decided[list(batch.errors)] = False
         values = batch.values.compress(decided, axis=1) if batch.errors else batch.values
         figures = _Figures(*(getattr(scores, name)[decided] for name in _Figures._fields))
         attributes = None if protected is None else compress(protected, decided.tolist())
-        fired, warnings = self._fired(values), self._warnings(scores)
-        return self._tally(values, scores.decision[decided], figures, fired, warnings, attributes)
+        weights = None if weights is None else weights[decided]
+        decision, fired = scores.decision[decided], self._fired(values, weights)
+        warnings = self._warnings(scores)
+        return self._tally(values, decision, figures, fired, warnings, attributes, weights)
 
     def count_results(
         self, batch: Batch, results: Sequence[Result], protected: Iterable[Attributes] | None = None
@@ -130,6 +140,7 @@ class Tallier:
         fired: dict[str, int],
         warnings: dict[str, int],
         protected: Iterable[Attributes] | None,
+        weights: Floats | None = None,
     ) -> Tally:
         score, match = figures.score, figures.match_index
         units = np.rint(match * MATCH_UNITS).astype(np.int64)
@@ -139,45 +150,47 @@ class Tallier:
             groups = count_groups(zip(protected, (decision == APPROVE).tolist(), strict=True))
         return Tally(
             model=self._document.content_hash,
-            decisions=np.bincount(decision, minlength=len(DECISIONS)).tolist(),
-            score_steps=self._score_steps(score[np.isfinite(score)]),
-            score_bins=self._score.histogram(score),
+            decisions=whole_counts(decision, weights, len(DECISIONS)),
+            score_steps=self._score_steps(score, weights),
+            score_bins=self._score.histogram(score, weights),
             inputs={
-                name: binning.histogram(column)
+                name: binning.histogram(column, weights)
                 for (name, binning), column in zip(self._inputs.items(), values, strict=True)
             },
-            match_bins=np.bincount(match_bin, minlength=MATCH_BINS).tolist(),
-            match_sum=int(units.sum()),
-            match_squares=int(units @ units),
-            unmatched=int(np.count_nonzero(match == 0)),
+            match_bins=whole_counts(match_bin, weights, MATCH_BINS),
+            match_sum=int(_total(units, weights)),
+            match_squares=int(_total(units**2, weights)),
+            unmatched=int(_total(match == 0, weights)),
             fired=fired,
             warnings=warnings,
-            **self._disagreement(figures),
+            **self._disagreement(figures, weights),
             groups=groups,
-            factor_cents=self._by_factor(figures.factor_points * 100),
-            factor_match_sums=self._by_factor(figures.factor_matches * MATCH_UNITS),
-            factor_unmatched=self._by_factor(figures.factor_matches == 0),
+            factor_cents=self._by_factor(figures.factor_points * 100, weights),
+            factor_match_sums=self._by_factor(figures.factor_matches * MATCH_UNITS, weights),
+            factor_unmatched=self._by_factor(figures.factor_matches == 0, weights),
         )
 
-    def _by_factor(self, units: NDArray[Any]) -> dict[str, int]:
-        sums = np.rint(np.nan_to_num(units)).astype(np.int64).sum(axis=0).tolist()
-        return dict(zip(self._document.factors, sums, strict=True))
+    def _by_factor(self, units: NDArray[Any], weights: Floats | None) -> dict[str, int]:
+        sums = _total(np.rint(np.nan_to_num(units)).astype(np.int64), weights)
+        return dict(zip(self._document.factors, map(int, sums), strict=True))
 
-    def _score_steps(self, score: Floats) -> dict[int, int]:
-        scale = self._document.scale
-        steps = np.floor((score - scale.points) / (scale.pdo / STEPS_PER_PDO))
-        counts = np.bincount(steps.clip(-_MOST_STEPS, _MOST_STEPS).astype(np.int64) + _MOST_STEPS)
+    def _score_steps(self, score: Floats, weights: Floats | None) -> dict[int, int]:
+        scale, scored = self._document.scale, np.isfinite(score)
+        steps = np.floor((score[scored] - scale.points) / (scale.pdo / STEPS_PER_PDO))
+        places = steps.clip(-_MOST_STEPS, _MOST_STEPS).astype(np.int64) + _MOST_STEPS
+        counts = np.bincount(places, _of(weights, scored)).astype(np.int64)
         (used,) = counts.nonzero()
         return dict(zip((used - _MOST_STEPS).tolist(), counts[used].tolist(), strict=True))
 
-    def _fired(self, values: Floats) -> dict[str, int]:
+    def _fired(self, values: Floats, weights: Floats | None) -> dict[str, int]:
         rules = (*self._document.fuzzy_rules, *self._document.crisp_rules)
         counts, fuzzy = np.zeros(len(rules), np.int64), len(self._document.fuzzy_rules)
         rows = _STRENGTHS_AT_ONCE // max(len(rules), 1)
         for start in range(0, values.shape[1], rows):
             piece = np.ascontiguousarray(values[:, start : start + rows])
-            counts[:fuzzy] += np.count_nonzero(self._model.rules.strengths(piece), axis=1)
-            counts[fuzzy:] += np.count_nonzero(self._crisp.strengths(piece) > UNKNOWN, axis=1)
+            weighing = _of(weights, slice(start, start + rows))
+            counts[:fuzzy] += _total(self._model.rules.strengths(piece).T > 0, weighing).astype(int)
+            counts[fuzzy:] += _total(self._crisp.strengths(piece).T > UNKNOWN, weighing).astype(int)
         return {rule: count for rule, count in zip(rules, counts.tolist(), strict=True) if count}
 
     def _warnings(self, scores: Scores) -> dict[str, int]:
@@ -187,27 +200,35 @@ class Tallier:
             columns.setdefault(self._model.warnings[column].code, []).append(column)
         return {code: int(scores.warnings[:, at].any(axis=1).sum()) for code, at in columns.items()}
 
-    def _disagreement(self, figures: _Figures) -> dict[str, int]:
+    def _disagreement(self, figures: _Figures, weights: Floats | None) -> dict[str, int]:
         # An adjustment is no score of its own, so the rules are set against the adjusted score.
         other = figures.score if self._document.network_limit else figures.neural_score
         both = np.isfinite(figures.fuzzy_score) & np.isfinite(other)
         fuzzy, neural = figures.fuzzy_score[both], other[both]
         policy = self._document.policy
         cut_off, gap = policy.approve_from if policy else np.inf, np.abs(fuzzy - neural)
-        return {
-            "compared": len(gap),
-            "gap_cents": int(np.rint(gap * 100).sum()),
-            "far_apart": int(np.count_nonzero(gap >= far_apart_points(self._document))),
-            "rules_alone_approve": int(np.count_nonzero((fuzzy >= cut_off) & (neural < cut_off))),
-            "network_alone_approves": int(
-                np.count_nonzero((neural >= cut_off) & (fuzzy < cut_off))
-            ),
+        counted: dict[str, NDArray[Any]] = {
+            "compared": np.ones(len(gap), bool),
+            "gap_cents": np.rint(gap * 100),
+            "far_apart": gap >= far_apart_points(self._document),
+            "rules_alone_approve": (fuzzy >= cut_off) & (neural < cut_off),
+            "network_alone_approves": (neural >= cut_off) & (fuzzy < cut_off),
         }
+        return {name: int(_total(rows, _of(weights, both))) for name, rows in counted.items()}
 
 
 def far_apart_points(document: Document) -> float:
     """Half an adjustment's limit; in a blend, the gap at which the odds differ fourfold."""
     return document.network_limit / 2 if document.network_limit else 2 * document.scale.pdo
+
+
+def _total(figures: NDArray[Any], weights: Floats | None) -> Any:
+    """Over the first axis, which is the rows."""
+    return figures.sum(axis=0) if weights is None else weights @ figures
+
+
+def _of(weights: Floats | None, rows: slice | NDArray[np.bool_]) -> Floats | None:
+    return None if weights is None else weights[rows]
 
 
 def _column(items: Sequence[object], name: str) -> Floats:

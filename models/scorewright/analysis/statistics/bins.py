@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scorewright.compiled import Floats, Integers, kernel
 from scorewright.document import Document
@@ -21,10 +22,18 @@ class Binning(NamedTuple):
     codes: tuple[float, ...] = ()
     categorical: bool = False
 
-    def histogram(self, column: Floats) -> list[int]:
+    def places(self, column: Floats) -> Integers:
+        """Each value's bin."""
         edges, codes = np.array(self.edges, float), np.array(self.codes, float)
         column = np.ascontiguousarray(column)
-        return list(_count(column, edges, codes, self.categorical, len(self.labels)).tolist())
+        return _place(column, edges, codes, self.categorical, len(self.labels) - 1)
+
+    def histogram(self, column: Floats, weights: Floats | None = None) -> list[int]:
+        return whole_counts(self.places(column), weights, len(self.labels))
+
+
+def whole_counts(places: NDArray[np.integer], weights: Floats | None, bins: int) -> list[int]:
+    return list(np.bincount(places, weights, bins).astype(np.int64).tolist())
 
 
 def input_binnings(document: Document) -> dict[str, Binning]:
@@ -74,10 +83,11 @@ def ranges(edges: tuple[float, ...]) -> list[str]:
 
 
 @kernel
-def _count(column: Floats, edges: Floats, codes: Floats, categorical: bool, bins: int) -> Integers:
-    counts = np.zeros(bins, np.int64)
-    missing = bins - 1
-    for x in column:
+def _place(
+    column: Floats, edges: Floats, codes: Floats, categorical: bool, missing: int
+) -> Integers:
+    places = np.empty(len(column), np.int64)
+    for row, x in enumerate(column):
         if categorical:
             place = int(x) if 0 <= x < missing else missing
         else:
@@ -87,5 +97,5 @@ def _count(column: Floats, edges: Floats, codes: Floats, categorical: bool, bins
             for index in range(len(codes)):
                 if x == codes[index]:
                     place = len(edges) + 1 + index
-        counts[place] += 1
-    return counts
+        places[row] = place
+    return places

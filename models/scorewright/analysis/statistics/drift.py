@@ -13,6 +13,7 @@ from scorewright.compiled import Floats
 from scorewright.document import Document
 
 MIN_ROWS = 50  # With fewer, even deciles are pooled, and "stable" would mean little.
+MATERIAL_PSI = 0.1  # The customary level. In a large book, far less is beyond chance.
 _LEAST_EXPECTED = 5  # Below it, the chi-square law does not hold.
 _PLAINLY_THERE = 10  # So many rows where under five were expected must not be pooled away.
 
@@ -27,7 +28,7 @@ class Bin(msgspec.Struct, frozen=True):
 
 
 class Drift(msgspec.Struct, frozen=True):
-    """It is `drifted` when `psi` is above `threshold`, which allows for size and for many tests."""
+    """It is `drifted` when `psi` is above `threshold`: 0.1, or more if chance could give that."""
 
     name: str
     status: Literal["stable", "drifted", "too_little_data", "no_reference"]
@@ -61,7 +62,7 @@ class Stability(NamedTuple):
         return self.noise * float(scipy.special.chdtri(max(self.bins - 1, 1), level))
 
 
-def stability(actual: Sequence[int], expected: Sequence[int]) -> Stability:
+def stability(actual: Sequence[float], expected: Sequence[float]) -> Stability:
     """The PSI of counts now against counts in training."""
     counts = np.array([actual, expected], float)
     smoothed = _pooled(counts[:, counts.any(axis=0)]) + 0.5  # Half a row keeps each log finite.
@@ -71,7 +72,7 @@ def stability(actual: Sequence[int], expected: Sequence[int]) -> Stability:
 
 
 def find_drift(
-    document: Document, score: list[int], inputs: Mapping[str, list[int]]
+    document: Document, score: Sequence[float], inputs: Mapping[str, Sequence[float]]
 ) -> tuple[Drift, list[Drift]]:
     """The score's drift and each input's, from bin counts. They are tested as one family.
 
@@ -93,21 +94,22 @@ def find_drift(
             tests[place] = stability(counts, binning.trained)
     levels = holm_levels([test.p_value for test in tests.values()], DRIFT_LEVEL)
     for (place, test), level in zip(tests.items(), levels, strict=True):
+        threshold = max(test.threshold(level), MATERIAL_PSI)
         drifts[place] = msgspec.structs.replace(
             drifts[place],
-            status="drifted" if test.p_value < level else "stable",
+            status="drifted" if test.psi > threshold else "stable",
             psi=test.psi,
-            threshold=test.threshold(level),
+            threshold=threshold,
             p_value=test.p_value,
         )
     return drifts[0], drifts[1:]
 
 
-def _bins(binning: Binning, counts: list[int]) -> list[Bin]:
+def _bins(binning: Binning, counts: Sequence[float]) -> list[Bin]:
     trained = binning.trained or [0] * len(counts)
     now, then = sum(counts), sum(trained)
     return [
-        Bin(label, rows, rows / max(now, 1), before / then if then else None)
+        Bin(label, round(rows), rows / max(now, 1), before / then if then else None)
         for label, rows, before in zip(binning.labels, counts, trained, strict=True)
         if rows or before
     ]

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from statistics import NormalDist
 from typing import Literal, TypeAlias
 
@@ -19,6 +20,8 @@ _BANDS = 5
 _NUMBER = re.compile(r"-?\d{1,15}([.,]\d+)?")
 
 Counts: TypeAlias = tuple[int, int]  # Decisions, approvals.
+# The same in an unweighted sample that has a weighted one's approval rate, known as surely.
+Effective: TypeAlias = tuple[float, float]
 
 
 class Group(msgspec.Struct, frozen=True):
@@ -42,10 +45,17 @@ class Fairness(msgspec.Struct, frozen=True):
 
 def adverse_impact(counts: GroupCounts) -> list[Fairness]:
     attributes = {name: _pooled(_arranged(groups)) for name, groups in sorted(counts.items())}
+    return compare_groups(attributes, attributes)
+
+
+def compare_groups(
+    attributes: Mapping[str, dict[str, Counts]], effective: Mapping[str, Mapping[str, Effective]]
+) -> list[Fairness]:
+    """The groups as they stand. Rates and tests rest on the `effective` counts."""
     # The reference is picked for being the highest, so in effect every pair is compared.
     pairs = sum(math.perm(len(_large(groups)), 2) for groups in attributes.values())
     level = STRICT_LEVEL / max(pairs, 1)
-    return [_fairness(name, groups, level) for name, groups in attributes.items()]
+    return [_fairness(name, groups, effective[name], level) for name, groups in attributes.items()]
 
 
 def _pooled(groups: dict[str, Counts]) -> dict[str, Counts]:
@@ -63,25 +73,28 @@ def _large(groups: dict[str, Counts]) -> dict[str, Counts]:
     }
 
 
-def _fairness(attribute: str, groups: dict[str, Counts], level: float) -> Fairness:
+def _fairness(
+    attribute: str, groups: dict[str, Counts], effective: Mapping[str, Effective], level: float
+) -> Fairness:
     large = _large(groups)
     reference = None
     if len(large) > 1 and any(approvals for _, approvals in large.values()):
-        reference = max(large, key=lambda name: (large[name][1] / large[name][0], large[name][0]))
+        reference = max(
+            large, key=lambda name: (effective[name][1] / effective[name][0], large[name])
+        )
     judged = []
     for name, (rows, approvals) in groups.items():
-        label, approval_rate = name or "(all further groups)", rate(approvals, rows)
+        label, approval_rate = name or "(all further groups)", rate(*effective[name][::-1])
         group = Group(label, rows, approvals, approval_rate, None, "too_little_data")
         if name == reference:
             group = msgspec.structs.replace(group, ratio=Estimate(1, 1, 1), status="reference")
         elif reference is not None and rows >= MIN_GROUP:
-            group = _compared(group, groups[reference], level)
+            group = _compared(group, effective[name], effective[reference], level)
         judged.append(group)
     return Fairness(attribute, reference, judged)
 
 
-def _compared(group: Group, reference: Counts, level: float) -> Group:
-    own = group.decisions, group.approvals
+def _compared(group: Group, own: Effective, reference: Effective, level: float) -> Group:
     ratio = _ratio(own, reference)
     if ratio.value >= FOUR_FIFTHS:
         return msgspec.structs.replace(group, ratio=ratio, status="within")
@@ -89,7 +102,7 @@ def _compared(group: Group, reference: Counts, level: float) -> Group:
     return msgspec.structs.replace(group, ratio=ratio, status=status)
 
 
-def _ratio(own: Counts, reference: Counts) -> Estimate:
+def _ratio(own: Effective, reference: Effective) -> Estimate:
     """With the log interval; the halves keep it finite for a group without approvals."""
     value = own[1] * reference[0] / (own[0] * reference[1])
     (n, k), (m, j) = ((rows + 0.5, approvals + 0.5) for rows, approvals in (own, reference))
@@ -97,7 +110,7 @@ def _ratio(own: Counts, reference: Counts) -> Estimate:
     return Estimate(value, min(centre / reach, value), max(centre * reach, value))
 
 
-def _chance_of_gap(own: Counts, reference: Counts) -> float:
+def _chance_of_gap(own: Effective, reference: Effective) -> float:
     """The one-sided test of two proportions, with Yates's correction."""
     (n, k), (m, j) = own, reference
     pooled, noise = (k + j) / (n + m), 1 / n + 1 / m
