@@ -6,7 +6,7 @@ language gains and however `str()` comes to print a rule.
 
 import re
 
-from scorewright.document.syntax import And, Condition, FuzzyRule, Is, IsMissing, Not, Or
+from scorewright.document.syntax import And, Condition, FuzzyRule, In, Is, IsMissing, Not, Or
 
 _QUOTED_WORDS = frozenset(
     {"IF", "THEN", "IS", "AND", "OR", "NOT", "VERY", "SOMEWHAT", "MISSING", "WITH"}
@@ -31,6 +31,8 @@ def _condition(condition: Condition) -> str:
             return f"NOT {_operand(operand)}"
         case And(operands):
             return " AND ".join(map(_operand, operands))
+        case In(operands):
+            return f"ANY({', '.join(map(_operand, operands))})"
         case Or(operands):
             return " OR ".join(map(_operand, operands))
     raise AssertionError("a fuzzy rule compares no numbers")

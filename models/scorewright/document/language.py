@@ -1,5 +1,6 @@
 """The rule language: parsing, with every name checked against the model's own."""
 
+from collections import ChainMap
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
@@ -7,20 +8,24 @@ from scorewright.document.inputs import fold
 from scorewright.document.syntax import (
     And,
     Comparison,
+    Concluded,
     Condition,
     CrispRule,
     FuzzyRule,
     Hedge,
+    In,
     Is,
     IsMissing,
     Not,
     Or,
+    Relation,
     Rule,
 )
 from scorewright.document.tokens import KEYWORDS, Cursor, ParseError, StopParsingError, Token, spell
 from scorewright.errors import suggest
 
 COMPARISONS = ("<", "<=", ">", ">=", "=", "!=")
+_NOT_IN = ("NOT", "IN")
 
 
 class InputWords(NamedTuple):
@@ -39,6 +44,13 @@ class Vocabulary(NamedTuple):
     inputs: Mapping[str, InputWords | None]
     outputs: Mapping[str, Collection[str] | None]  # Each rule block's terms.
     has_factors: bool = False
+    # The score, the grade, the blocks' outputs and the offers, unless an input has their name.
+    results: Mapping[str, InputWords | None] = {}
+    offers: Collection[str] = ()
+
+    @property
+    def variables(self) -> Mapping[str, InputWords | None]:
+        return ChainMap(self.inputs, self.results)  # type: ignore[arg-type]
 
 
 def parse_rule(text: str, vocabulary: Vocabulary) -> tuple[Rule | None, list[ParseError]]:
@@ -62,7 +74,7 @@ def only_elapsed(date: str) -> str:
 class _Parser(Cursor):
     def __init__(self, text: str, vocabulary: Vocabulary) -> None:
         super().__init__(text)
-        self._vocabulary = vocabulary
+        self._vocabulary, self._variables = vocabulary, vocabulary.variables
         # Which of these are errors is known only once the conclusion is read.
         self._fuzzy_words: list[Token] = []
         self._comparisons: list[Token] = []
@@ -78,11 +90,13 @@ class _Parser(Cursor):
         return self._fuzzy_conclusion(condition)
 
     def _fuzzy_conclusion(self, condition: Condition | None) -> FuzzyRule:
-        _, outputs, has_factors = self._vocabulary
+        _, outputs, has_factors, _, offers = self._vocabulary
         kind, a_name = ("factor", "a factor") if has_factors else ("output", "the output's name")
         named = self._name(f"{a_name}, `DECLINE` or `REFER`")
         terms = outputs.get(named.text)
-        if outputs and named.text not in outputs:
+        if named.text in offers and named.text not in outputs:
+            self.report(named, f"the offer `{named.text}` has no terms for a rule to conclude")
+        elif outputs and named.text not in outputs:
             choices = [*map(spell, outputs), "DECLINE", "REFER"]
             self.report(named, f"no {kind} `{named.text}`{suggest(named.text, choices)}")
             terms = None if has_factors else next(iter(outputs.values()))
@@ -91,7 +105,7 @@ class _Parser(Cursor):
         if terms is not None and term.text not in terms:
             what = (
                 f"term `{term.text}` on `{named.text}`"
-                if has_factors
+                if has_factors or named.text in offers
                 else f"output term `{term.text}`"
             )
             self.report(term, f"no {what}{suggest_spelling(term.text, terms)}")
@@ -100,7 +114,7 @@ class _Parser(Cursor):
             place, weight, ending = self.token, self.number(), "the end of the rule"
             if not 0 <= weight <= 1:
                 self.report(place, "a weight runs from 0 to 1")
-        for token in self._comparisons:
+        for token in () if named.text in offers else self._comparisons:
             self.report(
                 token,
                 f"`{token.text}` would make the score jump, so only DECLINE and REFER rules "
@@ -150,20 +164,37 @@ class _Parser(Cursor):
     def _atom(self) -> Condition:
         inputs = self._vocabulary.inputs
         subject = self._name("an input's name")
-        if subject.text not in inputs:
+        if subject.text not in self._variables:
             self.report(
                 subject, f"no input `{subject.text}`{suggest_spelling(subject.text, inputs)}"
             )
-        words, sign = inputs.get(subject.text), self.token
+        words, sign = self._variables.get(subject.text), self.token
         if words and words.is_date:
             self.report(subject, only_elapsed(subject.text))
             raise StopParsingError
         if self.take(*COMPARISONS):
             return self._comparison(subject.text, words, sign)
-        self.expect("IS", "`IS` or a comparison")
-        if not self._names_a_term(words) and self.take("NOT"):
-            return Not(self._predicate(subject.text, words))
-        return self._predicate(subject.text, words)
+        if not self._at_list() and (sign.text.upper(), self.following.text.upper()) != _NOT_IN:
+            self.expect("IS", "`IS`, `IN (…)` or a comparison")
+        is_negated = not self._names_a_term(words) and self.take("NOT")
+        condition = (self._list if self._at_list() else self._predicate)(subject.text, words)
+        return Not(condition) if is_negated else condition
+
+    def _at_list(self) -> bool:
+        """`IN` is no keyword, since released models may have it as a name."""
+        return self.token.text.upper() == "IN" and self.following[:2] == ("symbol", "(")
+
+    def _list(self, subject: str, words: InputWords | None) -> Condition:
+        equals, members = self.advance()._replace(text="="), []
+        self.expect("(")
+        while not members or self.take(","):
+            is_number = self.token.kind == "number" or self.token.text in ("-", "+")
+            if is_number and not self._names_a_term(words):
+                members.append(self._comparison(subject, words, equals))
+            else:
+                members.append(self._predicate(subject, words))
+        self.expect(")", "`,` or `)`")
+        return In(tuple(members))
 
     def _predicate(self, subject: str, words: InputWords | None) -> Condition:
         hedges: list[Hedge] = []
@@ -175,15 +206,27 @@ class _Parser(Cursor):
                 break
             hedges.append("VERY" if hedge == "VERY" else "SOMEWHAT")
             self._fuzzy_words.append(place)
+        concluded = self._vocabulary.outputs.get(subject) or ()
+        if self.token.text in concluded and not self._names_a_term(words):
+            self._fuzzy_words.append(term := self._name("a term"))
+            return Concluded(subject, term.text, tuple(hedges))
         return Is(subject, self._term(subject, words), tuple(hedges))
 
     def _comparison(self, subject: str, words: InputWords | None, sign: Token) -> Condition:
         is_text = self.token.kind in ("word", "quoted")
+        if words and words.is_category and sign.text not in ("=", "!="):
+            self.report(
+                sign, f"`{subject}` is a category, which has no order; use `=`, `!=` or `IN (…)`"
+            )
+        is_value = words and words.is_category and self._names_a_term(words)
+        if is_text and self.token.text in self._variables and not is_value:
+            return self._relation(subject, words, sign)
         if words.is_category if words else is_text:
-            if words and sign.text not in ("=", "!="):
-                self.report(sign, f"`{subject}` is a category, which has no order; use `=` or `!=`")
             equal = Is(subject, self._term(subject, words))
             return Not(equal) if sign.text == "!=" else equal
+        if is_text:
+            hint = suggest_spelling(self.token.text, [*self._variables])
+            raise self.unexpected("a number", hint)
         place, value = self.token, self.number()
         self._comparisons.append(sign)
         for name, code in words.special.items() if words and sign.text in ("=", "!=") else ():
@@ -191,6 +234,16 @@ class _Parser(Cursor):
                 remedy = f"{spell(subject)} IS {spell(name)}"
                 self.report(place, f"a special code is no quantity; write `{remedy}`")
         return Comparison(subject, sign.text, value)
+
+    def _relation(self, subject: str, words: InputWords | None, sign: Token) -> Condition:
+        other = self._name("a value's name")
+        theirs = self._variables[other.text]
+        if theirs and theirs.is_date:
+            self.report(other, only_elapsed(other.text))
+        elif words and theirs and words.is_category != theirs.is_category:
+            self.report(other, f"`{subject}` and `{other.text}` are a number and a category")
+        self._comparisons.append(sign)
+        return Relation(subject, sign.text, other.text)
 
     def _term(self, subject: str, words: InputWords | None) -> str:
         token = self._name("a term")
@@ -203,6 +256,8 @@ class _Parser(Cursor):
         if fold(name) in words.values:
             return words.values[fold(name)]
         known = [*words.terms, *words.special, *words.values.values()]
+        if subject in self._vocabulary.results:
+            known += self._vocabulary.outputs.get(subject) or ()
         self.report(token, f"no term `{name}` on `{subject}`{suggest_spelling(name, known)}")
         return name
 

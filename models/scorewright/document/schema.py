@@ -9,17 +9,29 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, ValidationError, field_validator
 
 from scorewright.document.base import Count, Name, Section, Text
-from scorewright.document.blocks import RuleBlock, rule_blocks
+from scorewright.document.blocks import RuleBlock, offer_blocks, rule_blocks
 from scorewright.document.decision import Blend, Calibration, Line, Points, Policy, Scale
 from scorewright.document.factors import MAX_FACTORS, Factor
 from scorewright.document.formula import Formula, operands_of
 from scorewright.document.hashing import hashed_text
 from scorewright.document.inference import Inference, Output
-from scorewright.document.inputs import DateInput, Input
+from scorewright.document.inputs import CategoryInput, DateInput, Input, NumberInput
 from scorewright.document.network import Network
+from scorewright.document.offers import MAX_OFFERS, Grades, Offer
 from scorewright.document.parsed_rules import MAX_ERRORS, ParsedRules, parse_rules
 from scorewright.document.paths import Steps, path_errors, steps_of, value_at, with_value
-from scorewright.document.syntax import Comparison, CrispRule, FuzzyRule, Rule, atoms, is_on
+from scorewright.document.results import GRADE, PROBABILITY, SCORE
+from scorewright.document.syntax import (
+    Comparison,
+    Condition,
+    CrispRule,
+    FuzzyRule,
+    Relation,
+    Rule,
+    atoms,
+    is_on,
+    names_in,
+)
 from scorewright.document.training import Training
 from scorewright.document.validation_errors import schema_errors
 from scorewright.errors import ErrorDetail, ModelError
@@ -40,6 +52,8 @@ class Document(Section):
     output: Output | None = None
     base_points: Points | None = None
     factors: Annotated[dict[Name, Factor], Field(max_length=MAX_FACTORS)] = {}
+    grades: Grades = {}
+    offers: Annotated[dict[Name, Offer], Field(max_length=MAX_OFFERS)] = {}
     rules: Annotated[dict[Name, Text], Field(max_length=MAX_RULES)]
     locked: tuple[Name, ...] = ()
     inference: Inference = Inference()
@@ -66,9 +80,8 @@ class Document(Section):
 
     @cached_property
     def parsed(self) -> ParsedRules:
-        return parse_rules(
-            self._dump("inputs", "output", "factors", "rules", "locked", "inference")
-        )
+        declared = self._dump("inputs", "output", "factors", "grades", "offers")
+        return parse_rules(declared | self._dump("rules", "locked", "inference"))
 
     @property
     def parsed_rules(self) -> dict[str, Rule]:
@@ -81,7 +94,20 @@ class Document(Section):
 
     @cached_property
     def fuzzy_rules(self) -> dict[str, FuzzyRule]:
-        return {id: rule for id, rule in self.parsed_rules.items() if isinstance(rule, FuzzyRule)}
+        """Those that make the score."""
+        rules = self.parsed_rules.items()
+        return {
+            id: r for id, r in rules if isinstance(r, FuzzyRule) and r.output not in self.offers
+        }
+
+    @cached_property
+    def offer_rules(self) -> dict[str, FuzzyRule]:
+        rules = self.parsed_rules.items()
+        return {id: r for id, r in rules if isinstance(r, FuzzyRule) and r.output in self.offers}
+
+    @cached_property
+    def offer_blocks(self) -> dict[str, RuleBlock]:
+        return offer_blocks(self.offers, self.inference, self.offer_rules)
 
     @cached_property
     def blocks(self) -> dict[str, RuleBlock]:
@@ -91,6 +117,39 @@ class Document(Section):
     @cached_property
     def crisp_rules(self) -> dict[str, CrispRule]:
         return {id: rule for id, rule in self.parsed_rules.items() if isinstance(rule, CrispRule)}
+
+    @cached_property
+    def input_rules(self) -> dict[str, CrispRule]:
+        """The crisp rules that test inputs alone, and one at a time."""
+        return {
+            id: rule
+            for id, rule in self.crisp_rules.items()
+            if all(
+                a.input in self.inputs and type(a) is not Relation for a in atoms(rule.condition)
+            )
+        }
+
+    @cached_property
+    def read_after_score(self) -> tuple[str, ...]:
+        """The variables that crisp rules and offers read."""
+        names = [name for condition in self._later_conditions() for name in names_in(condition)]
+        names += [
+            n for formula in self.parsed.offer_formulas.values() for n in operands_of(formula)
+        ]
+        names += [key for offer in self.offers.values() for key in offer.by]
+        return tuple(dict.fromkeys(names))
+
+    @cached_property
+    def variables(self) -> dict[str, Input]:
+        """The inputs; the results that are read after the score; and last, the offers."""
+        number = NumberInput(type="number", optional=True)
+        read = (n for n in self.read_after_score if n not in self.inputs and n not in self.offers)
+        results: dict[str, Input] = dict.fromkeys((*read, *self.offers), number)
+        if GRADE in results and self.grades:
+            results[GRADE] = CategoryInput(
+                type="category", values=tuple(self.grades), optional=True
+            )
+        return self.inputs | results
 
     @cached_property
     def asked_inputs(self) -> dict[str, Input]:
@@ -133,10 +192,10 @@ class Document(Section):
 
     @cached_property
     def limits(self) -> dict[str, list[float]]:
-        """For each input, the numbers that crisp rules compare it with."""
-        limits: dict[str, list[float]] = {name: [] for name in self.inputs}
-        for rule in self.crisp_rules.values():
-            for atom in atoms(rule.condition):
+        """For each input, the numbers that crisp rules and offers compare it with."""
+        limits: dict[str, list[float]] = {name: [] for name in self.variables}
+        for condition in self._later_conditions():
+            for atom in atoms(condition):
                 if isinstance(atom, Comparison):
                     limits[atom.input].append(atom.value)
         return limits
@@ -152,8 +211,7 @@ class Document(Section):
     @cached_property
     def idle_inputs(self) -> frozenset[str]:
         """The optional inputs and formulas that nothing reads, on which no decision depends."""
-        compared = (a.input for rule in self.crisp_rules.values() for a in atoms(rule.condition))
-        read = self._with_operands({*self.scored_inputs, *compared})
+        read = self._with_operands({*self.scored_inputs, *self.read_after_score})
         return frozenset(
             n for n, spec in self.inputs.items() if n not in read and not spec.is_required
         )
@@ -234,6 +292,10 @@ class Document(Section):
         kept = {name: getattr(self, name) for name in self.model_fields_set}
         return parse_document(kept | sections)
 
+    def _later_conditions(self) -> Iterator[Condition | None]:
+        yield from (rule.condition for rule in (self.crisp_rules | self.offer_rules).values())
+        yield from (key for rows in self.parsed.tables.values() for r in rows for key in r.keys)
+
     def _with_operands(self, names: set[str]) -> set[str]:
         for name, formula in reversed(self.formulas.items()):
             names.update(operands_of(formula) if name in names else ())
@@ -289,6 +351,11 @@ def _misplaced(document: Document) -> Iterator[ErrorDetail]:
             "`factors` and a network's `limit` need `format: 2`",
         ),
         (
+            "format",
+            (document.grades or document.offers) and document.format < 2,
+            "`grades` and `offers` need `format: 2`",
+        ),
+        (
             "blend",
             has_share and document.network_limit,
             "a network with a `limit` has no share; to blend, train again with one",
@@ -296,6 +363,13 @@ def _misplaced(document: Document) -> Iterator[ErrorDetail]:
     ]:
         if is_wrong:
             yield ErrorDetail(field, f"{field}: {message}")
+    results = [SCORE, PROBABILITY, *document.factors, *([GRADE] if document.grades else [])]
+    results += [document.output.name] if document.output else []
+    for name in document.offers:
+        if name in document.inputs or name in results:
+            owner = "an input" if name in document.inputs else "a factor, output or result"
+            message = f"offers.{name}: {owner} has this name, so a rule could not tell them apart"
+            yield ErrorDetail(f"offers.{name}", message)
 
 
 def _disagreements(document: Document) -> Iterator[ErrorDetail]:

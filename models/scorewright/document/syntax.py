@@ -40,6 +40,35 @@ class Comparison:
 
 
 @dataclass(frozen=True, slots=True)
+class Relation:
+    """A comparison of two values, such as `amount > limit`."""
+
+    input: str
+    operator: str
+    other: str
+
+    def __str__(self) -> str:
+        return f"{spell(self.input)} {self.operator} {spell(self.other)}"
+
+
+@dataclass(frozen=True, slots=True)
+class Concluded:
+    """The height at which a factor, the output or an offer concluded one of its terms."""
+
+    block: str
+    term: str
+    hedges: tuple[Hedge, ...] = ()
+
+    @property
+    def input(self) -> str:
+        """Its key among the document's `variables`. No name holds a control character."""
+        return f"{self.block}\t{self.term}"
+
+    def __str__(self) -> str:
+        return str(Is(self.block, self.term, self.hedges))
+
+
+@dataclass(frozen=True, slots=True)
 class Not:
     operand: "Condition"
 
@@ -63,7 +92,21 @@ class Or:
         return " OR ".join(map(_bracketed, self.operands))
 
 
-Atom: TypeAlias = Is | IsMissing | Comparison
+@dataclass(frozen=True, slots=True)
+class In(Or):
+    """One value's tests for each member of a list. It is a MAX, whatever the model's OR is."""
+
+    def __str__(self) -> str:
+        tests = [str(atom).removeprefix(f"{self.subject} ") for atom in self.operands]
+        return f"{self.subject} IN ({', '.join(test.partition(' ')[2] for test in tests)})"
+
+    @property
+    def subject(self) -> str:
+        first = next(atoms(self))
+        return spell(first.block if isinstance(first, Concluded) else first.input)
+
+
+Atom: TypeAlias = Is | IsMissing | Comparison | Relation | Concluded
 Condition: TypeAlias = Atom | Not | And | Or
 
 
@@ -104,8 +147,16 @@ def atoms(condition: Condition | None) -> Iterator[Atom]:
         case And(operands) | Or(operands):
             for operand in operands:
                 yield from atoms(operand)
-        case Is() | IsMissing() | Comparison():
+        case Is() | IsMissing() | Comparison() | Relation() | Concluded():
             yield condition
+
+
+def names_in(condition: Condition | None) -> Iterator[str]:
+    """The variables that a condition reads, as often as it does."""
+    for atom in atoms(condition):
+        yield atom.input
+        if isinstance(atom, Relation):
+            yield atom.other
 
 
 def replaced(condition: Condition, old: Container[Atom], new: Atom) -> Condition:
@@ -123,4 +174,4 @@ def is_on(rule: Rule) -> bool:
 
 
 def _bracketed(condition: Condition) -> str:
-    return f"({condition})" if isinstance(condition, And | Or) else str(condition)
+    return f"({condition})" if type(condition) in (And, Or) else str(condition)

@@ -97,7 +97,7 @@ class Cursor:
     def report(self, token: Token, message: str) -> None:
         self.parse_errors.append(ParseError(token.column, message))
 
-    def unexpected(self, expected: str) -> StopParsingError:
+    def unexpected(self, expected: str, hint: str = "") -> StopParsingError:
         kind, text, _ = self.token
         if kind == "end":
             found = "the end"
@@ -105,7 +105,7 @@ class Cursor:
             found = "a quote that is never closed"
         else:
             found = f"`{text[:40]}`"
-        self.report(self.token, f"expected {expected}, found {found}")
+        self.report(self.token, f"expected {expected}, found {found}{hint}")
         return StopParsingError()
 
 

@@ -8,21 +8,40 @@ from numpy.typing import ArrayLike
 
 from scorewright.compiled import Floats
 from scorewright.document.dates import TODAY_SCALE
-from scorewright.document.formula import Elapsed
+from scorewright.document.formula import Elapsed, Formula
 from scorewright.document.inference import Inference
-from scorewright.document.inputs import CategoryInput, Input
+from scorewright.document.inputs import CategoryInput, Input, fold
 from scorewright.document.shapes import Shape
-from scorewright.document.syntax import And, Comparison, Condition, Is, IsMissing, Not, Or
+from scorewright.document.syntax import (
+    And,
+    Comparison,
+    Concluded,
+    Condition,
+    In,
+    Is,
+    IsMissing,
+    Not,
+    Or,
+    Relation,
+)
 from scorewright.fuzzy.kernel import Operation, Program
 from scorewright.fuzzy.membership import Test
 from scorewright.fuzzy.operators import conjunction, disjunction
-from scorewright.fuzzy.registers import Assembler, Register
+from scorewright.fuzzy.registers import Assembler, Register, greatest
 
 UNKNOWN = 0.5  # Under min, max and 1 − x, this is the third truth value of crisp rules.
 
 _MIN_MAX = Inference()
 _INFINITY = math.inf
 _NOWHERE = (0.0, math.inf, math.inf, math.inf)  # A trapezoid that never gets to rise.
+_OPERATIONS = {
+    "+": Operation.ADD,
+    "-": Operation.SUBTRACT,
+    "*": Operation.MULTIPLY,
+    "/": Operation.DIVIDE,
+    "MIN": Operation.MIN,
+    "MAX": Operation.MAX,
+}
 
 
 class Compiler:
@@ -53,6 +72,8 @@ class Compiler:
                 return 1 - self.degree(operand, 1 - if_missing)
             case And(operands):
                 return conjunction(self._and, [self.degree(o, if_missing) for o in operands])
+            case In(operands):
+                return greatest(self.degree(o, if_missing) for o in operands)
             case Or(operands):
                 return disjunction(self._or, [self.degree(o, if_missing) for o in operands])
             case IsMissing(name):
@@ -61,11 +82,12 @@ class Compiler:
                 return self.degree(Not(Comparison(name, "=", value)), if_missing)
             case Comparison(name, operator, value):
                 return self.test(name, Test.TRAPEZOID, _interval(operator, value), if_missing)
+            case Relation():
+                return self._relation(condition, if_missing)
+            case Concluded(_, _, hedges):
+                return _hedged(self.test(condition.input, Test.QUANTITY, (), if_missing), hedges)
             case Is(name, term, hedges):
-                degree = self._term(name, term, if_missing)
-                for hedge in reversed(hedges):
-                    degree = degree * degree if hedge == "VERY" else degree.root()
-                return degree
+                return _hedged(self._term(name, term, if_missing), hedges)
 
     def test(
         self, name: str, test: Test, parameters: tuple[float, ...], if_missing: float
@@ -82,7 +104,22 @@ class Compiler:
         """Missing, and not by way of a code."""
         return self.assembler.condition(Test.TRAPEZOID, self._positions[name], _NOWHERE, (), 1.0)
 
-    def elapsed(self, item: Elapsed) -> Register:
+    def formula(self, formula: Formula, known: Mapping[str, Register]) -> Register:
+        """NaN where it cannot be worked out. `known` has the operands that are no row yet."""
+        stack: list[Register] = []
+        for item in formula:
+            if isinstance(item, str):
+                stack.append(known.get(item) or self.test(item, Test.QUANTITY, (), math.nan))
+            elif isinstance(item, Elapsed):
+                stack.append(self._elapsed(item))
+            elif isinstance(item, float):
+                stack.append(self.assembler.constant(item))
+            else:
+                right = stack.pop()
+                stack.append(stack.pop().apply(_OPERATIONS[item.symbol], right))
+        return stack.pop()
+
+    def _elapsed(self, item: Elapsed) -> Register:
         """Whole units completed, and negative if the end comes first."""
         cells = {name: self.test(name, Test.QUANTITY, (), math.nan) for name in item.dates}
         cell = cells[item.dates[0]]
@@ -94,6 +131,23 @@ class Compiler:
             return end - start
         days = end.apply(Operation.CALENDAR, end) - start.apply(Operation.CALENDAR, start)
         return _whole(days / (32.0 if item.unit == "MONTHS" else 12 * 32.0))
+
+    def _relation(self, relation: Relation, if_missing: float) -> Register:
+        names, numbers = (relation.input, relation.other), dict[str, float]()
+        left, right = (self._comparable(name, numbers) for name in names)
+        above, below = left.apply(Operation.GREATER, right), right.apply(Operation.GREATER, left)
+        strict = {">": above, "<=": above, "<": below, ">=": below}.get(relation.operator)
+        holds = strict or above + below
+        holds = 1 - holds if relation.operator in ("<=", ">=", "=") else holds
+        missing = greatest(self.degree(IsMissing(name), 0.0) for name in names)
+        return holds.at_most(1 - missing) + missing * if_missing
+
+    def _comparable(self, name: str, numbers: dict[str, float]) -> Register:
+        """Two categories share `numbers` for their values, which they may list in any order."""
+        if not isinstance(spec := self._inputs[name], CategoryInput):
+            return self.test(name, Test.QUANTITY, (), 0.0)
+        own = tuple(numbers.setdefault(fold(value), len(numbers)) for value in spec.values)
+        return self.test(name, Test.CATEGORY, own, 0.0)
 
     def _term(self, name: str, term: str, if_missing: float) -> Register:
         spec = self._inputs[name]
@@ -125,6 +179,12 @@ def degrees(shape: Shape, positions: ArrayLike) -> Floats:
 
 def _whole(register: Register) -> Register:
     return register.apply(Operation.TRUNCATE, register)
+
+
+def _hedged(degree: Register, hedges: tuple[str, ...]) -> Register:
+    for hedge in reversed(hedges):
+        degree = degree * degree if hedge == "VERY" else degree.root()
+    return degree
 
 
 def _shape_test(shape: Shape) -> tuple[Test, tuple[float, ...]]:

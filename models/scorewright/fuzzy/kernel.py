@@ -30,6 +30,7 @@ class Operation(IntEnum):
     ROOT = 7
     TRUNCATE = 8
     CALENDAR = 9
+    GREATER = 10
 
 
 CONSTANT = np.dtype([("register", np.uint64), ("value", np.float64)])
@@ -142,6 +143,9 @@ def _combine(step: Any, rows: Any, registers: Floats) -> None:
     elif operation == Operation.ROOT:
         for row in range(rows):
             registers[target, row] = math.sqrt(registers[left, row])
+    elif operation == Operation.GREATER:
+        for row in range(rows):
+            registers[target, row] = registers[left, row] > registers[right, row]
     elif operation == Operation.TRUNCATE:
         for row in range(rows):
             registers[target, row] = np.trunc(registers[left, row]) + 0.0  # Never −0.

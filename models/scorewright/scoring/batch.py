@@ -10,25 +10,15 @@ from numpy.typing import NDArray
 from scorewright.compiled import Floats, Records, kernel
 from scorewright.document import Document
 from scorewright.document.dates import TODAY_SCALE
-from scorewright.document.formula import Elapsed
 from scorewright.document.inputs import Input
 from scorewright.document.tokens import spell_number
 from scorewright.errors import ErrorDetail
 from scorewright.fuzzy.compiler import Compiler
-from scorewright.fuzzy.kernel import Operation, Program
-from scorewright.fuzzy.membership import Test
+from scorewright.fuzzy.kernel import Program
 from scorewright.fuzzy.registers import Register
 from scorewright.scoring.today import AsOf, ordinals_of
 
 _LIMITS = np.dtype([("low", np.float64), ("high", np.float64), ("required", np.int64)])
-_OPERATIONS = {
-    "+": Operation.ADD,
-    "-": Operation.SUBTRACT,
-    "*": Operation.MULTIPLY,
-    "/": Operation.DIVIDE,
-    "MIN": Operation.MIN,
-    "MAX": Operation.MAX,
-}
 
 
 class Batch(NamedTuple):
@@ -107,18 +97,7 @@ def _compile_formulas(document: Document) -> Program:
     compiler = Compiler(document.inputs)
     results: dict[str, Register] = {}
     for name, formula in document.formulas.items():
-        stack: list[Register] = []
-        for item in formula:
-            if isinstance(item, str):
-                stack.append(results.get(item) or compiler.test(item, Test.QUANTITY, (), math.nan))
-            elif isinstance(item, Elapsed):
-                stack.append(compiler.elapsed(item))
-            elif isinstance(item, float):
-                stack.append(compiler.assembler.constant(item))
-            else:
-                right = stack.pop()
-                stack.append(stack.pop().apply(_OPERATIONS[item.symbol], right))
-        results[name] = stack.pop()
+        results[name] = compiler.formula(formula, results)
         compiler.assembler.rule([results[name]])
     return compiler.assembler.program()
 

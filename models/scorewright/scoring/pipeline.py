@@ -1,14 +1,15 @@
 """The one path that every application takes, from its values to a decision."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 
-from scorewright.compiled import Floats
+from scorewright.compiled import Floats, Integers
 from scorewright.document import Document
 from scorewright.errors import ApplicationError, ErrorDetail
 from scorewright.fuzzy.rule_base import Inferred, RuleBase
@@ -17,7 +18,8 @@ from scorewright.scoring.arrays import ArrayInference
 from scorewright.scoring.batch import Admission, Batch
 from scorewright.scoring.contributions import Explainer, base_output
 from scorewright.scoring.directions import ByTrial, FromReference
-from scorewright.scoring.policy import REFER, Decider
+from scorewright.scoring.offers import NO_GRADE, Offering, grades_of
+from scorewright.scoring.policy import DECLINE, REFER, Decider
 from scorewright.scoring.reasons import NO_REASON, Reasoner
 from scorewright.scoring.reference import reference_applicant
 from scorewright.scoring.result import DECISIONS, FactorResult, FiredRule, Result
@@ -42,7 +44,10 @@ class Pipeline:
         self.score_formula = ScoreFormula(document, base)
         self.scorers = compile_scorers(document, self.rules, self.reference)
         _, *self._later_scorers = self.scorers.values()
-        self._decider = Decider(document)
+        self.offering, self._decider = Offering(document, self.rules), Decider(document)
+        self._lowest_scores = np.array(list(document.grades.values()), np.float64)
+        self._reads_results = len(document.variables) > len(document.inputs)
+        self._has_offers = bool(document.grades or document.offers)
         self._explainer = Explainer(
             document, self.scorers.values(), self.score_formula, self.reference, base
         )
@@ -105,7 +110,9 @@ class Pipeline:
             as_of: As for `score`: one date for all, or a list with one for each.
         """
         batch = self.read(applications, as_of)
-        return self._results(batch, self.decide(batch, reasons=reasons, suspended=suspended))
+        scores = self.decide(batch, reasons=reasons, suspended=suspended)
+        results = self._results(batch, scores)
+        return list(self._with_offers(results, scores)) if self._has_offers else results
 
     def infer(self, columns: Mapping[str, Any], *, as_of: Day = None) -> Inferred:
         """Run the fuzzy rules alone, for arrays of `fuzzy_output` and `match_index`.
@@ -151,7 +158,12 @@ class Pipeline:
         score, probability, fuzzy_score, neural_score, adjustment = self.score_formula.figures(
             *outputs
         )
-        decision, warnings, holds = self._decider.decide(values, score, match_index, suspended)
+        variables, (points, matches) = values, self._factors(blocks, fuzzy_score)
+        if self._reads_results:
+            own = points.T if self.document.factors else blocks.fuzzy_output
+            grade = self.grade_of(score)
+            variables = self.offering.variables(values, score, probability, grade, own)
+        decision, warnings, holds = self._decider.decide(variables, score, match_index, suspended)
         if reasons:
             contributions = self._explainer.contributions(
                 values, outputs, blocks.fuzzy_output, score
@@ -167,13 +179,50 @@ class Pipeline:
             fuzzy_score,
             neural_score,
             adjustment,
-            *self._factors(blocks, fuzzy_score),
+            points,
+            matches,
         )
         if refused := list(batch.errors):
             decision[refused], warnings[refused], chosen[refused] = REFER, False, NO_REASON
             for column in (*figures, contributions):
                 column[refused] = math.nan
-        return Scores(decision, *figures, warnings, batch.errors, contributions, chosen)
+        scores = Scores(
+            decision, *figures, warnings, batch.errors, contributions, chosen, variables
+        )
+        if not self._has_offers:
+            return scores
+        offers = variables[len(variables) - len(self.document.offers) :]
+        offers = np.where(decision == DECLINE, math.nan, offers).T
+        offers[refused] = math.nan
+        return scores._replace(grade=self.grade_of(score), offers=offers)
+
+    def grade_of(self, score: Floats) -> Integers:
+        """Each score's place among the model's `grades`, best first; −1 if it has no grade.
+
+        Args:
+            score: An array of scores.
+        """
+        return grades_of(self._lowest_scores, np.ascontiguousarray(score, np.float64))
+
+    def _with_offers(
+        self, results: list[Result | ApplicationError], scores: Scores
+    ) -> Iterator[Result | ApplicationError]:
+        grades, names = list(self.document.grades), self.document.offers
+        strengths = {id: s.tolist() for id, s in self.offering.strengths(scores.variables).items()}
+        columns = zip(results, scores.grade.tolist(), scores.offers.tolist(), strict=True)
+        for row, (result, grade, offers) in enumerate(columns):
+            if isinstance(result, ApplicationError):
+                yield result
+                continue
+            fired = [FiredRule(id, own[row]) for id, own in strengths.items() if own[row]]
+            fired = sorted(result.fired_rules + fired, key=_STRENGTH, reverse=True)
+            fields: dict[str, Any] = {"fired_rules": fired}
+            if grades:
+                fields["grade"] = None if grade == NO_GRADE else grades[grade]
+            if names:
+                offer = {name: x if x == x else None for name, x in zip(names, offers, strict=True)}
+                fields["offer"] = None if result.decision == "decline" else offer
+            yield structs.replace(result, **fields)
 
     def _trial_points(self, values: Floats) -> Floats:
         """An adjustment is left out: it is small and costly, and a reason should be a rule's."""

@@ -40,7 +40,7 @@ class Decider:
     """`warnings` lists every warning that this model can give; `crisp_reasons`, its crisp rules."""
 
     def __init__(self, document: Document) -> None:
-        compiler = Compiler(document.inputs)
+        compiler = Compiler(document.variables)
         declines: list[tuple[Reason, Register]] = []
         refers: list[tuple[Reason, Register]] = []
         warnings: list[tuple[PolicyWarning, Register]] = []
@@ -58,6 +58,10 @@ class Decider:
             message = f"rule `{name}` cannot be decided, because a value that it needs is missing"
             warnings.append((PolicyWarning("undecided_rule", None, message), is_unknown))
         warnings += input_warnings(document, compiler)
+        for name in document.offers:  # They come last.
+            message = f"the offer `{name}` cannot be worked out for this application"
+            warnings.append((PolicyWarning("no_offer", None, message), compiler.is_absent(name)))
+        self._offers = len(document.offers)
         for _, register in (*declines, *refers, *warnings):
             compiler.assembler.rule([register])
         self._program, self._declines = compiler.assembler.program(), len(declines)
@@ -69,11 +73,14 @@ class Decider:
     def decide(
         self, values: Floats, score: Floats, match_index: Floats, suspended: bool
     ) -> Verdicts:
+        """`values` has a row for each of the document's `variables`."""
         signs, crisp = self._program.strengths(values), len(self.crisp_reasons)
         if self._uncut:
             match_index = self._uncut.strengths(values).min(axis=0)
         declines, warnings = signs[: self._declines], signs[crisp:]
         decided = _decide(self._cut_offs, declines, warnings, score, match_index, bool(suspended))
+        if self._offers:  # A decline needs none.
+            decided[1][decided[0] == DECLINE, -self._offers :] = False
         return Verdicts(*decided, signs[:crisp])
 
 

@@ -3,6 +3,7 @@
 from typing import Any, Literal, TypeAlias
 
 import msgspec
+from msgspec import UNSET, UnsetType
 
 Decision: TypeAlias = Literal["approve", "refer", "decline"]
 DECISIONS: tuple[Decision, ...] = ("approve", "refer", "decline")
@@ -54,6 +55,8 @@ class Result(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     # These are left out of the JSON of a model that lacks the feature.
     factors: dict[str, FactorResult] | None = None
     adjustment: float | None = None
+    grade: str | UnsetType | None = UNSET  # None under the last grade.
+    offer: dict[str, float | None] | UnsetType | None = UNSET  # None on a decline.
 
     def to_dict(self) -> dict[str, Any]:
         return dict(msgspec.to_builtins(self))

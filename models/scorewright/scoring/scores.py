@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scorewright.compiled import Floats
+from scorewright.compiled import Floats, Integers
 from scorewright.errors import ErrorDetail
 
 
@@ -27,3 +27,7 @@ class Scores(NamedTuple):
     # Without reasons, these two have no columns.
     contributions: Floats  # [rows, `Document.scored_inputs`]
     reasons: NDArray[np.int32]  # Indices into `Model.reasons`, then −1; four columns or more.
+    variables: Floats  # [`Document.variables`, rows], as the crisp rules read them.
+    # Without grades and offers, these two are empty.
+    grade: Integers = np.empty(0, np.int64)  # Indices into `Document.grades`, or −1.
+    offers: Floats = np.empty((0, 0))  # [rows, `Document.offers`]; NaN on a decline.

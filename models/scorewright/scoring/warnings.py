@@ -15,6 +15,8 @@ from scorewright.document.syntax import (
     IsMissing,
     Or,
     atoms,
+    is_on,
+    names_in,
     replaced,
 )
 from scorewright.document.training import InputStatistics
@@ -32,8 +34,9 @@ Warnings: TypeAlias = Iterator[tuple[PolicyWarning, Register]]
 
 def input_warnings(document: Document, compiler: Compiler) -> Warnings:
     scored = set(document.scored_inputs)
-    crisp = {atom for rule in document.crisp_rules.values() for atom in atoms(rule.condition)}
-    compared = {atom.input for atom in crisp}
+    later = filter(is_on, (document.crisp_rules | document.offer_rules).values())
+    crisp = {atom for rule in later for atom in atoms(rule.condition)}
+    compared = {name for atom in crisp for name in names_in(atom)}
     coverage = _Coverage(document, compiler)
     statistics = document.training.inputs if document.training else {}
     for name, spec in document.inputs.items():

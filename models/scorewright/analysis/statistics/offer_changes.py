@@ -1,0 +1,90 @@
+"""How grades and offers move between two models, over the same applications."""
+
+from collections import Counter
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from scorewright.compiled import Floats
+from scorewright.document import Document
+from scorewright.scoring.offers import NO_GRADE
+from scorewright.scoring.scores import Scores
+
+
+class GradeMove(msgspec.Struct, frozen=True):
+    """The applications that go from one grade to another. None is no grade."""
+
+    before: str | None
+    after: str | None
+    rows: int
+    share: float
+
+
+class OfferChange(msgspec.Struct, frozen=True):
+    """`rows` get this offer from both models; `gained` and `lost`, from only one.
+
+    `mean_change` is over `rows`. The other two means are over all who get the offer.
+    """
+
+    name: str
+    rows: int
+    raised: int
+    lowered: int
+    gained: int
+    lost: int
+    mean_change: float | None
+    mean_before: float | None
+    mean_after: float | None
+
+
+class OfferChanges:
+    """Add any number of pieces. Grades and offers are matched by name."""
+
+    def __init__(self, before: Document, after: Document) -> None:
+        self._documents, self._rows = (before, after), 0
+        self._moves = Counter[tuple[int, int]]()
+        self._sums = {name: np.zeros(8) for name in before.offers | after.offers}
+
+    def add(self, before: Scores, after: Scores, accepted: NDArray[np.bool_]) -> None:
+        """`accepted` marks the rows that neither model refuses."""
+        self._rows += len(accepted)
+        if any(document.grades for document in self._documents):
+            none = np.full(len(accepted), NO_GRADE)
+            grades = [each.grade if len(each.grade) else none for each in (before, after)]
+            pairs = np.stack(grades, axis=1)[accepted]
+            kinds, counts = np.unique(pairs, axis=0, return_counts=True)
+            self._moves.update(dict(zip(map(tuple, kinds.tolist()), counts.tolist(), strict=True)))
+        for name, sums in self._sums.items():
+            old, new = map(_offers, self._documents, (before, after), (name, name))
+            moves = new - old
+            counts = [np.count_nonzero(~np.isnan(each)) for each in (moves, old, new)]
+            sums += [
+                *counts,
+                (moves > 0).sum(),
+                (moves < 0).sum(),
+                *np.nansum([moves, old, new], 1),
+            ]
+
+    def grade_moves(self) -> list[GradeMove]:
+        old, new = ([*document.grades, None] for document in self._documents)
+        return [
+            GradeMove(old[was], new[now], rows, rows / self._rows)
+            for (was, now), rows in self._moves.most_common()
+            if old[was] != new[now]
+        ]
+
+    def offer_changes(self) -> list[OfferChange]:
+        changes = []
+        for name, sums in self._sums.items():
+            both, old, new, raised, lowered = map(int, sums[:5])
+            totals = zip(sums[5:].tolist(), (both, old, new), strict=True)
+            means = [total / rows if rows else None for total, rows in totals]
+            changes.append(OfferChange(name, both, raised, lowered, new - both, old - both, *means))
+        return changes
+
+
+def _offers(document: Document, scores: Scores, name: str) -> Floats:
+    if name not in document.offers:
+        return np.full(len(scores.score), np.nan)
+    return scores.offers[:, list(document.offers).index(name)]
