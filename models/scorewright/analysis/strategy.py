@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
+from scorewright.analysis.statistics.metrics import quantiles
 from scorewright.analysis.statistics.sample import Sample, effective_size
 from scorewright.compiled import Floats
 from scorewright.document import Document
@@ -67,10 +68,14 @@ class Book:
         self._score, self._predicted = scores.score, scores.probability_of_default
         self._approvable, self._doubtful = scores.decision == APPROVE, scores.decision == REFER
         self._shares = sample.weights / sample.weights.sum()
+        self._average = sample.default_rate
+        if document.training and document.training.long_run:  # Its scale is not that of these rows.
+            scored = ~np.isnan(self._score)
+            self._average = sample.outcomes[scored].mean(self._predicted[scored])
 
     def average_cut_off(self) -> float:
         """It approves those who are safer than the average."""
-        rate, points = self._sample.default_rate, self._scale.line
+        rate, points = self._average, self._scale.line
         score = points.intercept + points.slope * math.log(rate / (1 - rate))
         return round(score, self._decimals)
 
@@ -117,7 +122,7 @@ class Book:
         """Round scores, with about a twentieth of the applicants from each to the next."""
         scored = ~np.isnan(self._score)
         scores, weights = self._score[scored], self._shares[scored]
-        marks = np.quantile(scores, _SHARES, weights=weights, method="inverted_cdf")
+        marks = quantiles(scores, _SHARES, weights)
         return [float(mark) for mark in self._floor(marks)]
 
     def at(self, cut_off: float, profits: Floats | None) -> CutOff:

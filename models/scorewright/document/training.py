@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Annotated, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from scorewright.document.base import Count, Name, Number, Section, Text
 from scorewright.document.shapes import Corners2
@@ -29,6 +29,15 @@ class Bins(Section):
         return self
 
 
+class WeightedCounts(Section):
+    """An input's shares of the weighted book, as counts that add up to its effective size."""
+
+    missing: Count = 0
+    special: dict[Name, Count] = {}
+    bins: Bins | None = None
+    categories: dict[Name, Count] = {}
+
+
 class InputStatistics(Section):
     """One input in training. `missing` counts unknown categories too, but no special codes."""
 
@@ -40,6 +49,12 @@ class InputStatistics(Section):
     strays: Annotated[Count, "the cells that `span` and `familiar` leave out"] | None = None
     bins: Bins | None = None
     categories: dict[Name, Count] = {}
+    weighted: WeightedCounts | None = None
+
+    @property
+    def in_book(self) -> Self:
+        """With the weighted counts, if any. The others count rows, which are the evidence."""
+        return self.model_copy(update=dict(self.weighted)) if self.weighted else self
 
     @property
     def familiar_range(self) -> tuple[float, float] | None:
@@ -80,6 +95,23 @@ class Development(Section):
     proxies: Annotated[tuple[Text, ...], "inputs that stand in for a protected attribute"] = ()
 
 
+Rate = Annotated[Number, Field(gt=0, lt=1)]
+
+
+class Weighted(Section):
+    """The book that weighted rows stand for."""
+
+    column: Annotated[Text, "of weights; none if they came from a long-run rate"] | None = None
+    rows: Annotated[Count, "the effective sample size"]
+    default_rate: Rate
+    score: Bins
+
+
+class LongRun(Section):
+    default_rate: Rate
+    shift: Annotated[Number, "what was added to the log-odds that fit the rows, to reach it"]
+
+
 class Training(Section):
     rows: Count
     defaults: Count
@@ -88,3 +120,5 @@ class Training(Section):
     inputs: dict[Name, InputStatistics] = {}
     score: Bins | None = None
     mean_match_index: Number | None = None
+    weighted: Weighted | None = None
+    long_run: LongRun | None = None

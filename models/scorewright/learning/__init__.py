@@ -50,32 +50,48 @@ def tune(
     *,
     bad: "Labels" = None,
     good: "Labels" = None,
+    weight: str | None = None,
     seed: int = 0,
 ) -> "Model":
     """Return a model with its rules adjusted and simplified, where cross-validation agrees.
 
     Args:
         model: The model to start from.
-        frame, target, bad, good: As for `train`.
+        frame, target, bad, good, weight: As for `train`.
         seed: Seeds the folds and the search.
     """
     from scorewright.learning.tuning import run_tuning
 
-    return run_tuning(model, frame, target, bad=bad, good=good, seed=seed)[0]
+    return run_tuning(model, frame, target, bad=bad, good=good, weight=weight, seed=seed)[0]
 
 
 def recalibrate(
-    model: "Model", frame: "Frame", target: str, *, bad: "Labels" = None, good: "Labels" = None
+    model: "Model",
+    frame: "Frame | None" = None,
+    target: str | None = None,
+    *,
+    bad: "Labels" = None,
+    good: "Labels" = None,
+    weight: str | None = None,
+    default_rate: float | None = None,
 ) -> "Model":
     """Return a model with its probabilities of default fitted again.
 
-    With factors or an adjustment it refits `scale`, and moves no score and no decision. Otherwise
-    it refits the calibration, the network's share and the training statistics.
+    It refits `scale`, and moves no score and no decision.
 
     Args:
         model: The model, whose rules and network stay as they are.
-        frame, target, bad, good: As for `train`.
+        frame, target, bad, good, weight: As for `train`.
+        default_rate: The long-run rate to calibrate to. With it, a trained model needs no `frame`.
     """
-    from scorewright.learning.recalibration import run_recalibration
+    from scorewright.errors import Option, ScorewrightError
+    from scorewright.learning.recalibration import at_default_rate, run_recalibration
 
-    return run_recalibration(model, frame, target, bad=bad, good=good)[0]
+    if frame is not None and target is not None:
+        return run_recalibration(
+            model, frame, target, bad=bad, good=good, weight=weight, default_rate=default_rate
+        )[0]
+    if default_rate is None or any(x is not None for x in (frame, target, bad, good, weight)):
+        wanted = Option("target"), ", or else ", Option("default_rate"), " alone"
+        raise ScorewrightError("recalibrating needs data and its ", *wanted)
+    return at_default_rate(model, default_rate)[0]

@@ -8,6 +8,7 @@ from scorewright.errors import ScorewrightError, suggest
 from scorewright.neural.options import NetworkOptions
 
 ANY_COLUMN = "*"
+_LEAST_RATE = 1e-6
 _DIRECTIONS = ("safer", "riskier")
 
 
@@ -29,6 +30,11 @@ class TrainingOptions:
         free: Number columns that are to have no direction.
         no_directions: Whether every column is free, but for those in `monotone`.
         special: Special codes, as in `{"income": {"withheld": 99999999}}`; `"*"` is every column.
+        weight: The column that says how many loans each row stands for.
+        default_rate: The long-run default rate to calibrate to, such as 0.04.
+        date: The column of each loan's date. The latest fifth is then kept apart, as a test.
+        compare: A column with an incumbent score or grade, to set beside the model.
+        by: Columns by which the summary gives ranking and calibration for each segment.
         approval_rate: The share of these rows that the proposed cut-off is to approve.
         network_limit: The most points by which the network may move a score; 0 is no network.
             By default it is 10, 20 or 40, as held-out rows support.
@@ -55,10 +61,15 @@ class TrainingOptions:
     segments: bool = False
     network: NetworkOptions | None = None
     seed: int = 0
+    weight: str | None = None
+    default_rate: float | None = None
+    date: str | None = None
+    compare: str | None = None
+    by: Sequence[str] = ()
     keep_protected: bool = False
 
     def __post_init__(self) -> None:
-        for option in ("exclude", "keep", "protected", "categories", "verbatim", "free"):
+        for option in ("exclude", "keep", "protected", "categories", "verbatim", "free", "by"):
             if isinstance(column := getattr(self, option), str):
                 object.__setattr__(self, option, (column,))
         for column, direction in self.monotone.items():
@@ -67,6 +78,7 @@ class TrainingOptions:
                 raise ScorewrightError(f"no direction `{direction}` for `{column}`{hint}")
         if self.approval_rate is not None and not 0 < self.approval_rate <= 1:
             raise ScorewrightError("the approval rate is a share above 0 and up to 1, such as 0.7")
+        check_default_rate(self.default_rate)
         if self.network_share is not None and not 0 <= self.network_share <= 1:
             raise ScorewrightError("the network's share runs from 0 to 1")
         if self.network_limit and not 0.01 <= self.network_limit <= MAX_NETWORK_LIMIT:
@@ -79,6 +91,16 @@ class TrainingOptions:
             raise ScorewrightError("the seed must not be negative")
         if self.network and (self.network.folds < 2 or self.network.numeric_target):
             raise ScorewrightError("training needs log-odds from a network of two or more folds")
+
+    @property
+    def no_traits(self) -> list[str]:
+        """The columns that describe the sample and not the applicant, and so are never inputs."""
+        return [name for name in (self.weight, self.date, self.compare) if name is not None]
+
+
+def check_default_rate(rate: float | None) -> None:
+    if rate is not None and not _LEAST_RATE <= rate <= 1 - _LEAST_RATE:
+        raise ScorewrightError("the default rate is a share between 0 and 1, such as 0.04 for 4%")
 
 
 def code_name(code: float) -> str:

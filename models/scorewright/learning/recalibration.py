@@ -1,7 +1,7 @@
 """Fitting a model's probabilities of default again, and leaving both scorers as they are.
 
-With factors or an adjustment that is the scale, and no score moves. With one output alone or in a
-blend, it is the lines and the network's share, and the scores follow them.
+Recalibration refits the scale, so that no score and no decision moves. After tuning, a model with
+one output gets new lines and a new share for its network, and the scores follow them.
 """
 
 from collections.abc import Collection
@@ -23,9 +23,19 @@ from scorewright.learning.calibration.lines import (
     rescaled,
     with_lines,
 )
+from scorewright.learning.calibration.long_run import (
+    at_rate,
+    calibrated_to,
+    earlier_shift,
+    long_run_of,
+    long_run_without_rows,
+    with_long_run,
+    with_odds_by_scale,
+)
 from scorewright.learning.calibration.rescaling import with_scale
 from scorewright.learning.calibration.statistics import with_statistics
 from scorewright.learning.evaluation.figures import review
+from scorewright.learning.options import check_default_rate
 from scorewright.learning.preparation.sample import TableSample, read_sample
 from scorewright.learning.summary import Fit, Note, Progress, unheard
 from scorewright.model import Model
@@ -44,23 +54,35 @@ def run_recalibration(
     *,
     bad: Labels = None,
     good: Labels = None,
+    weight: str | None = None,
+    default_rate: float | None = None,
     progress: Progress = unheard,
 ) -> tuple[Model, Fit]:
     """The figures are from these rows, which are held out only if the model never saw them."""
     progress("Reading the rows", 0.0)
-    sample = read_sample(model, frame, target, bad, good)
+    check_default_rate(default_rate)
+    sample, notes = at_rate(read_sample(model, frame, target, bad, good, weight), default_rate)
     progress("Calibrating", 0.3)
-    if model.document.adds_points:
-        # An input's statistics decide who is referred, so new ones would change decisions.
-        model, fit = with_refitted_scale(model, sample, keep=model.document.inputs)
-    else:
-        model, fit = recalibrated(model.document, sample, optimism_of(model, sample))
+    # An input's statistics decide who is referred, and what an adjusting network sees.
+    before = model.document
+    keep = before.inputs if before.policy or before.adds_points else ()
+    model, fit = with_refitted_scale(model, sample, keep, default_rate)
+    fit.notes.extend(notes)
     progress("Done", 1.0)
     return model, fit
 
 
+def at_default_rate(model: Model, rate: float) -> tuple[Model, list[Note]]:
+    """Recalibrate without data, from the training statistics."""
+    check_default_rate(rate)
+    before = model.document
+    long_run, note = long_run_without_rows(before, rate)
+    document = with_odds_by_scale(before, long_run.shift - earlier_shift(before))
+    return Model(with_long_run(document, long_run)), [note, _scale_note(before, document.scale)]
+
+
 def with_refitted_scale(
-    model: Model, sample: TableSample, keep: Collection[str]
+    model: Model, sample: TableSample, keep: Collection[str], rate: float | None
 ) -> tuple[Model, Fit]:
     """With its scale refitted, and new statistics for all but the inputs in `keep`."""
     document, batch = model.document, Batch(sample.values, {})
@@ -76,11 +98,15 @@ def with_refitted_scale(
     line = fit_rising_line(along(present, scores.score[covered]), sample[covered], steepest)
     scale = rescaled(document.scale, line)
     protected = document.training.protected if document.training else ()
-    model = Model(with_statistics(with_scale(document, scale), sample, protected, keep))
+    fitted = with_statistics(with_scale(document, scale), sample, protected, keep)
+    if rate is not None:
+        long_run = long_run_of(fitted, sample, rate)
+        fitted = with_long_run(with_odds_by_scale(fitted, long_run.shift), long_run)
+    model = Model(fitted)
     log_odds = {"rules": along(scale.line.inverse, scores.fuzzy_score)}
     if document.network:
         log_odds["blend"] = along(scale.line.inverse, scores.score)
-    notes = [_scale_note(document, scale), *_unrecorded(model.document)]
+    notes = [_scale_note(document, fitted.scale), *_unrecorded(model.document)]
     return model, review(model, sample, log_odds, notes)
 
 
@@ -118,7 +144,9 @@ def optimism_of(model: Model, sample: Sample) -> float:
     return line.slope / earlier.fuzzy.slope if earlier and earlier.fuzzy else 1.0
 
 
-def recalibrated(document: Document, sample: TableSample, optimism: float) -> tuple[Model, Fit]:
+def with_refitted_lines(
+    document: Document, sample: TableSample, optimism: float, rate: float | None
+) -> tuple[Model, Fit]:
     output = Model(document).rules.infer(sample.values).fuzzy_output
     line = fit_fuzzy_line(document, output, sample)
     log_odds: dict[str, Floats] = {"rules": along(line, output)}
@@ -142,5 +170,5 @@ def recalibrated(document: Document, sample: TableSample, optimism: float) -> tu
         log_odds["blend"] = along(blend, mixed(log_odds["rules"], log_odds["network"], share))
         document = with_lines(document, Calibration(fuzzy=line, blend=blend), share)
     protected = document.training.protected if document.training else ()
-    model = Model(with_statistics(document, sample, protected))
+    model = Model(calibrated_to(document, sample, protected, rate))
     return model, review(model, sample, log_odds, [])

@@ -21,6 +21,7 @@ from scorewright.learning.calibration.lines import (
     fit_rising_line,
     rescaled,
 )
+from scorewright.learning.calibration.long_run import at_rate
 from scorewright.learning.carried_over import (
     beside_crisp_rules,
     crisp_part,
@@ -33,7 +34,12 @@ from scorewright.learning.factors.learner import LearnedFactors, learn_factors
 from scorewright.learning.options import TrainingOptions
 from scorewright.learning.preparation.columns import Reading, Unusable
 from scorewright.learning.preparation.inputs import work_out_inputs
-from scorewright.learning.preparation.sample import TableSample, read_sample, sample_of
+from scorewright.learning.preparation.sample import (
+    TableSample,
+    read_sample,
+    sample_of,
+    weight_column,
+)
 from scorewright.learning.seen_rows import has_seen
 from scorewright.learning.summary import Note
 from scorewright.model import Model
@@ -75,9 +81,8 @@ def start_from(
     )
     given = tuple(match_columns(options.protected, headers).values())
     protected = _united(given, protected_of(base.document))
-    excluded = [
-        name for column in options.exclude if (name := _input_named(document.inputs, column))
-    ]
+    unwanted = dict.fromkeys((*options.exclude, *options.no_traits))
+    excluded = [name for column in unwanted if (name := _input_named(document.inputs, column))]
     excluded += [name for name in _protected_inputs(document, protected) if name not in excluded]
     match_columns([c for c in options.exclude if not _input_named(document.inputs, c)], headers)
     notes = [
@@ -85,7 +90,11 @@ def start_from(
         for name in excluded
     ]
     model = Model(document)
-    sample = read_sample(model, frame, target, bad, good)
+    weight = weight_column(base.document, frame, options.weight)
+    sample, said = at_rate(
+        read_sample(model, frame, target, bad, good, weight), options.default_rate
+    )
+    notes += said
     output = model.rules.infer(sample.values).fuzzy_output
     line = fit_fuzzy_line(document, output, sample)
     held_out = cross_fitted(output * line.slope, sample, options.seed)
@@ -125,13 +134,16 @@ def start_afresh(
     column = target_column(table, target)
     keys = set(map(name_key, table.columns))
     present = [name for name in earlier if name_key(name) in keys]
-    options = replace(options, protected=(*options.protected, *present))
+    weight = weight_column(replacing, table, options.weight)
+    options = replace(options, protected=(*options.protected, *present), weight=weight)
     crisp = crisp_part(replacing) if replacing else None
     if crisp:
         table = _with_columns_for(crisp, table, column.name)
-        sample = read_sample(Model(crisp), table, column.name, bad, good)
+        sample = read_sample(Model(crisp), table, column.name, bad, good, weight)
     else:
-        sample = sample_of(Batch(np.empty((0, len(table))), {}), read_target(column, bad, good))
+        no_inputs = Batch(np.empty((0, len(table))), {})
+        sample = sample_of(no_inputs, read_target(column, bad, good), table, weight)
+    sample, said = at_rate(sample, options.default_rate)
     kept = dict(crisp.inputs) if crisp else {}
     columns = dict(zip(kept, sample.values, strict=True))
     declared = {name: _reading(spec, columns[name]) for name, spec in kept.items()}
@@ -176,6 +188,7 @@ def start_afresh(
         Note("crisp_only", name, f"`{name}` stays an input for the crisp rules, and is not scored")
         for name in unscored
     ]
+    notes += said
     held_out, excluded = along(scale.line.inverse, learned.held_out), list(unscored)
     return Start(document, sample, held_out, free, excluded, protected, notes, learned)
 

@@ -42,6 +42,8 @@ class Rows(Struct, frozen=True):
     defaults: int
     default_is: list[str]
     left_out: dict[str, int]
+    default_rate: float  # Weighted, as all the rates and figures are.
+    weight: str | None
 
 
 class CutOffs(Struct, frozen=True):

@@ -9,7 +9,7 @@ from scorewright.document import Document
 from scorewright.document.formula import operands_of
 from scorewright.learning.adjustment import ADJUSTING_NETWORK
 from scorewright.learning.calibration.cut_offs import propose_policy
-from scorewright.learning.calibration.statistics import with_statistics
+from scorewright.learning.calibration.long_run import calibrated_to, earlier_rate
 from scorewright.learning.directions import directions_of_data, directions_of_rules
 from scorewright.learning.evaluation.costs import Costs, measure_costs
 from scorewright.learning.evaluation.figures import review
@@ -51,6 +51,8 @@ def run_training(
     `with_costs` trains again, for the summary to say what the limit and the directions cost.
     """
     options = options or TrainingOptions()
+    rate = options.default_rate or earlier_rate(base.document if base else None)
+    options = replace(options, default_rate=rate)
     share = _chosen_share(base, options)
     progress("Reading the columns", 0.0)
     if base is None:
@@ -77,7 +79,9 @@ def run_training(
     linear, _ = fit_on_every_input(start, dict.fromkeys(declared), baseline, heard)
 
     progress("Calibrating", 0.95)
-    document = with_statistics(scorers.document, start.sample, start.protected)
+    document = calibrated_to(
+        scorers.document, start.sample, start.protected, rate, keep_points=not start.learned
+    )
     proposed = document.policy is None or options.approval_rate is not None
     if proposed:
         policy = propose_policy(document, start.sample, options.approval_rate)

@@ -15,7 +15,7 @@ def reference_applicant(document: Document) -> Floats:
     statistics = document.training.inputs if document.training else {}
     values = []
     for name, spec in document.inputs.items():
-        seen = statistics.get(name) or InputStatistics()
+        seen = (statistics.get(name) or InputStatistics()).in_book
         # A model of format 1 keeps its contributions, so its reference is never missing.
         values.append(_commonest(spec, seen) if document.adds_points else spec.typical(seen))
     return np.array(values)

@@ -1,21 +1,22 @@
-"""Calibrating a model whose score is in points of its own: the scale moves, and no score does."""
+"""Calibrating by the scale, so that no score moves."""
 
 from scorewright.document import Document
 from scorewright.document.decision import Calibration, Line, Scale
 from scorewright.learning.calibration.lines import with_lines
 
+_UNCHANGED = Calibration().blend
+
 
 def with_scale(document: Document, scale: Scale) -> Document:
     """The document, calibrated. A line that leads to the scale takes up the scale's change."""
     change = _composed(document.scale.line, scale.line.inverse)
-    lines = Calibration()
-    if document.output:
-        lines = Calibration(fuzzy=_composed(document.fuzzy_line, change))
-    elif document.network_share:
-        lines = Calibration(fuzzy=document.fuzzy_line, blend=_composed(document.blend_line, change))
-    elif document.network and not document.network_limit:  # With no share, the scale is used twice.
-        lines = Calibration(blend=_composed(change.inverse, document.blend_line, change))
-    return with_lines(document.replace(scale=scale), lines)
+    lines = {"fuzzy": _composed(document.fuzzy_line, change)} if document.output else {}
+    if document.network_share:
+        lines = {"fuzzy": document.fuzzy_line, "blend": _composed(document.blend_line, change)}
+    elif not document.network_limit and (document.network or document.blend_line != _UNCHANGED):
+        # With no share, the rules' line has taken up the change already.
+        lines["blend"] = _composed(change.inverse, document.blend_line, change)
+    return with_lines(document.replace(scale=scale), Calibration.model_validate(lines))
 
 
 def _composed(line: Line, *later: Line) -> Line:

@@ -34,14 +34,21 @@ def review(
     }
     final = "blend" if "blend" in log_odds else "rules"
     match_index = model.rules.infer(sample.values).match_index
-    rows = Rows(len(covered), sample.defaults, sample.default_is, sample.left_out)
+    rows = Rows(
+        len(covered),
+        sample.defaults,
+        sample.default_is,
+        sample.left_out,
+        sample.default_rate,
+        sample.weight,
+    )
     return Fit(
         rows=rows,
         figures=figures,
         network_share=model.document.network_share,
-        mean_match_index=float(match_index.mean()),
-        coverage=float((match_index > 0).mean()),
-        cut_offs=count_decisions(model, sample, log_odds[final], proposed=proposed),
+        mean_match_index=sample.mean(match_index),
+        coverage=sample.mean(match_index > 0),
+        cut_offs=count_decisions(model.document, sample, log_odds[final], proposed=proposed),
         reversals=find_reversals(model),
         notes=[
             *notes,

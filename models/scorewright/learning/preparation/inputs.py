@@ -69,12 +69,15 @@ def work_out_inputs(
     headers = frame.columns
     protected, keep = _headers(options.protected, headers), _headers(options.keep, headers)
     barred = {_header(target, headers), *protected, *_headers(options.exclude, headers)}
+    barred.update(_headers(options.no_traits, headers))
     categories = _headers(options.categories, headers)
     verbatim = _headers(options.verbatim, headers)
     monotone = {_header(name, headers): way for name, way in options.monotone.items()}
     special = {_header(n, headers): c for n, c in options.special.items() if n != ANY_COLUMN}
     if both := barred & {*keep, *categories, *monotone, *special}:
-        raise DataError(f"`{min(both)}` is the outcome, protected or excluded, so it is no input")
+        raise DataError(
+            f"`{min(both)}` is the outcome, protected, excluded or no trait, so it is no input"
+        )
     if both := declared.keys() & {*categories, *special}:
         raise DataError(f"a crisp rule reads `{min(both)}`, so the model declares its values")
     if len(headers) - len(barred) > MAX_INPUTS:

@@ -1,18 +1,21 @@
 """Reading a labelled sample from a table."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from scorewright.analysis.statistics.sample import MIN_CASES, Sample
 from scorewright.compiled import Integers
+from scorewright.document import Document
 from scorewright.errors import DataError
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
-from scorewright.tables.frames import Frame
+from scorewright.tables.columns import name_key
+from scorewright.tables.frames import Frame, headers_of
 from scorewright.tables.scoring.inputs import read_batch
-from scorewright.tables.target import Labels, Target, outcome_column, read_target
+from scorewright.tables.target import Labels, Target, outcome_column, read_target, target_column
+from scorewright.tables.weights import read_weights
 
 
 @dataclass(frozen=True)
@@ -22,24 +25,51 @@ class TableSample(Sample):
     default_is: list[str]
     left_out: dict[str, int]
     rows: Integers  # The place of each in the table, from 0.
+    weight: str | None = field(default=None, kw_only=True)  # The column of weights.
 
 
 def read_sample(
-    model: Model, frame: Frame, target: str, bad: Labels = None, good: Labels = None
+    model: Model,
+    frame: Frame,
+    target: str,
+    bad: Labels = None,
+    good: Labels = None,
+    weight: str | None = None,
 ) -> TableSample:
-    """The rows of a table that have an outcome, and that the model can score."""
+    """The rows of a table that have an outcome, and that the model can score.
+
+    The column by which the model was weighted is the `weight`, if the table has it.
+    """
     column = outcome_column(model.document, frame, target)
-    return sample_of(read_batch(model, frame), read_target(column, bad, good))
+    weight = weight_column(model.document, frame, weight)
+    if weight and name_key(weight) in map(name_key, model.document.scored_inputs):
+        raise DataError(f"the weight `{weight}` is one of the model's inputs")
+    return sample_of(read_batch(model, frame), read_target(column, bad, good), frame, weight)
 
 
-def sample_of(batch: Batch, outcome: Target) -> TableSample:
+def weight_column(document: Document | None, frame: Frame, weight: str | None) -> str | None:
+    weighted = document.training.weighted if document and document.training else None
+    earlier = weighted.column if weighted else None
+    if weight is None and earlier and name_key(earlier) in map(name_key, headers_of(frame)):
+        weight = earlier
+    return None if weight is None else target_column(frame, weight).name
+
+
+def sample_of(batch: Batch, outcome: Target, frame: Frame, weight: str | None) -> TableSample:
+    outcome, weights = read_weights(frame, weight, outcome)
     usable = ~np.isnan(outcome.defaulted)
     refusals = Counter(errors[0].message for row, errors in batch.errors.items() if usable[row])
     usable[list(batch.errors)] = False
     left_out = outcome.left_out | dict(refusals.most_common())
     values = batch.values if usable.all() else batch.values.compress(usable, axis=1)
     sample = TableSample(
-        values, outcome.defaulted[usable], outcome.default_is, left_out, np.flatnonzero(usable)
+        values,
+        outcome.defaulted[usable],
+        outcome.default_is,
+        left_out,
+        np.flatnonzero(usable),
+        weights=weights[usable],
+        weight=weight,
     )
     if not sample.has_enough_cases:
         causes = "".join(f"\n{rows:,} left out: {cause}" for cause, rows in left_out.items())

@@ -19,8 +19,9 @@ from scorewright.document import Document
 from scorewright.document.decision import Calibration
 from scorewright.document.formula import operands_of
 from scorewright.learning.calibration.lines import fit_fuzzy_line, with_lines
+from scorewright.learning.calibration.long_run import at_rate, earlier_rate
 from scorewright.learning.preparation.sample import TableSample, read_sample
-from scorewright.learning.recalibration import optimism_of, recalibrated, with_refitted_scale
+from scorewright.learning.recalibration import optimism_of, with_refitted_lines, with_refitted_scale
 from scorewright.learning.seen_rows import NOT_HELD_OUT, has_seen
 from scorewright.learning.summary import Fit, Progress, TuningStep, TuningSummary, unheard
 from scorewright.learning.tuning.changes import changes
@@ -68,12 +69,14 @@ def run_tuning(
     *,
     bad: Labels = None,
     good: Labels = None,
+    weight: str | None = None,
     seed: int = 0,
     progress: Progress = unheard,
 ) -> tuple[Model, TuningSummary]:
     """Tune the rules, and calibrate the model again. A network stays as it is."""
     progress("Reading the rows", 0.0)
-    sample = read_sample(model, frame, target, bad, good)
+    sample = read_sample(model, frame, target, bad, good, weight)
+    sample, notes = at_rate(sample, earlier_rate(model.document))
     optimism = optimism_of(model, sample)
 
     tuner = _Tuner(model, sample, seed, progress)
@@ -83,6 +86,7 @@ def run_tuning(
     progress("Calibrating", 0.98)
     tuned, fit = _calibrated(tuner.variant.to_document(), model, sample, optimism)
     after = tuner.rules_auc()
+    fit.notes.extend(notes)
     if has_seen(model, sample):
         fit.notes.append(NOT_HELD_OUT)
     progress("Done", 1.0)
@@ -92,15 +96,16 @@ def run_tuning(
 def _calibrated(
     document: Document, start: Model, sample: TableSample, optimism: float
 ) -> tuple[Model, Fit]:
+    rate = earlier_rate(start.document)
     if not document.adds_points:
-        return recalibrated(document, sample, optimism)
+        return with_refitted_lines(document, sample, optimism, rate)
     if document.output and document.scorers_hash != start.document.scorers_hash:
         output = Model(document).rules.infer(sample.values).fuzzy_output
         line = fit_fuzzy_line(document, output, sample)
         document = with_lines(document, Calibration(fuzzy=line))
     # An adjusting network sees these inputs' reference values, which come from their statistics.
     unread = set(document.network.reads if document.network else ()) - {*document.scored_inputs}
-    return with_refitted_scale(Model(document), sample, keep=unread)
+    return with_refitted_scale(Model(document), sample, unread, rate)
 
 
 class _Tuner:
