@@ -1,4 +1,4 @@
-"""Recalibrating a model with factors or an adjustment refits its scale, and nothing else."""
+"""Recalibrating a model refits its scale, and nothing else."""
 
 import numpy as np
 import polars as pl
@@ -27,8 +27,8 @@ def book(model, rows=6000, odds=5, pdo=35):
     )
 
 
-def one_output():
-    data = factors_data(network=network(limit=20))
+def one_output(**sections):
+    data = factors_data(**sections)
     output = {"name": "affordability", "range": [-50, 50], "higher_is": "safer"}
     data["output"] = output | data.pop("factors")["affordability"]
     data["rules"] = {id: rule for id, rule in data["rules"].items() if "affordability" in rule}
@@ -46,7 +46,15 @@ MODELS = {
     ),
     "blend": lambda: factors(network=network(), blend={"network_share": 0.01}, calibration=BLEND),
     "no share": lambda: factors(network=network(), blend={"network_share": 0}, calibration=BLEND),
-    "one output": one_output,
+    "one output": lambda: one_output(network=network(limit=20)),
+    "format 1": lambda: one_output(format=1),
+    "format 1, second line": lambda: one_output(format=1, calibration=BLEND),
+    "format 1 blend": lambda: one_output(
+        format=1, network=network(), blend={"network_share": 0.01}, calibration=BLEND
+    ),
+    "format 1, no share": lambda: one_output(
+        format=1, network=network(), blend={"network_share": 0}, calibration=BLEND
+    ),
 }
 
 

@@ -8,6 +8,8 @@ from scorewright.analysis.probing.monotone import find_reversals
 from scorewright.errors import ApplicationError, DataError
 from scorewright.learning import recalibrate
 from scorewright.learning.options import TrainingOptions
+from scorewright.learning.preparation.sample import read_sample
+from scorewright.learning.recalibration import optimism_of, with_refitted_lines
 from scorewright.learning.training import run_training
 from tests.learning.loans import QUICK, RULES, auc_on, loans, written
 
@@ -245,11 +247,16 @@ def blend():
     return train(loans(2000), written(), network_share=0.8)[0]
 
 
-def test_recalibration_restores_calibrated_and_never_trusts_the_network_more(blend):
+def refitted_as_after_tuning(model):
+    sample = read_sample(model, loans(2000), "bad")
+    return with_refitted_lines(model.document, sample, optimism_of(model, sample), None)[0].document
+
+
+def test_new_lines_restore_calibrated_and_never_trust_the_network_more(blend):
     before = blend.document
     edited = scorewright.Model(before.replace(rules=dict(list(before.rules.items())[:-2])))
     assert not edited.calibrated
-    after = recalibrate(edited, loans(2000), "bad").document
+    after = refitted_as_after_tuning(edited)
     assert after.calibrated
     assert (after.rules, after.network) == (edited.document.rules, before.network)
     assert after.network_share <= before.network_share
@@ -263,7 +270,7 @@ def test_rules_that_know_the_rows_do_not_take_the_networks_share(blend):
         update={"fuzzy": line.model_copy(update={"slope": line.slope / 2})}
     )
     model = scorewright.Model(document.replace(calibration=wary, blend={"network_share": 0.8}))
-    after = recalibrate(model, loans(2000), "bad").document
+    after = refitted_as_after_tuning(model)
     assert after.network_share == 0.8
     assert after.calibration.fuzzy.slope == pytest.approx(line.slope / 2)
 
