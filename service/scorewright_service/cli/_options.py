@@ -1,10 +1,13 @@
 """The arguments and options that several commands take, and how `--help` lists them."""
 
+import math
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
+
+from scorewright.errors import ScorewrightError
 
 
 class CommandWithPanels(TyperCommand):
@@ -31,7 +34,8 @@ def output_option(metavar: str, help: str) -> Any:
 
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="The model file, YAML or JSON.")]
 Data = Annotated[
-    Path, typer.Argument(metavar="DATA", help="CSV, TSV, Excel, Parquet or JSON Lines.")
+    Path,
+    typer.Argument(metavar="DATA", help="CSV, Excel, Parquet, JSON Lines, SAS, SPSS or Stata."),
 ]
 Repeated = list[str] | None
 Target = Annotated[str, option("COL", "The column that holds the outcome.")]
@@ -41,9 +45,31 @@ Bad = Annotated[
 Good = Annotated[
     Repeated, option("VALUE", "An outcome that means repaid; others are then left out.")
 ]
+Special = Annotated[
+    Repeated, option("[COL:][NAME=]CODE", "A number that is a code, not a quantity.")
+]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same model.")]
 Encoding = Annotated[
     str | None, option("NAME", "The input's encoding, such as cp1250, if misread.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")]
+
+
+def special_codes(texts: list[str]) -> dict[str, dict[str, float]]:
+    from scorewright.learning.options import ANY_COLUMN, code_name
+
+    codes: dict[str, dict[str, float]] = {}
+    for text in texts:
+        column, _, declaration = text.rpartition(":")
+        name, _, figure = declaration.rpartition("=")
+        try:
+            code = float(figure)
+        except ValueError:
+            code = math.nan
+        if not math.isfinite(code):
+            raise ScorewrightError(
+                f"--special `{text}` must end in a number, as in income:withheld=99999999"
+            )
+        codes.setdefault(column or ANY_COLUMN, {})[name or code_name(code)] = code
+    return codes

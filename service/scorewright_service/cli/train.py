@@ -1,6 +1,5 @@
 """`scorewright train`: a table of past applications in, a deployable model out."""
 
-import math
 from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
@@ -18,9 +17,11 @@ from scorewright_service.cli._options import (
     Good,
     Repeated,
     Seed,
+    Special,
     Target,
     option,
     output_option,
+    special_codes,
 )
 from scorewright_service.cli._summaries import finish, training_text
 from scorewright_service.cli._terminal import shown_progress
@@ -67,9 +68,7 @@ def command(
     no_directions: Annotated[
         bool, typer.Option("--no-directions", help="Give none but those of --monotone.")
     ] = False,
-    special: Annotated[
-        Repeated, option("[COL:][NAME=]CODE", "A number that is a code, not a quantity.")
-    ] = None,
+    special: Special = None,
     approval_rate: Annotated[
         float | None, option("SHARE", "Propose cut-offs that approve this share, such as 0.7.")
     ] = None,
@@ -132,7 +131,7 @@ def command(
         monotone=dict(map(_direction, monotone or ())),
         free=free or (),
         no_directions=no_directions,
-        special=_special_codes(special or []),
+        special=special_codes(special or []),
         approval_rate=approval_rate,
         network_limit=network_limit,
         network_share=network_share,
@@ -193,22 +192,3 @@ def _direction(text: str) -> tuple[str, str]:
     if not column:
         raise ScorewrightError(f"--monotone takes `{text}:safer` or `{text}:riskier`")
     return column, direction.strip().lower()
-
-
-def _special_codes(texts: list[str]) -> dict[str, dict[str, float]]:
-    from scorewright.learning.options import ANY_COLUMN, code_name
-
-    codes: dict[str, dict[str, float]] = {}
-    for text in texts:
-        column, _, declaration = text.rpartition(":")
-        name, _, figure = declaration.rpartition("=")
-        try:
-            code = float(figure)
-        except ValueError:
-            code = math.nan
-        if not math.isfinite(code):
-            raise ScorewrightError(
-                f"--special `{text}` must end in a number, as in income:withheld=99999999"
-            )
-        codes.setdefault(column or ANY_COLUMN, {})[name or code_name(code)] = code
-    return codes
