@@ -76,3 +76,35 @@ def test_a_value_that_few_rows_share_is_never_quoted(given):
         assert "`good` (300 of the rows)" in said
     assert "marker" not in said.lower()
     assert "1 rare value (2 of the rows)" in said
+
+
+MOSTLY_ONES = [1] * 70 + [0] * 30
+
+
+@pytest.mark.parametrize("name", ["status", "target", "kredit", "credit_risk", "good_bad"])
+def test_mostly_ones_may_be_upside_down(name):
+    with pytest.raises(DataError, match=r"70% of the loans.*`bad=`"):
+        read_target(pl.Series(name, MOSTLY_ONES))
+    outcome = read_target(pl.Series(name, MOSTLY_ONES), 1)
+    assert (outcome.column, outcome.default_is, outcome.repaid_is) == (name, ["1"], ["0"])
+
+
+@pytest.mark.parametrize("name", ["defaulted", "BAD", "not.fully.paid", "SeriousDlqin2yrs"])
+def test_a_name_can_say_that_ones_are_defaults(name):
+    assert read_target(pl.Series(name, MOSTLY_ONES)).defaulted.mean() == 0.7
+
+
+@pytest.mark.parametrize("name", ["is_good", "FullyPaid", "no_default", "Creditability"])
+def test_a_name_that_marks_good_loans_is_asked_about_at_any_rate(name):
+    with pytest.raises(DataError, match="marks the good loans"):
+        read_target(pl.Series(name, [True, False]))
+
+
+def test_the_word_bad_is_never_upside_down():
+    assert read(["bad"] * 7 + ["good"] * 3).defaulted.mean() == 0.7
+
+
+def test_long_outcomes_are_quoted_whole():
+    long = [f"granted outside the usual lending policy, then {end}" for end in ("repaid", "lost")]
+    with pytest.raises(DataError, match=f"`{long[1]}`.*`{long[0]}`"):
+        read(["repaid"] * 50 + ["lost"] * 20 + long * 10, "lost")

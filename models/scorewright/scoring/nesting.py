@@ -10,6 +10,7 @@ from scorewright.document import Document
 from scorewright.document.base import printable
 from scorewright.document.paths import Steps, Tree, spell_path, tree_of
 from scorewright.errors import ErrorDetail, suggest
+from scorewright.scoring.protected import is_protected
 
 MAX_UNKNOWN_FIELDS = 20  # Enough to show what went wrong, and each suggestion takes time.
 MAX_OTHER_FIELDS = 5_000  # In one object. The widest bureau extracts have a few thousand.
@@ -69,6 +70,8 @@ class Node:
         for key in given:
             if key in self._keys or len(errors) >= MAX_UNKNOWN_FIELDS:
                 continue
+            if key not in document.inputs and is_protected(document, key):
+                continue
             if key in document.paths:
                 cause = f"belongs at `{spell_path(document.paths[key])}`"
             elif key in document.inputs:
@@ -88,7 +91,8 @@ class Node:
         for key in given:
             if key in self._keys or len(errors) >= MAX_UNKNOWN_FIELDS:
                 continue
-            if absent := [name for name in self._resembled(printable(key)) if name not in fields]:
+            absent = [name for name in self._resembled(printable(key)) if name not in fields]
+            if absent and not is_protected(self._document, key):
                 meant = spell_path(self._document.paths[absent[0]])
                 cause = (
                     f"looks like `{meant}`, which is not given; correct it, "

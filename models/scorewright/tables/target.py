@@ -12,6 +12,7 @@ from scorewright.errors import LEAST_NAMED, DataError, Option
 from scorewright.tables.cells import ODD_SPACES, read_labels
 from scorewright.tables.columns import match_columns, name_key
 from scorewright.tables.frames import Frame, headers_of, to_polars
+from scorewright.tables.header_words import plain_words, vocabulary
 
 Label: TypeAlias = str | float | bool
 Labels: TypeAlias = Label | Sequence[Label] | None
@@ -20,12 +21,29 @@ _PLAIN = (("1", "0"), ("true", "false"), ("bad", "good"))  # The default comes f
 _BAD, _GOOD = Option("bad"), Option("good")
 _STRAY_SHARE = 0.01  # A third value this rare is a typing error; a commoner one must be named.
 _MOST_LISTED = 12  # A column with more values is no outcome, and may be applicants' data.
+_LONGEST_LISTED = 1_000  # A value is quoted whole, as it has to be typed.
+_MOST_DEFAULTS = 0.6  # Few books lose more loans than this; many files mark the good ones with 1.
+
+_DEFAULTS = vocabulary(
+    """default defaults defaulted defaulter dflt bad isbad badloan delinquent delinquency dlq dlqin
+    delinq dpd late overdue arrears npl npa chargeoff charged writeoff written bankrupt bankruptcy
+    insolvent unpaid failed loss ausfall ausgefallen défaut impayé impago mora moroso incumplimiento
+    inadimplente inadimplência mau malo insolvenza wanbetaling temerrüt дефолт
+    просрочка 违约 逾期"""
+)
+_REPAYMENTS = vocabulary(
+    """good isgood repaid paid payback performing creditworthy creditability solvent nondefault
+    nodefault gut bueno bom bon buono pagado pago remboursé"""
+)
+_NEGATIONS = vocabulary("not no non never kein nicht sin sem sans")
 
 
 class Target(NamedTuple):
     defaulted: Floats  # 1, 0, or NaN for a row to leave out.
     default_is: list[str]
     left_out: dict[str, int]  # Rows, by cause.
+    column: str
+    repaid_is: list[str]
 
 
 def target_column(frame: Frame, target: str) -> pl.Series:
@@ -53,6 +71,8 @@ def read_target(column: pl.Series, bad: Labels = None, good: Labels = None) -> T
         bad_values = [pair[0] for pair in _PLAIN if counts.keys() <= set(pair)][:1]
         if not bad_values or good_values:
             raise DataError(f"{holds}; say which value means a default with ", _BAD)
+        if doubt := _upside_down(name, bad_values[0], counts):
+            raise DataError(f"{holds}. {doubt}; say which value means a default with ", _BAD)
     elif absent := [value for value in (*bad_values, *good_values) if value not in counts]:
         raise DataError(f"{holds}, and never `{absent[0]}`")
     if both := sorted({*bad_values} & {*good_values}):
@@ -72,7 +92,22 @@ def read_target(column: pl.Series, bad: Labels = None, good: Labels = None) -> T
     if others:
         cause = f"`{name}` holds a third value, neither good nor bad: {_listed(others, counts)}"
         left_out[cause] = sum(counts[value] for value in others)
-    return Target(defaulted, bad_values, left_out)
+    return Target(defaulted, bad_values, left_out, name, good_values)
+
+
+def _upside_down(name: str, bad: str, counts: dict[str, int]) -> str | None:
+    """Why a 1 or a `true` may stand for a good loan here."""
+    words = set(plain_words(name))
+    of_defaults, of_repayments = bool(words & _DEFAULTS), bool(words & _REPAYMENTS)
+    if words & _NEGATIONS:  # As in `not_fully_paid`
+        of_defaults, of_repayments = of_repayments, of_defaults
+    if bad == "bad" or (of_defaults and not of_repayments):
+        return None
+    if of_repayments and not of_defaults:
+        return f"By its name, `{bad}` marks the good loans"
+    if (rate := counts.get(bad, 0) / max(sum(counts.values()), 1)) > _MOST_DEFAULTS:
+        return f"If `{bad}` is a default, {rate:.0%} of the loans defaulted: it may be upside down"
+    return None
 
 
 def _given(labels: Labels) -> list[str]:
@@ -95,7 +130,7 @@ def _listed(values: Collection[str], counts: dict[str, int]) -> str:
     if not 0 < len(values) <= _MOST_LISTED:
         return f"{len(values):,} values"
     common = [value for value in values if counts[value] >= LEAST_NAMED]
-    parts = [f"`{value[:40]}` ({counts[value]:,} of the rows)" for value in common]
+    parts = [f"`{value[:_LONGEST_LISTED]}` ({counts[value]:,} of the rows)" for value in common]
     if rare := [counts[value] for value in values if value not in common]:
         parts.append(f"{len(rare)} rare value{'s' * (len(rare) > 1)} ({sum(rare)} of the rows)")
     return ", ".join(parts)

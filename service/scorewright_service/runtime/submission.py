@@ -10,6 +10,7 @@ import msgspec
 
 from scorewright import Result
 from scorewright.errors import ApplicationError, ErrorDetail
+from scorewright.scoring.protected import split_protected
 from scorewright_service.runtime.live_models import ActiveModel
 from scorewright_service.store import decisions
 from scorewright_service.store.decisions import Decision
@@ -79,6 +80,8 @@ def _outcome(
     if isinstance(result, ApplicationError):
         return result.errors
     active = submission.active
+    application, protected = split_protected(active.model.document, item.application)
+    protected |= item.protected or {}
     return Decision(
         decision_id,
         moment,
@@ -93,8 +96,8 @@ def _outcome(
         submission.idempotency_key.key_hash if submission.idempotency_key else None,
         None,
         item.reference,
-        _encode_sorted(item.protected).decode() if item.protected else None,
-        _encode_sorted(item.application).decode(),
+        _encode_sorted(protected).decode() if protected else None,
+        _encode_sorted(application).decode(),
         answer_text(decision_id, active.name, active.version, result),
         None if item.reference is None else decisions.bucket_of(item.reference),
     )
