@@ -9,7 +9,7 @@ from scorewright.document import Document
 from scorewright.document.base import MAX_NAME_LENGTH
 from scorewright.document.inference import Inference
 from scorewright.document.schema import MAX_RULES
-from scorewright.document.syntax import And, Condition, FuzzyRule, Not, Or
+from scorewright.document.syntax import And, Condition, Not, Or
 from scorewright.errors import ScorewrightError
 
 # Conditions that must all hold, each a simple one or its NOT.
@@ -20,6 +20,7 @@ def and_only(document: Document) -> Document:
     """The same model with one rule for each branch of an OR. Every score stays the same.
 
     Crisp rules stay whole: split, "true OR unknown" would raise a warning that it does not now.
+    So do the rules of offers, which may have operators of their own.
     """
     if not is_min_max(document.inference) or document.inference.aggregation != "max":
         raise ScorewrightError(
@@ -80,8 +81,8 @@ def branches(condition: Condition, negated: bool = False) -> list[Branch]:
 
 
 def _split(document: Document, id: str) -> list[str]:
-    rule = document.parsed_rules[id]
-    if not isinstance(rule, FuzzyRule) or rule.condition is None:
+    rule = document.fuzzy_rules.get(id)
+    if rule is None or rule.condition is None:
         return [document.rules[id]]
     return [
         str(replace(rule, condition=And(branch) if len(branch) > 1 else branch[0]))

@@ -13,11 +13,16 @@ from scorewright.document.inference import Output
 from scorewright.document.tokens import spell_number
 
 _MAX_LISTED = 12  # A longer list, such as one of postal districts, is shown by what changed in it.
-_NO_SETTINGS = {"format", "inputs", "factors", "rules", "calibration", "training", "network"}
+_NO_SETTINGS = {"format", "inputs", "factors", "grades", "offers", "rules"}
+_NO_SETTINGS |= {"calibration", "training", "network"}
+_BY_KEY = ("input", "factor", "offer")
 
 
 class Change(msgspec.Struct, frozen=True):
-    """`section` is rule, input, factor, term, setting or fitted. A term is named `owner.term`."""
+    """`section` is rule, input, factor, term, grade, offer, setting or fitted.
+
+    A term is named `owner.term`.
+    """
 
     section: str
     name: str
@@ -41,7 +46,7 @@ def _changes(section: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> It
         was, now = old.get(name), new.get(name)
         if was == now:
             continue
-        if section in ("input", "factor") and isinstance(was, dict) and isinstance(now, dict):
+        if section in _BY_KEY and isinstance(was, dict) and isinstance(now, dict):
             yield from _changes(section, _within(name, was), _within(name, now))
             continue
         before, after = _words(was, now), _words(now, was)
@@ -59,6 +64,7 @@ def _reorderings(before: Document, after: Document) -> Iterator[Change]:
     """The order of inputs steers contributions, and that of crisp rules orders the reasons."""
     for name, old, new in (
         ("inputs", before.inputs, after.inputs),
+        ("offers", before.offers, after.offers),
         ("rules", before.rules, after.rules),
     ):
         was, now = [key for key in old if key in new], [key for key in new if key in old]
@@ -83,13 +89,29 @@ def _factors(document: Document) -> dict[str, Any]:
     }
 
 
+def _grades(document: Document) -> dict[str, Any]:
+    return {name: f"from {_words(lowest)} points" for name, lowest in document.grades.items()}
+
+
+def _offers(document: Document) -> dict[str, Any]:
+    """A table goes by its rows' numbers, since the first match wins."""
+    return {
+        name: {"label": name}
+        | offer.model_dump(mode="json", exclude={"terms", "table"}, exclude_unset=True)
+        | {f"row {number}": list(row) for number, row in enumerate(offer.table, 1)}
+        for name, offer in document.offers.items()
+    }
+
+
 def _terms(document: Document) -> dict[str, Any]:
     owners: dict[str, Any] = dict(document.inputs)
-    for name, block in document.blocks.items():  # It may share its name with an input.
+    blocks = document.blocks | document.offer_blocks
+    for name, block in blocks.items():  # It may share its name with an input.
         owners[f"{block.path[0]}.{name}" if name in owners else name] = block.output
     terms: dict[str, Any] = {}
     for owner, spec in owners.items():
         is_factor = bool(document.factors) and isinstance(spec, Output)
+        is_factor &= owner not in document.offers
         for name, term in spec.terms.items():
             in_points = is_factor and term.spike is not None
             terms[f"{owner}.{name}"] = f"{_words(term.spike)} points" if in_points else _data(term)
@@ -137,6 +159,8 @@ _SECTIONS = {
     "input": _inputs,
     "factor": _factors,
     "term": _terms,
+    "grade": _grades,
+    "offer": _offers,
     "setting": _settings,
     "fitted": _fitted,
 }

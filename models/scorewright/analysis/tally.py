@@ -88,7 +88,7 @@ class Tallier:
         self._model, self._document = model, model.document
         self._inputs, self._score = input_binnings(model.document), score_binning(model.document)
         crisp = [rule.condition for rule in model.document.crisp_rules.values()]
-        self._crisp = compile_conditions(model.document.inputs, crisp, UNKNOWN)
+        self._crisp = compile_conditions(model.document.variables, crisp, UNKNOWN)
         nothing = model.read([])
         self.empty = self.count(nothing, model.decide(nothing, reasons=False))
 
@@ -106,11 +106,12 @@ class Tallier:
         """
         decided = np.ones(len(scores.score), bool)
         decided[list(batch.errors)] = False
-        values = batch.values.compress(decided, axis=1) if batch.errors else batch.values
+        variables = scores.variables.compress(decided, axis=1) if batch.errors else scores.variables
+        values = variables[: len(batch.values)]
         figures = _Figures(*(getattr(scores, name)[decided] for name in _Figures._fields))
         attributes = None if protected is None else compress(protected, decided.tolist())
         weights = None if weights is None else weights[decided]
-        decision, fired = scores.decision[decided], self._fired(values, weights)
+        decision, fired = scores.decision[decided], self._fired(variables, weights)
         warnings = self._warnings(scores)
         return self._tally(values, decision, figures, fired, warnings, attributes, weights)
 
@@ -182,15 +183,18 @@ class Tallier:
         (used,) = counts.nonzero()
         return dict(zip((used - _MOST_STEPS).tolist(), counts[used].tolist(), strict=True))
 
-    def _fired(self, values: Floats, weights: Floats | None) -> dict[str, int]:
-        rules = (*self._document.fuzzy_rules, *self._document.crisp_rules)
-        counts, fuzzy = np.zeros(len(rules), np.int64), len(self._document.fuzzy_rules)
-        rows = _STRENGTHS_AT_ONCE // max(len(rules), 1)
-        for start in range(0, values.shape[1], rows):
-            piece = np.ascontiguousarray(values[:, start : start + rows])
+    def _fired(self, variables: Floats, weights: Floats | None) -> dict[str, int]:
+        document = self._document
+        offered = [id for block in document.offer_blocks.values() for id in block.rules]
+        rules = (*document.fuzzy_rules, *offered, *document.crisp_rules)
+        counts, rows = np.zeros(len(rules), np.int64), _STRENGTHS_AT_ONCE // max(len(rules), 1)
+        for start in range(0, variables.shape[1], rows):
+            piece = np.ascontiguousarray(variables[:, start : start + rows])
             weighing = _of(weights, slice(start, start + rows))
-            counts[:fuzzy] += _total(self._model.rules.strengths(piece).T > 0, weighing).astype(int)
-            counts[fuzzy:] += _total(self._crisp.strengths(piece).T > UNKNOWN, weighing).astype(int)
+            fuzzy = (self._model.rules, *self._model.offering.rules.values())
+            fires = [each.strengths(piece) > 0 for each in fuzzy]
+            fires.append(self._crisp.strengths(piece) > UNKNOWN)
+            counts += _total(np.vstack(fires).T, weighing).astype(int)
         return {rule: count for rule, count in zip(rules, counts.tolist(), strict=True) if count}
 
     def _warnings(self, scores: Scores) -> dict[str, int]:

@@ -119,14 +119,14 @@ class Document(Section):
         return {id: rule for id, rule in self.parsed_rules.items() if isinstance(rule, CrispRule)}
 
     @cached_property
-    def input_rules(self) -> dict[str, CrispRule]:
-        """The crisp rules that test inputs alone, and one at a time."""
+    def rules_on_inputs(self) -> dict[str, Rule]:
+        """The score's rules, and the crisp rules that test inputs alone, one at a time."""
         return {
             id: rule
-            for id, rule in self.crisp_rules.items()
-            if all(
-                a.input in self.inputs and type(a) is not Relation for a in atoms(rule.condition)
-            )
+            for id, rule in self.parsed_rules.items()
+            if id not in self.offer_rules
+            and all(name in self.inputs for name in names_in(rule.condition))
+            and not any(isinstance(atom, Relation) for atom in atoms(rule.condition))
         }
 
     @cached_property

@@ -9,6 +9,7 @@ from scorewright.analysis.checks.findings import SEVERITIES, Check, Finding, Ste
 from scorewright.analysis.checks.gaps import gaps_of
 from scorewright.analysis.checks.hidden_rules import hidden_rules
 from scorewright.analysis.checks.match_index import MatchIndex
+from scorewright.analysis.checks.offers import offer_findings
 from scorewright.analysis.checks.repeats import Repeats
 from scorewright.analysis.checks.stability import judge_stability
 from scorewright.analysis.probing.applicants import Applicants
@@ -42,6 +43,7 @@ def check(model: Model, data: "Frame | Batch | Iterator[Batch] | None" = None) -
         *hidden_rules(model, match.sample, duplicates),
         *reversals(model, applicants),
         *liveness.findings,
+        *offer_findings(model),
         *unstable,
         *(match.findings() if data is not None else ()),
         *_stale_calibration(document),

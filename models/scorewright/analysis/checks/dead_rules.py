@@ -29,7 +29,7 @@ class Liveness:
         self.impossible: set[str] = set()
         self.findings = [
             finding
-            for name, rule in model.document.parsed_rules.items()
+            for name, rule in model.document.rules_on_inputs.items()
             if (finding := self._judge(name, rule))
         ]
 
@@ -86,7 +86,7 @@ class Liveness:
 
 
 def unused_terms(document: Document) -> Iterator[Finding]:
-    rules = list(filter(is_on, document.fuzzy_rules.values()))
+    rules = list(filter(is_on, (document.fuzzy_rules | document.offer_rules).values()))
     named = (atom for rule in rules for atom in atoms(rule.condition) if isinstance(atom, Is))
     used = {(atom.input, atom.term) for atom in named}
     advice = "Write a rule that uses it, or delete it."
@@ -96,9 +96,10 @@ def unused_terms(document: Document) -> Iterator[Finding]:
                 message = f"No rule uses the term `{term}` of `{name}`."
                 yield Finding("unused_term", "info", message, advice, inputs=[name], terms=[term])
     concluded = {(rule.output, rule.term) for rule in rules}
-    for name, block in document.blocks.items():
+    for name, block in (document.blocks | document.offer_blocks).items():
         for term, shape in block.output.terms.items():
-            if (name, term) not in concluded and not _is_learned(document, term, shape):
+            is_learned = name not in document.offers and _is_learned(document, term, shape)
+            if (name, term) not in concluded and not is_learned:
                 message = f"No rule concludes that `{name}` is `{term}`."
                 yield Finding("unused_term", "info", message, advice, terms=[term])
 

@@ -47,16 +47,16 @@ class _Gaps:
         self._model, self._applicants, self._which = model, applicants, which
         document = model.document
         self._place = list(document.blocks).index(block.name)
-        deciding: dict[str, Rule] = {**block.rules, **document.crisp_rules}
+        crisp = {id: r for id, r in document.rules_on_inputs.items() if isinstance(r, CrispRule)}
+        deciding: dict[str, Rule] = {**block.rules, **crisp}
         rules = [rule for rule in deciding.values() if rule.condition and is_on(rule)]
         self._unfired = [opposite(self._fires(rule)) for rule in rules]
         self._concerning: dict[str, list[Requirement]] = {name: [] for name in document.inputs}
         for rule, unfired in zip(rules, self._unfired, strict=True):
             for name in inputs_of(rule):
                 self._concerning[name].append(unfired)
-        crisp = [rule.condition for rule in document.crisp_rules.values()]
         self._unsettled = False  # Whether boxes were left untried.
-        self._crisp = compile_conditions(document.inputs, crisp)
+        self._crisp = compile_conditions(document.inputs, (r.condition for r in crisp.values()))
 
     def findings(self) -> Iterator[Finding]:
         applicants, search = self._applicants, Search(_BUDGET)

@@ -2,13 +2,14 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from scorewright.analysis.checks.decision_tables import table_findings
-from scorewright.analysis.checks.findings import Finding
+from scorewright.analysis.checks.findings import Finding, listed
 from scorewright.analysis.probing.applicants import Applicants, application_of
 from scorewright.compiled import Floats
 from scorewright.document import Document
@@ -27,9 +28,10 @@ _WORSE = {"rate", "apr", "interest", "price", "margin", "spread", "fee", "deposi
 
 def offer_findings(model: Model) -> Iterator[Finding]:
     document = model.document
-    if not document.offers and len(document.input_rules) == len(document.crisp_rules):
+    if not document.offers and len(document.rules_on_inputs) == len(document.rules):
         return
     yield from table_findings(document)
+    yield from _repeats(document)
     applicants = Applicants(document)
     values = applicants.only_accepted(applicants.draw(applicants.complete, _TRIES))
     scores = model.decide(model.admit(values), reasons=False)
@@ -39,6 +41,19 @@ def offer_findings(model: Model) -> Iterator[Finding]:
     patchy = applicants.only_accepted(applicants.derived(applicants.with_missing(values.copy())))
     others = model.decide(model.admit(patchy), reasons=False)
     yield from _idle_rules(model, np.hstack([scores.variables, others.variables]))
+
+
+def _repeats(document: Document) -> Iterator[Finding]:
+    alike = defaultdict(list)
+    for id, rule in document.offer_rules.items():
+        if rule.condition and is_on(rule):
+            alike[rule.output, rule.condition].append(id)
+    for ids in (ids for ids in alike.values() if len(ids) > 1):
+        start, advice = f"Rules {listed(ids)} have the same conditions and", "Keep one of them."
+        if len({document.offer_rules[id].term for id in ids}) > 1:
+            yield Finding("conflict", "error", f"{start} different conclusions.", advice, ids)
+        else:
+            yield Finding("duplicate_rule", "warning", f"{start} the same conclusion.", advice, ids)
 
 
 def _block_gaps(document: Document, scores: Scores) -> Iterator[Finding]:
@@ -96,7 +111,7 @@ def _direction(document: Document, name: str) -> int:
 
 def _idle_rules(model: Model, variables: Floats) -> Iterator[Finding]:
     document = model.document
-    crisp = {id: r for id, r in document.crisp_rules.items() if id not in document.input_rules}
+    crisp = {id: r for id, r in document.crisp_rules.items() if id not in document.rules_on_inputs}
     program = compile_conditions(document.variables, (rule.condition for rule in crisp.values()))
     strengths = dict(zip(crisp, program.strengths(variables), strict=True))
     strengths |= model.offering.strengths(variables)

@@ -27,7 +27,7 @@ class Repeats:
         self._document, self._conditions, self._liveness = document, conditions, liveness
         self._rules = {
             name: rule
-            for name, rule in document.parsed_rules.items()
+            for name, rule in document.rules_on_inputs.items()
             if name not in liveness.impossible
         }
         self._meanings = {name: self._meaning(rule) for name, rule in self._rules.items()}

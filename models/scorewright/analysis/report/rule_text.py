@@ -8,12 +8,15 @@ from scorewright.document.inference import Output
 from scorewright.document.syntax import (
     And,
     Comparison,
+    Concluded,
     Condition,
     CrispRule,
+    In,
     Is,
     IsMissing,
     Not,
     Or,
+    Relation,
     Rule,
 )
 
@@ -31,7 +34,7 @@ def rule_in_words(document: Document, rule: Rule) -> Markup:
     if isinstance(rule, CrispRule):
         because = f": “{rule.because}”" if rule.because else "."
         end = Markup("<b>{}</b>{}").format(rule.action.lower(), because)
-    elif document.factors:  # Its rules stand under the factor's name.
+    elif rule.output in document.factors:  # Its rules stand under the factor's name.
         end = Markup("<b>{}</b>.").format(_spaced(rule.term))
     else:
         end = Markup("{} is <b>{}</b>.").format(rule.output, _spaced(rule.term))
@@ -49,10 +52,17 @@ def points_in_words(output: Output, term: str) -> str:
 
 
 def _condition(document: Document, condition: Condition, *, nested: bool = False) -> Markup:
+    def label(name: str) -> str:
+        owner = document.inputs.get(name) or document.offers.get(name) or document.factors.get(name)
+        return (owner and owner.label) or name
+
     def said(name: str, predicate: str) -> Markup:
-        return Markup("<i>{}</i> {}").format(document.inputs[name].label or name, predicate)
+        return Markup("<i>{}</i> {}").format(label(name), predicate)
 
     match condition:
+        case In([Is(name), *_] as members) if all(type(each) is Is for each in members):
+            terms = (_term(each.term, each.hedges) for each in members if isinstance(each, Is))
+            return said(name, f"is one of {', '.join(terms)}")
         case And(operands) | Or(operands):
             word = Markup(" and " if isinstance(condition, And) else " or ")
             joined = word.join(_condition(document, part, nested=True) for part in operands)
@@ -63,12 +73,14 @@ def _condition(document: Document, condition: Condition, *, nested: bool = False
             return said(name, "is not missing")
         case Not(operand):
             return Markup("not ({})").format(_condition(document, operand))
-        case Is(name, term, hedges):
+        case Is(name, term, hedges) | Concluded(name, term, hedges):
             return said(name, f"is {_term(term, hedges)}")
         case IsMissing(name):
             return said(name, "is missing")
         case Comparison(name, operator, value):
             return said(name, f"{_COMPARISONS[operator]} {figure(value)}")
+        case Relation(name, operator, other):
+            return said(name, Markup("{} <i>{}</i>").format(_COMPARISONS[operator], label(other)))
 
 
 def _term(term: str, hedges: tuple[str, ...]) -> str:

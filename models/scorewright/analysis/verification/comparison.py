@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -11,8 +12,9 @@ from scorewright.analysis.verification.output_set import OutputSet
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.blocks import RuleBlock
-from scorewright.document.syntax import Is, atoms, is_on
+from scorewright.document.syntax import Comparison, Is, Relation, atoms, is_on
 from scorewright.model import Model
+from scorewright.scoring.batch import Batch
 
 OUTPUT_TOLERANCE = 1e-4  # Of the output range: what our engine promises for curved terms.
 DEGREE_TOLERANCE = 1e-6  # A root can turn a rounding error of 1e-16 into 1e-8 or more.
@@ -44,11 +46,16 @@ class Verification:
 def verify(model: Model, values: Floats) -> Verification:
     """Rescore admitted values [inputs, rows] with scikit-fuzzy."""
     document, values = model.document, np.ascontiguousarray(values)
-    ours = model.rules.infer_blocks(values)
     strengths = dict(zip(document.fuzzy_rules, model.rules.strengths(values), strict=True))
+    if document.offer_blocks:
+        values = model.decide(Batch(values, {}), reasons=False).variables
+        strengths |= model.offering.strengths(values)
+    inferred = [each.infer_blocks(values) for each in (model.rules, *model.offering.rules.values())]
+    ours, blocks = np.concatenate(inferred, axis=1), document.blocks | document.offer_blocks
+    variables = dict(islice(document.variables.items(), len(values)))
     outputs, strength_gaps, match_gaps, idle, faint = [], [0.0], [], [], set[int]()
-    for block, output, match_index in zip(document.blocks.values(), *ours, strict=True):
-        theirs, width = fire(document.inputs, block, values), float(np.ptp(block.output.range))
+    for block, output, match_index in zip(blocks.values(), *ours, strict=True):
+        theirs, width = fire(variables, block, values), float(np.ptp(block.output.range))
         strongest = np.zeros(len(output))
         for (id, rule), strength in zip(block.rules.items(), theirs.strengths, strict=True):
             strength_gaps.append(np.abs(strengths[id] - strength).max())
@@ -62,7 +69,8 @@ def verify(model: Model, values: Floats) -> Verification:
     differences, width = max(outputs, key=lambda pair: pair[0].max() / pair[1])
     gaps = float(np.max(strength_gaps)), float(np.max(match_gaps))
     unchecked = list(_unchecked(document, idle, len(faint)))
-    return Verification(differences, width, *gaps, list(_by_formula(document)), unchecked)
+    by_formula = dict.fromkeys(each for b in blocks.values() for each in _by_formula(document, b))
+    return Verification(differences, width, *gaps, list(by_formula), unchecked)
 
 
 def _differences(block: RuleBlock, ours: Floats, theirs: Fired) -> Floats:
@@ -75,23 +83,23 @@ def _differences(block: RuleBlock, ours: Floats, theirs: Fired) -> Floats:
     return np.where(np.isnan(ours) & np.isnan(outputs), 0, differences)
 
 
-def _by_formula(document: Document) -> Iterator[str]:
-    """What the model uses and scikit-fuzzy lacks, which is checked by its plain formula."""
-    inference, rules = document.inference, document.fuzzy_rules.values()
-    conditions = [atom for rule in rules for atom in atoms(rule.condition)]
-    read = [document.inputs[atom.input] for atom in conditions]
-    blocks = document.blocks.values()
-    shapes = [shape for block in blocks for shape in block.output.terms.values()]
+def _by_formula(document: Document, block: RuleBlock) -> Iterator[str]:
+    """What a block uses and scikit-fuzzy lacks, which is checked by its plain formula."""
+    inference = block.inference
+    conditions = [atom for rule in block.rules.values() for atom in atoms(rule.condition)]
+    read = [document.inputs[atom.input] for atom in conditions if atom.input in document.inputs]
+    shapes = block.output.terms.values()
     used = {
         f"the AND `{inference.and_.name}`": inference.and_.name != "min",
         f"the OR `{inference.disjunction.name}`": inference.disjunction.name != "max",
         f"the implication `{inference.implication}`": inference.implication != "min",
         f"the aggregation `{inference.aggregation}`": inference.aggregation != "max",
-        "`lambda_cut`": any(block.inference.lambda_cut != 1 for block in blocks),
+        "`lambda_cut`": inference.lambda_cut != 1,
         "`alpha_cut`": inference.alpha_cut > 0,
         "`samples`": inference.samples is not None,
         "singleton outputs": any(shape.spike is not None for shape in shapes),
         "hedges": any(isinstance(atom, Is) and atom.hedges for atom in conditions),
+        "comparisons": any(isinstance(atom, Comparison | Relation) for atom in conditions),
         "categories": any(spec.type == "category" for spec in read),
         "missing values": any(spec.optional or spec.formula or spec.codes for spec in read),
     }
@@ -103,6 +111,8 @@ def _unchecked(document: Document, idle_rules: list[str], faint_rows: int) -> It
         yield f"the arithmetic of the formula inputs: {listed(formulas, _MOST_NAMED)}"
     if crisp := document.crisp_rules:
         yield f"the crisp DECLINE and REFER rules: {listed(crisp, _MOST_NAMED)}"
+    if others := [name for name in document.offers if name not in document.offer_blocks]:
+        yield f"the offers by formula or by table: {listed(others, _MOST_NAMED)}"
     if document.network_limit:
         yield "the network, and its adjustment of the score"
     elif document.network:

@@ -1,6 +1,7 @@
 """Firing a block's rules as scikit-fuzzy's own terms and rules, for all rows at once."""
 
 from collections.abc import Mapping, Sequence
+from operator import eq, ge, gt, le, lt, ne
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +13,22 @@ from scorewright.analysis.verification.membership import membership
 from scorewright.compiled import Floats
 from scorewright.document.blocks import RuleBlock
 from scorewright.document.inference import Inference
-from scorewright.document.inputs import CategoryInput, Input
-from scorewright.document.syntax import And, Condition, Is, IsMissing, Not, Or
+from scorewright.document.inputs import CategoryInput, Input, fold
+from scorewright.document.syntax import (
+    And,
+    Comparison,
+    Concluded,
+    Condition,
+    In,
+    Is,
+    IsMissing,
+    Not,
+    Or,
+    Relation,
+)
 
 _POWERS = {"VERY": 2.0, "SOMEWHAT": 0.5}
+_COMPARE = {"<": lt, "<=": le, ">": gt, ">=": ge, "=": eq, "!=": ne}
 
 
 class Fired(NamedTuple):
@@ -64,6 +77,8 @@ class _Antecedents:
         match condition:
             case Not(operand):
                 return ~self.of(operand, 1 - if_missing)
+            case In(operands):
+                return _tree("or", [self.of(operand, if_missing) for operand in operands])
             case And(operands) | Or(operands):
                 parts = [self.of(operand, if_missing) for operand in operands]
                 return self._joined(isinstance(condition, And), parts)
@@ -72,7 +87,23 @@ class _Antecedents:
             case Is(name, term, hedges):
                 power = np.prod([_POWERS[hedge] for hedge in hedges])
                 return self._term(self._degrees(name, term, if_missing) ** power)
+            case Concluded(_, _, hedges):
+                power = np.prod([_POWERS[hedge] for hedge in hedges])
+                return self._term(self._columns[condition.input] ** power)
+            case Comparison(name, operator, value):
+                holds = _COMPARE[operator](self._columns[name], value)
+                return self._term(np.where(self._missing(name), if_missing, holds))
+            case Relation(name, operator, other):
+                holds = _COMPARE[operator](self._values(name), self._values(other))
+                missing = self._missing(name) | self._missing(other)
+                return self._term(np.where(missing, if_missing, holds))
         return self._term(np.ones(self._rows))
+
+    def _values(self, name: str) -> Any:
+        spec, column = self._inputs[name], np.nan_to_num(self._columns[name])
+        if isinstance(spec, CategoryInput):
+            return np.array(list(map(fold, spec.values)))[column.astype(np.int64)]
+        return column
 
     def _joined(self, is_and: bool, parts: Sequence[Any]) -> Any:
         name, parameter = self._inference.and_ if is_and else self._inference.disjunction

@@ -36,7 +36,11 @@ def result_schema(model: Pipeline) -> pl.Schema:
     points += [f"factor_{name}" for name in model.document.factors]
     codes = _CODE_COLUMNS if any(reason.reason_code for reason in model.reasons) else ()
     return pl.Schema(
-        RESULT_SCHEMA | dict.fromkeys(points, pl.Float64) | dict.fromkeys(codes, pl.String)
+        RESULT_SCHEMA
+        | dict.fromkeys(points, pl.Float64)
+        | dict.fromkeys(codes, pl.String)
+        | ({"grade": pl.String} if model.document.grades else {})
+        | {f"offer_{name}": pl.Float64 for name in model.document.offers}
     )
 
 
@@ -63,6 +67,10 @@ def result_columns(model: Pipeline, scores: Scores) -> pl.DataFrame:
     }
     factors = zip(model.document.factors, scores.factor_points.T, strict=True)
     columns |= {f"factor_{name}": np.ascontiguousarray(points) for name, points in factors}
+    offers = zip(model.document.offers, scores.offers.T, strict=True)
+    columns |= {f"offer_{name}": np.ascontiguousarray(amounts) for name, amounts in offers}
+    if grades := list(model.document.grades):
+        columns["grade"] = _looked_up(grades, scores.grade)
     schema, codes = result_schema(model), [reason.reason_code for reason in model.reasons]
     for name, indices in zip(_CODE_COLUMNS, chosen, strict=False):
         if name in schema:
