@@ -5,8 +5,8 @@ from scorewright.document import Document
 
 
 def block_label(document: Document, name: str) -> str:
-    factor = document.factors.get(name)
-    return (factor and factor.label) or name.replace("_", " ").strip() or name
+    block = document.factors.get(name) or document.offers.get(name)
+    return (block and block.label) or name.replace("_", " ").strip() or name
 
 
 def rule_points(document: Document, id: str) -> float | None:

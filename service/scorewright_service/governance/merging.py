@@ -6,7 +6,7 @@ from scorewright.document import Document, parse_document
 from scorewright.errors import ModelError
 from scorewright_service.errors import Conflict
 
-_BY_ENTRY = ("inputs", "factors", "rules")
+_BY_ENTRY = ("inputs", "factors", "offers", "rules")
 
 # A job's change to the second section is invalid once the first has been edited.
 _DEPENDENT = (
@@ -50,7 +50,7 @@ def _merged(
         old, edited, learned = was.get(key), theirs.get(key), ours.get(key)
         if not prefix and key in _BY_ENTRY:
             entries = _merged(old or {}, edited or {}, learned or {}, f"{key}.", clashes)
-            merged[key] = None if key == "factors" and not entries else entries
+            merged[key] = None if key in ("factors", "offers") and not entries else entries
         elif edited == old:
             merged[key] = learned
         elif learned in (old, edited):

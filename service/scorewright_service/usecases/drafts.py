@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from scorewright import Model, Result
 from scorewright.analysis.difference import Change, difference
 from scorewright.document import Document, parse_document
+from scorewright.document.schema import FORMAT
 from scorewright.errors import ErrorDetail, ModelError, suggest
 from scorewright_service.access import ASSESSORS, EDITORS, Caller
 from scorewright_service.errors import Conflict, NotFound, Stale, Unconditional
@@ -111,7 +112,7 @@ def restore_draft(
 def put_part(
     service: Service, caller: Caller, name: str, path: Path, value: Any, etag: str | None
 ) -> Edited:
-    """Set one rule, input, factor, term or setting. The whole document is validated again."""
+    """Set one rule, input, factor, offer, term or setting. All is validated again."""
     caller.require(EDITORS)
     before = draft_at(service, name, etag)
     _require_section(before.document, path)
@@ -121,6 +122,8 @@ def put_part(
     parent = _parent(data, path)
     is_new = len(path) > 1 and path[-1] not in parent
     parent[path[-1]] = value
+    if path[0] in ("grades", "offers"):
+        data["format"] = FORMAT  # All of an earlier format means the same in it.
     return Edited(_save(service, caller, before, parse_document(data)), is_new)
 
 
@@ -134,7 +137,7 @@ def put_sections(
 
 
 def delete_part(service: Service, caller: Caller, name: str, path: Path, etag: str | None) -> Draft:
-    """Remove one rule, input, factor or term, or put a setting back to its default."""
+    """Remove one rule, input, factor, offer or term, or put a setting back to its default."""
     caller.require(EDITORS)
     before = draft_at(service, name, etag)
     part_of(before.document, path)
@@ -230,8 +233,8 @@ def _require_adjustment(document: Document, limit: Any) -> None:
 def _parent(data: dict[str, Any], path: Path) -> dict[str, Any]:
     """The mapping that holds the part, or would."""
     for depth, key in enumerate(path[:-1], 1):
-        if key == "terms" and depth == len(path) - 1:
-            data.setdefault(key, {})  # an input's first term
+        if key in ("terms", "offers") and depth == len(path) - 1:
+            data.setdefault(key, {})  # an input's first term, or the first offer
         data = _member(data, path[:depth])
     return data
 

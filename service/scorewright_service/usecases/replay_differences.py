@@ -27,7 +27,7 @@ def _same_field(field: str, first: Any, again: Any) -> bool:
     with suppress(AttributeError, KeyError, TypeError):  # a stored answer may have been altered
         if field == "fired_rules":
             return _same_rules(first, again)
-        if field in ("contributions", "factors") and first.keys() != again.keys():
+        if field in ("contributions", "factors", "offer") and set(first or ()) != set(again or ()):
             return False  # these keys are the model's names, not fields
         if field == "warnings":
             first, again = (sorted(each, key=_warning_key) for each in (first, again))

@@ -66,7 +66,9 @@ class OfferChanges:
                 *np.nansum([moves, old, new], 1),
             ]
 
-    def grade_moves(self) -> list[GradeMove]:
+    def grade_moves(self) -> list[GradeMove] | None:
+        if not any(document.grades for document in self._documents):
+            return None
         old, new = ([*document.grades, None] for document in self._documents)
         return [
             GradeMove(old[was], new[now], rows, rows / self._rows)
@@ -74,14 +76,14 @@ class OfferChanges:
             if old[was] != new[now]
         ]
 
-    def offer_changes(self) -> list[OfferChange]:
+    def offer_changes(self) -> list[OfferChange] | None:
         changes = []
         for name, sums in self._sums.items():
             both, old, new, raised, lowered = map(int, sums[:5])
             totals = zip(sums[5:].tolist(), (both, old, new), strict=True)
             means = [total / rows if rows else None for total, rows in totals]
             changes.append(OfferChange(name, both, raised, lowered, new - both, old - both, *means))
-        return changes
+        return changes or None
 
 
 def _offers(document: Document, scores: Scores, name: str) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from scorewright.analysis.statistics.metrics import Estimate, rate
+from scorewright.analysis.statistics.offer_changes import GradeMove, OfferChange
 from scorewright.compiled import Floats
 from scorewright.scoring.result import DECISIONS
 
@@ -66,7 +67,9 @@ class Swap(msgspec.Struct, frozen=True):
     examples: list[Flip]
 
 
-class Impact(msgspec.Struct, frozen=True):
+class Impact(msgspec.Struct, frozen=True, omit_defaults=True):
+    """`grades` and `offers` are None unless one of the models has them."""
+
     rows: int
     flipped: int
     before: Totals
@@ -74,6 +77,8 @@ class Impact(msgspec.Struct, frozen=True):
     shift: Shift | None
     swaps: list[Swap]
     notes: list[str]
+    grades: list[GradeMove] | None = None
+    offers: list[OfferChange] | None = None
 
 
 class Side(NamedTuple):

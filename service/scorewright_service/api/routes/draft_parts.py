@@ -27,6 +27,7 @@ Setting = Literal[
     "description",
     "base_points",
     "network_limit",
+    "grades",
 ]
 
 _EXAMPLE = {"rule": "IF income IS low AND amount IS large THEN risk IS high"}
@@ -61,6 +62,14 @@ def _factor_term(factor: str, term: str) -> Path:
 
 def _factor(factor: str) -> Path:
     return "factors", factor
+
+
+def _offer_term(offer: str, term: str) -> Path:
+    return "offers", offer, "terms", term
+
+
+def _offer(offer: str) -> Path:
+    return "offers", offer
 
 
 def _setting(setting: Setting) -> Path:
@@ -113,4 +122,6 @@ _add_routes("/inputs/{input:path}", "an input", _input)
 _add_routes("/output/terms/{term:path}", "a term of the output", _output_term)
 _add_routes("/factors/{factor:path}/terms/{term:path}", "a factor's term", _factor_term)
 _add_routes("/factors/{factor:path}", "a factor", _factor)
+_add_routes("/offers/{offer:path}/terms/{term:path}", "an offer's term", _offer_term)
+_add_routes("/offers/{offer:path}", "an offer", _offer)
 _add_routes("/settings/{setting}", "a setting", _setting)
