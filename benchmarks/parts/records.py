@@ -90,7 +90,8 @@ def _fill(database: Database, scored: list[tuple[decisions.Decision, bool]], tot
             )
             made.append(new)
             if new.reviewed:
-                reviewed.append((id, old.model, 1, "refer", "approve", "u", moment, False, "Seen"))
+                review = "refer", "approve", "u", moment, False, "Seen", 1, None, None
+                reviewed.append((id, old.model, 1, *review))
             if number % 2:
                 outcome = outcomes.Outcome(bad, moment.date(), "benchmark", moment)
                 known.append((outcomes.Loan(id, old.model, 1, old.score), outcome))
@@ -135,6 +136,8 @@ def _measure(client: httpx.Client, name: str, total: int) -> Lines:
     yield from _timed("A page of 100", get("/v1/decisions"))
     narrow = {"model": name, "version": 1, "decision": "decline", "until": middle}
     yield from _timed("A page by version, result and date", get("/v1/decisions", **narrow))
+    yield from _timed("A page by final decision", get("/v1/decisions", final_decision="refer"))
+    yield from _timed("A page by time of review", get("/v1/decisions", reviewed_until=middle))
     yield from _timed("A page of the review queue", get("/v1/review-queue"))
     month = get(f"/v1/models/{name}/monitoring", since=START.isoformat(), until=end)
     counted = (yield from _timed("The month's monitoring", month, 3))["volumes"]["decisions"]

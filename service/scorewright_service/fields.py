@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
 # Room for any id that a loan system makes, and short enough for PostgreSQL to index.
 MAX_TEXT = 200
@@ -40,19 +40,25 @@ Moment = Annotated[datetime, BeforeValidator(_moment)]
 VersionNumber = Annotated[int, Field(ge=1, lt=2**31)]
 
 
+def ends_after(start: str) -> AfterValidator:
+    """For the end of a period that begins with the field `start`."""
+
+    def check(until: datetime | None, known: ValidationInfo) -> datetime | None:
+        since = known.data.get(start)
+        if since and until and until <= since:
+            raise ValueError(f"must be later than `{start}`; the period stops just before it")
+        return until
+
+    return AfterValidator(check)
+
+
 class Period(Closed):
     since: Moment | None = Field(
         default=None, description="A date or a time; UTC unless it says otherwise."
     )
-    until: Moment | None = Field(default=None, description="The period stops just before this.")
-
-    @field_validator("until")
-    @classmethod
-    def _after_since(cls, until: datetime | None, known: ValidationInfo) -> datetime | None:
-        since = known.data.get("since")
-        if since and until and until <= since:
-            raise ValueError("must be later than `since`; the period stops just before it")
-        return until
+    until: Annotated[Moment | None, ends_after("since")] = Field(
+        default=None, description="The period stops just before this."
+    )
 
 
 class VersionPeriod(Period):

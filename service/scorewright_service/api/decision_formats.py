@@ -18,7 +18,7 @@ _COLUMNS = (
     *(f"reason_{number + 1}" for number in range(_REASONS)),
     *("warnings", "review", "review_reason", "reviewer", "reviewed_at"),
     *("defaulted", "observed_on", "erased_at", "application", "protected", "release"),
-    "adjustment",
+    *("adjustment", "final_decision", "final_offer", "appeals"),
 )
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")  # noqa: RUF001
 
@@ -28,9 +28,9 @@ _decode_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 def decision_json(record: Record) -> bytes:
     """The stored answer, untouched, with what the log knows besides; or an erased one's stub."""
     decision = record.decision
-    later = {"review": record.review, "outcome": record.outcome}
+    later = {"review": record.review, "reviews": record.reviews, "outcome": record.outcome}
     logged = {"decided_at": decision.decided_at, "caller": decision.caller}
-    logged |= {"release": decision.release}
+    logged |= {"release": decision.release, "final_decision": record.final_decision}
     logged |= {name: part for name, part in later.items() if part}
     if decision.answer is None or decision.application is None:
         stub = {
@@ -47,7 +47,10 @@ def decision_json(record: Record) -> bytes:
         "reference": decision.reference,
         "protected": msgspec.Raw(decision.protected or "null"),
     }
-    return msgspec.json.encode({**_decode_fields(decision.answer), **logged, **sent})
+    answer = _decode_fields(decision.answer)
+    if "offer" in answer or any(review.offer for review in record.reviews):
+        logged["final_offer"] = record.final_offer(msgspec.json.decode(answer.get("offer", "null")))
+    return msgspec.json.encode({**answer, **logged, **sent})
 
 
 def page_json(page: Page[Record]) -> bytes:
@@ -84,6 +87,8 @@ def _flat(record: Record) -> dict[str, Any]:
         "decision": row["decision"],
         "review": review.get("decision"),
         "review_reason": review.get("reason"),
+        "final_offer": row.get("final_offer") and msgspec.json.encode(row["final_offer"]).decode(),
+        "appeals": len(record.reviews[1:]),
         "warnings": "; ".join(warning["message"] for warning in row.get("warnings", ())),
         "application": record.decision.application,
         "protected": record.decision.protected,

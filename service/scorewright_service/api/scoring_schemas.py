@@ -60,9 +60,11 @@ def components() -> dict[str, Schema]:
     result = {name: fields[name] for name in required}
     features = {name: field for name, field in fields.items() if name not in required}
     logged = {"decided_at": _TIME, "caller": _TEXT, "release": {"type": ["string", "null"]}}
+    logged["final_decision"] = result["decision"]
     stub = {name: result[name] for name in ("decision", "score")}
     refused = _object({"error": _ref("Problem")})
-    later = {"review": _ref("Review"), "outcome": _ref("Outcome")}
+    later = {"review": _ref("Review"), "reviews": _list(_ref("Review")), "outcome": _ref("Outcome")}
+    figures = {"type": ["object", "null"], "additionalProperties": {"type": ["number", "null"]}}
     closed: Schema = {"additionalProperties": False}
     return {
         **schemas,
@@ -70,7 +72,9 @@ def components() -> dict[str, Schema]:
         "Batch": _object({"items": _list(_ref("Item"))}, **closed),
         "Decision": _object({**_ADDED, **result}, features),
         "BatchResults": _object({"results": _list({"anyOf": [_ref("Decision"), refused]})}),
-        "LoggedDecision": _object({**_ADDED, **result, **logged, **_ITEM}, features | later),
+        "LoggedDecision": _object(
+            {**_ADDED, **result, **logged, **_ITEM}, features | later | {"final_offer": figures}
+        ),
         "ErasedDecision": _object({**_ADDED, **stub, **logged, "erased_at": _TIME}, later),
         "DecisionPage": _object(
             {"items": _list(_ANY_LOGGED), "next_cursor": {"type": ["string", "null"]}}

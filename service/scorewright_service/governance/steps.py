@@ -14,8 +14,9 @@ from scorewright.analysis.impact import Impact
 from scorewright.document import Document
 from scorewright.errors import ErrorDetail
 from scorewright_service.errors import FailedCheck
+from scorewright_service.event_types import EventType
 from scorewright_service.governance.four_eyes import add_authors, release_authors
-from scorewright_service.store import drafts, history, models, versions
+from scorewright_service.store import drafts, events, history, models, versions
 from scorewright_service.store.approvals import Approval
 from scorewright_service.store.models import ModelState
 from scorewright_service.store.schema import now
@@ -62,6 +63,9 @@ def add_version(
     version = versions.add(connection, document, authors, comment)
     details = {"version": version.version, "content_hash": version.content_hash}
     history.record(connection, actor, "version_created", document.name, **details)
+    events.record(
+        connection, EventType.VERSION_SUBMITTED, model=document.name, version=version.version
+    )
     return version
 
 
@@ -91,6 +95,9 @@ def activate(
         set_challenger(connection, actor, name, None)
     _move_draft_along(connection, previous, version, document)
     history.record(connection, actor, "version_activated", name, version=number, previous=previous)
+    events.record(
+        connection, EventType.VERSION_ACTIVATED, model=name, version=number, previous=previous
+    )
 
 
 def set_challenger(connection: Connection, actor: str, name: str, number: int | None) -> None:

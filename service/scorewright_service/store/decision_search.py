@@ -2,21 +2,22 @@
 
 The log's index runs by model, version and result, and then by id, which is to say by time. Each
 such run is a partition. A search merges a few partitions, so it reads little more than it returns.
+The index of reviews runs in the same way, and then by the review's own decision.
 """
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, func, select
+from sqlalchemy import ColumnElement, Connection, Select, Table, func, select
 
 from scorewright.scoring.result import DECISIONS
-from scorewright_service.store import decisions, versions
+from scorewright_service.store import decisions, reviews, versions
 from scorewright_service.store.database import Database
-from scorewright_service.store.decisions import id_from
+from scorewright_service.store.decisions import AWAITS_REVIEW, id_from
 from scorewright_service.store.fetching import fetch_all, fetch_ids
 
-_log = decisions.table.c
+_log, _review = decisions.table.c, reviews.table.c
 
 
 class Ids(NamedTuple):
@@ -58,6 +59,25 @@ class Filter(NamedTuple):
     since: datetime | None = None
     until: datetime | None = None
     reference: str | None = None
+    final_decision: str | None = None
+    overridden: bool | None = None
+    reviewed_since: datetime | None = None  # by the latest review
+    reviewed_until: datetime | None = None
+
+    @property
+    def needs_review(self) -> bool:
+        return bool(self.reviewed_since or self.reviewed_until)
+
+    def allows(self, original: str, final: str) -> bool:
+        """To settle a referral is no override, and nor is what an appeal has undone."""
+        overridden = original not in ("refer", final)
+        return self.final_decision in (None, final) and self.overridden in (None, overridden)
+
+    def in_review_period(self, moment: ColumnElement[datetime]) -> Iterator[ColumnElement[bool]]:
+        if self.reviewed_since:
+            yield moment >= self.reviewed_since
+        if self.reviewed_until:
+            yield moment < self.reviewed_until
 
 
 def in_use(connection: Connection, wanted: Filter, ids: Ids) -> list[tuple[str, Partition]]:
@@ -84,16 +104,46 @@ def find_ids(connection: Connection, wanted: Filter, before: str, limit: int) ->
     ids = ids._replace(stop=min(ids.stop, before or ids.stop))
     if wanted.reference is not None:
         return _of_reference(connection, wanted, wanted.reference, ids)[:limit]
-    newest = select(_log.id).order_by(_log.id.desc()).limit(limit)
     found: list[str] = []
     for head, partition in in_use(connection, wanted, ids):
-        if len(found) == limit:
-            if head < found[-1]:
-                break
-            ids = ids._replace(start=found[-1])
-        found += fetch_ids(connection, newest.where(partition.holds(ids)))
-        found = sorted(found, reverse=True)[:limit]
+        if len(found) == limit and head < found[-1]:
+            break
+        for matches in _matches(partition, wanted):
+            if len(found) == limit:
+                ids = ids._replace(start=found[-1])
+            [id] = matches.selected_columns
+            newest = matches.where(ids.hold(id)).order_by(id.desc()).limit(limit)
+            # A review between two of these queries can bring a decision up twice.
+            found = sorted({*found, *fetch_ids(connection, newest)}, reverse=True)[:limit]
     return found
+
+
+def _matches(partition: Partition, wanted: Filter) -> Iterator[Select[str]]:
+    """Queries for the partition's matching ids, each of which follows an index."""
+    model, version, original = partition
+    possible = DECISIONS if original == "refer" else ("approve", "decline")
+    finals = [final for final in possible if wanted.allows(original, final)]
+    whole = select(_log.id).where(partition.of(decisions.table))
+    if len(finals) == len(possible) and not wanted.needs_review:
+        yield whole
+        return
+    if original in finals and not wanted.needs_review:
+        unreviewed = whole.where(reviews.UNREVIEWED)
+        if original == "refer":
+            # Most have been reviewed. The sum steers the planner to the index of the queue.
+            same = _log.model == model, _log.version + 0 == version
+            yield select(_log.id).where(*same, AWAITS_REVIEW, reviews.UNREVIEWED)
+            unreviewed = unreviewed.where(_log.erased_at.is_not(None))
+        yield unreviewed
+    for final in set(finals) - {"refer"}:
+        yield select(_review.decision_id).where(
+            _review.model == model,
+            _review.version == version,
+            _review.original == original,
+            _review.decision == final,
+            *wanted.in_review_period(_review.reviewed_at),
+            reviews.IS_LATEST,
+        )
 
 
 def pages(database: Database, wanted: Filter, size: int) -> Iterator[list[str]]:
@@ -110,12 +160,15 @@ def pages(database: Database, wanted: Filter, size: int) -> Iterator[list[str]]:
 
 def _of_reference(connection: Connection, wanted: Filter, reference: str, ids: Ids) -> list[str]:
     """Filtered here: given more conditions, a planner might prefer to scan a partition."""
-    query = select(_log.id, *(_log[name] for name in Partition._fields))
-    rows = connection.execute(query.where(decisions.has_reference([reference])))
+    final = func.coalesce(reviews.latest("decision"), _log.decision).label("final")
+    query = select(_log.id, final, *(_log[name] for name in Partition._fields))
+    in_period = wanted.in_review_period(reviews.latest("reviewed_at"))
+    rows = connection.execute(query.where(decisions.has_reference([reference]), *in_period))
     found = (
         row.id
         for row in rows
         if ids.start <= row.id < ids.stop
+        and wanted.allows(row.decision, row.final)
         and all(getattr(wanted, name) in (None, getattr(row, name)) for name in Partition._fields)
     )
     return sorted(found, reverse=True)

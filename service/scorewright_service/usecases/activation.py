@@ -7,9 +7,10 @@ from sqlalchemy import Connection
 
 from scorewright_service.access import APPROVERS, Caller
 from scorewright_service.errors import Conflict, Unavailable
+from scorewright_service.event_types import EventType
 from scorewright_service.governance import steps
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import existing, history, models
+from scorewright_service.store import events, existing, history, models
 from scorewright_service.store.models import ModelState
 from scorewright_service.usecases.models import read_model
 
@@ -46,6 +47,8 @@ def set_suspended(
             models.change(connection, name, suspended=suspended)
             action = "model_suspended" if suspended else "model_resumed"
             history.record(connection, caller.name, action, name, comment=comment)
+            event = EventType.MODEL_SUSPENDED if suspended else EventType.MODEL_RESUMED
+            events.record(connection, event, model=name)
     return read_model(service, caller, name)
 
 

@@ -29,11 +29,28 @@ _RESULT_COLUMNS = ("decision", "score", "probability_of_default", "match_index")
 
 
 class Record(NamedTuple):
-    """A decision, and what has become of it."""
+    """A decision, and what has become of it. Its `reviews` are oldest first."""
 
     decision: Decision
-    review: Review | None
+    reviews: list[Review]
     outcome: Outcome | None
+
+    @property
+    def review(self) -> Review | None:
+        return self.reviews[-1] if self.reviews else None
+
+    @property
+    def final_decision(self) -> str:
+        return (self.review or self.decision).decision
+
+    def final_offer(
+        self, offered: dict[str, float | None] | None
+    ) -> dict[str, float | None] | None:
+        """What the model `offered`, with each counter-offer's figures in place of earlier ones."""
+        figures = dict(offered or {})
+        for review in self.reviews:
+            figures |= review.offer or {}
+        return figures if figures and self.final_decision != "decline" else None
 
 
 class Replay(msgspec.Struct, frozen=True):
@@ -140,7 +157,9 @@ def _records(connection: Connection, caller: Caller, ids: list[str]) -> list[Rec
     reviewed = [decision.id for decision in found if decision.may_have_review]
     their_reviews = reviews.of_decisions(connection, reviewed) if reviewed else {}
     their_outcomes = outcomes.current(connection, ids)
-    return [Record(each, their_reviews.get(each.id), their_outcomes.get(each.id)) for each in found]
+    return [
+        Record(each, their_reviews.get(each.id, []), their_outcomes.get(each.id)) for each in found
+    ]
 
 
 def _replayable(

@@ -16,6 +16,7 @@ from scorewright_service.runtime.service import Service
 from scorewright_service.store import (
     decision_search,
     decisions,
+    events,
     history,
     holds,
     idempotency_records,
@@ -91,7 +92,7 @@ def erase_applicant(
         with database.writing() as connection:
             exclude_erasures(connection)
             _refuse_if_held(holds.on_decisions(connection, ids).values())  # placed meanwhile
-            if gone := _erase(connection, ids):
+            if gone := _erase(connection, ids, urgent=True):
                 history.record(connection, caller.name, "applicant_erased", decisions=gone)
         done += gone
     _unlink_keys(database)
@@ -107,7 +108,7 @@ def erase_older(database: Database, cut_off: datetime) -> Retention:
     for ids in _older(database, cut_off):
         with _erasing_slice(database) as connection:
             kept = holds.on_decisions(connection, ids)
-            count += len(_erase(connection, set(ids) - kept.keys()))
+            count += len(_erase(connection, set(ids) - kept.keys(), urgent=False))
         held += len(kept)
     _unlink_keys(database)
     finish_erasure(database)
@@ -190,11 +191,12 @@ def _ids_with(connection: Connection, reference: str | None) -> list[str]:
     return decision_search.find_ids(connection, Filter(reference=reference), "", 2)
 
 
-def _erase(connection: Connection, wanted: Collection[str]) -> list[str]:
+def _erase(connection: Connection, wanted: Collection[str], *, urgent: bool) -> list[str]:
     ids = sorted(decisions.lock_unerased(connection, wanted))
     idempotency_records.begin_erasure(connection, decisions.erase(connection, ids, now()))
     for derived in (reviews, outcomes, tallies):
         derived.erase(connection, ids)
+    events.record_erasures(connection, ids, urgent=urgent)
     return ids
 
 

@@ -1,12 +1,16 @@
-"""Underwriters settle referrals and override automatic decisions. The original stays as it was."""
+"""Underwriters settle referrals, override decisions and hear appeals. What came before stays."""
 
 from typing import Literal
 
+from sqlalchemy import Connection
+
 from scorewright.errors import ErrorDetail
 from scorewright_service.access import SEARCHERS, UNDERWRITERS, Caller
-from scorewright_service.errors import Conflict, InvalidRequest
+from scorewright_service.errors import Conflict, Forbidden, InvalidRequest
+from scorewright_service.event_types import EventType
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import decisions, existing, models, outcomes, reviews
+from scorewright_service.store import decisions, events, existing, models, outcomes, reviews
+from scorewright_service.store.decisions import Decision
 from scorewright_service.store.reviews import Review
 from scorewright_service.store.schema import now
 from scorewright_service.usecases.decision_lookup import decision_for, erased
@@ -34,24 +38,76 @@ def review_decision(
     decision_id: str,
     verdict: Literal["approve", "decline"],
     reason: str,
+    offer: dict[str, float] | None = None,
+    *,
+    appeal: bool = False,
 ) -> Review:
-    """A decision is reviewed once: of two at the same time, the second gets `Conflict`."""
+    """A decision has one first review: of two at the same time, the second gets `Conflict`.
+
+    Each `appeal` is a further review, by someone who has not reviewed it yet.
+    """
     caller.require(UNDERWRITERS)
-    reason = written_reason(reason)
+    reason, offer = written_reason(reason), offer or None
+    decision = service.database.read(decision_for, caller, decision_id)
+    if offer:
+        _check_offer(service, decision, verdict, offer)
     with service.database.writing() as connection:
-        decision = decision_for(connection, caller, decision_id)
         if not decisions.lock_unerased(connection, [decision_id]):
             raise erased()
-        if first := reviews.of_decisions(connection, [decision_id]).get(decision_id):
-            if (first.reviewer, first.decision, first.reason) == (caller.name, verdict, reason):
-                return first  # a retry
-            raise Conflict(f"{first.reviewer} has already reviewed this decision: {first.decision}")
-        if decision.decision == verdict:
+        earlier = reviews.of_decisions(connection, [decision_id])[decision_id]
+        sent = caller.name, verdict, reason, offer
+        for each in earlier[1:] if appeal else earlier[:1]:
+            if (each.reviewer, each.decision, each.reason, each.offer) == sent:
+                return each  # a retry
+        if appeal:
+            _check_appeal(caller, earlier)
+        elif earlier:
+            raise Conflict(
+                f"{earlier[-1].reviewer} has already reviewed this decision: "
+                f"{earlier[-1].decision}; another underwriter can hear an appeal"
+            )
+        elif decision.decision == verdict and not offer:
             raise Conflict(f"the model's decision is already `{verdict}`, so there is no override")
-        review = Review(verdict, decision.decision, reason, caller.name, now())
-        reviews.add(connection, decision, review)
-        outcomes.set_granted(connection, decision_id, granted=verdict == "approve")
+        number = len(earlier) + 1
+        review = Review(verdict, decision.decision, reason, caller.name, now(), number, offer)
+        _store(connection, decision, review, earlier[-1].decision if earlier else None)
     return review
+
+
+def _check_appeal(caller: Caller, earlier: list[Review]) -> None:
+    if not earlier:
+        raise Conflict("this decision has no review to appeal against; review it instead")
+    if any(each.reviewer == caller.name for each in earlier):
+        raise Forbidden("you have reviewed this decision, so someone else must hear the appeal")
+
+
+def _check_offer(
+    service: Service, decision: Decision, verdict: str, offer: dict[str, float]
+) -> None:
+    """A misspelt name would leave the model's own figure standing."""
+    if verdict != "approve":
+        raise InvalidRequest([ErrorDetail("offer", "a counter-offer goes only with `approve`")])
+    known = getattr(service.models.version(decision.model, decision.version).document, "offers", {})
+    if known and (unknown := [name for name in offer if name not in known]):
+        message = "the model's offers are " + ", ".join(f"`{name}`" for name in known)
+        raise InvalidRequest([ErrorDetail(f"offer.{name}", message) for name in unknown])
+
+
+def _store(
+    connection: Connection, decision: Decision, review: Review, previous: str | None
+) -> None:
+    reviews.add(connection, decision, review, previous)
+    outcomes.set_granted(connection, decision.id, granted=review.decision == "approve")
+    events.record(
+        connection,
+        EventType.DECISION_REVIEWED,
+        scorer=decision.caller,
+        decision_id=decision.id,
+        model=decision.model,
+        version=decision.version,
+        review=review.number,
+        final_decision=review.decision,
+    )
 
 
 def written_reason(reason: str) -> str:

@@ -24,7 +24,9 @@ def test_a_review_leaves_the_queue_and_the_original_as_it_was(server):
     before = client.get(f"/v1/decisions/{first.id}").json()
     made = review(client, first)
     assert (made.status_code, made.json()["reviewer"]) == (201, "Ana")
-    assert client.get(f"/v1/decisions/{first.id}").json() == before | {"review": made.json()}
+    added = {"review": made.json(), "reviews": [made.json()], "final_decision": "approve"}
+    assert before["final_decision"] == "refer"
+    assert client.get(f"/v1/decisions/{first.id}").json() == before | added
     assert queue() == ([second.id, third.id], None)
     assert review(client, first).json() == made.json()  # a retry
     assert review(client, first, "decline").status_code == 409

@@ -15,7 +15,7 @@ from scorewright_service.api.parameters import Cursor, Limit
 from scorewright_service.api.responses import Documented, json_response
 from scorewright_service.api.routing import Context, RequestContext, Routes
 from scorewright_service.api.scoring_schemas import DecisionPageResponse, LoggedDecisionResponse
-from scorewright_service.fields import ShortText, VersionPeriod
+from scorewright_service.fields import Moment, ShortText, VersionPeriod, ends_after
 from scorewright_service.store.decision_search import Filter
 from scorewright_service.usecases import decisions
 
@@ -35,6 +35,16 @@ class Wanted(VersionPeriod):
     decision: Decision | None = None
     reference: ShortText | None = Field(
         None, description="Proxies may log URLs; `POST /v1/decisions/search` keeps it out."
+    )
+    final_decision: Decision | None = Field(
+        None, description="The latest review's decision, or else the model's."
+    )
+    overridden: bool | None = Field(
+        None, description="Whether the final decision reverses the model's approval or decline."
+    )
+    reviewed_since: Moment | None = Field(None, description="By the time of the latest review.")
+    reviewed_until: Annotated[Moment | None, ends_after("reviewed_since")] = Field(
+        None, description="The period stops just before this."
     )
 
     def filter(self) -> Filter:
