@@ -11,7 +11,7 @@ from scorewright.tables.decimal_separator import detect_number_format
 from scorewright.tables.frames import Frame
 from scorewright.tables.target import Target, target_column
 
-_WIDEST_RANGE = 1e100  # Either side of 1, so that sums of squares stay finite.
+LARGEST_AMOUNT = 1e100  # So that sums of squares stay finite.
 
 
 def read_weights(frame: Frame, weight: str | None, outcome: Target) -> tuple[Target, Floats]:
@@ -23,7 +23,7 @@ def read_weights(frame: Frame, weight: str | None, outcome: Target) -> tuple[Tar
         return outcome, np.ones(len(outcome.defaulted))
     needed = ~np.isnan(outcome.defaulted)
     name, weights = read_amounts(frame, weight, needed, "weight")
-    if (empty := needed & (weights < 1 / _WIDEST_RANGE)).any():
+    if (empty := needed & (weights < 1 / LARGEST_AMOUNT)).any():
         outcome = outcome._replace(
             defaulted=np.where(empty, np.nan, outcome.defaulted),
             left_out=outcome.left_out | {f"the weight `{name}` is 0": int(empty.sum())},
@@ -42,7 +42,7 @@ def read_amounts(
     faults |= {
         "is missing": numbers.missing,
         "is negative": numbers.values < 0,
-        "is too large": numbers.values > _WIDEST_RANGE,
+        "is too large": numbers.values > LARGEST_AMOUNT,
     }
     for cause, cells in faults.items():
         if len(rows := np.flatnonzero(cells & needed)):

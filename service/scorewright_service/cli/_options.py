@@ -48,6 +48,10 @@ Good = Annotated[
 Special = Annotated[
     Repeated, option("[COL:][NAME=]CODE", "A number that is a code, not a quantity.")
 ]
+Weight = Annotated[str | None, option("COL", "How many loans each row stands for.")]
+DefaultRate = Annotated[
+    float | None, option("SHARE", "The long-run default rate to calibrate to, such as 0.04.")
+]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same model.")]
 Encoding = Annotated[
     str | None, option("NAME", "The input's encoding, such as cp1250, if misread.")

@@ -13,12 +13,14 @@ from scorewright_service.cli._options import (
     AsJson,
     Bad,
     Data,
+    DefaultRate,
     Encoding,
     Good,
     Repeated,
     Seed,
     Special,
     Target,
+    Weight,
     option,
     output_option,
     special_codes,
@@ -69,6 +71,13 @@ def command(
         bool, typer.Option("--no-directions", help="Give none but those of --monotone.")
     ] = False,
     special: Special = None,
+    weight: Weight = None,
+    default_rate: DefaultRate = None,
+    date: Annotated[
+        str | None, option("COL", "Each loan's date. The latest fifth is kept apart, as a test.")
+    ] = None,
+    compare: Annotated[str | None, option("COL", "A score or grade to compare with.")] = None,
+    by: Annotated[Repeated, option("COL", "Give ranking and calibration by its values.")] = None,
     approval_rate: Annotated[
         float | None, option("SHARE", "Propose cut-offs that approve this share, such as 0.7.")
     ] = None,
@@ -132,6 +141,11 @@ def command(
         free=free or (),
         no_directions=no_directions,
         special=special_codes(special or []),
+        weight=weight,
+        default_rate=default_rate,
+        date=date,
+        compare=compare,
+        by=by or (),
         approval_rate=approval_rate,
         network_limit=network_limit,
         network_share=network_share,

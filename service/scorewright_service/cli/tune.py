@@ -14,6 +14,7 @@ from scorewright_service.cli._options import (
     Good,
     Seed,
     Target,
+    Weight,
     output_option,
 )
 from scorewright_service.cli._summaries import finish, tuning_text
@@ -27,6 +28,7 @@ def command(
     output: Annotated[Path, output_option("MODEL", "The model file to write.")],
     bad: Bad = None,
     good: Good = None,
+    weight: Weight = None,
     seed: Seed = 0,
     encoding: Encoding = None,
     as_json: AsJson = False,
@@ -41,6 +43,6 @@ def command(
     frame = read_data(data, [target, *start.document.asked_inputs], encoding)
     with shown_progress() as progress:
         tuned, summary = run_tuning(
-            start, frame, target, bad=bad, good=good, seed=seed, progress=progress
+            start, frame, target, bad=bad, good=good, weight=weight, seed=seed, progress=progress
         )
     finish(tuned, output, summary, tuning_text(summary), as_json=as_json)

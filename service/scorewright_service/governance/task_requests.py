@@ -49,7 +49,7 @@ class Selection(Period, OutcomeColumn):
 
 
 class Options(Closed):
-    """Those of `scorewright train`. Tuning takes only `seed`, and recalibration none."""
+    """Those of `scorewright train`. Tuning and recalibration take a few of them."""
 
     exclude: list[str] = []
     keep: list[str] = []
@@ -60,6 +60,11 @@ class Options(Closed):
     free: list[str] = []
     no_directions: bool = False
     special: dict[str, dict[str, float]] = {}
+    weight: str | None = None
+    default_rate: float | None = Field(default=None, gt=0, lt=1)
+    date: str | None = None
+    compare: str | None = None
+    by: list[str] = []
     approval_rate: float | None = Field(default=None, gt=0, le=1)
     network_limit: float | None = Field(default=None, ge=0, le=MAX_NETWORK_LIMIT)
     network_share: float | None = Field(default=None, ge=0, le=1)
@@ -88,8 +93,12 @@ class JobRequest(OutcomeColumn):
     def _fits_its_kind(self) -> Self:
         given = set(self.options.model_dump(exclude_defaults=True))
         given |= {"learn_rules"} if self.learn_rules else set()
-        taken = {"train": given, "tune": {"seed"}, "recalibrate": set()}[self.kind]
-        if idle := sorted(given - taken):
+        taken = {
+            "train": given,
+            "tune": {"seed", "weight"},
+            "recalibrate": {"weight", "default_rate"},
+        }
+        if idle := sorted(given - taken[self.kind]):
             raise ValueError(f"`{idle[0]}` does not apply to a `{self.kind}` job")
         if self.drop and not self.learn_rules:
             raise ValueError("`drop` applies only with `learn_rules`")

@@ -23,7 +23,7 @@ _MOST_OF_CHANCE = 0.5  # What is left of chance when two equal samples share hal
 def find_overlap(document: Document, tally: Tally) -> Overlap:
     pairs = [
         (tally.inputs[name], binning.trained)
-        for name, binning in input_binnings(document).items()
+        for name, binning in input_binnings(document, weighted=False).items()
         if binning.trained and any(binning.trained)
     ]
     if not pairs:

@@ -36,15 +36,18 @@ def whole_counts(places: NDArray[np.integer], weights: Floats | None, bins: int)
     return list(np.bincount(places, weights, bins).astype(np.int64).tolist())
 
 
-def input_binnings(document: Document) -> dict[str, Binning]:
+def input_binnings(document: Document, *, weighted: bool = True) -> dict[str, Binning]:
+    """Training's counts are those of the book that its rows stood for, or else of the rows."""
     seen = document.training.inputs if document.training else {}
+    seen = {name: each.in_book if weighted else each for name, each in seen.items()}
     return {name: _binning(spec, seen.get(name)) for name, spec in document.inputs.items()}
 
 
 def score_binning(document: Document) -> Binning:
-    if not (document.training and (bins := document.training.score)):
+    trained = document.training and (document.training.weighted or document.training)
+    if not (trained and (bins := trained.score)):
         return Binning(["any", "no score"], None)
-    unscored = max(document.training.rows - sum(bins.counts), 0)
+    unscored = max(trained.rows - sum(bins.counts), 0)
     return Binning([*ranges(bins.edges), "no score"], [*bins.counts, unscored], bins.edges)
 
 
