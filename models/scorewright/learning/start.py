@@ -34,6 +34,8 @@ from scorewright.learning.factors.learner import LearnedFactors, learn_factors
 from scorewright.learning.options import TrainingOptions
 from scorewright.learning.preparation.columns import Reading, Unusable
 from scorewright.learning.preparation.inputs import work_out_inputs
+from scorewright.learning.preparation.non_traits import is_named_as_weight, weight_note
+from scorewright.learning.preparation.protected import attribute_of, find_protected
 from scorewright.learning.preparation.sample import (
     TableSample,
     read_sample,
@@ -44,7 +46,9 @@ from scorewright.learning.seen_rows import has_seen
 from scorewright.learning.summary import Note
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
+from scorewright.tables.cells import read_numbers
 from scorewright.tables.columns import match_columns, name_key
+from scorewright.tables.decimal_separator import detect_number_format
 from scorewright.tables.frames import Frame, headers_of, to_polars
 from scorewright.tables.target import Labels, read_target, target_column
 
@@ -61,6 +65,7 @@ class Start(NamedTuple):
     notes: list[Note]
     learned: LearnedFactors | None = None
     is_seen: bool = False  # Whether the rules may have been fitted on these rows before.
+    left_out: Mapping[str, str] = {}  # Why, for each column that is no input.
 
 
 def start_from(
@@ -80,12 +85,20 @@ def start_from(
         training=None,
     )
     given = tuple(match_columns(options.protected, headers).values())
-    protected = _united(given, protected_of(base.document))
+    table = to_polars(frame)
+    protected = _united(given, _still_protected(base.document, table, options))
+    settled = set(map(name_key, (target, *protected, *options.exclude, *options.no_traits)))
+    others = [header for header in table.columns if name_key(header) not in settled]
+    # The author of a fuzzy rule has chosen what it reads.
+    kept = set(map(name_key, (*options.keep, *_read_by_rules(document))))
+    asked = [name for name in others if options.keep_protected or name_key(name) in kept]
+    found, notes = find_protected(table, others, asked)
+    protected += found
     unwanted = dict.fromkeys((*options.exclude, *options.no_traits))
     excluded = [name for column in unwanted if (name := _input_named(document.inputs, column))]
     excluded += [name for name in _protected_inputs(document, protected) if name not in excluded]
     match_columns([c for c in options.exclude if not _input_named(document.inputs, c)], headers)
-    notes = [
+    notes += [
         Note("excluded", name, f"the network does without `{name}`, which stays an input")
         for name in excluded
     ]
@@ -95,6 +108,10 @@ def start_from(
         read_sample(model, frame, target, bad, good, weight), options.default_rate
     )
     notes += said
+    for name in filter(is_named_as_weight, others):
+        if not _input_named(document.inputs, name):  # Weights that matter must not be overlooked.
+            values = read_numbers(table[name], detect_number_format(table)).values
+            weight_note(name, values[sample.rows], sample)
     output = model.rules.infer(sample.values).fuzzy_output
     line = fit_fuzzy_line(document, output, sample)
     held_out = cross_fitted(output * line.slope, sample, options.seed)
@@ -107,6 +124,22 @@ def start_from(
     else:
         document = document.replace(calibration=Calibration(fuzzy=line))
     return Start(document, sample, held_out, free, excluded, protected, notes, is_seen=is_seen)
+
+
+def _read_by_rules(document: Document) -> list[str]:
+    scored = set(document.scored_inputs)
+    return [name for name in document.inputs if with_formulas_over(document, [name]) & scored]
+
+
+def _still_protected(
+    earlier: Document | None, table: pl.DataFrame, options: TrainingOptions
+) -> tuple[str, ...]:
+    """An earlier model's protected attributes, but for those that the options now let in."""
+    kept = list(options.keep)
+    if options.keep_protected and protected_of(earlier):
+        kept += [column.name for column in table if attribute_of(column)]
+    keys = set(map(name_key, kept))
+    return tuple(name for name in protected_of(earlier) if name_key(name) not in keys)
 
 
 def _no_surer(line: Line, base: Document, output: Floats, sample: TableSample) -> Line:
@@ -130,7 +163,8 @@ def start_afresh(
     is_blend: bool = False,
 ) -> Start:
     """Work out the inputs and learn the rules, beside what is kept of an earlier model."""
-    table, earlier = to_polars(frame), protected_of(replacing)
+    table = to_polars(frame)
+    earlier = _still_protected(replacing, table, options)
     column = target_column(table, target)
     keys = set(map(name_key, table.columns))
     present = [name for name in earlier if name_key(name) in keys]
@@ -190,7 +224,17 @@ def start_afresh(
     ]
     notes += said
     held_out, excluded = along(scale.line.inverse, learned.held_out), list(unscored)
-    return Start(document, sample, held_out, free, excluded, protected, notes, learned)
+    return Start(
+        document,
+        sample,
+        held_out,
+        free,
+        excluded,
+        protected,
+        notes,
+        learned,
+        left_out=inputs.left_out,
+    )
 
 
 def _with_columns_for(crisp: Document, table: pl.DataFrame, target: str) -> pl.DataFrame:

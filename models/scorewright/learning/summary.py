@@ -40,7 +40,9 @@ class Rows(Struct, frozen=True):
 
     used: int
     defaults: int
+    target: str
     default_is: list[str]
+    repaid_is: list[str]
     left_out: dict[str, int]
     default_rate: float  # Weighted, as all the rates and figures are.
     weight: str | None
@@ -90,6 +92,21 @@ class FactorSummary(Struct, frozen=True):
     rules: list[RuleSummary]
 
 
+class Proxy(Struct, frozen=True):
+    """A scored input that says much about a protected attribute."""
+
+    input: str
+    attribute: str
+    correlation: float
+
+    @property
+    def message(self) -> str:
+        return (
+            f"`{self.input}` stands in strongly for `{self.attribute}`, which is protected "
+            f"(correlation {self.correlation:.2f})"
+        )
+
+
 class Fit(Struct, frozen=True):
     """How a model does. `figures` has `rules`, and with a network `network` and `blend`."""
 
@@ -107,6 +124,8 @@ class TrainingSummary(Fit, frozen=True):
     """In its `figures`, `blend` is the whole score, and `linear` a baseline."""
 
     inputs: list[str]
+    protected: list[str]
+    proxies: list[Proxy]
     learned_rules: dict[str, str]
     network: str  # Its size, the size guide, and why each run stopped.
     segments: list[Segment]

@@ -10,13 +10,16 @@ from scorewright.document.formula import operands_of
 from scorewright.learning.adjustment import ADJUSTING_NETWORK
 from scorewright.learning.calibration.cut_offs import propose_policy
 from scorewright.learning.calibration.long_run import calibrated_to, earlier_rate
+from scorewright.learning.development import with_development_record
 from scorewright.learning.directions import directions_of_data, directions_of_rules
 from scorewright.learning.evaluation.costs import Costs, measure_costs
 from scorewright.learning.evaluation.figures import review
+from scorewright.learning.evaluation.proxies import find_proxies
 from scorewright.learning.evaluation.scorecard import describe_factors
 from scorewright.learning.evaluation.segments import describe_segments
 from scorewright.learning.networks import Trainer, fit_on_every_input
 from scorewright.learning.options import TrainingOptions
+from scorewright.learning.preparation.leaks import stop_if_too_good
 from scorewright.learning.seen_rows import NOT_HELD_OUT
 from scorewright.learning.start import Start, start_afresh, start_from
 from scorewright.learning.summary import Progress, TrainingSummary, unheard
@@ -78,6 +81,11 @@ def run_training(
     baseline = replace(LINEAR_BASELINE, seed=settings.seed)
     linear, _ = fit_on_every_input(start, dict.fromkeys(declared), baseline, heard)
 
+    if start.learned:
+        inputs = {n: s for n, s in start.document.inputs.items() if n not in start.excluded}
+        predictions = [start.held_out, scorers.score, linear.held_out]
+        stop_if_too_good(inputs, start.sample, predictions, options.keep)
+
     progress("Calibrating", 0.95)
     document = calibrated_to(
         scorers.document, start.sample, start.protected, rate, keep_points=not start.learned
@@ -86,6 +94,18 @@ def run_training(
     if proposed:
         policy = propose_policy(document, start.sample, options.approval_rate)
         document = document.replace(policy=policy)
+    proxies = find_proxies(document, frame, start.sample, start.protected)
+    left_out = {
+        **start.left_out,
+        **{
+            name: f"it {why}"
+            for name, why in _unused(start).items()
+            if name not in document.scored_inputs
+        },
+    }
+    if options.network == usual_network(base, options):
+        options = replace(options, network=None)
+    document = with_development_record(document, start.sample, options, left_out, proxies)
     model = Model(document)
     held_out = {"rules": start.held_out}
     if scorers.network is not None:
@@ -96,6 +116,8 @@ def run_training(
     summary = TrainingSummary(
         **asdict(fit),
         inputs=list(document.inputs),
+        protected=list(start.protected),
+        proxies=proxies,
         learned_rules={} if base else {id: document.rules[id] for id in document.fuzzy_rules},
         network=scorers.report,
         segments=describe_segments(model, start.sample, options.seed) if options.segments else [],

@@ -34,6 +34,7 @@ def with_statistics(
         rows=len(sample),
         defaults=sample.defaults,
         protected=protected,
+        development=document.training.development if document.training else None,
         inputs={
             name: earlier[name] if name in keep else _describe(spec, column, weights)
             for (name, spec), column in columns

@@ -37,7 +37,9 @@ def review(
     rows = Rows(
         len(covered),
         sample.defaults,
+        sample.target,
         sample.default_is,
+        sample.repaid_is,
         sample.left_out,
         sample.default_rate,
         sample.weight,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,21 +22,15 @@ from scorewright.learning.preparation.columns import (
     Unusable,
     read_column,
     read_verbatim,
-    words_of,
 )
-from scorewright.learning.preparation.data_quality import (
-    LEAK_AUC,
-    auc_alone,
-    has_unit,
-    likely_days,
-)
+from scorewright.learning.preparation.data_quality import has_unit, likely_days
+from scorewright.learning.preparation.leaks import auc_alone, plain_leaks
+from scorewright.learning.preparation.non_traits import is_vintage, vintage_note, weight_note
+from scorewright.learning.preparation.protected import find_protected
 from scorewright.learning.preparation.sample import TableSample
 from scorewright.learning.summary import Note
-from scorewright.tables.columns import match_columns
+from scorewright.tables.columns import match_columns, name_key
 from scorewright.tables.decimal_separator import NumberFormat, detect_number_format
-
-_PERSONAL_WORDS = {"sex", "gender", "race", "ethnicity", "religion", "nationality", "foreign"}
-_PERSONAL_WORDS |= {"marital", "marriage", "married", "age", "disability", "disabled"}
 
 _FEW_STRANGERS = 0.002  # A category that refers so few need not prove its worth.
 
@@ -48,6 +43,7 @@ class Inputs(NamedTuple):
     values: Floats  # For the rows that have an outcome.
     protected: tuple[str, ...]
     notes: list[Note]
+    left_out: dict[str, str]  # Why, for each column.
 
 
 def work_out_inputs(
@@ -80,6 +76,10 @@ def work_out_inputs(
         )
     if both := declared.keys() & {*categories, *special}:
         raise DataError(f"a crisp rule reads `{min(both)}`, so the model declares its values")
+    # To give a column a direction is to ask that it be scored.
+    kept = headers if options.keep_protected else (*keep, *monotone)
+    found, said = find_protected(frame, [name for name in headers if name not in barred], kept)
+    barred.update(found)
     if len(headers) - len(barred) > MAX_INPUTS:
         raise DataError(f"a model has at most {MAX_INPUTS:,} inputs; exclude some columns")
 
@@ -90,6 +90,7 @@ def work_out_inputs(
     notes = [
         Note("protected", name, f"`{name}` is protected, and is no input") for name in protected
     ]
+    protected, notes = (*protected, *found), notes + said
     for name in (header for header in headers if header not in barred):
         own = special.get(name, {})
         shared = {
@@ -98,6 +99,9 @@ def work_out_inputs(
         wanted = name in keep or name in monotone or name in special
         if name in declared:
             reading = declared[name]
+        elif not (wanted or name in categories) and is_vintage(frame[name]):
+            notes.append(vintage_note(name))
+            continue
         elif name in verbatim:
             reading = read_verbatim(frame[name], keep=wanted or name in categories, least=least)
         else:
@@ -119,6 +123,10 @@ def work_out_inputs(
         if reading.spec["type"] != "number" and (name in monotone or name in special):
             option = Option("monotone" if name in monotone else "special")
             raise _error(unit, f"`{name}` is a category, and ", option, " is for numbers")
+        is_guessed = reading.spec["type"] == "number" and not wanted
+        if is_guessed and (note := weight_note(name, reading.values, sample)):
+            notes.append(note)
+            continue
         specs[name] = _input(name, reading, monotone.get(name))
         values[len(specs) - 1] = reading.values
         notes += _remarks(name, specs[name], reading)
@@ -128,9 +136,9 @@ def work_out_inputs(
     areas = {
         name: auc_alone(spec, column, sample)
         for (name, spec), column in zip(specs.items(), values, strict=True)
-        if name not in keep
     }
-    _stop_at_leaks(areas, notes)
+    if leaks := plain_leaks(specs, replace(sample, values=values), areas, keep):
+        raise _error(notes, *leaks)
     if costly := dict(_costly_categories(strangers, areas)):
         values = values[[name not in costly for name in specs]]
         specs = {name: spec for name, spec in specs.items() if name not in costly}
@@ -138,7 +146,8 @@ def work_out_inputs(
         notes += costly.values()
     if not specs:
         raise _error(notes, "no column can be an input")
-    return Inputs(specs, values, protected, notes)
+    others = [name for name in headers if name not in specs and name != _header(target, headers)]
+    return Inputs(specs, values, protected, notes, _why_left_out(others, notes, options))
 
 
 def _with_one_line_headers(frame: pl.DataFrame) -> pl.DataFrame:
@@ -193,9 +202,6 @@ def _unit_notes(column: pl.Series, number_format: NumberFormat) -> list[Note]:
 
 
 def _remarks(name: str, spec: Input, reading: Reading) -> Iterator[Note]:
-    if _PERSONAL_WORDS.intersection(words_of(name)):
-        message = f"`{name}` is an input; if lending may not depend on it, use "
-        yield Note.of("likely_protected", name, message, Option("protected", [name]))
     if reading.words:
         words = ", ".join(f"`{word}`" for word in reading.words)
         yield Note(
@@ -233,15 +239,22 @@ def _remarks(name: str, spec: Input, reading: Reading) -> Iterator[Note]:
         yield Note.of("likely_special_code", name, message, special)
 
 
-def _stop_at_leaks(areas: dict[str, float], notes: list[Note]) -> None:
-    leaks = [
-        f"`{name}` alone all but gives away the outcome (AUC {area:.3f})"
-        for name, area in areas.items()
-        if area >= LEAK_AUC
-    ]
-    if leaks:
-        exclude = "\nLeave out what is not known when someone applies with ", Option("exclude")
-        raise _error(notes, "\n".join(leaks), *exclude, ", or else use ", Option("keep"))
+def _why_left_out(
+    headers: Iterable[str], notes: list[Note], options: TrainingOptions
+) -> dict[str, str]:
+    """What the last note on each column says, without its advice."""
+    said = {note.column: note.message.split("; ")[0] for note in notes}
+    excluded = set(map(name_key, options.exclude))
+    return {
+        name: said[name]
+        .removeprefix("left out ")
+        .replace(f"`{name}`, whose", "its")
+        .replace(f"`{name}`, which", "it")
+        .replace(f"`{name}`", "it", 1)
+        if name in said
+        else ("it was excluded" if name_key(name) in excluded else "an option gave it another use")
+        for name in headers
+    }
 
 
 def _error(notes: list[Note], *parts: Part) -> DataError:

@@ -22,7 +22,9 @@ from scorewright.tables.weights import read_weights
 class TableSample(Sample):
     """The usable rows of a table. The others are counted in `left_out`, by cause."""
 
+    target: str
     default_is: list[str]
+    repaid_is: list[str]
     left_out: dict[str, int]
     rows: Integers  # The place of each in the table, from 0.
     weight: str | None = field(default=None, kw_only=True)  # The column of weights.
@@ -65,7 +67,9 @@ def sample_of(batch: Batch, outcome: Target, frame: Frame, weight: str | None) -
     sample = TableSample(
         values,
         outcome.defaulted[usable],
+        outcome.column,
         outcome.default_is,
+        outcome.repaid_is,
         left_out,
         np.flatnonzero(usable),
         weights=weights[usable],

@@ -1,0 +1,64 @@
+"""The record that a trained model keeps of how it was made."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+
+import msgspec
+import numpy as np
+
+from scorewright.document import Document
+from scorewright.document.base import MAX_TEXT_LENGTH, printable
+from scorewright.document.training import Development, Outcome
+from scorewright.learning.options import TrainingOptions
+from scorewright.learning.preparation.sample import TableSample
+from scorewright.learning.summary import Proxy
+
+
+def with_development_record(
+    document: Document,
+    sample: TableSample,
+    options: TrainingOptions,
+    left_out: Mapping[str, str],
+    proxies: Sequence[Proxy],
+) -> Document:
+    assert document.training
+    record = Development(
+        data_hash=_hash_of(sample),
+        rows=len(sample),
+        defaults=sample.defaults,
+        outcome=Outcome(
+            column=sample.target, bad=tuple(sample.default_is), good=tuple(sample.repaid_is)
+        ),
+        options=_given(options),
+        columns_left_out={printable(name): why for name, why in left_out.items() if name.strip()},
+        rows_left_out=sample.left_out,
+        proxies=tuple(proxy.message for proxy in proxies),
+    )
+    return document.replace(training=document.training.model_copy(update={"development": record}))
+
+
+def _hash_of(sample: TableSample) -> str:
+    """Of the numbers and not of the file, so it is the same however that was saved."""
+    digest = hashlib.sha256()
+    for column in (*sample.values, sample.defaulted, sample.weights):
+        digest.update(np.where(np.isnan(column), np.nan, column + 0.0).astype("<f8").tobytes())
+    return digest.hexdigest()
+
+
+def _given(options: TrainingOptions) -> dict[str, str]:
+    usual = TrainingOptions()
+    pairs = (
+        (field.name, _json(getattr(options, field.name)), _json(getattr(usual, field.name)))
+        for field in fields(options)
+    )
+    return {name: text for name, text, default in pairs if text != default and name != "name"}
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value, enc_hook=_plain).decode()[:MAX_TEXT_LENGTH]
+
+
+def _plain(value: object) -> object:
+    """Python's callers may give NumPy's numbers, a frame's index or any mapping."""
+    return dict(value) if isinstance(value, Mapping) else np.asarray(value).tolist()
