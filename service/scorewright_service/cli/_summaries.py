@@ -73,10 +73,12 @@ def tuning_text(summary: "TuningSummary") -> str:
 
 
 def _rows(fit: "Fit") -> str:
-    rows, meaning = fit.rows, " or ".join(f"`{value}`" for value in fit.rows.default_is)
+    rows = fit.rows
+    bad, good = ("` or `".join(values) for values in (rows.default_is, rows.repaid_is))
+    meaning = f"`{rows.target}` is `{bad}`; repaid is `{good}`"
     share = rows.defaults / rows.used
     defaults = f"{rows.defaults:,} ({share:.1%})"
-    return f"{rows.used:,} rows, of which {defaults} defaulted (outcome {meaning})"
+    return f"{rows.used:,} rows, of which {defaults} defaulted ({meaning})"
 
 
 def _factors(summary: "TrainingSummary") -> Iterator[str]:
@@ -115,6 +117,9 @@ def _inputs(summary: "TrainingSummary") -> list[str]:
         f"No rule, as {'each' if names[1:] else 'it'} {why}: {', '.join(names)}"
         for why, names in _grouped(summary.unused).items()
     ]
+    if summary.protected:
+        lines.append(f"Protected, and never scored: {', '.join(summary.protected)}")
+    lines += [proxy.message for proxy in summary.proxies]
     return ["", *lines] if lines else []
 
 

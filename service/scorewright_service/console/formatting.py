@@ -27,6 +27,7 @@ JOB_LABELS = {
     "exclude": "Columns to exclude",
     "keep": "Columns to keep",
     "protected": "Protected columns",
+    "keep_protected": "Score sex, age and other protected attributes",
     "free": "Columns with no direction",
     "no_directions": "Give no column a direction",
     "network_limit": "Network's limit, in points",
