@@ -1,14 +1,16 @@
 """What outlives a model's fuzzy rules when new ones are learned."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from scorewright.document import Document, parse_document
 from scorewright.document.formula import operands_of
 from scorewright.document.inputs import fold
 from scorewright.document.schema import FORMAT
-from scorewright.document.syntax import atoms
+from scorewright.document.syntax import names_in
 from scorewright.formats.importers.system import unused_name
+from scorewright.learning.kept_offers import pinned_offers, standalone_rules, with_own_terms
 
 
 def protected_of(document: Document | None) -> tuple[str, ...]:
@@ -16,38 +18,60 @@ def protected_of(document: Document | None) -> tuple[str, ...]:
 
 
 def crisp_part(document: Document) -> Document | None:
-    """The crisp rules alone, with every input that they read, directly or through a formula."""
-    if not document.crisp_rules:
-        return None
-    read = {atom.input for rule in document.crisp_rules.values() for atom in atoms(rule.condition)}
+    """The crisp rules and offers alone, with every input that they read, if there is any."""
+    rules = standalone_rules(document).values()
+    read = {*document.read_after_score, *(n for rule in rules for n in names_in(rule.condition))}
     for name, formula in reversed(document.formulas.items()):
         read.update(operands_of(formula) if name in read else ())
+    if read.isdisjoint(document.inputs):
+        return None
     factor = unused_name("points", set(map(fold, read)))  # No document is without a fuzzy rule.
-    return parse_document(
-        {
-            "format": FORMAT,
-            "name": document.name,
-            "inputs": {name: spec for name, spec in document.inputs.items() if name in read},
-            "base_points": 0,
-            "factors": {factor: {"terms": {"none": {"singleton": 0}}}},
-            "rules": beside_crisp_rules({"baseline": f"ALWAYS {factor} IS none"}, document),
-        }
+    baseline = {
+        "format": FORMAT,
+        "name": document.name,
+        "inputs": {name: spec for name, spec in document.inputs.items() if name in read},
+        "base_points": 0,
+        "factors": {factor: {"terms": {"none": {"singleton": 0}}}},
+        "rules": {"baseline": f"ALWAYS {factor} IS none"},
+    }
+    return with_kept_rules(parse_document(baseline), document)
+
+
+def with_kept_rules(learned: Document, earlier: Document) -> Document:
+    """Add the crisp rules, grades and offers. Their names are known outside, so ours give way."""
+    offer_rules, inputs = with_own_terms(standalone_rules(earlier), earlier.inputs, learned.inputs)
+    changed = {id: str(r) for id, r in offer_rules.items() if r != earlier.offer_rules[id]}
+    kept = {id: text for id, text in earlier.rules.items() if id not in earlier.fuzzy_rules}
+    factors = _giving_way(learned.factors, earlier.offers)
+    rules = {}
+    for id, free in _giving_way(learned.rules, kept).items():
+        rule = learned.fuzzy_rules[id]
+        moved = replace(rule, output=factors[rule.output])
+        rules[free] = learned.rules[id] if moved == rule else str(moved)
+    return learned.replace(
+        inputs=inputs,
+        factors={free: learned.factors[name] for name, free in factors.items()},
+        grades=earlier.grades or None,
+        offers=pinned_offers(earlier, learned.inference) or None,
+        rules=rules | kept | changed,
+        locked=[id for id in earlier.locked if id in kept] or None,
     )
 
 
-def beside_crisp_rules(learned: Mapping[str, str], document: Document) -> dict[str, str]:
-    """A crisp rule's id is a reason code, so a learned rule gives way to it."""
-    crisp = {id: document.rules[id] for id in document.crisp_rules}
-    taken = learned.keys() | crisp.keys()
-    return {unused_name(id, taken) if id in crisp else id: learned[id] for id in learned} | crisp
+def result_names(document: Document) -> list[str]:
+    """The offers, and the results that are read. A new input must not take one of these names."""
+    return [name for name in document.variables if name not in document.inputs]
+
+
+def _giving_way(names: Collection[str], kept: Collection[str]) -> dict[str, str]:
+    taken = {*names, *kept}
+    return {name: unused_name(name, taken) if name in kept else name for name in names}
 
 
 def kept_settings(document: Document) -> dict[str, Any]:
     """Cut-offs are in points, which mean the same risk only on the same scale."""
     data = document.to_data()
-    kept = {key: data[key] for key in ("description", "scale", "policy") if key in data}
-    locked = [id for id in document.locked if id in document.crisp_rules]
-    return kept | ({"locked": locked} if locked else {})
+    return {key: data[key] for key in ("description", "scale", "policy") if key in data}
 
 
 def with_formulas_over(document: Document, names: Collection[str]) -> set[str]:

@@ -23,14 +23,16 @@ from scorewright.learning.calibration.lines import (
 )
 from scorewright.learning.calibration.long_run import at_rate
 from scorewright.learning.carried_over import (
-    beside_crisp_rules,
     crisp_part,
     kept_settings,
     protected_of,
+    result_names,
     with_formulas_over,
+    with_kept_rules,
 )
 from scorewright.learning.directions import with_directions
 from scorewright.learning.factors.learner import LearnedFactors, learn_factors
+from scorewright.learning.kept_offers import offered_inputs
 from scorewright.learning.options import TrainingOptions
 from scorewright.learning.preparation.columns import Reading, Unusable
 from scorewright.learning.preparation.inputs import work_out_inputs
@@ -127,7 +129,7 @@ def start_from(
 
 
 def _read_by_rules(document: Document) -> list[str]:
-    scored = set(document.scored_inputs)
+    scored = {*document.scored_inputs, *offered_inputs(document)}
     return [name for name in document.inputs if with_formulas_over(document, [name]) & scored]
 
 
@@ -171,6 +173,9 @@ def start_afresh(
     weight = weight_column(replacing, table, options.weight)
     options = replace(options, protected=(*options.protected, *present), weight=weight)
     crisp = crisp_part(replacing) if replacing else None
+    results = result_names(replacing) if replacing else []
+    namesakes = [name for name in table.columns if name.strip() in results]
+    options = replace(options, exclude=(*options.exclude, *namesakes))
     if crisp:
         table = _with_columns_for(crisp, table, column.name)
         sample = read_sample(Model(crisp), table, column.name, bad, good, weight)
@@ -202,25 +207,30 @@ def start_afresh(
         if name in kept or is_blend:  # Something reads it after all, so it is asked for as usual.
             sections[name] = specs[name].model_dump(exclude_unset=True, exclude_none=True)
     unscored = {name: spec for name, spec in kept.items() if name not in sections}
-    rules = learned.sections["rules"]
     document = parse_document(
         {
             "format": FORMAT,
             "name": options.name or (replacing.name if replacing else "model"),
             **learned.sections,
             "inputs": sections | unscored,
-            "rules": beside_crisp_rules(rules, crisp) if crisp else rules,
             "scale": scale.model_dump(),
             **(kept_settings(replacing) if replacing else {}),
         }
     )
+    document = with_kept_rules(document, replacing) if replacing else document
     rest = [columns[name] for name in unscored]
     values = np.vstack([inputs.values, *rest]) if rest else inputs.values
     sample = replace(sample, values=values)
     protected = _united(inputs.protected, earlier)
-    notes = [note for note in inputs.notes if note.column not in unscored] + [
-        Note("crisp_only", name, f"`{name}` stays an input for the crisp rules, and is not scored")
+    _protected_inputs(document, protected)
+    readers = "crisp rules and offers" if document.offers else "crisp rules"
+    notes = [note for note in inputs.notes if note.column not in (*unscored, *namesakes)] + [
+        Note("crisp_only", name, f"`{name}` stays an input for the {readers}, and is not scored")
         for name in unscored
+    ]
+    notes += [
+        Note("excluded", name, f"`{name}` has the name of one of the model's own results")
+        for name in namesakes
     ]
     notes += said
     held_out, excluded = along(scale.line.inverse, learned.held_out), list(unscored)
@@ -243,7 +253,8 @@ def _with_columns_for(crisp: Document, table: pl.DataFrame, target: str) -> pl.D
     try:
         headers = match_columns(crisp.asked_inputs, table.columns)
     except DataError as error:
-        remedy = "The model's crisp rules need each such column: add it, or drop those rules"
+        readers = "offers and crisp rules" if crisp.offers else "crisp rules"
+        remedy = f"The model's {readers} need each such column: add it, or drop those rules"
         raise DataError(f"{error}\n{remedy}") from None
     return table.rename({header: name for name, header in headers.items() if header != target})
 
@@ -269,6 +280,8 @@ def _protected_inputs(document: Document, protected: Sequence[str]) -> list[str]
             raise DataError(
                 f"`{name}` is protected, but the model's fuzzy rules read it; remove it"
             )
+        if not derived.isdisjoint(offered_inputs(document)):
+            raise DataError(f"`{name}` is protected, but an offer of the model reads it; remove it")
     return [name for name in document.inputs if name in found]
 
 

@@ -84,7 +84,7 @@ class JobRequest(OutcomeColumn):
         default=False,
         description="Train new inputs and rules too, as always for a model that is new.",
     )
-    drop: list[Literal["protected", "policy", "crisp_rules"]] = Field(
+    drop: list[Literal["protected", "policy", "crisp_rules", "offers"]] = Field(
         default=[], description="What `learn_rules` is not to keep of the draft."
     )
     options: Options = Options()

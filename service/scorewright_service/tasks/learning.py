@@ -67,10 +67,15 @@ def run_job(
 
 
 def _without(draft: Document, parts: Collection[str]) -> Document:
+    from scorewright.learning.kept_offers import without_offers
+
+    if "offers" in parts:
+        draft = without_offers(draft)
     if "protected" in parts:
         draft = draft.replace(training=None)
     if "policy" in parts:
         draft = draft.replace(policy=None)
     if "crisp_rules" in parts:
-        draft = draft.replace(rules={id: draft.rules[id] for id in draft.fuzzy_rules}, locked=None)
+        rules = {id: text for id, text in draft.rules.items() if id not in draft.crisp_rules}
+        draft = draft.replace(rules=rules, locked=None)
     return draft

@@ -20,6 +20,7 @@ from scorewright.document.inputs import Input
 from scorewright.document.syntax import FuzzyRule
 from scorewright.fuzzy.rule_base import Inferred, RuleBase
 from scorewright.learning.calibration.lines import along
+from scorewright.learning.kept_offers import pinned_offers
 from scorewright.learning.tuning.factor_cache import FactorCache
 from scorewright.model import Model
 
@@ -55,6 +56,8 @@ class Variant:
             for name in ("inputs", "factors", "base_points", "inference")
             if getattr(self, name) != getattr(self.start, name)
         }
+        if self.start.offers:
+            changed["offers"] = pinned_offers(self.start, self.inference)
         return self.start.replace(rules=rules, **changed)
 
     @property
