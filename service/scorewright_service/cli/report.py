@@ -33,8 +33,14 @@ def command(
     bad: Bad = None,
     good: Good = None,
     protected: Annotated[
-        Repeated, option("COL", "Compare approval rates by this column's groups.")
+        Repeated, option("COL", "Compare approvals and calibration by this column's groups.")
     ] = None,
+    weight: Annotated[str | None, option("COL", "How many loans each row stands for.")] = None,
+    date: Annotated[str | None, option("COL", "The loans' dates, for figures by vintage.")] = None,
+    compare: Annotated[
+        str | None, option("COL", "An incumbent score or grade, to set beside the model's.")
+    ] = None,
+    by: Annotated[Repeated, option("COL", "Give ranking and calibration by this column.")] = None,
     encoding: Encoding = None,
 ) -> None:
     """Write a validation report: one HTML file that prints well."""
@@ -49,7 +55,18 @@ def command(
         raise DataError("the report is HTML, so name it .html; a browser prints it to PDF")
     model = load(model_file)
     frame = read_data(data, [target, *model.document.asked_inputs], encoding)
-    validation = validate(model, frame, target, bad=bad, good=good, protected=protected or ())
+    validation = validate(
+        model,
+        frame,
+        target,
+        bad=bad,
+        good=good,
+        protected=protected or (),
+        weight=weight,
+        date=date,
+        compare=compare,
+        by=by or (),
+    )
     with replacing(output) as draft:
         draft.write_text(render(validation, _described(data)), encoding="utf-8")
 

@@ -1,8 +1,8 @@
 """The validation report of a stored version, on the log or on an uploaded table."""
 
 import hashlib
-from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
 from scorewright import Model
 from scorewright.errors import DataError
@@ -45,7 +45,15 @@ def on_log(
     )
     table = pl.concat(frames, how="diagonal")
     protected = list(attributes.values())
-    return validation_report(model, table, LOGGED_OUTCOME, protected=protected, source=source)
+    return validation_report(
+        model,
+        table,
+        LOGGED_OUTCOME,
+        protected=protected,
+        source=source,
+        version=version,
+        erased=apart.erased,
+    )
 
 
 def on_file(
@@ -55,9 +63,7 @@ def on_file(
     file: bytes,
     encoding: str | None,
     target: str,
-    bad: Sequence[str],
-    good: Sequence[str],
-    protected: Sequence[str],
+    options: dict[str, Any],
 ) -> str:
     from scorewright.analysis.report import validation_report
     from scorewright.tables.reading import read_table
@@ -65,9 +71,7 @@ def on_file(
     model = _model(database, name, version)
     table = read_table(file, expect=[target, *model.document.asked_inputs], encoding=encoding)
     source = f"an uploaded file, SHA-256 {hashlib.sha256(file).hexdigest()}"
-    return validation_report(
-        model, table, target, bad=bad, good=good, protected=protected, source=source
-    )
+    return validation_report(model, table, target, source=source, version=version, **options)
 
 
 def _model(database: Database, name: str, version: int) -> Model:

@@ -1,7 +1,7 @@
 """How a version has behaved over a period, and its validation report."""
 
-from collections.abc import Sequence
 from datetime import datetime
+from typing import Any, NamedTuple
 
 import msgspec
 from sqlalchemy import Connection
@@ -31,6 +31,12 @@ class Monitored(Monitoring, frozen=True):
     erased: int
     never_granted: NeverGranted
     versions: list[int]
+
+
+class Report(NamedTuple):
+    model: str
+    version: int
+    html: str
 
 
 def monitor_version(
@@ -85,12 +91,12 @@ def report_on_log(
     version: int | None = None,
     since: datetime | None = None,
     until: datetime | None = None,
-) -> str:
-    """The validation report as HTML, on the version's logged decisions and outcomes."""
+) -> Report:
+    """The validation report, on the version's logged decisions and outcomes."""
     caller.require(MODEL_READERS)
     with service.database.reading() as connection:
         version = _version(connection, name, version)
-    return service.tasks.run(reports.on_log, name, version, since, until)
+    return Report(name, version, service.tasks.run(reports.on_log, name, version, since, until))
 
 
 def report_on_file(
@@ -101,17 +107,15 @@ def report_on_file(
     file: bytes,
     target: str,
     *,
-    bad: Sequence[str] = (),
-    good: Sequence[str] = (),
-    protected: Sequence[str] = (),
     encoding: str | None = None,
-) -> str:
-    """What `scorewright report` writes for this version and table. The file is not kept."""
+    **options: Any,
+) -> Report:
+    """What `scorewright report` writes with these options. The file is not kept."""
     caller.require(MODEL_READERS)
     with service.database.reading() as connection:
         version = _version(connection, name, version)
-    arguments = name, version, file, encoding, target, bad, good, protected
-    return service.tasks.run(reports.on_file, *arguments)
+    arguments = name, version, file, encoding, target, options
+    return Report(name, version, service.tasks.run(reports.on_file, *arguments))
 
 
 def _version(connection: Connection, name: str, chosen: int | None) -> int:

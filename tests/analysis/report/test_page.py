@@ -10,7 +10,6 @@ import scorewright
 from scorewright.analysis.report import render, validate, validation_report
 from scorewright.analysis.report.charts import term_chart
 from scorewright.analysis.report.summary import summarise
-from scorewright.analysis.report.validation import _attributes
 from scorewright.errors import DataError
 from tests.analysis.book import applications, trained
 from tests.models import dials_data, loan
@@ -29,7 +28,7 @@ def test_the_report_is_whole_and_needs_nothing_else():
     assert model.document.content_hash in html
     assert "If <i>income</i> is “low” and <i>home</i> is not “settled”, then risk" in html
     assert "By <code>age</code>" in html
-    assert html.count('<svg role="img"') == 7
+    assert html.count('<svg role="img"') == 10
     assert not re.search(r'http:|https:|<script|<link|src=|href="[^#]', html)
     assert FLATTERY not in html
 
@@ -81,6 +80,6 @@ def test_threads_draw_what_one_thread_does():
 
 
 def test_a_no_break_space_makes_no_second_group():
-    frame = pl.DataFrame({"g": ["two words", "two\u00a0words"]})
-    groups, _ = _attributes(loan().document, frame, ["g"])
-    assert groups["g"].n_unique() == 1
+    frame = applications(60, 1).with_columns(g=pl.Series(["two words", "two\u00a0words"] * 30))
+    (fairness,) = validate(loan(), frame, "bad", protected=["g"]).monitoring.fairness
+    assert [group.decisions for group in fairness.groups] == [60]

@@ -179,4 +179,9 @@ def test_the_report_from_the_log_and_from_a_file(server):
     for report in (client.get(path), client.post(f"{path}?target=bad", content=file)):
         assert report.headers["content-type"].startswith("text/html"), report.text
         assert loan().content_hash in report.text
+        assert 'filename="validation-report-loan-v1.html"' in report.headers["content-disposition"]
         assert f"{auc:.3f}" in report.text
+    report = client.post(f"{path}?target=bad&by=home&compare=income&weight=amount", content=file)
+    assert all(text in report.text for text in ("By <code>home", "Swap sets", "Effective rows"))
+    refused = client.post(f"{path}?target=bad&date=home", content=file)
+    assert (refused.status_code, "holds no date" in refused.text) == (422, True)

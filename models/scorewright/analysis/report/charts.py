@@ -4,10 +4,13 @@ from collections.abc import Collection
 
 import numpy as np
 from markupsafe import Markup
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.axis import Axis
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from msgspec.structs import astuple
 
 from scorewright.analysis.backtest import GradeTest
 from scorewright.analysis.monitoring import MatchIndex
+from scorewright.analysis.report.characteristics import Characteristic
 from scorewright.analysis.report.comparison import Comparison
 from scorewright.analysis.report.svg import (
     BLUE,
@@ -21,6 +24,8 @@ from scorewright.analysis.report.svg import (
     pen,
 )
 from scorewright.analysis.report.validation import Validation
+from scorewright.analysis.statistics.segments import Segment
+from scorewright.analysis.strategy import Strategy
 from scorewright.analysis.tally import STEPS_PER_PDO
 from scorewright.compiled import Floats
 from scorewright.document.shapes import Shape, all_corners
@@ -48,8 +53,8 @@ def roc_chart(comparison: Comparison) -> Markup:
             line[0].set(linewidth=1.1 if index else 1.8, zorder=2 if index else 3)
         axes.set(xlim=(0, 1), ylim=(0, 1.01))
         axes.set(xlabel="Repaid loans turned away", ylabel="Defaults turned away")
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_formatter(PercentFormatter(1))
+        _in_percent(axes.xaxis)
+        _in_percent(axes.yaxis)
         axes.legend(loc="lower right")
         return inline(axes, "ROC curves")
 
@@ -83,13 +88,14 @@ def score_chart(validation: Validation) -> Markup:
     steps, scale = validation.monitoring.scores, validation.document.scale
     edges = [steps[0].low, *(step.high for step in steps)]
     first = round((edges[0] - scale.points) / scale.pdo * STEPS_PER_PDO)
-    defaulted, repaid = (
+    everyone, defaulted, repaid = (
         np.array([tally.score_steps.get(first + index, 0) for index in range(len(steps))])
-        for tally in (validation.defaulted, validation.repaid)
+        / validation.weighted.everyone.rows
+        for tally in validation.weighted
     )
-    everyone, known = np.array([step.rows for step in steps]), defaulted + repaid
+    known = defaulted + repaid
     with canvas(7.1, 2.3, left=0.7) as axes:
-        if (everyone > known).any():
+        if (everyone > known + 1e-9).any():
             axes.stairs(everyone, edges, fill=True, color=PALE, label="No outcome")
         axes.stairs(known, edges, fill=True, color="#a9c6e6", label="Repaid")
         axes.stairs(defaulted, edges, fill=True, color=ORANGE, label="Defaulted")
@@ -101,27 +107,88 @@ def score_chart(validation: Validation) -> Markup:
             for name, points, style in cut_offs:
                 if points is not None:
                     axes.axvline(points, color=INK, lw=1, ls=style, label=f"{name} {points:g}")
-        axes.set(xlabel="Score (higher is safer)", ylabel="Applications")
+        axes.set(xlabel="Score (higher is safer)", ylabel="Share of applications")
         axes.set_ylim(0, everyone.max() * 1.05)
-        axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+        _in_percent(axes.yaxis)
         axes.set_position((0.1, 0.19, 0.69, 0.77))
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
         return inline(axes, "The distribution of scores, by outcome")
 
 
-def match_chart(match: MatchIndex) -> Markup:
+def match_chart(match: MatchIndex, counts: list[int]) -> Markup:
+    shares = np.divide(counts, sum(counts))
     with canvas(3.5, 2.1, left=0.7) as axes:
-        edges, top = np.linspace(0, 1, len(match.histogram) + 1), max(match.histogram) * 1.25
+        edges, top = np.linspace(0, 1, len(shares) + 1), shares.max() * 1.25
         axes.axvspan(
             *match.band, ymax=0.85, color=GREEN, alpha=0.14, lw=0, label="Band for the mean"
         )
-        axes.stairs(match.histogram, edges, fill=True, color="#a9c6e6")
+        axes.stairs(shares, edges, fill=True, color="#a9c6e6")
         if match.mean:
             axes.vlines(match.mean.value, 0, top * 0.85, color=INK, lw=1.2, label="Mean")
-        axes.set(xlim=(0, 1), ylim=(0, top), xlabel="Match index", ylabel="Applications")
-        axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+        axes.set(xlim=(0, 1), ylim=(0, top), xlabel="Match index", ylabel="Share of applications")
+        _in_percent(axes.yaxis)
         axes.legend(loc="upper center", ncols=2, borderaxespad=0, columnspacing=1)
         return inline(axes, "The distribution of the match index")
+
+
+def strategy_chart(strategy: Strategy, approve_from: float | None) -> Markup:
+    lines = [line for line in strategy.cut_offs if line.default_rate is not None]
+    approved, seen, predicted = (
+        np.array(
+            [(each.approval_rate, each.default_rate, each.predicted_default_rate) for each in lines]
+        )
+        .reshape(-1, 3)
+        .T
+    )
+    with canvas(3.5, 3.1, left=0.62) as axes:
+        axes.plot(approved, seen, c=BLUE, label="Observed")
+        axes.plot(approved, predicted, c=ORANGE, ls="--", label="Predicted")
+        if any(now := [line.cut_off == approve_from for line in lines]):
+            axes.plot(approved[now], seen[now], "o", c=INK, ms=5, label="The model's cut-off")
+        axes.set(xlim=(0, 1), ylim=(0, None))
+        axes.set(xlabel="Approval rate", ylabel="Default rate of the approved")
+        _in_percent(axes.xaxis)
+        _in_percent(axes.yaxis)
+        axes.legend(loc="upper left")
+        return inline(axes, "The default rate of the approved, against the approval rate")
+
+
+def vintage_chart(vintages: list[Segment]) -> Markup:
+    places = np.arange(len(vintages))
+    seen, low, high = np.array([astuple(each.observed) for each in vintages]).T
+    with canvas(7.1, 2.1, left=0.7) as axes:
+        axes.vlines(places, low, high, color=BLUE, lw=1)
+        axes.plot(places, seen, "o", c=BLUE, ms=4, label="Observed")
+        axes.plot(places, [each.predicted for each in vintages], "--.", c=ORANGE, label="Predicted")
+        every = -(-len(vintages) // 8)
+        axes.set_xticks(places[::every], [each.label for each in vintages[::every]])
+        axes.set(xlim=(-0.5, len(vintages) - 0.5), ylim=(0, None), ylabel="Default rate")
+        _in_percent(axes.yaxis)
+        axes.set_position((0.1, 0.14, 0.75, 0.82))
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+        return inline(axes, "Observed and predicted default rates, by vintage")
+
+
+def points_chart(found: Characteristic) -> Markup:
+    """The points curve, and on a reversed axis the default rate, which it should follow."""
+    assert found.curve is not None
+    bins = [
+        (each.middle, each.totals.default_rate) for each in found.bins if each.middle is not None
+    ]
+    with canvas(2.6, 1.5, left=0.45, bottom=0.24) as axes:
+        axes.axhline(0, color=PALE, lw=1)
+        axes.plot(*found.curve, c=BLUE)
+        axes.set_ylabel("Points", color=BLUE, labelpad=1)
+        axes.yaxis.set_major_locator(MaxNLocator(4, steps=(1, 2, 5, 10)))
+        _in_short(axes.xaxis)
+        axes.set_position((0.17, 0.16, 0.64, 0.8))
+        rates = axes.figure.add_axes(axes.get_position().bounds, sharex=axes, frame_on=False)
+        rates.plot(*np.transpose(bins), "o", c=ORANGE, ms=3)
+        rates.set_ylabel("Default rate", color=ORANGE, labelpad=2)
+        rates.xaxis.set_visible(False)
+        rates.yaxis.set(ticks_position="right", label_position="right", inverted=True)
+        _in_percent(rates.yaxis)
+        return inline(axes, "The points and the default rate, against the input's value")
 
 
 def term_chart(
@@ -139,9 +206,18 @@ def term_chart(
         for index, shape in enumerate(shapes):
             axes.plot(x, degrees(shape, x), c=pen(index).colour, ls=pen(index).linestyle)
         axes.set(xlim=(low, high), ylim=(-0.03, 1.05), yticks=(0, 1))
-        axes.xaxis.set_major_locator(MaxNLocator(4, steps=(1, 2, 5, 10)))
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _short(value)))
+        _in_short(axes.xaxis)
         return inline(axes, "The degree of each term")
+
+
+def _in_percent(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator(5, steps=(1, 2, 5, 10)))
+    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{share * 100:z.4g}%"))
+
+
+def _in_short(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator(4, steps=(1, 2, 5, 10)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: _short(value)))
 
 
 def _reach(corners: Floats, data: Floats | None) -> tuple[float, float]:

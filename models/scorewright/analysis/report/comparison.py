@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from scorewright.analysis.backtest import log_odds_of
+from scorewright.analysis.report.book import Book
 from scorewright.analysis.statistics.metrics import (
     Estimate,
     Performance,
@@ -15,8 +14,8 @@ from scorewright.analysis.statistics.metrics import (
 from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats
 from scorewright.document import Document
+from scorewright.neural.setup import RowWeights
 from scorewright.neural.training import LINEAR_BASELINE, fit_network
-from scorewright.scoring.scores import Scores
 
 
 class Comparison(NamedTuple):
@@ -27,12 +26,10 @@ class Comparison(NamedTuple):
     gain: Estimate  # In AUC, over the linear baseline.
 
 
-def compare(
-    document: Document, values: Floats, scores: Scores, defaulted: Floats
-) -> Comparison | None:
+def compare(document: Document, book: Book) -> Comparison | None:
     """On the rows that have a score and an outcome; None if they are too few."""
-    usable = np.isfinite(scores.score) & ~np.isnan(defaulted)
-    sample = Sample(values, defaulted)[usable]
+    scores, usable = book.scores, book.is_loan
+    sample = book.sample(usable)
     if not sample.has_enough_cases:
         return None
     points = {"score": scores.score}
@@ -51,7 +48,10 @@ def compare(
 
 def _linear_baseline(document: Document, sample: Sample) -> Floats:
     """Each row's log-odds from a logistic regression that was fitted on the other rows."""
-    names = document.scored_inputs or tuple(document.inputs)
+    names = document.scored_inputs or [n for n in document.inputs if n not in document.dates]
     inputs = {name: document.inputs[name] for name in names}
     read = sample.values[[name in inputs for name in document.inputs]]
-    return fit_network(inputs, read, sample.defaulted, LINEAR_BASELINE).held_out
+    balanced, shift = sample.balanced()
+    weighting = RowWeights(balanced.weights / balanced.weights.mean(), shift)
+    fit = fit_network(inputs, read, sample.defaulted, LINEAR_BASELINE, weighting=weighting)
+    return fit.held_out

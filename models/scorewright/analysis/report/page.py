@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
-from importlib.metadata import version
+from importlib import metadata
 
+import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
@@ -30,14 +31,47 @@ def validation_report(
     bad: Labels = None,
     good: Labels = None,
     protected: Sequence[str] = (),
+    weight: str | None = None,
+    date: str | None = None,
+    compare: str | None = None,
+    by: Sequence[str] = (),
     source: str = "",
+    version: int | None = None,
+    erased: int = 0,
 ) -> str:
-    """The report on a Polars or pandas frame, as HTML. `source` is what to call the data."""
-    return render(validate(model, frame, target, bad=bad, good=good, protected=protected), source)
+    """The report on a Polars or pandas frame, as HTML.
+
+    Args:
+        model: The model to validate.
+        frame: Applications, with their outcomes.
+        target, bad, good: The outcome's column, and its values for a default and a repayment.
+        protected: Columns to compare groups by, besides those that were protected in training.
+        weight: The column of how many loans each row stands for.
+        date: The column of the loans' dates, for figures by vintage.
+        compare: The column of an incumbent score or grade.
+        by: Columns to give ranking and calibration by.
+        source: What to call the data.
+        version, erased: For a stored model: its version, and the decisions erased from the log.
+    """
+    validation = validate(
+        model,
+        frame,
+        target,
+        bad=bad,
+        good=good,
+        protected=protected,
+        weight=weight,
+        date=date,
+        compare=compare,
+        by=by,
+    )
+    return render(validation, source, version, erased)
 
 
-def render(validation: Validation, source: str = "") -> str:
-    inputs = zip(validation.document.inputs.items(), validation.values, strict=True)
+def render(
+    validation: Validation, source: str = "", version: int | None = None, erased: int = 0
+) -> str:
+    inputs = zip(validation.document.inputs.items(), validation.book.values, strict=True)
     term_charts = {
         name: charts.term_chart(spec.terms.values(), column[is_known(spec, column)])
         for (name, spec), column in inputs
@@ -50,8 +84,18 @@ def render(validation: Validation, source: str = "") -> str:
         summary=summarise(validation),
         term_charts=term_charts,
         source=source,
+        version=version,
+        erased=erased,
+        reaching=_reaching(validation),
         made=datetime.now(UTC),
     )
+
+
+def _reaching(validation: Validation) -> list[float]:
+    """The shares whose score from the rules, and from the network, reaches the approval cut-off."""
+    book, policy = validation.book, validation.document.policy
+    scores = (book.scores.fuzzy_score, book.scores.neural_score) if policy else ()
+    return [np.average(s >= policy.approve_from, weights=book.weights) for s in scores if policy]
 
 
 @cache
@@ -69,7 +113,7 @@ def _environment() -> Environment:
         shape_in_words=shape_in_words,
         pen=pen,
         min_group=MIN_GROUP,
-        release=version("scorewright"),
+        release=metadata.version("scorewright"),
     )
     environment.filters.update(
         whole="{:,}".format,
@@ -78,8 +122,10 @@ def _environment() -> Environment:
         p_value=lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}",
         figure=figure,
         counted=counted,
+        signed=lambda number, places: "+" * (round(number, places) > 0) + _fixed(number, places),
         grade_name=grade_name,
         prose=_prose,
+        code=_code,
     )
     return environment
 
@@ -93,6 +139,9 @@ def _percent(share: float) -> str:
 
 
 def _prose(message: str) -> Markup:
+    return _code(message[:1].upper() + message[1:])
+
+
+def _code(message: str) -> Markup:
     """A message of ours, with its `names` set as code."""
-    escaped = str(escape(message[:1].upper() + message[1:]))
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escaped))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))

@@ -4,11 +4,16 @@ from typing import Literal, NamedTuple
 
 from scorewright.analysis.checks.findings import listed
 from scorewright.analysis.report.validation import Validation
+from scorewright.analysis.statistics.calibration import MIN_LOANS
 from scorewright.analysis.statistics.drift import MIN_ROWS
 from scorewright.analysis.statistics.fairness import MIN_GROUP
+from scorewright.analysis.statistics.metrics import Estimate
 from scorewright.analysis.statistics.sample import MIN_CASES
+from scorewright.analysis.statistics.segments import Segment
 
 _MOST_NAMED = 6  # In one sentence. The section lists them all.
+_MOST_TOLD = 2  # Segments, with their figures.
+_TOO_FEW = f"It takes {MIN_CASES} defaults and {MIN_CASES} repayments."
 _STRICTER = 2.576 / 1.96  # From a 95% interval to the 99% that the grades are held to.
 
 
@@ -18,17 +23,21 @@ class Verdict(NamedTuple):
 
 
 def summarise(validation: Validation) -> dict[str, Verdict]:
-    """By topic."""
-    return {
+    """By topic. The incumbent and vintages are topics only where they were asked for."""
+    verdicts = {
         "Data": _data(validation),
         "Ranking": _ranking(validation),
         "Linear baseline": _baseline(validation),
+        "Incumbent": _incumbent(validation),
         "Calibration": _calibration(validation),
+        "Vintages": _vintages(validation),
+        "Segments": _segments(validation),
         "Match index": _match_index(validation),
         "Stability": _stability(validation),
         "Drift": _drift(validation),
         "Fairness": _fairness(validation),
     }
+    return {topic: verdict for topic, verdict in verdicts.items() if verdict}
 
 
 def counted(count: int, noun: str) -> str:
@@ -41,14 +50,17 @@ def _data(validation: Validation) -> Verdict:
     rows = validation.rows
     if refused := sum(rows.refused.values()):
         return Verdict("attention", f"The model refused {refused:,} of the {rows.read:,} rows.")
+    text = "Every row was accepted" + (
+        f", and weighted by `{rows.weight}`." if rows.weight else "."
+    )
     if validation.overlap == "untrained":
-        return Verdict("pass", "Every row was accepted. The model has no record of training.")
-    return Verdict("pass", "Every row was accepted, with no sign that these are the training rows.")
+        return Verdict("pass", f"{text} The model has no record of training.")
+    return Verdict("pass", f"{text} There is no sign that these are the training rows.")
 
 
 def _ranking(validation: Validation) -> Verdict:
     if validation.comparison is None:
-        return Verdict("untested", f"It takes {MIN_CASES} defaults and {MIN_CASES} repayments.")
+        return Verdict("untested", _TOO_FEW)
     auc = validation.comparison.figures["score"].auc
     figures = f"AUC {auc.value:.3f} ({auc.low:.3f} to {auc.high:.3f})"
     if auc.low > 0.5:
@@ -61,12 +73,28 @@ def _ranking(validation: Validation) -> Verdict:
 def _baseline(validation: Validation) -> Verdict:
     if validation.comparison is None:
         return Verdict("untested", "There are too few outcomes to fit one.")
-    gain = validation.comparison.gain
-    figures = f"AUC {gain.value:+.3f} ({gain.low:+.3f} to {gain.high:+.3f})".replace("-", "−")
+    return _against("a linear model", validation.comparison.gain)
+
+
+def _incumbent(validation: Validation) -> Verdict | None:
+    if not validation.columns.compare:
+        return None
+    if (found := validation.incumbent) is None:
+        return Verdict("untested", f"{_TOO_FEW[:-1]} that both have scored.")
+    status, text = _against(f"`{found.column}`", found.gain)
+    return Verdict(
+        status,
+        f"{text} With {found.approval_rate:.1%} approved by each, {found.default_rate:.1%} of the "
+        f"model's loans defaulted, and {found.incumbent_default_rate:.1%} of the incumbent's.",
+    )
+
+
+def _against(rival: str, gain: Estimate) -> Verdict:
+    figures = f"AUC {gain.value:+z.3f} ({gain.low:+z.3f} to {gain.high:+z.3f})".replace("-", "−")
     if gain.high < 0:
-        return Verdict("attention", f"The score ranks worse than a linear model: {figures}.")
+        return Verdict("attention", f"The score ranks worse than {rival}: {figures}.")
     how = "better than" if gain.low > 0 else "neither clearly better nor worse than"
-    return Verdict("pass", f"The score ranks {how} a linear model: {figures}.")
+    return Verdict("pass", f"The score ranks {how} {rival}: {figures}.")
 
 
 def _calibration(validation: Validation) -> Verdict:
@@ -92,6 +120,52 @@ def _calibration(validation: Validation) -> Verdict:
     if overall.status == "too_little_data":
         return Verdict("untested", f"{text} The loans are too few to test that.")
     return Verdict("pass", f"{text} No grade is off by more than chance.")
+
+
+def _vintages(validation: Validation) -> Verdict | None:
+    if (vintages := validation.segments.vintages) is None:
+        return None
+    if all(each.status == "too_little_data" for each in vintages):
+        return Verdict("untested", f"It takes a vintage of {MIN_LOANS} loans.")
+    text = ""
+    if len(areas := [each.auc.value for each in vintages if each.auc]) > 1:
+        text = f" The AUC runs from {min(areas):.3f} to {max(areas):.3f}."
+    if off := [each for each in reversed(vintages) if each.is_mispredicted]:
+        return Verdict("attention", _mispredicted(off, "vintage") + text)
+    return Verdict("pass", f"No vintage is materially mispredicted beyond chance.{text}")
+
+
+def _segments(validation: Validation) -> Verdict:
+    segments = validation.segments
+    asked = [each for group in segments.asked.values() for each in group]
+    # What the search finds is the likelier cause: the others may only share the book's error.
+    off = segments.found + [each for each in asked if each.is_mispredicted]
+    sentences = [_mispredicted(off, "segment")] if off else []
+    if backwards := [each for each in asked if each.auc and each.auc.high < 0.5]:
+        sentences.append(f"The score ranks backwards where {_where(backwards[0])}.")
+    if sentences:
+        return Verdict("attention", " ".join(sentences))
+    if validation.comparison is None:
+        return Verdict("untested", _TOO_FEW)
+    by = f" by {listed(segments.asked, _MOST_NAMED)}, or" if asked else ""
+    return Verdict(
+        "pass", f"No segment{by} in the search is materially mispredicted beyond chance."
+    )
+
+
+def _mispredicted(segments: list[Segment], kind: str) -> str:
+    told = [
+        f"{'In ' + each.label if kind == 'vintage' else 'Where ' + _where(each)}, "
+        f"{each.observed.value:.1%} defaulted against {each.predicted:.1%} predicted."
+        for each in segments[:_MOST_TOLD]
+    ]
+    if rest := len(segments[_MOST_TOLD:]):
+        told.append(f"{counted(rest, f'more {kind}')} {'is' if rest == 1 else 'are'} mispredicted.")
+    return " ".join(told)
+
+
+def _where(segment: Segment) -> str:
+    return f"`{segment.column}` is {segment.label}"
 
 
 def _match_index(validation: Validation) -> Verdict:
@@ -127,26 +201,36 @@ def _drift(validation: Validation) -> Verdict:
     if validation.overlap in ("same", "shared"):
         return Verdict("untested", "The training rows cannot show drift from themselves.")
     if "stable" in statuses:
-        return Verdict("pass", "Neither the score nor any input has moved by more than chance.")
+        psi = max(drift.psi or 0 for drift in (score, *inputs))
+        text = "Neither the score nor any input is over its alarm level."
+        return Verdict("pass", f"{text} The largest PSI is {psi:.3f}.")
     if "too_little_data" in statuses:
         return Verdict("untested", f"It takes {MIN_ROWS} rows.")
     return Verdict("untested", "The model has no training data to compare with.")
 
 
 def _fairness(validation: Validation) -> Verdict:
-    attributes = validation.monitoring.fairness
-    if not attributes:
+    groups = validation.groups
+    if not groups.approvals:
         return Verdict("untested", "The data has no column that was named as protected.")
-    compared = [fairness for fairness in attributes if fairness.reference is not None]
-    if not compared:
-        return Verdict("untested", f"It takes two groups of {MIN_GROUP} rows, and some approvals.")
+    compared = [fairness for fairness in groups.approvals if fairness.reference is not None]
     flagged = [
         fairness.attribute
         for fairness in compared
         if any(group.status in ("flagged", "adverse") for group in fairness.groups)
     ]
+    status: Literal["pass", "attention", "untested"]
     if flagged:
         names = listed(flagged, _MOST_NAMED)
-        return Verdict("attention", f"An adverse impact ratio is under 0.8 for a group by {names}.")
-    names = listed((fairness.attribute for fairness in compared), _MOST_NAMED)
-    return Verdict("pass", f"No adverse impact ratio is under 0.8 by {names}.")
+        status, text = "attention", f"An adverse impact ratio is under 0.8 for a group by {names}."
+    elif compared:
+        names = listed((fairness.attribute for fairness in compared), _MOST_NAMED)
+        status, text = "pass", f"No adverse impact ratio is under 0.8 by {names}."
+    else:
+        status, text = (
+            "untested",
+            f"A ratio takes two groups of {MIN_GROUP} rows, and some approvals.",
+        )
+    if groups.mispredicted:
+        return Verdict("attention", f"{text} {_mispredicted(groups.mispredicted, 'group')}")
+    return Verdict(status, text)

@@ -1,53 +1,61 @@
 """Everything that the report measures on one table of applications and outcomes."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
+from numpy.typing import NDArray
 
 from scorewright.analysis.backtest import Outcomes
 from scorewright.analysis.checks import Check, check
-from scorewright.analysis.monitoring import Monitoring, monitor
+from scorewright.analysis.monitoring import Monitoring, Weighted, monitor
+from scorewright.analysis.report.book import Book, Columns, Rows, read_book
+from scorewright.analysis.report.characteristics import Characteristic, characteristics
 from scorewright.analysis.report.comparison import Comparison, compare
 from scorewright.analysis.report.overlap import Overlap, find_overlap
+from scorewright.analysis.report.subgroups import Groups, Segments, measure_groups, measure_segments
+from scorewright.analysis.splits import read_incumbent
+from scorewright.analysis.statistics.incumbent import IncumbentComparison, compare_incumbent
+from scorewright.analysis.statistics.sample import effective_size
+from scorewright.analysis.strategy import Strategy, strategy_table
 from scorewright.analysis.tally import Tallier, Tally
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.errors import DataError
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
-from scorewright.scoring.scores import Scores
-from scorewright.tables.cells import ODD_SPACES, read_labels
-from scorewright.tables.columns import match_columns, name_key
-from scorewright.tables.frames import Frame, headers_of, to_polars
-from scorewright.tables.scoring.inputs import read_batch
-from scorewright.tables.target import Labels, Target, outcome_column, read_target
+from scorewright.tables.frames import Frame
+from scorewright.tables.target import Labels
+
+_WEIGHT_UNITS = 1e6  # A tally holds whole numbers. This is the mean weight in one.
 
 
-class Rows(NamedTuple):
-    """A row without an outcome counts towards decisions, drift and fairness all the same."""
+class Tallies(NamedTuple):
+    """Of all the book's rows, and of those with each outcome."""
 
-    read: int
-    refused: dict[str, int]  # By cause.
-    target: str
-    outcome: Target
+    everyone: Tally
+    defaulted: Tally
+    repaid: Tally
 
 
 class Validation(NamedTuple):
     document: Document
+    columns: Columns
     rows: Rows
-    values: Floats  # Of the rows that were not refused.
+    book: Book
+    counted: Tallies  # For numbers of rows.
+    weighted: Tallies  # For shares.
+    effective_rows: float
     factor_spreads: dict[str, float]  # The standard deviation of each factor's points.
     explained: float | None  # Of an adjusted score's variance, the share that the rules explain.
-    defaulted: Tally
-    repaid: Tally
     overlap: Overlap
     monitoring: Monitoring
     comparison: Comparison | None
+    incumbent: IncumbentComparison | None
+    segments: Segments
+    groups: Groups
+    strategy: Strategy | None
+    characteristics: list[Characteristic]
     check: Check
-    absent_attributes: list[str]  # Protected in training, but not in this table.
 
 
 def validate(
@@ -58,79 +66,96 @@ def validate(
     bad: Labels = None,
     good: Labels = None,
     protected: Sequence[str] = (),
+    weight: str | None = None,
+    date: str | None = None,
+    compare: str | None = None,
+    by: Sequence[str] = (),
 ) -> Validation:
-    """`protected` names columns to compare approvals by, besides those that training was given."""
-    document = model.document
-    batch, rows = _read(model, frame, target, bad, good)
-    attributes, absent = _attributes(document, frame, protected)
-    tallier, scores = Tallier(model), model.decide(batch, reasons=False)
-    tally = tallier.count(
-        batch, scores, attributes.iter_rows(named=True) if len(attributes) else None
-    )
+    """The figures behind `validation_report`, which takes the same options."""
+    columns = Columns(_several(protected), weight, date, compare, _several(by))
+    book, rows = read_book(model, frame, target, bad, good, columns)
+    return _measure(model, frame, book, rows, columns)
 
-    admitted = np.ones(rows.read, bool)
-    admitted[list(batch.errors)] = False
-    outcome = np.where(admitted, rows.outcome.defaulted, np.nan)
-    parts = (Batch(batch.values.compress(outcome == code, axis=1), {}) for code in (1, 0))
-    defaulted, repaid = (tallier.count(part, model.decide(part, reasons=False)) for part in parts)
-    known = ~np.isnan(outcome)
-    values = batch.values.compress(admitted, axis=1) if batch.errors else batch.values
+
+def _several(names: Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def _measure(model: Model, frame: Frame, book: Book, rows: Rows, columns: Columns) -> Validation:
+    document, loans = model.document, book.loans(model.document)
+    incumbent = None
+    if columns.compare:
+        rival = read_incumbent(frame, columns.compare).take(loans.places)
+        incumbent = compare_incumbent(rival, loans.log_odds, loans.sample, loans.approved)
+    segments = measure_segments(document, frame, loans, rows, columns)
+    groups = measure_groups(document, frame, book, loans, columns)
+    counted = weighted = _tallies(model, book, None)
+    if rows.weight:
+        units = np.rint(book.weights / book.weights.mean() * _WEIGHT_UNITS).clip(1)
+        weighted = _tallies(model, book, units)
+    effective_rows, enough = effective_size(book.weights), loans.sample.has_enough_cases
     return Validation(
         document=document,
+        columns=columns,
         rows=rows,
-        values=values,
-        factor_spreads=_factor_spreads(document, scores),
-        explained=_explained(scores),
-        defaulted=defaulted,
-        repaid=repaid,
-        overlap=find_overlap(document, defaulted + repaid),
+        book=book,
+        counted=counted,
+        weighted=weighted,
+        effective_rows=effective_rows,
+        factor_spreads=_factor_spreads(document, book),
+        explained=_explained(book),
+        overlap=_overlap(document, counted),
         monitoring=monitor(
-            document, tally, outcomes=Outcomes.of(scores.score[known], outcome[known])
+            document,
+            counted.everyone,
+            outcomes=Outcomes(loans.score, loans.sample.outcomes),
+            weighted=Weighted(weighted.everyone, effective_rows),
+            fairness=groups.approvals,
         ),
-        comparison=compare(document, batch.values, scores, outcome),
-        check=check(model, Batch(values, {})),
-        absent_attributes=absent,
+        comparison=compare(document, book),
+        incumbent=incumbent,
+        segments=segments,
+        groups=groups,
+        strategy=strategy_table(model, book.sample(book.has_outcome)) if enough else None,
+        characteristics=characteristics(model, loans),
+        check=check(model, Batch(book.values, {})),
     )
 
 
-def _factor_spreads(document: Document, scores: Scores) -> dict[str, float]:
-    points = scores.factor_points[np.isfinite(scores.score)]
-    spreads = points.std(axis=0) if len(points) else np.zeros(len(document.factors))
-    return dict(zip(document.factors, spreads.tolist(), strict=True))
+def _tallies(model: Model, book: Book, weights: Floats | None) -> Tallies:
+    tallier = Tallier(model)
+
+    def count(rows: NDArray[np.bool_]) -> Tally:
+        batch = Batch(book.values.compress(rows, axis=1), {})
+        scores = model.decide(batch, reasons=False)
+        return tallier.count(batch, scores, weights=None if weights is None else weights[rows])
+
+    defaulted, repaid = count(book.defaulted == 1), count(book.defaulted == 0)
+    return Tallies(defaulted + repaid + count(~book.has_outcome), defaulted, repaid)
 
 
-def _explained(scores: Scores) -> float | None:
-    adjusted = np.isfinite(scores.adjustment) & np.isfinite(scores.score)
-    score, adjustment = scores.score[adjusted], scores.adjustment[adjusted]
+def _overlap(document: Document, counted: Tallies) -> Overlap:
+    """Training left out rows without an outcome; in a log, only the approved have one."""
+    found = [
+        find_overlap(document, t) for t in (counted.everyone, counted.defaulted + counted.repaid)
+    ]
+    return min(found, key=["same", "shared", "not_found", "untrained"].index)
+
+
+def _factor_spreads(document: Document, book: Book) -> dict[str, float]:
+    scored = np.isfinite(book.scores.score)
+    points = zip(document.factors, book.scores.factor_points[scored].T, strict=True)
+    return {name: _variance(own, book.weights[scored]) ** 0.5 for name, own in points}
+
+
+def _explained(book: Book) -> float | None:
+    scores = book.scores
+    rows = np.isfinite(scores.adjustment) & np.isfinite(scores.score)
+    score, weights = scores.score[rows], book.weights[rows]
     if not len(score) or not np.ptp(score):
         return None
-    return max(0.0, float(1 - adjustment.var() / score.var()))
+    return max(0.0, 1 - _variance(scores.adjustment[rows], weights) / _variance(score, weights))
 
 
-def _read(model: Model, frame: Frame, target: str, bad: Labels, good: Labels) -> tuple[Batch, Rows]:
-    column = outcome_column(model.document, frame, target)
-    batch = read_batch(model, frame)
-    refused = dict(Counter(errors[0].message for errors in batch.errors.values()).most_common())
-    if len(batch.errors) == len(column):
-        causes = "".join(f"\n{rows:,} refused: {cause}" for cause, rows in refused.items())
-        raise DataError(f"the table has no row that the model can score{causes}")
-    return batch, Rows(len(column), refused, column.name, read_target(column, bad, good))
-
-
-def _attributes(
-    document: Document, frame: Frame, asked: Sequence[str]
-) -> tuple[pl.DataFrame, list[str]]:
-    headers = headers_of(frame)
-    keys = set(map(name_key, headers))
-    remembered = document.training.protected if document.training else ()
-    absent = [name for name in remembered if name_key(name) not in keys]
-    wanted = (name for name in (*remembered, *asked) if name not in absent or name in asked)
-    matched = dict.fromkeys(match_columns([name], headers)[name] for name in wanted)
-    return pl.DataFrame([_groups(column) for column in to_polars(frame, matched)]), absent
-
-
-def _groups(column: pl.Series) -> pl.Series:
-    """Numbers where every cell is one, so that a text file gives the groups that Parquet does."""
-    labels = read_labels(column).str.replace_many(ODD_SPACES)
-    numbers = labels.cast(pl.Float64, strict=False)
-    return numbers if numbers.null_count() == labels.null_count() else labels
+def _variance(figures: Floats, weights: Floats) -> float:
+    return float(np.cov(figures, aweights=weights, ddof=0)) if len(figures) else 0.0

@@ -21,7 +21,11 @@ class Columns(Closed):
     target: str = Field(description="The column that holds the outcome.")
     bad: list[str] = Field([], description="The values that mean a default.")
     good: list[str] = Field([], description="The values that mean a repayment.")
-    protected: list[str] = Field([], description="Columns by which to compare approval rates.")
+    protected: list[str] = Field([], description="Columns by which to compare groups.")
+    weight: str | None = Field(None, description="The column of how many loans a row stands for.")
+    date: str | None = Field(None, description="The column of dates, for figures by vintage.")
+    compare: str | None = Field(None, description="The column of an incumbent score or grade.")
+    by: list[str] = Field([], description="Columns by which to give ranking and calibration.")
     encoding: str | None = None
 
 
