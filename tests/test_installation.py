@@ -12,16 +12,15 @@ pytestmark = pytest.mark.slow
 
 # Between them, these use every dependency.
 TESTS = (
-    "formats/foreign/test_scikit_fuzzy.py",
-    "formats/tables",
+    "formats/importers/test_scikit_fuzzy.py",
     "formats/test_model_file.py",
-    "portfolio",
     "service/api",
     "service/cli",
     "service/console/test_pages.py",
     "service/store/test_database.py",
     "service/test_released.py",
     "service/test_settings.py",
+    "tables",
     "test_kernel_cache.py",
 )
 

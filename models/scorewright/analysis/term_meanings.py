@@ -64,6 +64,8 @@ def _meaning(spec: Input, term: str) -> str | None:
 
 def shape_in_words(shape: Shape) -> str:
     figures = [figure(parameter) for parameter in shape.parameters]
+    if shape.kind in ("rising", "falling") and figures[0] == figures[1]:
+        return f"{figures[0]} or {'more' if shape.rising else 'less'}"
     if shape.kind in _SHAPES:
         return _SHAPES[shape.kind].format(*figures)
     more = "; …" if len(figures) > _MOST_PARAMETERS else ""

@@ -87,7 +87,7 @@ def converted(sample, changes=(), output=None):
     for old, new in dict(changes).items():
         assert old in text
         text = text.replace(old, new)
-    document, notes = translate(READERS[sample](text), output, "fallback")
+    document, notes = translate(READERS.get(sample, read_fis)(text), output, "fallback")
     return document, "\n".join(notes)
 
 

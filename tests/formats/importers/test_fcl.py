@@ -103,15 +103,24 @@ def test_one_output_of_several_is_picked_and_the_weight_is_the_whole_rule_s():
     assert "`risk`, `rate`" in refusal(FCL, changes)
     assert "did you mean `rate`" in refusal(FCL, changes, "rates")
     document, notes = converted(FCL, changes, "RATE")
-    assert document.rules == {"rule-3": "IF debt IS heavy THEN rate IS dear WITH 0.5"}
-    assert "conclusions on them: `risk`" in notes
+    assert document.rules["rule-3"] == "IF debt IS heavy THEN rate IS dear WITH 0.5"
+    assert document.rules["risk-rule-3"] == "IF debt IS heavy THEN risk IS large WITH 0.5"
+    assert (document.output.name, list(document.offers)) == ("rate", ["risk"])
+    assert "`risk` is an offer" in notes
 
 
-def test_a_chained_output_is_refused_but_the_first_stage_converts():
+def test_an_output_that_cannot_be_an_offer_is_left_out_by_cause():
+    document, notes = converted(FCL, SECOND_OUTPUT, "risk")
+    assert not document.offers
+    assert "no rule concludes `rate`" in notes
+
+
+def test_an_offer_may_read_the_score_s_output_but_not_the_reverse():
     changes = SECOND_OUTPUT | {THIRD: "IF risk IS large THEN rate IS dear"}
     assert "chained" in refusal(FCL, changes)
     assert refusal(FCL, changes, "rate").startswith("line 24: chained outputs")
-    assert len(converted(FCL, changes, "risk")[0].rules) == 2
+    rules = converted(FCL, changes, "risk")[0].rules
+    assert rules["rate-rule-3"] == "IF risk IS large THEN rate IS dear"
 
 
 def test_a_function_block_is_picked_by_its_output():

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from scorewright import ApplicationError
+from scorewright import ApplicationError, Model
 from tests.formats.importers.samples import FIS, RULES, converted, model, refusal
 
 HEAVY = "'trapmf',[0.2 0.6 1 1]"
@@ -128,7 +128,8 @@ def test_nothing_is_left_out_silently(changes, note, rules):
 @pytest.mark.parametrize(
     ("changes", "line", "cause"),
     [
-        ({"mamdani": "sugeno"}, 3, "Sugeno"),
+        ({"mamdani": "tsukamoto"}, 3, "neither Mamdani nor Sugeno"),
+        ({"mamdani": "sugeno", "centroid": "wtsum"}, 11, "`wtsum`"),
         ({"Type=": "TypeReductionMethod='karnikmendel'\nType="}, 3, "type-2"),
         ({"centroid": "mydefuzz"}, 11, "`mydefuzz`"),
         ({"AndMethod='min'": "AndMethod='hamacher_product'"}, 7, "`hamacher_product`"),
@@ -152,3 +153,36 @@ def test_what_we_cannot_represent_is_refused_by_name_and_line(changes, line, cau
     message = refusal(FIS, changes)
     assert message.startswith(f"line {line}: ")
     assert cause in message
+
+
+SUGENO = """[System]
+Type='sugeno'
+AndMethod='prod'
+DefuzzMethod='wtaver'
+[Input1]
+Name='debt'
+Range=[0 10]
+MF1='low':'linzmf',[0 10]
+MF2='high':'linsmf',[0 10]
+[Output1]
+Name='risk'
+Range=[0 1]
+MF1='small':'constant',[10]
+MF2='large':'linear',[0 70]
+[Output2]
+Name='rate'
+Range=[0 20]
+MF1='cheap':'constant',[4]
+MF2='dear':'constant',[12]
+[Rules]
+1, 1 1 (1) : 1
+2, 2 2 (1) : 1
+2, 2 0 (1) : 1
+"""
+
+
+def test_a_sugeno_system_gives_the_weighted_average_of_its_rules():
+    result = Model(converted(SUGENO, {}, "risk")[0]).score({"debt": 7.5})
+    assert result.fuzzy_output == pytest.approx((0.25 * 10 + 2 * 0.75 * 70) / 1.75)
+    assert result.offer == {"rate": 0.25 * 4 + 0.75 * 12}
+    assert "varies" in refusal(SUGENO, {"[0 70]": "[2 70]"}, "risk")

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import polars as pl
 import pytest
 
 from scorewright import Model
@@ -25,6 +26,12 @@ def test_every_output_is_within_a_ten_thousandth_of_its_range(shared):
             inferred = Model(document).infer({name: column(name) for name in document.inputs})
             expected = pytest.approx(column(output.name), abs=1e-4 * np.ptp(document.output.range))
             assert inferred.fuzzy_output == expected, path.name
+            assert len(document.offers) == len(system.outputs) - 1
+            for name, offer in document.offers.items():
+                table = pl.DataFrame({name: column(name) for name in document.inputs})
+                offered = Model(document).score_table(table, reasons=False)[f"offer_{name}"]
+                tolerance = 0.005 + 1e-4 * np.ptp(offer.range)
+                assert offered.to_numpy() == pytest.approx(column(name), abs=tolerance), path.name
 
 
 def test_the_tipper_at_101_samples_gives_matlab_s_published_values(shared):

@@ -56,14 +56,14 @@ def test_sampled_terms_come_back_as_their_corners():
     assert "a value outside them is an error" in document.description
 
 
-def test_chained_outputs_are_refused():
+def test_a_chained_output_converts_only_as_an_offer():
     rules, _, risk = loan()
     rate = control.Consequent(np.arange(10), "rate")
     rate.automf(3)
     system = control.ControlSystem([*rules, control.Rule(risk["large"], rate["good"])])
     with pytest.raises(ModelError, match="rule 4: chained outputs"):
         from_skfuzzy(system, output="rate")
-    assert len(from_skfuzzy(system, output="risk").document.rules) == 4
+    assert len(from_skfuzzy(system, output="risk").document.rules) == 5
 
 
 def test_unknown_operators_are_refused_by_name():

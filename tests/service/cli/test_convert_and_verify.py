@@ -77,7 +77,7 @@ def test_an_accent_is_the_same_however_it_is_stored(run):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["sugeno.fis", "model.yaml"], "line 3: the type `sugeno`"),
+        (["other.fis", "model.yaml"], "line 3: the type `other`"),
         (["loan.fis", "model.yaml", "--output", "rate"], "no output `rate`"),
         (["loan.fis", "model.yaml", "--samples", "1"], "samples"),
         (["loan.fis", "model.yaml", "--encoding", "none"], "not text in none"),
@@ -88,7 +88,7 @@ def test_an_accent_is_the_same_however_it_is_stored(run):
     ],
 )
 def test_a_refusal_leaves_the_target_alone(run, arguments, cause):
-    Path("sugeno.fis").write_text(FIS.replace("mamdani", "sugeno"))
+    Path("other.fis").write_text(FIS.replace("mamdani", "other"))
     Path("huge.fis").write_text(FIS + "\n" * 2**22)
     before = Path(arguments[1]).read_text()
     code, _, err = run("convert", *arguments)

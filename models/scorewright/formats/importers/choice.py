@@ -1,4 +1,4 @@
-"""Picking the one output that a model has, from a file that may have several."""
+"""Picking the output that makes the score, from a file that may have several."""
 
 from collections.abc import Mapping, Sequence
 
@@ -21,7 +21,12 @@ def choose_output(systems: Sequence[System], wanted: str | None) -> tuple[System
         names = ", ".join(map(cited, list(choices)[:20]))
         chained = " (some are chained: rules read them)" if any(map(_is_chained, systems)) else ""
         cause = f"there are {len(pairs)} outputs, {names}{chained}"
-        raise refusal(place, cause, "; a model has one, so pick it with ", Option("output"))
+        raise refusal(
+            place,
+            cause,
+            "; one makes the score and the others become offers, so pick it with ",
+            Option("output"),
+        )
     if (name := find(wanted or next(iter(choices)), choices)) is None:
         raise refusal(place, f"no output {cited(wanted or '')}{suggest(wanted or '', choices)}")
     return choices[name]

@@ -204,7 +204,7 @@ class _Block:
             return shapes.checked({"singleton": words.number()})
         kind = "discrete" if words.at("(") else words.name("points, a number or a function")
         numbers: list[float] = []
-        if kind.lower() not in _SHAPES:
+        if kind.lower() not in (*_SHAPES, "constant"):
             words.rest_of_statement()
             return shapes.read_shape(_SHAPES, kind, numbers, 1)
         while not words.at(";", "", *_VARIABLE_ITEMS, "END_FUZZIFY", "END_DEFUZZIFY"):

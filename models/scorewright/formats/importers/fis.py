@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from scorewright.document.inputs import MAX_TERMS
 from scorewright.document.schema import MAX_INPUTS
+from scorewright.document.shapes import Shape
 from scorewright.formats.importers import shapes
 from scorewright.formats.importers.system import (
     Method,
@@ -112,7 +113,7 @@ def read_fis(text: str) -> list[System]:
     sections = _sections(text)
     if (head := sections.pop("system", None)) is None:
         raise refusal("line 1", "a FIS file needs a `[System]` section")
-    _refuse_other_types(head)
+    is_sugeno = _is_sugeno(head)
     system = System(head.text("Name").text, head.place)
     head.text("Version")
     methods = {}
@@ -120,10 +121,14 @@ def read_fis(text: str) -> list[System]:
         place, spelling = head.text(key)
         spelling = spelling or next(iter(spellings))
         methods[setting] = Method(place, spelling, spellings.get(spelling.lower()))
+    if is_sugeno:
+        methods |= _weighted_average(methods["defuzzifier"])
     rules = sections.pop("rules", _Section(head.place)).lines
     system.inputs = _variables(sections, "input", system.notes, set())
     names = {variable.name for variable in system.inputs}
     system.outputs = _variables(sections, "output", system.notes, names)
+    for output in system.outputs if is_sugeno else ():
+        _take_in_constants(output)
     for name, section in sections.items():
         raise refusal(section.place, f"`[{name}]` does not follow on from those before it")
     head.check_count("NumInputs", len(system.inputs), system.notes)
@@ -164,13 +169,34 @@ def _bare(text: str) -> str:
     return _COMMENT.split(text, maxsplit=1)[0].strip().removesuffix(";")
 
 
-def _refuse_other_types(head: _Section) -> None:
+def _is_sugeno(head: _Section) -> bool:
     place, kind = head.text("Type")
-    if kind.lower() not in ("", "mamdani", "larsen"):
-        name = "a Sugeno system" if "sugeno" in kind.lower() else "not a Mamdani system"
-        raise refusal(place, f"the type {cited(kind)} is {name}, and cannot be converted")
+    is_sugeno = kind.lower() in ("sugeno", "takagisugeno", "takagi-sugeno")
+    if not is_sugeno and kind.lower() not in ("", "mamdani", "larsen"):
+        raise refusal(place, f"the type {cited(kind)} is neither Mamdani nor Sugeno")
     if reduction := head.entries.get("typereductionmethod"):
         raise refusal(reduction.place, "this is a type-2 system, which cannot be converted")
+    return is_sugeno
+
+
+def _weighted_average(given: Method) -> dict[str, Method]:
+    """It is the centroid of singletons where every rule counts, whatever the file's methods."""
+    return {
+        "implication": given._replace(ours="min"),
+        "aggregation": given._replace(ours="sum"),
+        "defuzzifier": given._replace(ours="centroid" if given.spelling == "wtaver" else None),
+    }
+
+
+def _take_in_constants(output: Variable) -> None:
+    """A Sugeno output's range binds nothing, and often stays at the editor's 0 to 1."""
+    ends = list(output.range or ())
+    for name, (place, shape) in output.terms.items():
+        if isinstance(shape, Shape) and shape.singleton is None:
+            output.terms[name] = Term(place, "a Sugeno conclusion must be a `constant`")
+        elif isinstance(shape, Shape):
+            ends += shape.corners
+    output.range = min(ends), max(ends)
 
 
 def _variables(

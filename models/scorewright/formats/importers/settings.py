@@ -46,6 +46,15 @@ def inference_of(
     return {setting: ours for setting, ours in chosen.items() if ours != defaults[setting]}
 
 
+def overrides(own: dict[str, str], inherited: dict[str, str]) -> dict[str, str]:
+    """What an offer must set, given two results of `inference_of`."""
+    ours, theirs = (
+        _DEFAULTS | {"or": DUALS[each.get("and", "min")]} | each for each in (own, inherited)
+    )
+    changed = {setting: method for setting, method in ours.items() if method != theirs[setting]}
+    return changed | ({"or": ours["or"]} if "and" in changed else {})
+
+
 def _uses(rule: Rule, setting: str) -> bool:
     junctions = (part for part in parts(rule.premise) if isinstance(part, Junction))
     return setting not in _LABELS or any(junction.kind == setting for junction in junctions)

@@ -14,7 +14,7 @@ from scorewright.formats.importers.system import cited
 Data: TypeAlias = dict[str, Any]
 Spellings: TypeAlias = Mapping[str, Callable[..., Data]]
 
-_SUGENO = ("constant", "linear", "function")
+_FORMULAS = ("linear", "function")
 _BY_DEGREES = {
     (1, 0): "falling",
     (0, 1): "rising",
@@ -27,8 +27,11 @@ def read_shape(
     spellings: Spellings, kind: str, numbers: Sequence[float], spare: float
 ) -> Shape | str:
     """The shape, or why there is none. Extra numbers may be `spare`, which means nothing."""
-    if kind.lower() in _SUGENO:
-        return f"{cited(kind)} is a Sugeno term, and only Mamdani rule bases can be converted"
+    is_flat = kind.lower() == "linear" and not any(numbers[:-1])
+    if numbers and (is_flat or (kind.lower() == "constant" and len(numbers) == 1)):
+        return checked({"singleton": numbers[-1]})
+    if kind.lower() in _FORMULAS:
+        return f"{cited(kind)} is a Sugeno term that varies, and only constant ones convert"
     if (build := spellings.get(kind.lower())) is None:
         return f"the membership function {cited(kind)} is not supported"
     count = len(numbers) if build is discrete else len(signature(build).parameters)

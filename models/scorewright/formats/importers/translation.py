@@ -1,6 +1,7 @@
 """From another engine's rule base to a model document, with a note of all that changes."""
 
 import math
+from collections import ChainMap
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -8,13 +9,14 @@ from scorewright.document import Document, parse_document
 from scorewright.document.base import printable
 from scorewright.document.inference import reaches
 from scorewright.document.inputs import MAX_TERMS
+from scorewright.document.offers import MAX_OFFERS
 from scorewright.document.parsed_rules import MAX_CONDITIONS, MAX_ERRORS
 from scorewright.document.schema import MAX_RULES
 from scorewright.document.shapes import Shape
 from scorewright.document.syntax import And, Condition, FuzzyRule, Hedge, Is, Not, Or
 from scorewright.errors import ErrorDetail, ModelError, suggest
 from scorewright.formats.importers.choice import choose_output, find
-from scorewright.formats.importers.settings import inference_of
+from scorewright.formats.importers.settings import inference_of, overrides
 from scorewright.formats.importers.shapes import extent, plainest
 from scorewright.formats.importers.system import (
     Premise,
@@ -40,18 +42,26 @@ class Conversion(NamedTuple):
 
 
 def translate(systems: Sequence[System], output: str | None, fallback_name: str) -> Conversion:
-    """Convert one output, or raise a ModelError in which every error has its place."""
+    """One output makes the score and the others offers. Every error raised has its place."""
     system, chosen = choose_output(systems, output)
-    document, notes = _Translator(system, chosen).convert(fallback_name)
-    if others := [out.name for each in systems for out in each.outputs if out is not chosen]:
+    document, notes = _Translator(system).convert(chosen, fallback_name)
+    if others := [out.name for each in systems if each is not system for out in each.outputs]:
         names = ", ".join(map(cited, others[:20]))
-        notes.insert(0, f"left out the other outputs, and the rules' conclusions on them: {names}")
+        notes.insert(0, f"left out the other function blocks, with their outputs {names}")
     return Conversion(document, list(dict.fromkeys(notes)))
 
 
+class _Block(NamedTuple):
+    """An output with its rules."""
+
+    range: tuple[float, float]
+    terms: dict[str, Shape]
+    inference: dict[str, str]
+
+
 class _Translator:
-    def __init__(self, system: System, output: Variable) -> None:
-        self._system, self._output = system, output
+    def __init__(self, system: System) -> None:
+        self._system = system
         self._inputs = {variable.name: variable for variable in system.inputs}
         self._outputs = {variable.name: variable for variable in system.outputs}
         self._shapes = {
@@ -60,32 +70,28 @@ class _Translator:
                 for name, term in variable.terms.items()
                 if isinstance(term.shape, Shape)
             }
-            for variable in (*system.inputs, output)
+            for variable in (*system.inputs, *system.outputs)
         }
         self._derived: dict[Statement, str] = {}
         self._places = {f"inputs.{printable(each.name)}": each.place for each in system.inputs}
-        self._places["output"] = output.place
-        self._errors: list[ErrorDetail] = []
-        self._notes = system.notes + [n for each in (*system.inputs, output) for n in each.notes]
+        self._notes = system.notes + [note for each in system.inputs for note in each.notes]
+        self._blocks: dict[str, _Block] = {}
+        self._rules: dict[str, str] = {}
 
-    def convert(self, fallback_name: str) -> Conversion:
-        system, output = self._system, self._output
-        rules = self._own_rules()
-        inference = inference_of(output, rules, self._errors, self._notes)
-        sentences = self._sentences(rules)
-        if self._errors:
-            raise ModelError(list(dict.fromkeys(self._errors))[:MAX_ERRORS])
-        ends = self._output_range()
-        terms = self._output_terms(ends, {rule.term for rule in sentences.values()})
+    def convert(self, output: Variable, fallback_name: str) -> Conversion:
+        system, score = self._system, self._add_block(output)
+        self._places["output"] = output.place
+        offers = self._offers(score)
         data = {
-            "format": 1,
+            "format": 2 if offers else 1,
             "name": system.name.replace("/", "-").strip(". ") or fallback_name,
             "inputs": {variable.name: self._input(variable) for variable in system.inputs},
-            "output": {"name": output.name, "range": ends, "terms": terms},
-            "rules": {id: str(rule) for id, rule in sentences.items() if rule.term in terms},
-            **({"inference": inference} if inference else {}),
+            "output": {"name": output.name, "range": score.range, "terms": score.terms},
+            "rules": self._rules,
+            **({"offers": offers} if offers else {}),
+            **({"inference": score.inference} if score.inference else {}),
         }
-        for variable in (*system.inputs, output):
+        for variable in (*system.inputs, *map(self._outputs.__getitem__, self._blocks)):
             self._notes += [
                 f"{term.place}: left out {cited(name)}, which no rule uses: {term.shape}"
                 for name, term in variable.terms.items()
@@ -96,16 +102,47 @@ class _Translator:
         except ModelError as error:
             raise ModelError(map(self._located, error.errors)) from None
 
+    def _offers(self, score: _Block) -> dict[str, Any]:
+        offers: dict[str, Any] = {}
+        for output in [each for each in self._system.outputs if each.name not in self._blocks]:
+            if len(offers) == MAX_OFFERS:
+                raise refusal(output.place, f"a model may have at most {MAX_OFFERS} offers")
+            try:
+                block = self._add_block(output)
+            except ModelError as error:
+                cause = error.errors[0].message
+                self._notes.append(f"left out the output {cited(output.name)}: {cause}")
+                continue
+            own = overrides(block.inference, score.inference)
+            offers[output.name] = {"range": block.range, "terms": block.terms}
+            offers[output.name] |= {"inference": own} if own else {}
+            self._places[f"offers.{printable(output.name)}"] = output.place
+            self._notes.append(f"{cited(output.name)} is an offer")
+        return offers
+
+    def _add_block(self, output: Variable) -> _Block:
+        rules, errors = self._own_rules(output), list[ErrorDetail]()
+        self._notes += output.notes
+        inference = inference_of(output, rules, errors, self._notes)
+        sentences = self._sentences(output, rules, errors)
+        if errors:
+            raise ModelError(list(dict.fromkeys(errors))[:MAX_ERRORS])
+        ends = self._output_range(output)
+        terms = self._output_terms(output, ends, {rule.term for rule in sentences.values()})
+        self._rules |= {id: str(rule) for id, rule in sentences.items() if rule.term in terms}
+        self._blocks[output.name] = _Block(ends, terms, inference)
+        return self._blocks[output.name]
+
     def _located(self, detail: ErrorDetail) -> ErrorDetail:
         owners = [key for key in self._places if f"{detail.field}.".startswith(f"{key}.")]
         place = self._places[max(owners, key=len)] if owners else self._system.place
         return error_at(place, detail.message)
 
-    def _own_rules(self) -> list[Rule]:
+    def _own_rules(self, output: Variable) -> list[Rule]:
         rules, conditions = [], 0
         for rule in self._system.rules:
             name = rule.conclusion.variable
-            if (found := find(name, self._outputs)) == self._output.name:
+            if (found := find(name, self._outputs)) == output.name:
                 rules.append(rule)
                 conditions += sum(isinstance(part, Statement) for part in parts(rule.premise))
                 if len(rules) > MAX_RULES or conditions > MAX_CONDITIONS:
@@ -115,10 +152,12 @@ class _Translator:
                 message = f"no output {cited(name)}{suggest(name, self._outputs)}"
                 raise refusal(rule.place, f"{message} (rules chained by a local are not supported)")
         if not rules:
-            raise refusal(self._output.place, f"no rule concludes {cited(self._output.name)}")
+            raise refusal(output.place, f"no rule concludes {cited(output.name)}")
         return rules
 
-    def _sentences(self, rules: list[Rule]) -> dict[str, FuzzyRule]:
+    def _sentences(
+        self, output: Variable, rules: list[Rule], errors: list[ErrorDetail]
+    ) -> dict[str, FuzzyRule]:
         sentences: dict[str, FuzzyRule] = {}
         for rule in rules:
             try:
@@ -126,28 +165,29 @@ class _Translator:
                     why = "fuzzylite writes chained outputs so, and they are not supported"
                     raise refusal(rule.place, f"the rule has no condition; {why}")
                 condition = self._condition(rule.premise, rule.place)
-                term = self._concluded(rule)
+                term = self._concluded(output, rule)
             except ModelError as error:
-                self._errors += error.errors
-                if len(self._errors) > MAX_ERRORS:
+                errors += error.errors
+                if len(errors) > MAX_ERRORS:
                     break
                 continue
-            label = unused_name(rule.label, sentences)
-            sentences[label] = FuzzyRule(condition, self._output.name, term, rule.weight)
+            stem = f"{output.name}-{rule.label}" if self._blocks else rule.label
+            label = unused_name(stem, ChainMap[str, Any](sentences, self._rules))
+            sentences[label] = FuzzyRule(condition, output.name, term, rule.weight)
             self._places[f"rules.{label}"] = rule.place
         return sentences
 
-    def _concluded(self, rule: Rule) -> str:
+    def _concluded(self, output: Variable, rule: Rule) -> str:
         if not 0 <= rule.weight <= 1:
             raise refusal(rule.place, "a rule's weight runs from 0 to 1")
-        term, hedges = self._term(self._output, rule.conclusion, rule.place), rule.conclusion.hedges
+        term, hedges = self._term(output, rule.conclusion, rule.place), rule.conclusion.hedges
         if not hedges:
             return term
         if hedges != ("not",):
             raise refusal(rule.place, "a hedged conclusion is not supported: engines differ on it")
-        if self._shapes[self._output.name][term].spike is not None:
+        if self._shapes[output.name][term].spike is not None:
             raise refusal(rule.place, "a negated conclusion on a singleton is not supported")
-        return self._derive(self._output, term, hedges, rule.place)
+        return self._derive(output, term, hedges, rule.place)
 
     def _condition(self, premise: Premise, place: str) -> Condition:
         if not isinstance(premise, Statement):
@@ -159,8 +199,8 @@ class _Translator:
             return Not(self._condition(premise._replace(hedges=premise.hedges[1:]), place))
         if (name := find(premise.variable, self._inputs)) is None:
             read = cited(premise.variable)
-            if find(premise.variable, self._outputs):
-                raise refusal(place, f"chained outputs are not supported: the rule reads {read}")
+            if output := find(premise.variable, self._outputs):
+                return self._chained(self._outputs[output], premise, place)
             raise refusal(place, f"no input {read}{suggest(premise.variable, self._inputs)}")
         variable = self._inputs[name]
         if premise.term.lower() == "any" and variable.terms and not find("any", variable.terms):
@@ -169,6 +209,17 @@ class _Translator:
         if all(hedge in _OUR_HEDGES for hedge in premise.hedges):
             return Is(name, term, tuple(_OUR_HEDGES[hedge] for hedge in premise.hedges))
         return Is(name, self._derive(variable, term, premise.hedges, place))
+
+    def _chained(self, output: Variable, premise: Statement, place: str) -> Condition:
+        if output.name not in self._blocks or premise.hedges:
+            message = "chained outputs convert only where an offer reads the score's output or an"
+            read = cited(output.name)
+            raise refusal(place, f"{message} earlier offer, with no hedge; the rule reads {read}")
+        self._notes.append(
+            "a condition on an output is as true as its term was concluded, as in fuzzylite and "
+            "scikit-fuzzy; jFuzzyLogic fuzzifies the output's value again"
+        )
+        return Is(output.name, self._term(output, premise, place))
 
     def _term(self, variable: Variable, statement: Statement, place: str) -> str:
         if (name := find(statement.term, variable.terms)) is None:
@@ -213,22 +264,25 @@ class _Translator:
             self._notes.append("ranges are now `min` and `max`: a value outside them is an error")
         return {"type": "number", **finite, "terms": self._shapes[variable.name]}
 
-    def _output_range(self) -> tuple[float, float]:
+    def _output_range(self, output: Variable) -> tuple[float, float]:
         """An end that is not given comes from the terms as the source writes them."""
-        low, high = self._range(self._output) or (-math.inf, math.inf)
+        low, high = self._range(output) or (-math.inf, math.inf)
         if math.isfinite(high - low):
             return low, high
-        written = [term.shape for term in self._output.terms.values()]
+        written = [term.shape for term in output.terms.values()]
         spread = [x for shape in written if isinstance(shape, Shape) for x in extent(shape)]
         low = low if math.isfinite(low) else min(spread)
         high = high if math.isfinite(high) else max(spread)
-        self._notes.append(f"the output has no range, so it spans its terms: {low:g} to {high:g}")
+        self._notes.append(
+            f"{cited(output.name)} has no range, so it spans its terms: {low:g} to {high:g}"
+        )
         return low, high
 
-    def _output_terms(self, ends: tuple[float, float], used: set[str]) -> dict[str, Shape]:
+    def _output_terms(
+        self, output: Variable, ends: tuple[float, float], used: set[str]
+    ) -> dict[str, Shape]:
         """Without those that cannot move the output, which a model may not have."""
-        output, kept = self._output, {}
-        shapes = self._shapes[output.name]
+        shapes, kept = self._shapes[output.name], {}
         has_area = any(shapes[name].spike is None for name in used)
         for name, shape in shapes.items():
             place = output.terms[name].place if name in output.terms else output.place
