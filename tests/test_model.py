@@ -29,7 +29,7 @@ def test_the_public_names():
     assert all(getattr(scorewright, name) for name in scorewright.__all__)
     assert set(scorewright.__all__) == {
         *("Model", "Result", "load", "read_table", "from_skfuzzy"),
-        *("check", "train", "tune", "recalibrate"),
+        *("check", "train", "tune", "recalibrate", "cutoffs"),
         *("ScorewrightError", "ApplicationError", "DataError", "ModelError"),
     }
 

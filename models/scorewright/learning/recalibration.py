@@ -26,8 +26,8 @@ from scorewright.learning.calibration.lines import (
 from scorewright.learning.calibration.long_run import (
     at_rate,
     calibrated_to,
-    earlier_shift,
     long_run_of,
+    long_run_shift,
     long_run_without_rows,
     with_long_run,
     with_odds_by_scale,
@@ -77,7 +77,7 @@ def at_default_rate(model: Model, rate: float) -> tuple[Model, list[Note]]:
     check_default_rate(rate)
     before = model.document
     long_run, note = long_run_without_rows(before, rate)
-    document = with_odds_by_scale(before, long_run.shift - earlier_shift(before))
+    document = with_odds_by_scale(before, long_run.shift - long_run_shift(before))
     return Model(with_long_run(document, long_run)), [note, _scale_note(before, document.scale)]
 
 
@@ -103,9 +103,9 @@ def with_refitted_scale(
         long_run = long_run_of(fitted, sample, rate)
         fitted = with_long_run(with_odds_by_scale(fitted, long_run.shift), long_run)
     model = Model(fitted)
-    log_odds = {"rules": along(scale.line.inverse, scores.fuzzy_score)}
+    log_odds = {"rules": along(fitted.scale.line.inverse, scores.fuzzy_score)}
     if document.network:
-        log_odds["blend"] = along(scale.line.inverse, scores.score)
+        log_odds["blend"] = along(fitted.scale.line.inverse, scores.score)
     notes = [_scale_note(document, fitted.scale), *_unrecorded(model.document)]
     return model, review(model, sample, log_odds, notes)
 

@@ -37,6 +37,7 @@ from scorewright.learning.options import TrainingOptions
 from scorewright.learning.preparation.columns import Reading, Unusable
 from scorewright.learning.preparation.inputs import work_out_inputs
 from scorewright.learning.preparation.non_traits import is_named_as_weight, weight_note
+from scorewright.learning.preparation.out_of_time import earlier_loans
 from scorewright.learning.preparation.protected import attribute_of, find_protected
 from scorewright.learning.preparation.sample import (
     TableSample,
@@ -50,6 +51,7 @@ from scorewright.model import Model
 from scorewright.scoring.batch import Batch
 from scorewright.tables.cells import read_numbers
 from scorewright.tables.columns import match_columns, name_key
+from scorewright.tables.dates import Dates
 from scorewright.tables.decimal_separator import detect_number_format
 from scorewright.tables.frames import Frame, headers_of, to_polars
 from scorewright.tables.target import Labels, read_target, target_column
@@ -71,7 +73,13 @@ class Start(NamedTuple):
 
 
 def start_from(
-    base: Model, frame: Frame, target: str, bad: Labels, good: Labels, options: TrainingOptions
+    base: Model,
+    frame: Frame,
+    target: str,
+    bad: Labels,
+    good: Labels,
+    options: TrainingOptions,
+    dates: Dates | None = None,
 ) -> Start:
     """Take the inputs and rules of a model as they stand."""
     if options.special or options.categories:
@@ -106,9 +114,8 @@ def start_from(
     ]
     model = Model(document)
     weight = weight_column(base.document, frame, options.weight)
-    sample, said = at_rate(
-        read_sample(model, frame, target, bad, good, weight), options.default_rate
-    )
+    sample = read_sample(model, frame, target, bad, good, weight)
+    sample, said = _to_learn_from(sample, options, dates)
     notes += said
     for name in filter(is_named_as_weight, others):
         if not _input_named(document.inputs, name):  # Weights that matter must not be overlooked.
@@ -126,6 +133,16 @@ def start_from(
     else:
         document = document.replace(calibration=Calibration(fuzzy=line))
     return Start(document, sample, held_out, free, excluded, protected, notes, is_seen=is_seen)
+
+
+def _to_learn_from(
+    sample: TableSample, options: TrainingOptions, dates: Dates | None
+) -> tuple[TableSample, list[Note]]:
+    sample, notes = at_rate(sample, options.default_rate)
+    if options.date is None or dates is None:
+        return sample, notes
+    sample, said = earlier_loans(sample, options.date, dates)
+    return sample, notes + said
 
 
 def _read_by_rules(document: Document) -> list[str]:
@@ -163,6 +180,7 @@ def start_afresh(
     replacing: Document | None = None,
     *,
     is_blend: bool = False,
+    dates: Dates | None = None,
 ) -> Start:
     """Work out the inputs and learn the rules, beside what is kept of an earlier model."""
     table = to_polars(frame)
@@ -182,7 +200,7 @@ def start_afresh(
     else:
         no_inputs = Batch(np.empty((0, len(table))), {})
         sample = sample_of(no_inputs, read_target(column, bad, good), table, weight)
-    sample, said = at_rate(sample, options.default_rate)
+    sample, said = _to_learn_from(sample, options, dates)
     kept = dict(crisp.inputs) if crisp else {}
     columns = dict(zip(kept, sample.values, strict=True))
     declared = {name: _reading(spec, columns[name]) for name, spec in kept.items()}

@@ -7,6 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from scorewright.analysis.probing.monotone import Reversal
+from scorewright.analysis.statistics import segments as book
+from scorewright.analysis.statistics.incumbent import IncumbentComparison
 from scorewright.analysis.statistics.metrics import Estimate, Performance
 from scorewright.errors import Option, Part, render
 
@@ -107,6 +109,16 @@ class Proxy(Struct, frozen=True):
         )
 
 
+class OutOfTime(Struct, frozen=True):
+    """The finished model on the latest loans, which had no part in making it."""
+
+    since: str  # The first of their dates.
+    loans: book.Segment
+    figures: Performance
+    approved: float
+    default_rate_if_approved: float | None
+
+
 class Fit(Struct, frozen=True):
     """How a model does. `figures` has `rules`, and with a network `network` and `blend`."""
 
@@ -138,6 +150,10 @@ class TrainingSummary(Fit, frozen=True):
     bends: dict[str, float]  # The inputs whose risk turns, and at which value.
     limit_cost: float | None  # In AUC.
     directions_cost: float | None  # In AUC. Written rules keep theirs, and free only the network.
+    out_of_time: OutOfTime | None
+    vintages: list[book.Segment]
+    by_segment: list[book.Segment]  # Like `incumbent`, out of time if there is such a test.
+    incumbent: IncumbentComparison | None
 
 
 class TuningStep(Struct, frozen=True):

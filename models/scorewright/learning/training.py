@@ -9,9 +9,10 @@ from scorewright.document import Document
 from scorewright.document.formula import operands_of
 from scorewright.learning.adjustment import ADJUSTING_NETWORK
 from scorewright.learning.calibration.cut_offs import propose_policy
-from scorewright.learning.calibration.long_run import calibrated_to, earlier_rate
+from scorewright.learning.calibration.long_run import calibrated_to, earlier_rate, long_run_shift
 from scorewright.learning.development import with_development_record
 from scorewright.learning.directions import directions_of_data, directions_of_rules
+from scorewright.learning.evaluation.breakdown import break_down, read_columns
 from scorewright.learning.evaluation.costs import Costs, measure_costs
 from scorewright.learning.evaluation.figures import review
 from scorewright.learning.evaluation.proxies import find_proxies
@@ -58,13 +59,22 @@ def run_training(
     options = replace(options, default_rate=rate)
     share = _chosen_share(base, options)
     progress("Reading the columns", 0.0)
+    columns = read_columns(frame, target, options, base)
     if base is None:
         heard = _stage(progress, "Learning the rules", 0.05, 0.25)
         start = start_afresh(
-            frame, target, bad, good, options, heard, replacing, is_blend=share is not None
+            frame,
+            target,
+            bad,
+            good,
+            options,
+            heard,
+            replacing,
+            is_blend=share is not None,
+            dates=columns.dates,
         )
     else:
-        start = start_from(base, frame, target, bad, good, options)
+        start = start_from(base, frame, target, bad, good, options, columns.dates)
     settings = options.network or usual_network(base, options)
     settings = replace(settings, seed=options.seed or settings.seed)
     trainer = Trainer(settings, options.network_limit, share)
@@ -111,7 +121,12 @@ def run_training(
     if scorers.network is not None:
         held_out |= {"network": scorers.network, "blend": scorers.score}
     held_out["linear"] = linear.held_out
-    notes = [*start.notes, *scorers.notes, *([NOT_HELD_OUT] if start.is_seen else [])]
+    shift = long_run_shift(document)
+    held_out = {scorer: log_odds + shift for scorer, log_odds in held_out.items()}
+    parts = break_down(
+        model, frame, columns, start.sample, held_out.get("blend", held_out["rules"])
+    )
+    notes = [*start.notes, *scorers.notes, *([NOT_HELD_OUT] if start.is_seen else []), *parts.notes]
     fit = review(model, start.sample, held_out, notes, proposed=proposed)
     summary = TrainingSummary(
         **asdict(fit),
@@ -130,6 +145,10 @@ def run_training(
         bends=start.learned.bends if start.learned else {},
         limit_cost=costs.limit,
         directions_cost=costs.directions,
+        out_of_time=parts.out_of_time,
+        vintages=parts.vintages,
+        by_segment=parts.by_segment,
+        incumbent=parts.incumbent,
     )
     progress("Done", 1.0)
     return model, summary

@@ -1,5 +1,6 @@
-"""The summaries of `train` and `tune`, and how both commands end."""
+"""The summaries of `train`, `tune` and `recalibrate`, and how those commands end."""
 
+import math
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -8,11 +9,20 @@ from typing import TYPE_CHECKING
 import typer
 
 from scorewright_service.cli import CHECKS_FAILED
-from scorewright_service.cli._terminal import as_flag, show_notes, table_lines
+from scorewright_service.cli._breakdown import breakdown_lines
+from scorewright_service.cli._terminal import as_flag, interval, show_notes, table_lines
 
 if TYPE_CHECKING:
-    from scorewright.analysis.statistics.metrics import Estimate
-    from scorewright.learning.summary import CutOffs, Fit, Segment, TrainingSummary, TuningSummary
+    from scorewright.analysis.strategy import Band
+    from scorewright.learning.summary import (
+        CutOffs,
+        Fit,
+        Note,
+        Rows,
+        Segment,
+        TrainingSummary,
+        TuningSummary,
+    )
     from scorewright.model import Model
 
 _SCORERS = {"rules": "Rules", "network": "Network", "blend": "Blend", "linear": "Linear baseline"}
@@ -34,9 +44,7 @@ def finish(model: "Model", output: Path, summary: "Fit", text: str, *, as_json: 
     model.save(output)
     summary = msgspec.structs.replace(summary, notes=[n.spelled(as_flag) for n in summary.notes])
     typer.echo(msgspec.json.encode(summary) if as_json else text)
-    show_notes(*(note.message for note in summary.notes))
-    for cause, rows in summary.rows.left_out.items():
-        show_notes(f"left out {rows:,} {'row' if rows == 1 else 'rows'}: {cause}")
+    show_remarks(summary.notes, summary.rows)
     for reversal in summary.reversals:
         typer.echo(f"not monotone: {reversal.message}", err=True)
     typer.echo(f"Wrote {output}", err=True)
@@ -44,21 +52,28 @@ def finish(model: "Model", output: Path, summary: "Fit", text: str, *, as_json: 
         raise typer.Exit(CHECKS_FAILED)
 
 
+def show_remarks(notes: "list[Note]", rows: "Rows") -> None:
+    show_notes(*(note.message for note in notes))
+    for cause, count in rows.left_out.items():
+        show_notes(f"left out {count:,} {'row' if count == 1 else 'rows'}: {cause}")
+
+
 def training_text(summary: "TrainingSummary") -> str:
-    lines = [f"{_rows(summary)}; {len(summary.inputs)} inputs"]
+    lines = [f"{rows_line(summary.rows)}; {len(summary.inputs)} inputs"]
     lines += ["", *_factors(summary), *_inputs(summary)]
     if summary.network:
         lines += ["", *summary.network.splitlines()]
     rows = "held-out rows" if summary.held_out else "rows that the model has seen before"
     lines += ["", f"On {rows}, with 95% intervals", *_figures(summary), *_costs(summary)]
     lines += ["", f"Calibration of the score on {rows}", *_grades(summary)]
+    lines += breakdown_lines(summary, rows)
     if summary.segments:
         lines += ["", "Segments, weakest match first", *_segments(summary.segments)]
     return "\n".join([*lines, "", *_verdicts(summary)])
 
 
 def tuning_text(summary: "TuningSummary") -> str:
-    lines = [_rows(summary), "", "Steps, judged on held-out rows"]
+    lines = [rows_line(summary.rows), "", "Steps, judged on held-out rows"]
     for step in summary.steps:
         gains = f"AUC {step.auc_gain:+.4f}, log loss {-step.log_loss_gain + 0:+.4f}"
         if step.kept:
@@ -67,18 +82,26 @@ def tuning_text(summary: "TuningSummary") -> str:
             lines.append(f"  {step.name}: nothing to change")
         else:
             lines.append(f"  {step.name}: rolled back, as {step.why_not} ({gains})")
-    before, after = _interval(summary.auc_before), _interval(summary.auc_after)
+    before, after = interval(summary.auc_before), interval(summary.auc_after)
     lines += ["", f"AUC of the rules on held-out rows: {before} before, {after} after"]
     return "\n".join([*lines, *_verdicts(summary)])
 
 
-def _rows(fit: "Fit") -> str:
-    rows = fit.rows
+def recalibration_text(fit: "Fit") -> str:
+    lines = [rows_line(fit.rows), "", "Calibration of the score on these rows", *_grades(fit)]
+    return "\n".join([*lines, "", *_cut_offs(fit.cut_offs)]).rstrip()
+
+
+def rows_line(rows: "Rows") -> str:
     bad, good = ("` or `".join(values) for values in (rows.default_is, rows.repaid_is))
     meaning = f"`{rows.target}` is `{bad}`; repaid is `{good}`"
     share = rows.defaults / rows.used
     defaults = f"{rows.defaults:,} ({share:.1%})"
-    return f"{rows.used:,} rows, of which {defaults} defaulted ({meaning})"
+    line = f"{rows.used:,} rows, of which {defaults} defaulted ({meaning})"
+    if rows.weight or not math.isclose(rows.default_rate, share):
+        by = f" by `{rows.weight}`" if rows.weight else ""
+        line += f"; weighted{by}, as in every figure, {rows.default_rate:.1%}"
+    return line
 
 
 def _factors(summary: "TrainingSummary") -> Iterator[str]:
@@ -135,7 +158,7 @@ def _figures(summary: "TrainingSummary") -> Iterator[str]:
     names = _ADJUSTED_SCORERS if summary.network_limit else _SCORERS
     scorers = {names[key]: figures for key, figures in summary.figures.items() if key in names}
     rows = [
-        [label, *(_interval(getattr(scorer, figure)) for scorer in scorers.values())]
+        [label, *(interval(getattr(scorer, figure)) for scorer in scorers.values())]
         for figure, label in _FIGURES.items()
     ]
     return table_lines([["", *scorers], *rows], "  ")
@@ -156,7 +179,7 @@ def _costs(summary: "TrainingSummary") -> Iterator[str]:
 
 def _grades(fit: "Fit") -> Iterator[str]:
     rows = [
-        [f"{grade.rows:,}", f"{grade.predicted:.1%}", _interval(grade.observed, ".1%")]
+        [f"{grade.rows:,}", f"{grade.predicted:.1%}", interval(grade.observed, ".1%")]
         for grade in fit.figures.get("blend", fit.figures["rules"]).grades
     ]
     return table_lines([["Rows", "Predicted", "Defaulted"], *rows], "  ")
@@ -186,21 +209,22 @@ def _verdicts(fit: "Fit") -> Iterator[str]:
         f"Mean match index: {fit.mean_match_index:.2f} ({low} to {high} is healthy); "
         f"the rules cover {fit.coverage:.1%} of the rows"
     )
-    if fit.cut_offs:
-        yield from _cut_offs(fit.cut_offs)
+    yield from _cut_offs(fit.cut_offs)
 
 
-def _cut_offs(policy: "CutOffs") -> Iterator[str]:
-    declines = "" if policy.decline_below is None else f", decline below {policy.decline_below:g}"
-    whose = "Proposed" if policy.proposed else "The model's own"
-    yield f"{whose} cut-offs: approve from {policy.approve_from:g}{declines}"
-    rate = policy.default_rate_if_approved
+def _cut_offs(policy: "CutOffs | None") -> Iterator[str]:
+    if policy:
+        whose = "Proposed" if policy.proposed else "The model's own"
+        yield from band_lines(f"{whose} cut-offs", policy, policy.default_rate_if_approved)
+
+
+def band_lines(
+    title: str, band: "Band | CutOffs", default_rate: float | None = None
+) -> Iterator[str]:
+    declines = "" if band.decline_below is None else f", decline below {band.decline_below:g}"
+    yield f"{title}: approve from {band.approve_from:g}{declines}"
     yield (
-        f"  They approve {policy.approved:.1%} of these rows"
-        + ("" if rate is None else f" (about {rate:.1%} of those default)")
-        + f", refer {policy.referred:.1%} and decline {policy.declined:.1%}"
+        f"  They approve {band.approved:.1%} of these loans"
+        + ("" if default_rate is None else f" (about {default_rate:.1%} of those default)")
+        + f", refer {band.referred:.1%} and decline {band.declined:.1%}"
     )
-
-
-def _interval(estimate: "Estimate", form: str = ".3f") -> str:
-    return f"{estimate.value:{form}} ({estimate.low:{form}}-{estimate.high:{form}})"

@@ -4,10 +4,14 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from time import monotonic
+from typing import TYPE_CHECKING
 
 import typer
 
 from scorewright.errors import Option
+
+if TYPE_CHECKING:
+    from scorewright.analysis.statistics.metrics import Estimate
 
 _LOG_SECONDS = 5  # A log gets a line this often: a sign of life, and no flood.
 
@@ -25,6 +29,10 @@ def as_flag(option: Option) -> str:
 def show_notes(*notes: str) -> None:
     for note in notes:
         typer.echo(f"note: {note}", err=True)
+
+
+def interval(estimate: "Estimate", form: str = ".3f") -> str:
+    return f"{estimate.value:{form}} ({estimate.low:{form}}-{estimate.high:{form}})"
 
 
 def table_lines(rows: Sequence[Sequence[str]], indent: str = "") -> Iterator[str]:

@@ -4,8 +4,6 @@ Rows that default at over twice that rate were sampled by outcome, which moves o
 Any others are the book in better or worse years, and their mean probability becomes that rate.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.interpolate import make_interp_spline
 from scipy.optimize import brentq
@@ -34,12 +32,16 @@ def at_rate(sample: TableSample, rate: float | None) -> tuple[TableSample, list[
     if rate is None:
         return sample, []
     notes = [_note(rate, sample.default_rate, is_weighted=sample.is_weighted)]
-    if sample.is_weighted or not _is_oversampled(sample.default_rate, rate):
-        return sample, notes
-    repayments = np.exp(logit(sample.default_rate) - logit(rate))
-    return replace(
-        sample, weights=sample.weights * np.where(sample.defaulted, 1, repayments)
-    ), notes
+    return weighted_to(sample, rate) if is_oversampled(sample, rate) else sample, notes
+
+
+def is_oversampled(sample: Sample, rate: float) -> bool:
+    """Weights have undone whatever sampling there was."""
+    return not sample.is_weighted and _is_far_above(sample.default_rate, rate)
+
+
+def weighted_to(sample: TableSample, rate: float) -> TableSample:
+    return sample.with_repayments_times(float(np.exp(logit(sample.default_rate) - logit(rate))))
 
 
 def calibrated_to(
@@ -79,9 +81,9 @@ def long_run_without_rows(document: Document, rate: float) -> tuple[LongRun, Not
     if training.weighted:
         own, bins = training.weighted.default_rate, training.weighted.score
     note = _note(rate, own, is_weighted=bool(training.weighted))
-    if not training.weighted and _is_oversampled(own, rate):
+    if not training.weighted and _is_far_above(own, rate):
         return _long_run(rate, logit(rate) - logit(own)), note
-    line = chained(document.scale.line.inverse, Line(intercept=-earlier_shift(document), slope=1))
+    line = chained(document.scale.line.inverse, Line(intercept=-long_run_shift(document), slope=1))
     return _long_run(rate, _shift_of_histogram(bins, line, own, rate)), note
 
 
@@ -90,7 +92,7 @@ def earlier_rate(document: Document | None) -> float | None:
     return long_run.default_rate if long_run else None
 
 
-def earlier_shift(document: Document) -> float:
+def long_run_shift(document: Document) -> float:
     return (
         document.training.long_run.shift
         if document.training and document.training.long_run
@@ -124,7 +126,7 @@ def with_long_run(document: Document, long_run: LongRun) -> Document:
 def _note(rate: float, rows_rate: float, *, is_weighted: bool) -> Note:
     """`rows_rate` is that of the rows as they were given."""
     message = f"the rows default at {rows_rate:.2%}; their mean probability of default is now"
-    if not is_weighted and _is_oversampled(rows_rate, rate):
+    if not is_weighted and _is_far_above(rows_rate, rate):
         message = (
             f"the rows default at {rows_rate:.2%}, so they are taken to oversample defaults; the "
             "book that they were drawn from now has a mean probability of default of"
@@ -132,7 +134,7 @@ def _note(rate: float, rows_rate: float, *, is_weighted: bool) -> Note:
     return Note("long_run", None, f"{message} {rate:.2%}")
 
 
-def _is_oversampled(rows_rate: float, rate: float) -> bool:
+def _is_far_above(rows_rate: float, rate: float) -> bool:
     return rows_rate > _MOST_OF_A_CYCLE * rate
 
 

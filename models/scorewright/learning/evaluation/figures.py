@@ -34,16 +34,7 @@ def review(
     }
     final = "blend" if "blend" in log_odds else "rules"
     match_index = model.rules.infer(sample.values).match_index
-    rows = Rows(
-        len(covered),
-        sample.defaults,
-        sample.target,
-        sample.default_is,
-        sample.repaid_is,
-        sample.left_out,
-        sample.default_rate,
-        sample.weight,
-    )
+    rows = rows_of(sample)
     return Fit(
         rows=rows,
         figures=figures,
@@ -57,6 +48,19 @@ def review(
             *stray_notes(model.document, sample),
             *_cautions(rows, int(np.count_nonzero(~covered)), figures[final]),
         ],
+    )
+
+
+def rows_of(sample: TableSample) -> Rows:
+    return Rows(
+        len(sample),
+        sample.defaults,
+        sample.target,
+        sample.default_is,
+        sample.repaid_is,
+        sample.left_out,
+        sample.default_rate,
+        sample.weight,
     )
 
 

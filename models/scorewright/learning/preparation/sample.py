@@ -1,9 +1,11 @@
 """Reading a labelled sample from a table."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scorewright.analysis.statistics.sample import MIN_CASES, Sample
 from scorewright.compiled import Integers
@@ -28,6 +30,15 @@ class TableSample(Sample):
     left_out: dict[str, int]
     rows: Integers  # The place of each in the table, from 0.
     weight: str | None = field(default=None, kw_only=True)  # The column of weights.
+    repayment_weight: float = field(default=1.0, kw_only=True)  # What a default rate added to it.
+
+    def part(self, rows: Integers | NDArray[np.bool_]) -> Self:
+        taken = vars(self[rows])
+        return replace(self, **taken, rows=self.rows[rows])
+
+    def with_repayments_times(self, factor: float) -> Self:
+        weights = self.weights * np.where(self.defaulted, 1, factor)
+        return replace(self, weights=weights, repayment_weight=self.repayment_weight * factor)
 
 
 def read_sample(
