@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from scorewright.document import parse_document
 from scorewright.formats.model_file import read_document, write_document
 from scorewright.scoring.pipeline import Pipeline
+from scorewright.scoring.today import Day
 
 Frame = TypeVar("Frame")
 
@@ -28,16 +29,18 @@ class Model(Pipeline):
         """
         write_document(self.document, path)
 
-    def score_table(self, frame: Frame, *, reasons: bool = True) -> Frame:
+    def score_table(self, frame: Frame, *, reasons: bool = True, as_of: Day = None) -> Frame:
         """Return the same kind of frame with the results added. A bad row gets an `error`.
 
         Args:
             frame: A Polars or pandas frame, with a column for each input that is not a formula.
             reasons: False skips contributions and reason codes, which take most of the time.
+            as_of: The date that formulas call `today`. By default, each row's cell in a column
+                called `as_of`, or else the current day in UTC.
         """
         from scorewright.tables.scoring.frames import score_table  # Serving does without Polars.
 
-        return score_table(self, frame, reasons=reasons)
+        return score_table(self, frame, reasons=reasons, as_of=as_of)
 
 
 def load(source: str | PathLike[str] | Mapping[str, Any]) -> Model:

@@ -14,6 +14,7 @@ from scorewright.document.syntax import Is
 from scorewright.fuzzy.compiler import UNKNOWN, compile_conditions
 from scorewright.model import Model
 from scorewright.scoring.result import Result
+from scorewright.scoring.today import Day
 
 _POSITIONS = 201  # Across the output range: smooth at the width of a page.
 
@@ -67,13 +68,13 @@ class Explanation(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def explain(
-    model: Model, application: Mapping[str, Any], *, suspended: bool = False
+    model: Model, application: Mapping[str, Any], *, suspended: bool = False, as_of: Day = None
 ) -> Explanation:
     """Score an application and show the working, or raise an ApplicationError."""
-    result = model.score(application, suspended=suspended)
-    document, values = model.document, model.read([application]).values
+    result = model.score(application, suspended=suspended, as_of=as_of)
+    document, values = model.document, model.read([application], as_of).values
     sets = {each.name: each for each in _output_sets(model, values)}
-    inputs = list(_inputs(document, application, values, result))
+    inputs = list(_inputs(document, document.fields_of(application), values, result))
     rules = [*_crisp_rules(document, values), *_fuzzy_rules(document, result, sets)]
     rules.sort(key=lambda rule: -(UNKNOWN if rule.strength is None else rule.strength))
     own = (sets.pop(name) for name, block in document.blocks.items() if block.path == ("output",))
@@ -81,7 +82,7 @@ def explain(
 
 
 def _inputs(
-    document: Document, application: Mapping[str, Any], values: Floats, result: Result
+    document: Document, fields: Mapping[str, Any], values: Floats, result: Result
 ) -> Iterator[InputDegrees]:
     terms = [Is(name, term) for name, spec in document.inputs.items() for term in spec.terms]
     found = compile_conditions(document.inputs, terms).strengths(values)[:, 0].tolist()
@@ -95,8 +96,8 @@ def _inputs(
         elif codes := [code for code, coded in spec.special.items() if coded == number]:
             value, state = codes[0], "special"
         elif number in spec.codes:
-            value, state = application[name], "unknown"
-        if isinstance(value, str) and state != "unknown":
+            value, state = fields[name], "unknown"
+        if isinstance(value, str) and state != "unknown" and spec.type != "date":
             degrees[value] = 1.0
         derived, points = spec.formula is not None, result.contributions.get(name)
         yield InputDegrees(name, spec.label, value, state, derived, degrees, points)

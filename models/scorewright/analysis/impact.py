@@ -2,17 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from types import NoneType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from scorewright.analysis.past_applications import PastApplications
 from scorewright.analysis.statistics.swap_sets import REFUSED, Impact, Side, Swaps
-from scorewright.compiled import Floats
-from scorewright.document.inputs import CategoryInput, Input, NumberInput, UnreadableError
-from scorewright.errors import ErrorDetail
+from scorewright.document.paths import spell_path
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
 from scorewright.scoring.result import PolicyWarning
@@ -21,7 +18,7 @@ from scorewright.scoring.scores import Scores
 if TYPE_CHECKING:
     from scorewright.tables.frames import Frame
 
-__all__ = ["Comparison", "Impact", "Side", "Swaps", "read_asked"]
+__all__ = ["Comparison", "Impact", "Side", "Swaps"]
 
 _MAX_CAUSES = 3  # Of refusals or of warnings, for each model; one or two fields explain nearly all.
 
@@ -37,13 +34,15 @@ class Comparison(Swaps):
 
     def add_applications(
         self,
-        applications: Sequence[Mapping[str, Any]],
+        applications: Sequence[Mapping[str, Any]] | PastApplications,
         defaulted: ArrayLike | None = None,
         ids: Sequence[str] | None = None,
     ) -> None:
         """Each model gets the fields that it asks for, and is spared the others."""
-        columns = _Columns(applications)
-        self._add_batches([columns.batch_for(model) for model in self._models], defaulted, ids)
+        if not isinstance(applications, PastApplications):
+            sent_to = self._models[0].document, range(len(applications))
+            applications = PastApplications(applications, sent_to=[sent_to])
+        self._add_batches([applications.batch_for(m) for m in self._models], defaulted, ids)
 
     def add_table(
         self, frame: "Frame", defaulted: ArrayLike | None = None, ids: Sequence[str] | None = None
@@ -71,13 +70,22 @@ class Comparison(Swaps):
                     counts[warning.message] += int(rows)
 
     def _notes(self) -> list[str]:
-        old, new = (model.document.asked_inputs for model in self._models)
+        before, after = (model.document for model in self._models)
+        old, new = before.paths, after.paths
         notes = [
             f"The new model no longer takes `{name}`. It was left out here, but a request that "
             "still sends it will be refused."
             for name in old
-            if name not in new
+            if name not in new and after.other_fields == "refuse"
         ]
+        notes += [
+            f"The new model looks for `{name}` at `{spell_path(new[name])}`, and no longer at "
+            f"`{spell_path(steps)}`. Callers must send it there."
+            for name, steps in old.items()
+            if new.get(name, steps) != steps
+        ]
+        if (before.other_fields, after.other_fields) == ("ignore", "refuse"):
+            notes.append("The new model refuses a request with fields that it does not read.")
         notes += [f"The new model takes a new field, `{name}`." for name in new if name not in old]
         for which, causes, warnings in zip(
             ("current", "new"), self._causes, self._warnings, strict=True
@@ -92,54 +100,6 @@ class Comparison(Swaps):
                 for warning, count in warnings.most_common(_MAX_CAUSES)
             ]
         return notes + super()._notes()
-
-
-def read_asked(model: Model, applications: Sequence[Mapping[str, Any]]) -> Batch:
-    """Applications made for another model: fields that this one does not ask for are left out."""
-    return _Columns(applications).batch_for(model)
-
-
-class _Columns:
-    """Reads each field once for both models, as reading takes longer than scoring."""
-
-    def __init__(self, applications: Sequence[Mapping[str, Any]]) -> None:
-        self._applications = applications
-        self._read: dict[tuple[str, tuple[str, ...]], tuple[Floats, dict[int, str]]] = {}
-
-    def batch_for(self, model: Model) -> Batch:
-        inputs = model.document.inputs
-        values = np.full((len(inputs), len(self._applications)), np.nan)
-        errors: dict[int, list[ErrorDetail]] = {}
-        for position, (name, spec) in enumerate(inputs.items()):
-            if spec.formula is not None:
-                continue
-            key = name, spec.values if isinstance(spec, CategoryInput) else ()
-            if key not in self._read:
-                self._read[key] = _column(spec, [fields.get(name) for fields in self._applications])
-            values[position], causes = self._read[key]
-            for row, cause in causes.items():
-                errors.setdefault(row, []).append(ErrorDetail(name, f"`{name}` {cause}"))
-        return model.admit(values, errors)
-
-
-def _column(spec: Input, cells: list[Any]) -> tuple[Floats, dict[int, str]]:
-    """The values, and for each row that cannot be read, why."""
-    kinds = set(map(type, cells)) - {NoneType}
-    with suppress(UnreadableError, OverflowError):  # The usual cases, without a call for each cell.
-        if isinstance(spec, CategoryInput) and kinds <= {str}:
-            codes = {cell: spec.read(cell) for cell in set(cells)}
-            return np.array([codes[cell] for cell in cells]), {}
-        if isinstance(spec, NumberInput) and kinds <= {int, float}:
-            numbers = np.array(cells, np.float64)
-            if all(cells[row] is None for row in np.flatnonzero(np.isnan(numbers)).tolist()):
-                return numbers, {}
-    values, causes = np.full(len(cells), np.nan), {}
-    for row, cell in enumerate(cells):
-        try:
-            values[row] = spec.read(cell)
-        except UnreadableError as error:
-            causes[row] = str(error)
-    return values, causes
 
 
 def _input_warnings(model: Model, scores: Scores) -> dict[PolicyWarning, NDArray[np.bool_]]:

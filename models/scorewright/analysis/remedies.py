@@ -15,6 +15,7 @@ from scorewright.document.tokens import spell_number
 from scorewright.model import Model
 from scorewright.scoring.policy import APPROVE
 from scorewright.scoring.result import Decision, Result
+from scorewright.scoring.today import Day
 
 _MOST_VALUES = 2_000  # Of one input on its own; the nearest are kept.
 _MOST_CELLS = 4_000_000  # Inputs times trials, for all joint changes: 32 MB, and a fraction of 1 s.
@@ -59,17 +60,20 @@ class _Actionable(NamedTuple):
         return self._replace(values=self.values[kept], distances=self.distances[kept])
 
 
-def what_would_change(model: Model, application: Mapping[str, Any]) -> Remedies:
+def what_would_change(
+    model: Model, application: Mapping[str, Any], *, as_of: Day = None
+) -> Remedies:
     """The nearest approval for each actionable input alone, and for several together."""
-    result = model.score(application, reasons=False)
+    result = model.score(application, reasons=False, as_of=as_of)
     if result.decision == "approve":
         return Remedies(result.decision, "The application is approved as it is.", [])
-    start = model.read([application]).values[:, 0]
+    start = model.read([application], as_of).values[:, 0]
     inputs = list(_actionable_inputs(model.document, start))
     singles = [moves for each in inputs if (moves := _nearest(model, start, [each]))]
     singles.sort(key=lambda moves: sum(distance for _, distance in moves.values()))
     candidates = (*singles, *_joint(model, start, inputs, singles))
-    found = list(filter(None, (_verified(model, application, start, one) for one in candidates)))
+    verified = (_verified(model, application, as_of, start, one) for one in candidates)
+    found = list(filter(None, verified))
     message = "Each of these was scored, and is approved." if found else _none(inputs, result)
     return Remedies(result.decision, message, found)
 
@@ -125,6 +129,7 @@ def _actionable_inputs(document: Document, start: Floats) -> Iterator[_Actionabl
             values = np.arange(len(spec.values), dtype=np.float64)
             distances = (values != now).astype(np.float64)
         else:
+            assert isinstance(spec, NumberInput)  # A date is never changeable.
             values = _round_values(spec, document.limits[name], now)
             distances = np.abs(values - now) / (abs(now) or np.abs(values).max(initial=0) or 1)
         order = np.argsort(distances, kind="stable")
@@ -151,7 +156,7 @@ def _round_values(spec: NumberInput, limits: list[float], now: float) -> Floats:
 
 
 def _verified(
-    model: Model, application: Mapping[str, Any], start: Floats, moves: _Moves
+    model: Model, application: Mapping[str, Any], as_of: Day, start: Floats, moves: _Moves
 ) -> Remedy | None:
     """Score the changed application just as a caller would send it."""
     changes, phrases = [], []
@@ -166,8 +171,8 @@ def _verified(
             change, verb = InputChange(name, was, now), "raise" if now > was else "lower"
             phrases.append(f"{verb} `{name}` from {spell_number(was)} to {spell_number(now)}")
         changes.append(change)
-    changed = {**application, **{change.input: change.after for change in changes}}
-    result = model.score(changed, reasons=False)
+    changed = model.document.application_of({c.input: c.after for c in changes}, application)
+    result = model.score(changed, reasons=False, as_of=as_of)
     if result.decision != "approve" or result.score is None:
         return None
     text = " and ".join(phrases)

@@ -74,6 +74,18 @@ def kept_settings(document: Document) -> dict[str, Any]:
     return {key: data[key] for key in ("description", "scale", "policy") if key in data}
 
 
+def with_kept_shape(learned: Document, earlier: Document) -> Document:
+    """Callers go on sending what they sent: inputs keep their paths, and dates are still taken."""
+    inputs, protected = dict(learned.inputs), protected_of(learned)
+    for name, spec in earlier.asked_inputs.items():
+        if name in inputs and spec.path:
+            inputs[name] = inputs[name].model_copy(update={"path": spec.path})
+        elif name not in inputs and (spec.path or spec.type == "date") and name not in protected:
+            inputs[name] = spec.model_copy(update={"optional": True})
+    ignores = earlier.other_fields == "ignore"
+    return learned.replace(inputs=inputs, other_fields="ignore" if ignores else None)
+
+
 def with_formulas_over(document: Document, names: Collection[str]) -> set[str]:
     found = set(names)
     for name, formula in document.formulas.items():

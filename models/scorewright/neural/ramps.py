@@ -57,6 +57,7 @@ def choose_encodings(
         if isinstance(declared, CategoryInput)
         else _number(declared, column, ramps)
         for (name, declared), column in columns
+        if declared.type != "date"
     }
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from scorewright.document import Document
 from scorewright.document.base import printable
-from scorewright.document.paths import Steps, Tree, spell_path, tree_of
+from scorewright.document.paths import Steps, Tree, spell_path, tree_of, value_at
 from scorewright.errors import ErrorDetail, suggest
 from scorewright.scoring.protected import is_protected
 
@@ -125,3 +125,9 @@ def _near_spellings(word: str) -> Iterator[str]:
     for _ in range(0 if len(letters) < 3 else 2 if 7 <= len(letters) <= 30 else 1):
         found |= {each[:at] + each[at + 1 :] for each in found for at in range(len(each))}
     yield from found
+
+
+def inputs_only(document: Document, application: Mapping[str, Any]) -> dict[str, Any]:
+    """An application that a wider model accepted, without the fields that this one would refuse."""
+    fields = {name: value_at(application, steps) for name, steps in document.paths.items()}
+    return document.application_of(fields)

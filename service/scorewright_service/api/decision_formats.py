@@ -18,7 +18,7 @@ _COLUMNS = (
     *(f"reason_{number + 1}" for number in range(_REASONS)),
     *("warnings", "review", "review_reason", "reviewer", "reviewed_at"),
     *("defaulted", "observed_on", "erased_at", "application", "protected", "release"),
-    *("adjustment", "final_decision", "final_offer", "appeals"),
+    *("adjustment", "final_decision", "final_offer", "appeals", "as_of", "metadata"),
 )
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")  # noqa: RUF001
 
@@ -92,6 +92,7 @@ def _flat(record: Record) -> dict[str, Any]:
         "warnings": "; ".join(warning["message"] for warning in row.get("warnings", ())),
         "application": record.decision.application,
         "protected": record.decision.protected,
+        "metadata": msgspec.json.encode(row["metadata"]).decode() if "metadata" in row else None,
     }
 
 

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+import msgspec
+
+from scorewright.document.dates import parse_day
 from scorewright.errors import ErrorDetail, suggest
 from scorewright_service.api.strict_json import (
     canonical,
@@ -23,7 +26,10 @@ from scorewright_service.web.problems import MAX_ERRORS
 # Laws name about a dozen protected characteristics.
 MAX_PROTECTED = 32
 
-_FIELDS = ("application", "reference", "protected")
+# Room for a caller's ids and notes. It is stored and sent back with every decision.
+MAX_METADATA_BYTES = 16 * 2**10
+
+_FIELDS = ("application", "reference", "protected", "as_of", "metadata")
 
 
 def read_single(
@@ -70,7 +76,15 @@ def _item(data: Any) -> Item:
             errors.setdefault(found.field, found)
     if errors:
         return Item({}, errors=tuple(errors.values()))
-    return Item(data["application"], data.get("reference"), data.get("protected"))
+    as_of, metadata = data.get("as_of"), data.get("metadata")
+    if metadata is not None and len(msgspec.json.encode(metadata)) > MAX_METADATA_BYTES:
+        wrong = f"may take at most {MAX_METADATA_BYTES:,} bytes, as JSON without spaces"
+        return Item({}, errors=(field_error("metadata", wrong),))
+    try:
+        day = None if as_of is None else parse_day(as_of)
+    except ValueError as error:
+        return Item({}, errors=(field_error("as_of", str(error), "wrong_type"),))
+    return Item(data["application"], data.get("reference"), data.get("protected"), day, metadata)
 
 
 def _errors(data: Any) -> Iterator[ErrorDetail]:

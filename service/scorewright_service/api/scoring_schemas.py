@@ -8,7 +8,7 @@ from fastapi import Response
 from scorewright import Result
 from scorewright_service.api.parameters import takes_body
 from scorewright_service.api.responses import JSON, Documented
-from scorewright_service.api.scoring_bodies import MAX_PROTECTED
+from scorewright_service.api.scoring_bodies import MAX_METADATA_BYTES, MAX_PROTECTED
 from scorewright_service.fields import MAX_TEXT
 from scorewright_service.store.outcomes import Outcome
 from scorewright_service.store.reviews import Review
@@ -25,7 +25,7 @@ _ITEM = {
     "application": {
         "type": "object",
         "description": "The model's inputs; `GET /v1/models/{name}/schema` describes them.",
-        "additionalProperties": {"type": ["number", "string", "boolean", "null"]},
+        "additionalProperties": True,
     },
     "reference": {
         "type": ["string", "null"],
@@ -39,6 +39,14 @@ _ITEM = {
         "propertyNames": _SHORT,
         "additionalProperties": {"type": ["string", "number", "boolean", "null"], **_SHORT},
     },
+}
+_ECHOED = {
+    "as_of": {
+        "type": ["string", "null"],
+        "format": "date",
+        "description": "The date that formulas call `today`. By default, the day of the decision.",
+    },
+    "metadata": {"description": f"Any JSON of your own, of up to {MAX_METADATA_BYTES:,} bytes."},
 }
 _EXAMPLE = {"application": {"income": 90, "amount": 800, "home": "rent"}, "reference": "A-1042"}
 
@@ -58,7 +66,7 @@ def components() -> dict[str, Schema]:
     _, schemas = msgspec.json.schema_components([Result, Review, Outcome], ref_template=REFERENCE)
     fields, required = schemas["Result"]["properties"], schemas["Result"]["required"]
     result = {name: fields[name] for name in required}
-    features = {name: field for name, field in fields.items() if name not in required}
+    features = {name: field for name, field in fields.items() if name not in required} | _ECHOED
     logged = {"decided_at": _TIME, "caller": _TEXT, "release": {"type": ["string", "null"]}}
     logged["final_decision"] = result["decision"]
     stub = {name: result[name] for name in ("decision", "score")}
@@ -68,7 +76,7 @@ def components() -> dict[str, Schema]:
     closed: Schema = {"additionalProperties": False}
     return {
         **schemas,
-        "Item": _object(_ITEM, required=["application"], examples=[_EXAMPLE], **closed),
+        "Item": _object(_ITEM, _ECHOED, required=["application"], examples=[_EXAMPLE], **closed),
         "Batch": _object({"items": _list(_ref("Item"))}, **closed),
         "Decision": _object({**_ADDED, **result}, features),
         "BatchResults": _object({"results": _list({"anyOf": [_ref("Decision"), refused]})}),

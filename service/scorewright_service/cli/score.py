@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO
 
@@ -31,6 +32,15 @@ def command(
     no_reasons: Annotated[
         bool, typer.Option("--no-reasons", help="Leave the reasons empty, which is much faster.")
     ] = False,
+    as_of: Annotated[
+        datetime | None,
+        typer.Option(
+            formats=["%Y-%m-%d"],
+            metavar="DATE",
+            help="The date that formulas call `today`, such as 2024-01-31. By default, each row's "
+            "`as_of` column, or else the current day in UTC.",
+        ),
+    ] = None,
     encoding: Encoding = None,
 ) -> None:
     """Score every row of a table. A bad row gets its error, and the rest go on."""
@@ -58,6 +68,7 @@ def command(
                 file,
                 reasons=not no_reasons,
                 on_progress=lambda summary: show(f"{summary.rows:,} rows", summary.progress),
+                as_of=as_of,
             )
     show_notes(*table.notes)
     _report(summary)

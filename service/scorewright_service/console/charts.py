@@ -16,7 +16,7 @@ from scorewright.document.training import Bins
 from scorewright.fuzzy.compiler import degrees
 from scorewright_service.console.factors import block_label
 from scorewright_service.console.formatting import label_of
-from scorewright_service.console.sweeps import CURVE_POINTS, MOST_CATEGORIES, Axis, Cell
+from scorewright_service.console.sweeps import CURVE_POINTS, MOST_CATEGORIES, Axis, Cell, input_of
 
 Chart: TypeAlias = dict[str, Any]
 Series: TypeAlias = dict[str, Any]
@@ -73,7 +73,7 @@ def output_terms(document: Document, name: str) -> Chart:
 
 def input_terms(document: Document, name: str) -> Chart:
     """The terms over the training data, whose tallest bar is drawn just under a degree of 1."""
-    spec, seen = document.inputs[name], statistics_of(document, name)
+    spec, seen = input_of(document, name), statistics_of(document, name)
     chart: Chart = {"x": label_of(name, spec), "y": "Degree", "degrees": True}
     if isinstance(spec, CategoryInput):
         shown = spec.values[:MOST_CATEGORIES]

@@ -25,7 +25,10 @@ def crowd(model: Model) -> Floats:
 def examples(model: Model) -> dict[str, Application]:
     """The reference applicant, and one for each decision that the crowd gets."""
     document, values = model.document, crowd(model)
-    found = {TYPICAL: application_of(document, reference_applicant(document))}
+    typical = reference_applicant(document)
+    if document.dates:
+        typical = Applicants(document).dated(typical[:, None])[:, 0]
+    found = {TYPICAL: application_of(document, typical)}
     scores = model.decide(model.admit(values.copy()), reasons=False)
     for code, decision in enumerate(DECISIONS):
         rows = np.flatnonzero(scores.decision == code)

@@ -11,7 +11,7 @@ from scorewright.analysis.probing.applicants import Application
 from scorewright.analysis.probing.ranges import range_of
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.document.inputs import CategoryInput, Input
+from scorewright.document.inputs import CategoryInput, NumberInput
 from scorewright.errors import suggest
 from scorewright.scoring.result import DECISIONS
 from scorewright_service.console.formatting import label_of
@@ -39,10 +39,12 @@ class Cell(NamedTuple):
     decision: str | None
 
 
-def input_of(document: Document, name: str) -> Input:
-    if name not in document.inputs:
+def input_of(document: Document, name: str) -> NumberInput | CategoryInput:
+    if (spec := document.inputs.get(name)) is None:
         raise NotFound(f"the model has no input `{name}`{suggest(name, document.inputs)}")
-    return document.inputs[name]
+    if spec.type == "date":
+        raise NotFound(f"`{name}` is a date, which has no terms or plot; its formulas have")
+    return spec
 
 
 def mentions(document: Document) -> Counter[str]:
@@ -54,7 +56,9 @@ def first_input(document: Document, block: str = "") -> str:
     """The one to show until another is chosen: the number that most rules read, in that block."""
     specs, used = document.inputs, mentions(document)
     names = (block and document.blocks[block].inputs) or specs
-    return min(names, key=lambda name: (specs[name].type != "number", -used[name]))
+    return min(
+        names, key=lambda name: (specs[name].type != "number", name in document.dates, -used[name])
+    )
 
 
 def axis_of(document: Document, name: str, points: int = CURVE_POINTS) -> Axis:

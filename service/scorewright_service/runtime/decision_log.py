@@ -156,8 +156,10 @@ class DecisionLog:
         outcomes = submission.outcomes or []
         for place, outcome in enumerate(outcomes):
             if isinstance(outcome, Decision):
-                for field in ("reference", "protected", "application"):
-                    if not self._database.can_store(getattr(outcome, field) or ""):
+                texts = {"metadata": outcome.answer, "reference": outcome.reference}
+                texts |= {"protected": outcome.protected, "application": outcome.application}
+                for field, text in texts.items():
+                    if not self._database.can_store(text or ""):
                         outcomes[place] = (ErrorDetail(field, f"`{field}`: {why}"),)
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, NamedTuple
 
 import msgspec
@@ -13,11 +13,14 @@ from scorewright.errors import ApplicationError, ErrorDetail
 from scorewright.scoring.protected import split_protected
 from scorewright_service.runtime.live_models import ActiveModel
 from scorewright_service.store import decisions
-from scorewright_service.store.decisions import Decision
+from scorewright_service.store.decisions import Decision, Echo
 from scorewright_service.store.schema import now
 
 ErrorDetails = tuple[ErrorDetail, ...]
 Answer = str | ErrorDetails  # the result as JSON, or why there is none
+
+# Fields that a model ignores are logged too, and a batch could hold megabytes of them in one item.
+MAX_LOGGED_BYTES = 2**20
 
 _encode = msgspec.json.Encoder().encode
 _encode_sorted = msgspec.json.Encoder(order="sorted").encode
@@ -29,6 +32,8 @@ class Item(NamedTuple):
     application: dict[str, Any]
     reference: str | None = None
     protected: dict[str, Any] | None = None
+    as_of: date | None = None
+    metadata: Any = None
     errors: ErrorDetails = ()
 
 
@@ -59,15 +64,25 @@ def score_together(submissions: Iterable[Submission], at: datetime | None = None
         if submission.outcomes is None:
             by_model[submission.active].append(submission)
     for active, group in by_model.items():
-        valid = [item.application for each in group for item in each.items if not item.errors]
-        results = active.model.score_many(valid, suspended=active.suspended) if valid else []
+        valid = [item for each in group for item in each.items if not item.errors]
         moment = at or now()
+        results = _score(active, valid, moment)
         scored = zip(decisions.new_ids(moment, len(results)), results, strict=True)
         for submission in group:
             submission.outcomes = [
                 item.errors or _outcome(submission, item, moment, *next(scored))
                 for item in submission.items
             ]
+
+
+def _score(
+    active: ActiveModel, items: Sequence[Item], moment: datetime
+) -> list[Result | ApplicationError]:
+    if not items:
+        return []
+    model, applications = active.model, [item.application for item in items]
+    days = [item.as_of or moment.date() for item in items] if model.document.dates else None
+    return model.score_many(applications, suspended=active.suspended, as_of=days)
 
 
 def _outcome(
@@ -82,6 +97,11 @@ def _outcome(
     active = submission.active
     application, protected = split_protected(active.model.document, item.application)
     protected |= item.protected or {}
+    if len(logged := _encode_sorted(application)) > MAX_LOGGED_BYTES:
+        message = f"`application` may take at most {MAX_LOGGED_BYTES:,} bytes"
+        return (ErrorDetail("application", message),)
+    as_of = item.as_of or (moment.date() if active.model.document.dates else None)
+    echo = Echo(as_of, item.metadata) if as_of or item.metadata is not None else None
     return Decision(
         decision_id,
         moment,
@@ -97,13 +117,18 @@ def _outcome(
         None,
         item.reference,
         _encode_sorted(protected).decode() if protected else None,
-        _encode_sorted(application).decode(),
-        answer_text(decision_id, active.name, active.version, result),
+        logged.decode(),
+        answer_text(decision_id, active.name, active.version, result, echo),
         None if item.reference is None else decisions.bucket_of(item.reference),
     )
 
 
-def answer_text(decision_id: str, model: str, version: int, result: Result) -> str:
+def answer_text(
+    decision_id: str, model: str, version: int, result: Result, echo: Echo | None = None
+) -> str:
     """The result's JSON, led by the fields that the service adds."""
     added = _encode({"decision_id": decision_id, "model": model, "version": version})
-    return (added[:-1] + b"," + _encode(result)[1:]).decode()
+    text = added[:-1] + b"," + _encode(result)[1:]
+    if echo and (echoed := _encode(echo)) != b"{}":
+        text = text[:-1] + b"," + echoed[1:]
+    return text.decode()

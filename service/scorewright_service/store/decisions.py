@@ -12,10 +12,11 @@ row is therefore only updated in a way that makes up for that.
 import os
 import zlib
 from collections.abc import Collection, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from importlib.metadata import version
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import msgspec
 from sqlalchemy import (
     Boolean,
     Column,
@@ -108,6 +109,21 @@ class Decision(NamedTuple):
     @property
     def may_have_review(self) -> bool:
         return self.reviewed or self.release is None  # see `mark_reviewed`
+
+
+class Echo(msgspec.Struct, omit_defaults=True):
+    """What an answer repeats of its item. There it costs other decisions not even a null."""
+
+    as_of: date | None = None
+    metadata: Any = None
+
+
+echo_of = msgspec.json.Decoder(Echo).decode
+
+
+def day_of(decided_at: datetime, answer: str) -> date:
+    """A decision's `today`."""
+    return echo_of(answer).as_of or decided_at.date()
 
 
 def new_ids(moment: datetime, count: int) -> list[str]:

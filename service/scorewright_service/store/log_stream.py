@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, NamedTuple
 
 import msgspec
@@ -28,6 +28,8 @@ class Logged(NamedTuple):
     suspended: bool
     decision: str
     score: float | None
+    model: str
+    as_of: date | None = None
 
 
 def logged_applications(
@@ -39,11 +41,13 @@ def logged_applications(
     until: datetime | None = None,
     limit: int | None = None,
     with_outcome: bool = False,
+    with_days: bool = False,
 ) -> Iterator[list[Logged]]:
-    """Pieces of the decisions that are not erased, newest first."""
+    """Pieces of the decisions that are not erased, newest first. `as_of` needs `with_days`."""
     query = (
         select(_log.id, _log.application, _log.protected, _outcome.defaulted)
         .add_columns(_log.version, _log.suspended, _log.decision, _log.score)
+        .add_columns(*_log["decided_at", "answer"] if with_days else ())
         .join(outcomes.table, outcomes.of_granted_loan(), isouter=not with_outcome)
         .where(_log.id.in_(bindparam("ids", expanding=True)))
         .order_by(_log.id.desc())
@@ -54,13 +58,16 @@ def logged_applications(
     ):
         with database.reading() as connection:
             rows = connection.execute(query, {"ids": ids}).all()
-        piece = [
-            Logged(id, _decode(application), protected and _decode(protected), *rest)
-            for id, application, protected, *rest in rows
-            if application is not None
-        ][:left]
+        piece = [_logged(model, *row) for row in rows if row[1] is not None][:left]
         if piece:
             yield piece
         left -= len(piece)
         if not left:
             return
+
+
+def _logged(model: str, id: str, application: str, protected: Any, *rest: Any) -> Logged:
+    defaulted, version, suspended, decision, score, *dated = rest
+    sent = _decode(application), protected and _decode(protected)
+    as_of = decisions.day_of(*dated) if dated else None
+    return Logged(id, *sent, defaulted, version, suspended, decision, score, model, as_of)

@@ -9,7 +9,7 @@ import numpy as np
 
 from scorewright import Model
 from scorewright.analysis.checks import Check, check
-from scorewright.analysis.impact import Comparison, Impact, Side, Swaps, read_asked
+from scorewright.analysis.impact import Comparison, Impact, Side, Swaps
 from scorewright.analysis.statistics.swap_sets import REFUSED
 from scorewright.formats.model_file import parse_text
 from scorewright_service.governance.task_requests import Selection
@@ -18,7 +18,7 @@ from scorewright_service.store.database import Database
 from scorewright_service.store.datasets import LogQuery
 from scorewright_service.store.decision_search import Ids
 from scorewright_service.store.log_stream import Logged, logged_applications
-from scorewright_service.tasks.sources import find_dataset, from_file, from_log
+from scorewright_service.tasks.sources import find_dataset, from_file, from_log, past_applications
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,7 +29,7 @@ def findings(database: Database, document: str, selection: Selection) -> Check:
     selected = _selected(database, selection, model)
     if not isinstance(selected, Iterator):
         return check(model, selected)
-    batches = (read_asked(model, [row.application for row in piece]) for piece in selected)
+    batches = (past_applications(database, piece).batch_for(model) for piece in selected)
     first = next(batches, None)
     return check(model, None if first is None else chain([first], batches))
 
@@ -37,12 +37,12 @@ def findings(database: Database, document: str, selection: Selection) -> Check:
 def impact(database: Database, active: str, candidate: str, selection: Selection) -> Impact:
     before, after = Model(parse_text(active)), Model(parse_text(candidate))
     comparison = Comparison(before, after)
-    selected, oldest = _selected(database, selection, after), ""
+    selected, oldest = _selected(database, selection, after, before), ""
     if isinstance(selected, Iterator):
         for piece in selected:
             oldest = piece[-1].id
             comparison.add_applications(
-                [row.application for row in piece],
+                past_applications(database, piece),
                 np.array([row.defaulted for row in piece], float),
                 [row.id for row in piece],
             )
@@ -64,11 +64,15 @@ def shadow_impact(database: Database, model: str, version: int, selection: Selec
         changes = history.of_model(connection, model, "challenger_changed")
     queries = list(_times_as_challenger(changes, model, version, selection))[::-1]
     swaps, left, oldest = Swaps(), selection.limit, ""
-    logs = (logged_applications(database, model, since=q.since, until=q.until) for q in queries)
+    dated = bool(challenger.document.dates)
+    logs = (
+        logged_applications(database, model, since=q.since, until=q.until, with_days=dated)
+        for q in queries
+    )
     for piece in chain.from_iterable(logs):
         # A suspended model refers everything, which leaves nothing to compare with.
         if rows := [row for row in piece if not row.suspended and row.version != version][:left]:
-            _add_shadow_results(swaps, challenger, rows)
+            _add_shadow_results(database, swaps, challenger, rows)
             left, oldest = left - len(rows), rows[-1].id
         if not left:
             break
@@ -85,8 +89,10 @@ def _times_as_challenger(
             yield LogQuery(model, since, until)
 
 
-def _add_shadow_results(swaps: Swaps, challenger: Model, rows: list[Logged]) -> None:
-    batch = read_asked(challenger, [row.application for row in rows])
+def _add_shadow_results(
+    database: Database, swaps: Swaps, challenger: Model, rows: list[Logged]
+) -> None:
+    batch = past_applications(database, rows).batch_for(challenger)
     scores = challenger.decide(batch, reasons=False)
     scores.decision[list(batch.errors)] = REFUSED
     swaps.add_results(
@@ -127,12 +133,13 @@ def _log_query(database: Database, selection: Selection, model: Model) -> LogQue
 
 
 def _selected(
-    database: Database, selection: Selection, model: Model
+    database: Database, selection: Selection, model: Model, *others: Model
 ) -> "Iterator[list[Logged]] | pl.DataFrame":
+    dated = any(each.document.dates for each in (model, *others))
     if selection.dataset is None:
-        return from_log(database, model.name, selection, selection.limit)
+        return from_log(database, model.name, selection, selection.limit, with_days=dated)
     contents = find_dataset(database, selection.dataset).contents
     if isinstance(contents, LogQuery):
         selection.require_none()
-        return from_log(database, contents.model, contents, selection.limit)
+        return from_log(database, contents.model, contents, selection.limit, with_days=dated)
     return from_file(database, selection.dataset, model.document.asked_inputs)

@@ -1,5 +1,6 @@
 """Logged applications as Polars tables."""
 
+from datetime import date
 from types import NoneType
 from typing import Any
 
@@ -10,6 +11,7 @@ from scorewright import Model
 from scorewright.analysis.statistics.groups import MAX_ATTRIBUTES
 from scorewright.document.inputs import CategoryInput
 from scorewright.tables.columns import name_key
+from scorewright.tables.scoring.inputs import AS_OF
 from scorewright_service.store.log_stream import Logged
 from scorewright_service.tasks.sources import LOGGED_OUTCOME
 
@@ -24,6 +26,8 @@ def _column(values: list[Any]) -> pl.Series:
     """Whole numbers alone stay text: they may be codes with more digits than a float keeps."""
     if set(map(type, values)) - {NoneType, int} == {float}:
         return pl.Series(values, dtype=pl.Float64)
+    if set(map(type, values)) == {date}:
+        return pl.Series(values, dtype=pl.Date)
     texts = [v if v is None or type(v) is str else msgspec.json.encode(v).decode() for v in values]
     return pl.Series(texts, dtype=pl.String)
 
@@ -33,13 +37,17 @@ def report_table(model: Model, piece: list[Logged], attributes: dict[str, str]) 
     columns = {LOGGED_OUTCOME: pl.Series([row.defaulted for row in piece], dtype=pl.Boolean)}
     # As scoring read them: in a table, `N/A` would be missing, and not an unknown category.
     values = model.read([row.application for row in piece]).values
+    if model.document.dates:
+        columns[AS_OF] = pl.Series([row.as_of for row in piece], dtype=pl.Date)
     for (name, spec), numbers in zip(model.document.inputs.items(), values, strict=True):
         column = pl.Series(numbers, nan_to_null=True)
         if isinstance(spec, CategoryInput):  # An unknown one is −1, the last.
             column = pl.Series([*spec.values, spec.undeclared]).gather(column.cast(pl.Int64))
+        elif spec.type == "date":
+            column = pl.Series(map(spec.value_of, numbers.tolist()), dtype=pl.String)
         if spec.formula is None:
             columns[name] = column
-    taken = set(map(name_key, (LOGGED_OUTCOME, *model.document.inputs)))
+    taken = set(map(name_key, (*columns, *model.document.inputs)))
     spellings = {name: name_key(name) for row in piece for name in row.protected or ()}
     for name, key in spellings.items():
         if len(attributes) < MAX_ATTRIBUTES:

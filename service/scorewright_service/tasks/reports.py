@@ -26,7 +26,10 @@ def on_log(
     model = _model(database, name, version)
     attributes: dict[str, str] = {}
     frames, cells = [], 0
-    for piece in logged_applications(database, name, version=version, since=since, until=until):
+    dated = bool(model.document.dates)
+    for piece in logged_applications(
+        database, name, version=version, since=since, until=until, with_days=dated
+    ):
         frames.append(report_table(model, piece, attributes))
         cells += len(piece) * frames[-1].width
         if cells > MAX_CELLS:

@@ -1,15 +1,21 @@
 """Reading the applications that a task works on, from the log or from an uploaded file."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from scorewright.analysis.past_applications import PastApplications
+from scorewright.document import Document
 from scorewright.errors import DataError
 from scorewright_service.errors import NotFound, TooLarge
 from scorewright_service.fields import Period
-from scorewright_service.store import dataset_files, datasets
+from scorewright_service.store import dataset_files, datasets, existing
 from scorewright_service.store.database import Database
 from scorewright_service.store.datasets import Dataset, File, LogQuery
 from scorewright_service.store.log_stream import Logged, logged_applications
+from scorewright_service.store.versions import Altered
 
 if TYPE_CHECKING:
     import polars as pl
@@ -28,7 +34,7 @@ class Upload(NamedTuple):
 
 
 def from_log(
-    database: Database, model: str, period: Period | LogQuery, limit: int | None
+    database: Database, model: str, period: Period | LogQuery, limit: int | None, *, with_days: bool
 ) -> Iterator[list[Logged]]:
     """The newest decisions of the period. A data set takes only those with an outcome."""
     return logged_applications(
@@ -38,7 +44,25 @@ def from_log(
         until=period.until,
         limit=limit,
         with_outcome=isinstance(period, LogQuery),
+        with_days=with_days,
     )
+
+
+def past_applications(database: Database, piece: list[Logged]) -> PastApplications:
+    rows = defaultdict(list)
+    for place, row in enumerate(piece):
+        rows[row.model, row.version].append(place)
+    sent_to = []
+    for (model, version), places in rows.items():
+        with suppress(Altered):  # its applications can still be read as they were sent
+            sent_to.append((_document(database, model, version), places))
+    days = [row.as_of for row in piece]
+    return PastApplications([row.application for row in piece], days, sent_to)
+
+
+@lru_cache(8)  # Each piece of a log has the same few versions.
+def _document(database: Database, model: str, version: int) -> Document:
+    return database.read(existing.document, model, version)
 
 
 def find_dataset(database: Database, id: str) -> Dataset:

@@ -10,13 +10,20 @@ from scorewright.document import Document
 from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, Input, fold
 from scorewright.errors import LEAST_NAMED, DataError
 from scorewright.learning.summary import Note
+from scorewright.tables.scoring.inputs import AS_OF
 from scorewright_service.governance.task_requests import JobRequest
 from scorewright_service.store import left_out
 from scorewright_service.store.database import Database
 from scorewright_service.store.datasets import LogQuery
 from scorewright_service.store.decision_search import Ids
 from scorewright_service.tasks.log_tables import records_table
-from scorewright_service.tasks.sources import LOGGED_OUTCOME, find_dataset, from_file, from_log
+from scorewright_service.tasks.sources import (
+    LOGGED_OUTCOME,
+    find_dataset,
+    from_file,
+    from_log,
+    past_applications,
+)
 
 _APPROVED_ONLY = Note(
     "approved_only",
@@ -39,7 +46,7 @@ def training_table(
     """`inputs` are those that stay as the draft declares them."""
     contents = find_dataset(database, request.dataset).contents
     if isinstance(contents, LogQuery):
-        rows, apart = _logged_rows(database, contents, inputs)
+        rows, apart = _logged_rows(database, contents, inputs, draft)
         _mark_unknown_categories(rows, inputs)
         notes, verbatim = [_APPROVED_ONLY, *apart], []
         if request.learn_rules or draft is None:
@@ -65,14 +72,17 @@ def _categories(rows: list[dict[str, Any]], draft: Document | None) -> list[str]
 
 
 def _logged_rows(
-    database: Database, query: LogQuery, inputs: Mapping[str, Input]
+    database: Database, query: LogQuery, inputs: Mapping[str, Input], draft: Document | None
 ) -> tuple[list[dict[str, Any]], list[Note]]:
     """The granted loans that have an outcome, and notes on what is left out."""
     blank = dict.fromkeys(inputs)  # an optional input that nobody gave still needs its column
+    dated = any(spec.type == "date" for spec in inputs.values())
     rows = [
-        blank | row.application | {LOGGED_OUTCOME: row.defaulted}
-        for piece in from_log(database, query.model, query, None)
-        for row in piece
+        blank | ({AS_OF: row.as_of} if dated else {}) | fields | {LOGGED_OUTCOME: row.defaulted}
+        for piece in from_log(database, query.model, query, None, with_days=dated)
+        for row, fields in zip(
+            piece, past_applications(database, piece).records(draft), strict=True
+        )
     ]
     with database.reading() as connection:
         apart = left_out.count(connection, query.model, None, Ids.between(query.since, query.until))

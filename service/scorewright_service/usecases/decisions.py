@@ -1,6 +1,7 @@
 """Searching and exporting the decision log, and replaying and explaining a decision."""
 
 from collections.abc import Iterator
+from datetime import date
 from typing import Any, NamedTuple
 
 import msgspec
@@ -9,6 +10,7 @@ from sqlalchemy import Connection
 from scorewright import Model
 from scorewright.analysis.explanation import Explanation, explain
 from scorewright.analysis.remedies import Remedies, what_would_change
+from scorewright.scoring.nesting import inputs_only
 from scorewright_service.access import AUDITORS, DECISION_READERS, SEARCHERS, Caller, Role
 from scorewright_service.runtime.service import Service
 from scorewright_service.runtime.submission import answer_text
@@ -96,9 +98,11 @@ def export(service: Service, caller: Caller, wanted: Filter) -> Iterator[list[Re
 def replay(service: Service, caller: Caller, decision_id: str) -> Replay:
     """Score the stored application with the stored version. Nothing is logged."""
     caller.require(AUDITORS)
-    decision, model, application = _replayable(service, caller, decision_id)
-    result = model.score(application, suspended=decision.suspended)
-    again = msgspec.json.decode(answer_text(decision.id, decision.model, decision.version, result))
+    decision, model, application, as_of = _replayable(service, caller, decision_id)
+    result = model.score(application, suspended=decision.suspended, as_of=as_of)
+    echo = decisions.echo_of(decision.answer or "")
+    text = answer_text(decision.id, decision.model, decision.version, result, echo)
+    again = msgspec.json.decode(text)
     first = msgspec.json.decode(decision.answer or "")
     columns = {name: getattr(decision, name) for name in _RESULT_COLUMNS}
     differences = list(
@@ -118,15 +122,15 @@ def _difference(decision: Decision, again: str, fields: list[str]) -> str:
 
 def explain_decision(service: Service, caller: Caller, decision_id: str) -> Explanation:
     caller.require(DECISION_READERS)
-    decision, model, application = _replayable(service, caller, decision_id)
-    return explain(model, application, suspended=decision.suspended)
+    decision, model, application, as_of = _replayable(service, caller, decision_id)
+    return explain(model, application, suspended=decision.suspended, as_of=as_of)
 
 
 def find_remedies(service: Service, caller: Caller, decision_id: str) -> Remedies:
     """Counterfactuals: what the version that decided would approve, were it not suspended."""
     caller.require(DECISION_READERS)
-    _, model, application = _replayable(service, caller, decision_id)
-    return what_would_change(model, application)
+    _, model, application, as_of = _replayable(service, caller, decision_id)
+    return what_would_change(model, application, as_of=as_of)
 
 
 def deciding_model(service: Service, caller: Caller, decision_id: str) -> Model:
@@ -164,7 +168,10 @@ def _records(connection: Connection, caller: Caller, ids: list[str]) -> list[Rec
 
 def _replayable(
     service: Service, caller: Caller, decision_id: str
-) -> tuple[Decision, Model, dict[str, Any]]:
+) -> tuple[Decision, Model, dict[str, Any], date]:
     decision = service.database.read(unerased_decision_for, caller, decision_id)
     model = service.models.version(decision.model, decision.version)
-    return decision, model, msgspec.json.decode(decision.application or "")
+    application = msgspec.json.decode(decision.application or "")
+    # A challenger was spared the fields that only the champion reads.
+    read = inputs_only(model.document, application)
+    return decision, model, read, decisions.day_of(decision.decided_at, decision.answer or "")

@@ -1,7 +1,7 @@
 """What a check reports."""
 
 from collections.abc import Iterable
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import msgspec
 
@@ -21,8 +21,8 @@ class Finding(msgspec.Struct, frozen=True):
     rules: list[str] = []
     inputs: list[str] = []
     terms: list[str] = []
-    example: dict[str, float | str | None] | None = None
-    changed: dict[str, float | str | None] | None = None
+    example: dict[str, Any] | None = None
+    changed: dict[str, Any] | None = None
     cause: str | None = None
 
 

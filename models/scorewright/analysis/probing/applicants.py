@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from itertools import islice
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,13 +14,14 @@ from scorewright.analysis.probing.search import RULE_BUDGET, Box, Search
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.formula import operands_of
-from scorewright.document.inputs import CategoryInput
+from scorewright.document.inputs import CategoryInput, DateInput
 from scorewright.scoring.batch import Admission
 
-Application: TypeAlias = dict[str, float | str | None]
+Application: TypeAlias = dict[str, Any]
 Flags: TypeAlias = NDArray[np.bool_]
 
 _PASSES = 3  # One solves a formula that names its operand once; the others refine the rest.
+_HALVINGS = 18  # From four centuries to a day.
 _MISSING = 0.1  # Of each input's values. A missing one stops its rules, so rows should have few.
 _ON_CELLS = 0.3  # Of the values in `for_every_rule`: enough to try each corner many times.
 
@@ -37,6 +38,7 @@ class Applicants:
         self._admission = Admission(document)
         self._pools: dict[tuple[int, int], Floats] = {}
         positions = {name: position for position, name in enumerate(document.inputs)}
+        self._is_date = np.array([name in document.dates for name in document.inputs])
         # For each formula's position, those of the fields that it is computed from.
         self.operands: dict[int, list[int]] = {}
         for name, formula in document.formulas.items():
@@ -52,7 +54,18 @@ class Applicants:
     def like_training(self, count: int) -> Floats:
         """Accepted applicants. Each input follows its own histogram, so they are no real book."""
         values = np.array([self._like_training(name, count) for name in self.document.inputs])
-        return self.only_accepted(self.derived(values))
+        return self.only_accepted(self.dated(values))
+
+    def dated(self, targets: Floats) -> Floats:
+        """Move the dates, and nothing else, to bring the formulas over them near their targets."""
+        values, moved = targets.copy(), set[int]()
+        values[self._is_date] = np.trunc(values[self._is_date])  # As of the current day.
+        for formula, fields in self.operands.items():
+            if dates := [at for at in fields if self._is_date[at] and at not in moved]:
+                moved.add(dates[0])
+                each = np.full(values.shape[1], dates[0])
+                values = self.solve(values, formula, targets[formula], each)
+        return self.derived(values)
 
     def for_every_rule(self, count: int) -> Floats:
         """Values that exercise the fuzzy rules. Formula inputs are drawn like any other."""
@@ -133,6 +146,8 @@ class Applicants:
             for _ in range(_PASSES):
                 guess = _inverse(at, np.nan_to_num(best), goals)
                 best = np.where((lows <= guess) & (guess <= highs), guess, best)
+            if (is_date := self._is_date[moved]).any():
+                best = np.where(is_date, _nearest_day(at, lows, highs, goals), best)
         # A formula is missing if an operand is, or is a divisor of 0.
         absent = np.array([axis.cells[-1] for axis in self.axes])[moved]
         making_missing = np.where(self.random.random(len(moved)) < 0.5, absent, 0.0)
@@ -159,7 +174,7 @@ class Applicants:
         if not values.size:
             return None
         for digits in (2, 3, 4, 6, 9):
-            short = self.derived(rounded(values, digits))
+            short = self.derived(np.where(self._is_date[:, None], values, rounded(values, digits)))
             if (works := self.accepted(short) & shows(short)).any():
                 return np.array(short[:, works.argmax()])
         return values[:, 0]
@@ -180,6 +195,9 @@ class Applicants:
         if isinstance(spec, CategoryInput):
             weights = np.array([seen.categories.get(value, 0) + 0.01 for value in spec.values])
             return self.random.choice(len(weights), count, p=weights / weights.sum()).astype(float)
+        if isinstance(spec, DateInput):
+            position = list(self.document.inputs).index(name)
+            return self.random.choice(self.pool(position, self.complete[position]), count)
         usual = range_of(self.document, name, spec)
         edges, counts = (seen.bins.edges, seen.bins.counts) if seen.bins else ((), (1,))
         ends = np.clip([usual.low, *edges, usual.high], usual.low, usual.high)
@@ -195,7 +213,17 @@ def application_of(document: Document, values: Floats) -> Application:
             value = spec.value_of(number)
             is_whole = value == number and number.is_integer() and abs(number) < 1e15
             fields[name] = int(number) if is_whole else value
-    return fields
+    return document.application_of(fields)
+
+
+def _nearest_day(at: Callable[[Floats], Floats], low: Floats, high: Floats, y: Floats) -> Floats:
+    """By bisection, since whole years and months rise in steps, which have no inverse."""
+    side = np.sign(at(low) - y)
+    for _ in range(_HALVINGS):
+        middle = np.floor((low + high) / 2)
+        is_short = np.sign(at(middle) - y) == side
+        low, high = np.where(is_short, middle, low), np.where(is_short, high, middle)
+    return np.where(np.abs(at(low) - y) < np.abs(at(high) - y), low, high)
 
 
 def _inverse(function: Callable[[Floats], Floats], near: Floats, y: Floats) -> Floats:

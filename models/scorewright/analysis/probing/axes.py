@@ -14,12 +14,14 @@ from numpy.typing import NDArray
 from scorewright.analysis.probing.ranges import landmarks_of, rounded, statistics_of
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.document.formula import Formula
-from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, NumberInput
+from scorewright.document.dates import current_day
+from scorewright.document.formula import Elapsed, Formula
+from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, DateInput, NumberInput
 from scorewright.document.syntax import Is
 from scorewright.fuzzy.compiler import compile_conditions
 
 _LARGEST = 1e150  # Sums and products of landmarks stay finite.
+_DAYS_AGO = np.array([40_000, 15_000, 7_500, 3_000, 1_000, 300, 30, 0, -1_000])
 
 
 class Axis(NamedTuple):
@@ -84,6 +86,8 @@ def axes_of(document: Document) -> list[Axis]:
     return [
         _category_axis(name, spec)
         if isinstance(spec, CategoryInput)
+        else _date_axis(name, spec)
+        if isinstance(spec, DateInput)
         else _number_axis(document, name, spec, reaches[name])
         for name, spec in document.inputs.items()
     ]
@@ -103,6 +107,13 @@ def _category_axis(name: str, spec: CategoryInput) -> Axis:
     known = np.arange(len(spec.values), dtype=np.float64)
     absent = math.nan if spec.optional else UNKNOWN_CATEGORY
     return Axis(name, np.append(known, absent), len(known), known)
+
+
+def _date_axis(name: str, spec: DateInput) -> Axis:
+    """No rule reads a date, so any will do: `Applicants.solve` moves it to suit its formulas."""
+    days = (current_day().toordinal() - _DAYS_AGO).astype(np.float64)
+    cells, (low, high) = np.append(days, [math.nan] * spec.optional), spec.limits
+    return Axis(name, cells, len(days), days[[1, -2]], 0.0, low, high - 1)
 
 
 def _number_axis(document: Document, name: str, spec: NumberInput, reach: _Reach) -> Axis:
@@ -160,6 +171,9 @@ def _formula_reach(document: Document, formula: Formula, reaches: dict[str, _Rea
         if isinstance(item, str):
             low, high, optional = reaches[item]
             stack.append(_Reach(low, high, optional or bool(document.inputs[item].codes)))
+        elif isinstance(item, Elapsed):
+            optional = any(document.inputs[name].optional for name in item.dates)
+            stack.append(_Reach(-math.inf, math.inf, optional))
         elif isinstance(item, float):
             stack.append(_Reach(item, item, False))
         else:

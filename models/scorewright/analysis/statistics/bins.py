@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scorewright.compiled import Floats, Integers, kernel
 from scorewright.document import Document
-from scorewright.document.inputs import CategoryInput, Input, NumberInput
+from scorewright.document.inputs import CategoryInput, DateInput, Input, NumberInput
 from scorewright.document.tokens import spell_number
 from scorewright.document.training import Bins, InputStatistics
 
@@ -67,7 +67,7 @@ def _of_categories(spec: CategoryInput, seen: InputStatistics | None) -> Binning
     return Binning([*spec.values, "missing or unknown"], trained, categorical=True)
 
 
-def _of_numbers(spec: NumberInput, seen: InputStatistics | None) -> Binning:
+def _of_numbers(spec: NumberInput | DateInput, seen: InputStatistics | None) -> Binning:
     bins = (seen and seen.bins) or Bins(edges=(), counts=(0,))
     trained = None
     if seen:

@@ -57,7 +57,9 @@ def with_statistics(
 def _describe(spec: Input, column: Floats, weights: Floats) -> InputStatistics:
     found: dict[str, object] = {}
     known, edges = is_known(spec, column), None
-    if not isinstance(spec, CategoryInput) and known.any():
+    if spec.type == "date":  # Dates drift by themselves, so only their absence is watched.
+        edges = np.empty(0)
+    elif spec.type == "number" and known.any():
         quantities = column[known]
         low, high = bulk_of_input(spec, quantities)
         found = {

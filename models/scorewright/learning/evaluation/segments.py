@@ -18,15 +18,16 @@ _TRAITS = 3
 
 def describe_segments(model: Model, sample: TableSample, seed: int) -> list[Segment]:
     """The segment to which the rules speak least comes first."""
-    inputs = model.document.inputs
-    units = find_segments(inputs, sample.values, (_SIDE, _SIDE), seed)
+    inputs = {name: spec for name, spec in model.document.inputs.items() if spec.type != "date"}
+    values = sample.values[[name in inputs for name in model.document.inputs]]
+    units = find_segments(inputs, values, (_SIDE, _SIDE), seed)
     match_index = model.rules.infer(sample.values).match_index
     sizes, loans = np.bincount(units), np.bincount(units, sample.weights)
     # Each trait's share within each segment, less its share of everyone.
     surplus = {
         trait: np.bincount(units, holds * sample.weights) / np.where(sizes, loans, 1)
         - sample.mean(holds)
-        for trait, holds in _traits(inputs, sample.values)
+        for trait, holds in _traits(inputs, values)
     }
     segments = []
     for unit in np.flatnonzero(sizes).tolist():

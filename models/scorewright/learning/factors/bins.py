@@ -60,6 +60,7 @@ def bin_inputs(specs: Mapping[str, Input], values: Floats) -> tuple[list[Bins], 
             corners, of_value, codes = _corners(column[known]), np.empty(0, np.int64), spec.codes
             place = np.interp(column, corners, np.arange(len(corners)))
         else:
+            assert isinstance(spec, CategoryInput)  # Nothing is learned from a date itself.
             listed = np.where(known, column, 0).astype(np.int64)
             of_value, codes = _category_bins(listed[known], len(spec.values)), ()
             corners, place = np.arange(of_value.max() + 1.0), of_value[listed]

@@ -20,7 +20,7 @@ def network_inputs(
     inputs, notes = {}, []
     inherited = _inherited_directions(model, values[:, :_PROBED_ROWS])
     for name, spec in model.document.inputs.items():
-        if name in excluded:
+        if name in excluded or spec.type == "date":
             continue
         directions = inherited.get(name, set())
         if len(directions) > 1:

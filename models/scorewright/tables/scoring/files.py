@@ -10,6 +10,7 @@ from typing import BinaryIO, NamedTuple
 import polars as pl
 
 from scorewright.scoring.pipeline import Pipeline
+from scorewright.scoring.today import Day
 from scorewright.tables.chunks import Chunk
 from scorewright.tables.reading import Table
 from scorewright.tables.scoring.inputs import read_chunk
@@ -54,11 +55,12 @@ def score_file(
     *,
     reasons: bool,
     on_progress: Callable[[Summary], object],
+    as_of: Day = None,
 ) -> Summary:
     total = Summary()
 
     def score(chunk: Chunk) -> _Scored:
-        batch = read_chunk(model, chunk, table.number_format)
+        batch = read_chunk(model, chunk, table.number_format, as_of)
         results = result_columns(model, model.decide(batch, reasons=reasons))
         return _Scored(writer.encode(beside(chunk.frame, results)), _summary(chunk, results))
 

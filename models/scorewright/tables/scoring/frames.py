@@ -9,6 +9,7 @@ import polars as pl
 from scorewright.errors import ErrorDetail
 from scorewright.scoring.batch import Batch
 from scorewright.scoring.pipeline import Pipeline
+from scorewright.scoring.today import Day
 from scorewright.tables.frames import Frame, headers_of
 from scorewright.tables.scoring.inputs import read_batch
 from scorewright.tables.scoring.results import beside, renamed_columns, result_columns
@@ -20,10 +21,12 @@ if TYPE_CHECKING:
 SameKind = TypeVar("SameKind")
 
 
-def score_table(model: Pipeline, frame: SameKind, *, reasons: bool = True) -> SameKind:
+def score_table(
+    model: Pipeline, frame: SameKind, *, reasons: bool = True, as_of: Day = None
+) -> SameKind:
     """Score a Polars or pandas frame on all cores. A bad row gets its `error`."""
     table = cast(Frame, frame)
-    pieces = _split(read_batch(model, table), piece_rows(reasons))
+    pieces = _split(read_batch(model, table, as_of=as_of), piece_rows(reasons))
     results = pl.concat(
         in_order(lambda piece: result_columns(model, model.decide(piece, reasons=reasons)), pieces)
     )

@@ -7,16 +7,33 @@ import polars as pl
 from numpy.typing import NDArray
 
 from scorewright.compiled import Floats
-from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, NumberInput, fold
+from scorewright.document.dates import TODAY_SCALE
+from scorewright.document.inputs import (
+    UNKNOWN_CATEGORY,
+    CategoryInput,
+    DateInput,
+    NumberInput,
+    fold,
+)
 from scorewright.errors import ErrorDetail
 from scorewright.scoring.batch import Batch, restore_codes
 from scorewright.scoring.pipeline import Pipeline
+from scorewright.scoring.today import Day
 from scorewright.tables.cells import CellError, as_text, label_key, read_labels, read_numbers
 from scorewright.tables.chunks import Chunk
 from scorewright.tables.columns import match_columns, name_key
 from scorewright.tables.decimal_separator import NumberFormat, detect_number_format
 from scorewright.tables.frames import Frame, headers_of, to_polars
+from scorewright.tables.scoring.dates import read_days
 from scorewright.tables.scoring.results import INPUT_PREFIX, RESULT_SCHEMA, result_schema
+
+AS_OF = "as_of"
+
+
+def as_of_column(model: Pipeline, headers: Sequence[str]) -> str | None:
+    """The header of the column that holds each row's `today`, if the model has a use for one."""
+    found = (header for header in headers if name_key(header) == name_key(AS_OF))
+    return next(found, None) if model.document.dates else None
 
 
 def number_columns(model: Pipeline, headers: Sequence[str]) -> list[str]:
@@ -27,7 +44,7 @@ def number_columns(model: Pipeline, headers: Sequence[str]) -> list[str]:
 
 
 def read_batch(
-    model: Pipeline, frame: Frame, *, number_format: NumberFormat | None = None
+    model: Pipeline, frame: Frame, *, number_format: NumberFormat | None = None, as_of: Day = None
 ) -> Batch:
     """Read a Polars or pandas frame. A cell that cannot be read fails its row alone."""
     headers = _input_headers(model, headers_of(frame))
@@ -42,18 +59,33 @@ def read_batch(
         if name not in headers:
             continue
         column = columns.get_column(headers[name])
+        if isinstance(spec, DateInput):
+            values[index] = _days(name, column, errors)
+            continue
         if isinstance(spec, NumberInput):
             values[index], cell_errors = _numbers(column, spec, number_format)
         else:
             values[index], cell_errors = _categories(column, spec)
         for row, error in _errors(name, cell_errors):
             errors.setdefault(row, []).append(error)
-    return model.admit(values, errors)
+    if as_of is None and (header := as_of_column(model, headers_of(frame))):
+        today = np.nan_to_num(_days(AS_OF, to_polars(frame, [header]).to_series(), errors))
+        values[[name in model.document.dates for name in inputs]] += today / TODAY_SCALE
+    return model.admit(values, errors, as_of)
 
 
-def read_chunk(model: Pipeline, chunk: Chunk, number_format: NumberFormat) -> Batch:
+def _days(name: str, column: pl.Series, errors: dict[int, list[ErrorDetail]]) -> Floats:
+    days, causes = read_days(column)
+    for row, cause in causes.items():
+        errors.setdefault(row, []).append(ErrorDetail(name, f"`{name}` {cause}"))
+    return days
+
+
+def read_chunk(
+    model: Pipeline, chunk: Chunk, number_format: NumberFormat, as_of: Day = None
+) -> Batch:
     """Read part of a file. A row that could not be split into cells gets only that error."""
-    batch = read_batch(model, chunk.frame, number_format=number_format)
+    batch = read_batch(model, chunk.frame, number_format=number_format, as_of=as_of)
     if chunk.errors:
         for place, row in enumerate(chunk.rows):
             if row in chunk.errors:

@@ -140,7 +140,7 @@ def _span(document: Document, variable: _Variable) -> Range | None:
         is_open = variable.is_factor and not document.factors[spec.name].range
         room = document.scale.pdo if is_open else 0
         return stepped(spec.range[0] - room, spec.range[1] + room, is_whole=is_open)
-    return None if isinstance(spec, CategoryInput) else range_of(document, input, spec)
+    return range_of(document, input, spec) if spec.type == "number" else None
 
 
 def _picture(context: RequestContext, saved: Model, changed: Model, input: str) -> dict[str, Any]:

@@ -31,31 +31,32 @@ def page(context: TheContext, name: str) -> Response:
         selected=selected,
         examples=examples(selected.model),
         example=label,
-        application=application,
+        application=selected.document.fields_of(application),
         ranges=number_ranges(selected.document),
-        **_explained(selected.model, application),
+        **_explained(selected.model, application, None),
     )
 
 
 @router.post("/try")
 def result(context: TheContext, name: str) -> Response:
     model = selected_model(context, name).model
-    return context.fragment("parts/trial.html", **_explained(model, _sent(context, model.document)))
+    application, as_of = _sent(context, model.document), context.text("as_of") or None
+    return context.fragment("parts/trial.html", **_explained(model, application, as_of))
 
 
-def _explained(model: Model, application: dict[str, Any]) -> dict[str, Any]:
+def _explained(model: Model, application: dict[str, Any], as_of: str | None) -> dict[str, Any]:
     try:
-        return {"document": model.document, "explanation": explain(model, application)}
+        return {"document": model.document, "explanation": explain(model, application, as_of=as_of)}
     except ApplicationError as error:
         return {"document": model.document, "explanation": None, "errors": error.errors}
 
 
 def _sent(context: RequestContext, document: Document) -> dict[str, Any]:
-    typed = {name: context.text(INPUT_FIELD + name).strip() for name in document.asked_inputs}
-    return {
-        name: _number(text) if document.inputs[name].type == "number" else text or None
-        for name, text in typed.items()
-    }
+    fields = {}
+    for name, spec in document.asked_inputs.items():
+        text = context.text(INPUT_FIELD + (spec.path or name)).strip()
+        fields[name] = _number(text) if spec.type == "number" else text or None
+    return document.application_of(fields)
 
 
 def _number(text: str) -> float | str | None:
