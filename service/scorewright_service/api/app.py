@@ -1,7 +1,7 @@
 """The ASGI application."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from copy import deepcopy
 from functools import cache
 from importlib.metadata import version
@@ -35,6 +35,7 @@ from scorewright_service.api.routes import (
 from scorewright_service.console.app import mount_console
 from scorewright_service.logs import JsonLog
 from scorewright_service.runtime.service import Service
+from scorewright_service.usecases.alarms import AlarmWatch
 from scorewright_service.web import problems
 
 # In the order of the OpenAPI document.
@@ -62,7 +63,8 @@ def create_app(service: Service, request_log: JsonLog | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Service]]:
-        with service.running():
+        with service.running(), closing(AlarmWatch(service)) as alarms:
+            alarms.start()
             yield {"service": service}
 
     app = FastAPIOffline(

@@ -1,15 +1,12 @@
 """`scorewright keys`."""
 
-from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from scorewright_service.access import Role
+from scorewright_service.cli._database import operators_database
 from scorewright_service.cli._terminal import table_lines
-
-if TYPE_CHECKING:
-    from scorewright_service.store.database import Database
 
 app = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True)
 
@@ -22,7 +19,7 @@ def create(
     """Print a new key. It is stored hashed, and cannot be shown again."""
     from scorewright_service.usecases.keys import create_key
 
-    with _database() as database:
+    with operators_database() as database:
         typer.echo(create_key(database, name, role))
 
 
@@ -31,7 +28,7 @@ def list_() -> None:
     """List the keys, revoked ones too."""
     from scorewright_service.usecases.keys import list_keys
 
-    with _database() as database:
+    with operators_database() as database:
         keys = list_keys(database)
     rows = [("ID", "NAME", "ROLE", "CREATED", "REVOKED")]
     for key in keys:
@@ -47,13 +44,6 @@ def revoke(
     """Revoke keys. Running workers refuse them within a second."""
     from scorewright_service.usecases.keys import revoke_keys
 
-    with _database() as database:
+    with operators_database() as database:
         for key in revoke_keys(database, name_or_id):
             typer.echo(f"Revoked {key.id} ({key.name}, {key.role})")
-
-
-def _database() -> AbstractContextManager["Database"]:
-    from scorewright_service.settings import read_settings
-    from scorewright_service.store.database import open_database
-
-    return open_database(read_settings().database_url)

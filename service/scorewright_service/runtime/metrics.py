@@ -9,7 +9,8 @@ from functools import cache
 from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVarTuple
+from types import SimpleNamespace
+from typing import Any, TypeVarTuple
 
 from prometheus_client import (
     CollectorRegistry,
@@ -18,6 +19,7 @@ from prometheus_client import (
     disable_created_metrics,
     generate_latest,
 )
+from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from scorewright_service.errors import Unavailable, log_failure
@@ -105,6 +107,24 @@ def exposition() -> bytes:
             MultiProcessCollector(together)  # type: ignore[no-untyped-call]
             return generate_latest(together)
     raise Unavailable("the metrics' temporary folder is full or cannot be used")
+
+
+def webhook_exposition(backlogs: Sequence[tuple[str, int, float]]) -> bytes:
+    """From each receiver's name, its waiting events and the age of the oldest in seconds."""
+    waiting = GaugeMetricFamily(
+        "scorewright_webhook_waiting",
+        "Events that a receiver has yet to take.",
+        labels=["receiver"],
+    )
+    delay = GaugeMetricFamily(
+        "scorewright_webhook_delay_seconds", "The age of the oldest of those.", labels=["receiver"]
+    )
+    for name, count, seconds in backlogs:
+        waiting.add_metric([name], count)
+        delay.add_metric([name], seconds)
+    # Not `Gauge`s: those would be added up over the workers, which all read the same database.
+    collector: Any = SimpleNamespace(collect=lambda: (waiting, delay))
+    return generate_latest(collector) if backlogs else b""
 
 
 @contextmanager

@@ -46,6 +46,7 @@ _decode_tally = msgspec.json.Decoder(Tally).decode
 class RollUps(Periodic):
     def __init__(self, database: Database, models: LiveModels) -> None:
         super().__init__("count decisions", self._count_unless_busy, _INTERVAL, _INTERVAL)
+        self.is_current = False  # whether the last round left nothing to count
         self._database = database
         self._models = models
         self._tallier = lru_cache(_CACHED_VERSIONS)(Tallier)
@@ -66,8 +67,8 @@ class RollUps(Periodic):
                 total += _decode_tally(counts) if counts else self._roll_up(partition, span)
                 ids = ids._replace(start=span.stop)
 
-    def catch_up(self, seconds: float = math.inf) -> None:
-        """Store a tally for each full span that has none, or for as many as there is time for."""
+    def catch_up(self, seconds: float = math.inf) -> bool:
+        """Store a tally for each full span that has none. False if the time ran out first."""
         deadline = time.monotonic() + seconds
         settled = decisions.id_from(now() - _SETTLED)
         with self._database.reading() as connection:
@@ -87,11 +88,12 @@ class RollUps(Periodic):
                         self._finished.add((newest, partition))
                         break
                     self._roll_up(partition, span)
+        return time.monotonic() < deadline
 
     def _count_unless_busy(self) -> None:
         before, self._cpu_seconds = self._cpu_seconds, time.process_time()
-        if self._cpu_seconds - before < _BUSY_SHARE * _INTERVAL:
-            self.catch_up(_ROUND_SECONDS)
+        is_idle = self._cpu_seconds - before < _BUSY_SHARE * _INTERVAL
+        self.is_current = is_idle and self.catch_up(_ROUND_SECONDS)
 
     def _roll_up(self, partition: Partition, span: Ids) -> Tally:
         tally = self._count(partition, span)

@@ -13,6 +13,7 @@ from scorewright_service.runtime.rollups import RollUps
 from scorewright_service.runtime.task_runner import TaskRunner
 from scorewright_service.runtime.transfers import Transfers
 from scorewright_service.runtime.uploads import Uploads
+from scorewright_service.runtime.webhooks import Webhooks
 from scorewright_service.settings import Settings
 from scorewright_service.store.database import Database
 
@@ -38,6 +39,7 @@ class Service:
         self.tasks = TaskRunner(settings.database_url)
         self.uploads = Uploads(self.database)
         self.jobs = JobRunner(self.database, settings.database_url, timeout=timeout)
+        self.webhooks = Webhooks(self.database, timeout=timeout)
 
     @contextmanager
     def running(self) -> Iterator[Self]:
@@ -48,7 +50,7 @@ class Service:
             stack.callback(self.tasks.close)
             pollers = self.models.poller, self.models.loader, self.keys.poller
             uploads = self.uploads.beater, self.uploads.sweeper
-            for part in (*pollers, *uploads, self.jobs, self.rollups, self.log):
+            for part in (*pollers, *uploads, self.jobs, self.rollups, self.webhooks, self.log):
                 part.start()
                 stack.callback(part.close)
             yield self

@@ -33,7 +33,7 @@ receivers = Table(
     # When a worker may next take it on: the end of a back-off or of a lease. Null if disabled.
     Column("due_at", UtcTime),
     Column("failures", Integer, nullable=False),  # to reach it, in a row
-    Column("error", Text),  # of the last attempt that failed
+    Column("error", Text),  # of the last attempt that failed, until it has caught up
     Column("delivered_at", UtcTime),
     Column("lease", Text),  # known only to the worker that is sending
 )
@@ -110,6 +110,10 @@ def backlog(connection: Connection, name: str) -> tuple[int, str | None]:
     query = select(func.count(), func.min(_sent.event_id)).where(_sent.receiver == name)
     count, oldest = connection.execute(query).one()
     return count, oldest
+
+
+def has_backlog(connection: Connection, name: str) -> bool:
+    return bool(connection.scalar(select(exists().where(_sent.receiver == name))))
 
 
 def _in_turn() -> list[ColumnElement[bool]]:

@@ -111,6 +111,28 @@ def test_the_generator_warns_of_nothing_and_its_client_reads_the_answers(desk, m
     assert decision.decision_id in call("GET /v1/decisions/export")
     assert "scorewright_decisions_total" in call("GET /metrics")
 
+    one = "/v1/decisions/{id}"
+    assert decision.decision == "approve"
+    lower = models.Verdict.from_dict(
+        {"decision": "approve", "reason": "a", "offer": {"limit": 500}}
+    )
+    reviewed = call(f"POST {one}/review", id=decision.decision_id, body=lower)
+    assert reviewed.offer["limit"] == 500
+    client.set_httpx_client(desk.bob)
+    refusal = models.Verdict.from_dict({"decision": "decline", "reason": "b"})
+    assert call(f"POST {one}/appeal", id=decision.decision_id, body=refusal).number == 2
+    [overridden] = call("GET /v1/decisions", overridden=True).items
+    assert (overridden.final_decision, overridden.final_offer) == ("decline", None)
+    assert [each.number for each in overridden.reviews] == [1, 2]
+    seen, feed = [], call("GET /v1/events", limit=2)
+    while feed.items:
+        seen += feed.items
+        feed = call("GET /v1/events", limit=2, cursor=feed.next_cursor)
+    assert [(each.type_, each.data["final_decision"]) for each in seen[-2:]] == [
+        ("decision.reviewed", "approve"),
+        ("decision.reviewed", "decline"),
+    ]
+
     ids = {"decisions": decision.decision_id, "datasets": dataset.id}
     for route in modules:
         known = {"name": name, "n": number, "id": ids.get(route.partition("/v1/")[2].split("/")[0])}

@@ -1,12 +1,19 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from scorewright_service.runtime.submission import Item
-from tests.service.records.logbook import APPROVED, REFERRED, log
+from tests.service.records.logbook import APPROVED, DECLINED, REFERRED, log
+from tests.service.records.test_erasure import everything
 
 
-def review(client, decision, verdict="approve", reason="Payslips seen"):
-    body = {"decision": verdict, "reason": reason}
-    return client.post(f"/v1/decisions/{decision.id}/review", json=body)
+def review(client, decision, verdict="approve", reason="Payslips seen", route="review", **more):
+    body = {"decision": verdict, "reason": reason, **more}
+    return client.post(f"/v1/decisions/{decision.id}/{route}", json=body)
+
+
+def appeal(*arguments, **more):
+    return review(*arguments, route="appeal", **more)
 
 
 def test_a_review_leaves_the_queue_and_the_original_as_it_was(server):
@@ -48,3 +55,47 @@ def test_of_simultaneous_reviews_one_stands(server, start_server):
             assert sorted(answer.status_code for answer in answers) == [201, 409, 409, 409]
             stored = clients[0].get(f"/v1/decisions/{decision.id}").json()["review"]
             assert stored in [answer.json() for answer in answers]
+
+
+def test_an_appeal_is_heard_by_someone_else_and_the_figures_follow_it(server, database, tmp_path):
+    [declined] = log(server.service, [Item(DECLINED)])
+    ana, ben, cy = (server.client("underwriter", name) for name in ("Ana", "Ben", "Cy"))
+    admin, path = server.client("admin"), f"/v1/decisions/{declined.id}"
+
+    def figures():
+        found = admin.get("/v1/models/loan/monitoring").json()
+        counts = {name: count for name, count in found["volumes"]["reviews"].items() if count}
+        return counts, found["never_granted"]["outcomes"]
+
+    assert appeal(ben, declined).status_code == 409
+    first = review(ana, declined, reason="marker-1", offer={"marker-limit": 500}).json()
+    admin.put(f"{path}/outcome", json={"defaulted": True, "observed_on": "2026-09-30"})
+    assert figures() == ({"declines_overridden": 1}, 0)
+    assert appeal(server.client("underwriter", "Ana"), declined, "decline").status_code == 403
+    second = appeal(ben, declined, "decline", "marker-2").json()
+    assert appeal(ben, declined, "decline", "marker-2").json() == second  # a retry
+    assert figures() == ({}, 1)
+    stored = admin.get(path).json()
+    assert (stored["reviews"], stored["review"]) == ([first, second], second)
+    assert (stored["final_decision"], stored["final_offer"]) == ("decline", None)
+    assert [appeal(client, declined).status_code for client in (ana, ben, cy)] == [403, 403, 201]
+    assert figures() == ({"declines_overridden": 1}, 0)
+    assert admin.get(path).json()["final_offer"] == {"marker-limit": 500}
+
+    assert "marker-limit" in everything(database, tmp_path)
+    admin.post("/v1/erasures", json={"decision_id": declined.id})
+    assert "marker-" not in everything(database, tmp_path)
+    stub = admin.get(path).json()
+    assert [each["reviewer"] for each in stub["reviews"]] == ["Ana", "Ben", "Cy"]
+    assert (stub["final_decision"], figures()) == ("approve", ({}, 0))
+    assert appeal(admin, declined).status_code == 410
+
+
+@pytest.mark.parametrize("figure", [True, None, -1, "1,000", "1e3", "9" * 400, [1]])
+def test_a_counter_offer_is_of_plain_figures_and_goes_with_an_approval(shared_server, figure):
+    [approved] = log(shared_server.service, [Item(APPROVED)])
+    client = shared_server.client("underwriter")
+    refused = review(client, approved, offer={"limit": figure})
+    assert (refused.status_code, refused.json()["errors"][0]["field"]) == (422, "offer.limit")
+    assert review(client, approved, "decline", offer={"limit": 1}).status_code == 422
+    assert review(client, approved, offer={"limit": "4500.50"}).json()["offer"] == {"limit": 4500.5}

@@ -1,15 +1,18 @@
 import csv
 import io
 import json
+import random
 from itertools import product
 
 import pytest
 from sqlalchemy import update
 
 from scorewright_service.runtime.submission import Item
-from scorewright_service.store import decisions
+from scorewright_service.store import decision_search, decisions
 from scorewright_service.store.decision_search import Filter
 from scorewright_service.usecases import decisions as usecases
+from scorewright_service.usecases import reviews
+from scorewright_service.usecases.erasure import erase_applicant
 from scorewright_service.usecases.publishing import publish
 from tests.service.harness import BATCH, SCORE, count, loan
 from tests.service.records.logbook import ADMIN, APPROVED, REFERRED, applicants, log, on_day
@@ -40,6 +43,41 @@ def test_every_filter_pages_through_exactly_its_matches(service, database):
         ]
 
 
+def test_the_filters_on_reviews_go_by_the_latest(service, database, monkeypatch):
+    publish(database, loan(610))
+    made = log(service, applicants(30), on_day(0)) + log(service, applicants(30), version=2)
+    made.sort(reverse=True)
+    draw, latest = random.Random(0), {each.id: (each.decision, None) for each in made}
+    for each in made:
+        for number in range(draw.randrange(3)):
+            verdicts = [v for v in ("approve", "decline") if number or v != each.decision]
+            verdict, moment = latest[each.id] = draw.choice(verdicts), on_day(number + 1)
+            monkeypatch.setattr(reviews, "now", lambda moment=moment: moment)
+            caller = ADMIN._replace(name=str(number))
+            reviews.review_decision(service, caller, each.id, verdict, "Seen", appeal=number > 0)
+    for each in [each for each in made if each.decision == "refer"][::2]:
+        erase_applicant(service, ADMIN, decision_id=each.id)
+    appealed = next(d for d in made if latest[d.id][1] == on_day(2) and d.decision != "refer")
+    periods = [(None, None), (on_day(2), None), (None, on_day(2))]
+    finals = [None, "approve", "refer", "decline"]
+    for final, overridden, (since, until), (version, reference) in product(
+        finals, [None, True, False], periods, [(None, None), (1, None), (None, appealed.reference)]
+    ):
+        wanted = Filter(None, version, None, None, None, reference, final, overridden, since, until)
+        pages = decision_search.pages(database, wanted, 7)
+        assert [id for page in pages for id in page] == [
+            each.id
+            for each in made
+            for verdict, moment in [latest[each.id]]
+            if final in (None, verdict)
+            and overridden in (None, {each.decision, verdict} == {"approve", "decline"})
+            and (not since or moment == on_day(2))
+            and (not until or moment == on_day(1))
+            and version in (None, each.version)
+            and reference in (None, each.reference)
+        ], wanted
+
+
 @pytest.mark.parametrize("reference", ["7", "a/b?c=d&e #%2F+", "Ä'\"\\"])
 def test_any_reference_is_found_by_address_or_by_body(shared_server, scorer, reference):
     sent = {"application": APPROVED, "reference": reference, "protected": {"sex": "f"}}
@@ -55,6 +93,7 @@ def test_any_reference_is_found_by_address_or_by_body(shared_server, scorer, ref
 def test_a_mistaken_filter_is_refused_and_not_ignored(shared_server):
     client = shared_server.client("auditor")
     mistakes = ["refrence=a", "since=2026", "decision=approved", "version=99999999999"]
+    mistakes += ["overridden=some", "reviewed_since=2026-02-01&reviewed_until=2026-01-01"]
     for path, query in product(["", "/export"], [*mistakes, "since=2026-02-01&until=2026-02-01"]):
         assert client.get(f"/v1/decisions{path}?{query}").status_code == 422, query
     assert client.get("/v1/decisions/export?model=lone").status_code == 404
@@ -76,6 +115,9 @@ def test_an_export_holds_every_match_and_runs_no_formula(server):
     assert len(others) + 1 == sum(each.decision == "refer" for each in made)
     assert (row["reference"], row["review_reason"]) == ("'=1+1", '\'@a, "b"\nc')
     assert (row["decision"], row["review"], row["defaulted"]) == ("refer", "approve", "true")
+    assert (row["final_decision"], row["appeals"]) == ("approve", "0")
+    settled = client.get("/v1/decisions/export?final_decision=approve&reviewed_since=2026-01-01")
+    assert settled.json() == lines[-1]
     assert (float(row["score"]), json.loads(row["application"])) == (made[0].score, REFERRED)
 
 

@@ -63,5 +63,6 @@ def review(context: Context, id: str, verdict: Verdict) -> Review:
 @routes.post("/decisions/{id}/appeal", "Hear an appeal", UNDERWRITERS, 404, 409, 410, status=201)
 def appeal(context: Context, id: str, verdict: Verdict) -> Review:
     """A further review, by someone who has not reviewed this decision. The earlier ones stay."""
-    sent = verdict.decision, verdict.reason, verdict.offer
-    return reviews.review_decision(*context, id, *sent, appeal=True)
+    return reviews.review_decision(
+        *context, id, verdict.decision, verdict.reason, verdict.offer, appeal=True
+    )
