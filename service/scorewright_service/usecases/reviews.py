@@ -87,7 +87,7 @@ def _check_offer(
     """A misspelt name would leave the model's own figure standing."""
     if verdict != "approve":
         raise InvalidRequest([ErrorDetail("offer", "a counter-offer goes only with `approve`")])
-    known = getattr(service.models.version(decision.model, decision.version).document, "offers", {})
+    known = service.models.version(decision.model, decision.version).document.offers
     if known and (unknown := [name for name in offer if name not in known]):
         message = "the model's offers are " + ", ".join(f"`{name}`" for name in known)
         raise InvalidRequest([ErrorDetail(f"offer.{name}", message) for name in unknown])

@@ -32,8 +32,8 @@ def test_each_role_sees_what_it_may_read_and_no_applicant(server, database):
     for decision in (own, own, other):  # a retry makes no event
         verdict = {"decision": "approve", "reason": "marker", "offer": {"marker": 1}}
         admin.post(f"/v1/decisions/{decision.id}/review", json=verdict)
-    for route in ("suspend", "suspend", "resume"):
-        admin.post(f"/v1/models/loan/{route}", json={"comment": "marker"}).raise_for_status()
+    for method in ("PUT", "PUT", "DELETE"):
+        admin.request(method, "/v1/models/loan/suspension", json={"comment": "marker"})
     for _ in range(2):
         admin.post("/v1/erasures", json={"reference": MARKED.reference})
 

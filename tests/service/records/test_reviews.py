@@ -2,9 +2,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from scorewright.formats.model_file import parse_text
 from scorewright_service.runtime.submission import Item
+from scorewright_service.usecases.publishing import publish
+from tests.service.harness import LOAN
 from tests.service.records.logbook import APPROVED, DECLINED, REFERRED, log
-from tests.service.records.test_erasure import everything
+from tests.service.records.test_erasure import everything, on_sqlite
 
 
 def review(client, decision, verdict="approve", reason="Payslips seen", route="review", **more):
@@ -99,3 +102,17 @@ def test_a_counter_offer_is_of_plain_figures_and_goes_with_an_approval(shared_se
     assert (refused.status_code, refused.json()["errors"][0]["field"]) == (422, "offer.limit")
     assert review(client, approved, "decline", offer={"limit": 1}).status_code == 422
     assert review(client, approved, offer={"limit": "4500.50"}).json()["offer"] == {"limit": 4500.5}
+
+
+@on_sqlite
+def test_a_counter_offer_replaces_some_of_the_models_figures(server, database):
+    offers = "offers: {limit: {formula: income * 10}, rate: {formula: amount / 100}}"
+    publish(database, parse_text(LOAN.replace("format: 1", "format: 2") + offers))
+    [approved] = log(server.service, [Item(APPROVED)], version=2)
+    client, path = server.client("admin"), f"/v1/decisions/{approved.id}"
+    assert client.get(path).json()["final_offer"] == {"limit": 1900, "rate": 8}
+    assert "`limit`, `rate`" in review(client, approved, offer={"limt": 500}).text
+    review(client, approved, offer={"limit": 500})
+    stored = client.get(path).json()
+    assert (stored["offer"]["limit"], stored["final_offer"]) == (1900, {"limit": 500, "rate": 8})
+    assert client.post(f"{path}/replay").json()["identical"]
