@@ -45,6 +45,7 @@ from scorewright.learning.preparation.sample import (
     sample_of,
     weight_column,
 )
+from scorewright.learning.preparation.undated import undated_notes
 from scorewright.learning.seen_rows import has_seen
 from scorewright.learning.summary import Note
 from scorewright.model import Model
@@ -113,6 +114,7 @@ def start_from(
         for name in excluded
     ]
     model = Model(document)
+    notes += undated_notes(model, headers)
     weight = weight_column(base.document, frame, options.weight)
     sample = read_sample(model, frame, target, bad, good, weight)
     sample, said = _to_learn_from(sample, options, dates)
@@ -278,6 +280,8 @@ def _with_columns_for(crisp: Document, table: pl.DataFrame, target: str) -> pl.D
 
 
 def _reading(spec: Input, values: Floats) -> Reading | Unusable:
+    if spec.type == "date":
+        return Unusable("date", "is a date")
     if len(np.unique(values)) < 2:
         return Unusable("constant", "never varies")
     return Reading(spec.model_dump(exclude_unset=True, exclude={"terms"}), values)

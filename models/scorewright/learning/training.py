@@ -10,6 +10,7 @@ from scorewright.document.formula import operands_of
 from scorewright.learning.adjustment import ADJUSTING_NETWORK
 from scorewright.learning.calibration.cut_offs import propose_policy
 from scorewright.learning.calibration.long_run import calibrated_to, earlier_rate, long_run_shift
+from scorewright.learning.carried_over import with_kept_shape
 from scorewright.learning.development import with_development_record
 from scorewright.learning.directions import directions_of_data, directions_of_rules
 from scorewright.learning.evaluation.breakdown import break_down, read_columns
@@ -151,6 +152,8 @@ def run_training(
         incumbent=parts.incumbent,
     )
     progress("Done", 1.0)
+    if replacing and not base:
+        model = Model(with_kept_shape(document, replacing))
     return model, summary
 
 

@@ -112,8 +112,11 @@ class RollUps(Periodic):
                 rows = decision_search.unerased(
                     connection, partition, ids, SPAN_DECISIONS, *_COLUMNS
                 )
+            days = (
+                [decisions.echo_of(row[3]).as_of for row in rows] if model.document.dates else None
+            )
             total += tallier.count_results(
-                model.read([_decode_fields(row[1]) for row in rows]),
+                model.read([_decode_fields(row[1]) for row in rows], days),
                 [_decode_answer(row[3]) for row in rows],
                 [row[2] and _decode_fields(row[2]) for row in rows],
             )
