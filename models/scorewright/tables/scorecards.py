@@ -5,6 +5,7 @@ import polars as pl
 
 from scorewright.errors import DataError
 from scorewright.formats.importers.scorecard import Bin
+from scorewright.scoring.warnings import ENOUGH_CASES
 from scorewright.tables.cells import as_text, read_numbers
 from scorewright.tables.columns import match_columns, name_key
 from scorewright.tables.decimal_separator import detect_number_format
@@ -30,6 +31,6 @@ def read_bins(frame: pl.DataFrame, *, negated: bool = False) -> list[Bin]:
     loans, defaults = (numbers.get(name, [None] * len(labels)) for name in ("count", "event"))
     points = (numbers["points"] * (-1 if negated else 1)).tolist()
     places = (f"data row {row + 1}" for row in range(len(labels)))
-    return [
-        Bin(*row) for row in zip(places, variables, labels, points, loans, defaults, strict=True)
-    ]
+    seldom = (count is not None and count < ENOUGH_CASES for count in loans)
+    rows = zip(places, variables, labels, points, loans, defaults, seldom, strict=True)
+    return [Bin(*row) for row in rows]

@@ -15,7 +15,6 @@ from scorewright.errors import Option
 from scorewright.formats.importers.scorecard_bins import Interval, Members, code_of, members_of
 from scorewright.formats.importers.system import cited, refusal, unused_name
 from scorewright.formats.importers.translation import Conversion
-from scorewright.scoring.warnings import ENOUGH_CASES
 
 _BESIDE_CODES = 0.1
 _CODES_NOTE = (
@@ -24,7 +23,7 @@ _CODES_NOTE = (
 )
 _SELDOM = 0.01  # A match index under the policy's minimum.
 _SELDOM_NOTE = (
-    f"a blank that under {ENOUGH_CASES} loans had keeps its points, but its rule has a weight of "
+    "a blank that very few loans had keeps its points, but its rule has a weight of "
     f"{_SELDOM}, so it is referred"
 )
 
@@ -38,6 +37,7 @@ class Bin(NamedTuple):
     points: float
     loans: float | None = None
     defaults: float | None = None
+    is_seldom: bool = False
 
 
 def convert_scorecard(
@@ -95,9 +95,9 @@ class _Factor:
         coded = [self._coded(row, each, members) for row, each in pairs]
         blank = next((pair for pair in pairs if pair[1].missing), None)
         weight, if_blank = (self._weight_of_blank(*blank), blank[0].points) if blank else (0, 0)
-        for (row, each), codes in zip(pairs, coded, strict=True):
+        for (row, each), of_codes in zip(pairs, coded, strict=True):
             self._add_rule(self._stated(each), row.points)
-            self._add_rule(codes, row.points + weight * (row.points - if_blank))
+            self._add_rule(of_codes, row.points + weight * (row.points - if_blank))
             if each.missing:
                 self._add_rule([IsMissing(self._variable)], row.points, weight)
 
@@ -128,7 +128,7 @@ class _Factor:
 
     def _weight_of_blank(self, row: Bin, members: Members) -> float:
         is_alone = not (members.intervals or members.values)
-        if is_alone and row.loans is not None and row.loans < ENOUGH_CASES:
+        if is_alone and row.is_seldom:
             self.notes.append(_SELDOM_NOTE)
             return _SELDOM
         if self._codes:
