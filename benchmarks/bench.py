@@ -47,7 +47,8 @@ class Case:
     @cached_property
     def training(self) -> Usage:
         output = self.folder / f"{self.name}.yaml"
-        return run_command(SCOREWRIGHT, "train", self.data, "--target", OUTCOME, "-o", output)
+        options = "--target", OUTCOME, "--keep-protected"  # The peers have every column too.
+        return run_command(SCOREWRIGHT, "train", self.data, *options, "-o", output)
 
     @cached_property
     def lightgbm_training(self) -> Usage:

@@ -5,6 +5,7 @@ random_state=0), or its first fold alone above 50,000 rows. The directed peers a
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -16,7 +17,7 @@ from benchmarks.bench import OUTCOME, Bench
 from benchmarks.directed_peers import PEERS, directed_aucs
 from benchmarks.report import Line, Lines, Peer, Target
 from benchmarks.soundness import disagreement, soundness
-from scorewright import train, tune
+from scorewright import tune
 from scorewright.tables.reading import read_table
 from scorewright_service.demo import example
 from tests.models import ONE_OUTPUT
@@ -28,6 +29,8 @@ FREE_BLEND = {"no_directions": True, "network_share": 0.8}
 ADDITIVE = {"german", "credit_data", "heloc", "taiwan"}
 # The targets for a mean AUC hold only for the sets that they were set on.
 ALL_SETS = ADDITIVE | {"hmeq", "polish_5year"}
+
+train = partial(scorewright.train, keep_protected=True)  # The peers have every column too.
 
 
 def run(bench: Bench) -> Lines:

@@ -65,7 +65,7 @@ def test_amounts_that_all_differ_are_no_identifier(name):
 @pytest.mark.parametrize(
     ("name", "cells"),
     [
-        ("age_at_application_date", RANDOM.integers(18, 80, ROWS)),
+        ("tenure_at_application_date", RANDOM.integers(18, 80, ROWS)),
         ("balance_at_date", AMOUNTS / 10),
         ("loan_amount", 2_000_000 + 9_973 * RANDOM.permutation(ROWS)),
         ("income", np.sort(AMOUNTS) + np.arange(ROWS)),
@@ -101,7 +101,7 @@ def test_one_applicants_own_words_stay_out_of_the_model():
 
 
 def test_numbers_that_are_labels():
-    assert with_column("zip_code", RANDOM.integers(30, size=ROWS)).specs["zip_code"].values
+    assert with_column("shop_code", RANDOM.integers(30, size=ROWS)).specs["shop_code"].values
     assert with_column("kin", ["0", "1", "2", "3+"] * (ROWS // 4)).specs["kin"].values
     assert with_column("kind", [1, 2, 3] * (ROWS // 3), categories="kind").specs["kind"].values
 
@@ -218,7 +218,7 @@ def test_a_header_may_wrap():
         ({"exclude": ["incme"]}, "did you mean `income`"),
         ({"protected": ["sx"]}, "no column `sx`"),
         ({"monotone": {"home": "safer"}}, "`home` is a category"),
-        ({"protected": ["home"], "keep": ["home"]}, "`home` is the outcome, protected or excluded"),
+        ({"protected": ["home"], "keep": ["home"]}, "`home` is the outcome, protected"),
         ({"exclude": BOOK.columns}, "no column can be an input"),
     ],
 )
@@ -228,8 +228,8 @@ def test_options_that_make_no_sense(options, message):
 
 
 def test_a_code_for_every_number_leaves_code_lists_alone():
-    found = with_column("zip", RANDOM.integers(30, size=ROWS), special={ANY_COLUMN: {"no": -9}})
-    assert found.specs["zip"].type == "category"
+    found = with_column("sic", RANDOM.integers(30, size=ROWS), special={ANY_COLUMN: {"no": -9}})
+    assert found.specs["sic"].type == "category"
 
 
 @pytest.mark.parametrize("spaces", [" \u00a0", "\u00a0 "])

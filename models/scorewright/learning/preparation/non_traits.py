@@ -34,12 +34,14 @@ _PERIOD = (
     rf"|{_YEAR}[-_/ ]?{_MONTH}(?:{_DAY}(?:\d{{6}})?)?|{_YEAR}[-/](?:\d|{_YEAR}))$"
 )
 # Other numbers can look like these, so they take many different values or a telling name.
+_MANY = 20
 _COMPACT = (
     rf"^\d?\d?{_MONTH}{_DAY}$",
-    rf"^(?:[1-9]|{_DAY})(?:{_MONTH}|{_DAY})(?:{_YEAR}|\d\d)$",
+    rf"^(?:[1-9]|{_DAY}){_DAY}{_YEAR}$",
     rf"^(?:[1-9]|{_MONTH}){_YEAR}$",
     rf"^{_YEAR}[1-4]$",
 )
+_DAY_FIRST = rf"^(?:[1-9]|{_DAY}){_MONTH}\d\d$"
 _YEARS = rf"^{_YEAR}(?:[.,]\d\d?)?$"
 _CALENDAR = vocabulary(
     """date dt day month mth quarter qtr year yr fy period yymmdd yyyymm datum jahr monat
@@ -101,6 +103,8 @@ def is_vintage(column: pl.Series) -> bool:
     is_named = bool(words & (_CALENDAR | _VINTAGE))
     if holds(_YEARS):  # A year of building, or of a car's make, is a trait.
         return bool(words & _VINTAGE) or (is_named and words <= _CALENDAR | _OF_THE_LOAN)
-    is_long = labels.str.contains(r"^\d{5}").any()
-    is_varied = len(labels) > 20 and labels.str.tail(2).n_unique() > 4
-    return is_long and (is_named or is_varied) and any(map(holds, _COMPACT))
+    if not labels.str.contains(r"^\d{5}").any():
+        return False
+    if holds(_DAY_FIRST) and (is_named or labels.str.head(-4).n_unique() > _MANY):
+        return True
+    return (is_named or len(labels) > _MANY) and any(map(holds, _COMPACT))

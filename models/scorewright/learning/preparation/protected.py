@@ -15,6 +15,7 @@ from scorewright.learning.preparation.protected_words import (
     ATTRIBUTES,
     COLOURS,
     FILLERS,
+    ORIGIN,
     PEOPLE,
     POSTCODE,
     SEX,
@@ -108,6 +109,8 @@ def _is_age(words: list[str], cells: pl.Series) -> bool:
     others = [word for word in nearest_first if word not in FILLERS]
     if not others or (others[0] in PEOPLE and THINGS.isdisjoint(after)):
         return True
+    if after[:1] == ["of"] and after[-1] in PEOPLE:  # As in `age_of_card_holder`
+        return True
     if not THINGS.isdisjoint(others):
         return False
     figures = _numbers(cells.str.extract(r"(\d+)"))
@@ -152,6 +155,8 @@ def _by_values(words: Sequence[str], cells: pl.Series) -> str | None:
         return AGE
     spelled = {label: set(plain_words(label)) for label in tally}
     for attribute, signs in ATTRIBUTES.items():
+        if attribute == ORIGIN and not THINGS.isdisjoint(words):  # A car can be German too.
+            continue
         hits = {label: found for label in tally if (found := spelled[label] & signs.values)}
         different = set(map(frozenset, hits.values()))
         is_most = 2 * sum(tally[label] for label in hits) > len(cells)

@@ -20,16 +20,16 @@ def _attribute(stems: str, words: str = "", names: str = "", values: str = "") -
     return Attribute(*map(vocabulary, (stems, words, names, values)))
 
 
-AGE, POSTCODE, SEX = "age or birth", "postcode", "sex"
+AGE, ORIGIN, POSTCODE, SEX = "age or birth", "nationality or birthplace", "postcode", "sex"
 
 ATTRIBUTES = {
-    "nationality or birthplace": _attribute(
-        """nationalit nacionalida nazionalit nationaliteit citizenship ciudadania cidadania
+    ORIGIN: _attribute(
+        """nationalit nacionalit nacionalida nazionalit citizenship ciudadania cidadania
         cittadinanza staatsang staatsb obywatelstw narodowo narodnost obcanstv medborgar
         kewarganegaraan quoctich birthplace placeofbirth cityofbirth stateofbirth countryofbirth
         birthcountry geburtsort geburtsland countryoforigin origincountry nationalorigin
         nativecountry paisdeorig paisorig herkunftsland naturalidade foreignworker foreignnational
-        foreignborn gastarb immigra migrationshinter mothertongue nativelanguage
+        foreignborn gastarb immigra migrationshinter mothertongue nativelanguage natorigin
         гражданств национальн 国籍 籍贯 出生地 국적 جنسية""",
         "foreigner auslander extranjero estrangeiro straniero uyruk uyrugu migrant expat",
         "foreign citizen uscitizen noncitizen etranger nation visastatus",
@@ -40,8 +40,9 @@ ATTRIBUTES = {
     SEX: _attribute(
         """gender geschlecht geslacht cinsiyet sukupuoli pohlavi kelamin gioitinh pregnan famges
         salutation 性别 性別 성별 เพศ""",
-        "sex sexo sexe sesso genero płeć kjønn female male пол стать الجنس anrede jantina φύλο",
-        """genre genere kön køn sugu nem pol spol woman man mujer gndr custsex appsex sexcode sexcd
+        """sex sexo sexe sesso genero gendr gndr
+        płeć kjønn female male пол стать الجنس anrede jantina φύλο""",
+        """genre genere kön køn sugu nem pol spol woman man mujer custsex appsex sexcode sexcd
         civilite جنس""",
         """male female man woman men women masculino femenino feminino hombre mujer homem mulher
         homme femme masculin féminin männlich weiblich mann frau herr maschio femmina maschile
@@ -55,7 +56,7 @@ ATTRIBUTES = {
         situationfamil situationdefamil familienstand zivilstand verheiratet burgerlijkesta
         stancywiln rodinnystav civilstand sivilstand siviilisaaty medenidurum medenihal perkawinan
         pernikahan honnhan csaladiallapot divorced семейноеполож сімейнийстан 婚姻 婚否 既婚
-        결혼 혼인 الحالةالاجتماعية""",
+        marstat 결혼 혼인 الحالةالاجتماعية""",
         "widow widowed casado",
         "single spouse",
         """single married unmarried divorced widow widowed widower separated cohabiting marriage
@@ -83,23 +84,24 @@ ATTRIBUTES = {
         """disabilit handicap discapaci minusval behinder invalidit invalidez niepełnospraw инвалид
         残疾 障害 장애""",
         "deficiência deficiente engelli pcd",
-        "disabled pwd",
+        "disabled pwd severelydisabled",
     ),
     AGE: _attribute(
         """birth geburt geboorte nacimiento nascimento naissance nascita urodzeni narozeni
         dogumtarih dogumyil tanggallahir tgllahir ngaysinh namsinh fechanac fecnac dtnasc datanasc
         lebensalter kundenalter altersgruppe altersklasse seniorcitizen рожден 出生 生日 生年 생년
-        الميلاد""",
-        "dob yob born",
+        ageofborrower ageofapplicant ageofcustomer الميلاد""",
+        "dob yob born nasc nacim",
         """custage appage clientage customerage applicantage borrowerage personage agegroup ageband
         agerange ageyears ageyrs elderly 年龄 年齡 年齢 客户年龄 나이 연령 อายุ""",
     ),
     POSTCODE: _attribute(
         """zipcode postcode postalcode postalcd postalarea codigopostal codpostal codepostal
         codicepostale postleitzahl kodpocztowy postakodu postnummer postinumero kodepos pincode
-        censustract почтовыйиндекс 邮编 邮政编码 郵便番号 우편번호 الرمزالبريدي""",
+        postaldistrict postalsector censustract
+        почтовыйиндекс 邮编 邮政编码 郵便番号 우편번호 الرمزالبريدي""",
         "zip plz cep eircode",
-        "postal psč postnr outcode",
+        "postal psč postnr outcode capresidenza capcliente",
     ),
 }
 
@@ -119,7 +121,8 @@ THINGS = vocabulary(
     """car cars vehicle veh auto truck bike motor account accounts acct acc loan loans credit file
     bureau trade trades tradeline tr line lines card debt mortgage oldest newest youngest history
     relationship business company firm property building house housing home dwelling asset
-    equipment collateral device phone email domain address job employment policy invoice arrears
+    equipment machine tractor sme store shop child children dependent dependant
+    collateral device phone email domain address job employment policy invoice arrears
     delinquency vehículo veículo véhicule veicolo voiture coche carro fahrzeug konto konta cuenta
     conta compte conto empresa entreprise firma firmy vivienda imóvel inmueble pojazdu samochodu
     araç bina hesap kendaraan авто автомобиля счета"""
@@ -127,5 +130,6 @@ THINGS = vocabulary(
 FILLERS = vocabulary(
     """is has flag flg ind code cd id type status of the in s years year yrs yr days months group
     grp band bucket bin range class cat category current main primary co de del do da du der des
-    di anos años ans jahre faixa rango tranche woe"""
+    di anos años ans jahre faixa rango tranche woe
+    log ln sq squared scaled norm std"""
 )
