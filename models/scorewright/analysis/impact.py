@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from scorewright.analysis.past_applications import PastApplications
+from scorewright.analysis.statistics.offer_changes import OfferChanges
 from scorewright.analysis.statistics.swap_sets import REFUSED, Impact, Side, Swaps
 from scorewright.document.paths import spell_path
 from scorewright.model import Model
@@ -29,6 +31,7 @@ class Comparison(Swaps):
     def __init__(self, before: Model, after: Model) -> None:
         super().__init__()
         self._models = before, after
+        self._offers = OfferChanges(before.document, after.document)
         self._causes: tuple[Counter[str], ...] = Counter(), Counter()
         self._warnings: tuple[Counter[str], ...] = Counter(), Counter()
 
@@ -51,19 +54,26 @@ class Comparison(Swaps):
 
         self._add_batches([read_batch(model, frame) for model in self._models], defaulted, ids)
 
+    def impact(self) -> Impact:
+        grades, offers = self._offers.grade_moves(), self._offers.offer_changes()
+        return msgspec.structs.replace(super().impact(), grades=grades, offers=offers)
+
     def _add_batches(
         self, batches: Sequence[Batch], defaulted: ArrayLike | None, ids: Sequence[str] | None
     ) -> None:
-        sides, warnings = [], []
+        scored, warnings = [], []
         for model, batch, causes in zip(self._models, batches, self._causes, strict=True):
             scores = model.decide(batch, reasons=False)
             scores.decision[list(batch.errors)] = REFUSED
             causes.update(errors[0].message for errors in batch.errors.values())
-            sides.append(Side(scores.decision, scores.score))
+            scored.append(scores)
             warnings.append(_input_warnings(model, scores))
+        sides = [Side(scores.decision, scores.score) for scores in scored]
         self.add_results(sides[0], sides[1], defaulted, ids)
         before, after = (side.answer for side in sides)
-        flipped = (before != after) & (before != REFUSED) & (after != REFUSED)
+        accepted = (before != REFUSED) & (after != REFUSED)
+        self._offers.add(scored[0], scored[1], accepted)
+        flipped = (before != after) & accepted
         for own, other, counts in zip(warnings, warnings[::-1], self._warnings, strict=True):
             for warning, raised in own.items():
                 if rows := np.count_nonzero(flipped & (raised > other.get(warning, False))):

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
+from msgspec import UNSET, UnsetType
 
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput, NumberInput
+from scorewright.document.syntax import Relation, atoms
 from scorewright.document.tokens import spell_number
 from scorewright.model import Model
 from scorewright.scoring.policy import APPROVE
@@ -36,6 +38,8 @@ class Remedy(msgspec.Struct, frozen=True):
     changes: list[InputChange]
     score: float
     text: str
+    grade: str | UnsetType | None = UNSET
+    offer: dict[str, float | None] | UnsetType | None = UNSET
 
 
 class Remedies(msgspec.Struct, frozen=True):
@@ -67,8 +71,9 @@ def what_would_change(
     result = model.score(application, reasons=False, as_of=as_of)
     if result.decision == "approve":
         return Remedies(result.decision, "The application is approved as it is.", [])
-    start = model.read([application], as_of).values[:, 0]
-    inputs = list(_actionable_inputs(model.document, start))
+    batch = model.read([application], as_of)
+    start, variables = batch.values[:, 0], model.decide(batch, reasons=False).variables[:, 0]
+    inputs = list(_actionable_inputs(model.document, variables))
     singles = [moves for each in inputs if (moves := _nearest(model, start, [each]))]
     singles.sort(key=lambda moves: sum(distance for _, distance in moves.values()))
     candidates = (*singles, *_joint(model, start, inputs, singles))
@@ -120,9 +125,12 @@ def _nearest(model: Model, start: Floats, inputs: Sequence[_Actionable]) -> _Mov
     }
 
 
-def _actionable_inputs(document: Document, start: Floats) -> Iterator[_Actionable]:
+def _actionable_inputs(document: Document, variables: Floats) -> Iterator[_Actionable]:
+    present = dict(zip(document.variables, variables.tolist(), strict=True))
+    tests = (atom for rule in document.crisp_rules.values() for atom in atoms(rule.condition))
+    pairs = [{atom.input, atom.other} for atom in tests if isinstance(atom, Relation)]
     for position, (name, spec) in enumerate(document.inputs.items()):
-        now = float(start[position])
+        now = present[name]
         if not spec.changeable or spec.formula or math.isnan(now) or now in spec.codes:
             continue
         if isinstance(spec, CategoryInput):
@@ -130,7 +138,10 @@ def _actionable_inputs(document: Document, start: Floats) -> Iterator[_Actionabl
             distances = (values != now).astype(np.float64)
         else:
             assert isinstance(spec, NumberInput)  # A date is never changeable.
-            values = _round_values(spec, document.limits[name], now)
+            # Such as the limit that an amount is compared with, to the whole cent.
+            others = [present[other] for pair in pairs if name in pair for other in pair - {name}]
+            limits = [round(other, 2) for other in others if not math.isnan(other)]
+            values = _round_values(spec, document.limits[name] + limits, now)
             distances = np.abs(values - now) / (abs(now) or np.abs(values).max(initial=0) or 1)
         order = np.argsort(distances, kind="stable")
         if len(order := order[distances[order] > 0][:_MOST_VALUES]):
@@ -176,7 +187,9 @@ def _verified(
     if result.decision != "approve" or result.score is None:
         return None
     text = " and ".join(phrases)
-    return Remedy(changes, result.score, f"{text[0].upper()}{text[1:]}.")
+    return Remedy(
+        changes, result.score, f"{text[0].upper()}{text[1:]}.", result.grade, result.offer
+    )
 
 
 def _none(inputs: list[_Actionable], result: Result) -> str:

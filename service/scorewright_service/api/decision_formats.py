@@ -19,6 +19,7 @@ _COLUMNS = (
     *("warnings", "review", "review_reason", "reviewer", "reviewed_at"),
     *("defaulted", "observed_on", "erased_at", "application", "protected", "release"),
     *("adjustment", "final_decision", "final_offer", "appeals", "as_of", "metadata"),
+    *("grade", "offer"),
 )
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")  # noqa: RUF001
 
@@ -87,7 +88,7 @@ def _flat(record: Record) -> dict[str, Any]:
         "decision": row["decision"],
         "review": review.get("decision"),
         "review_reason": review.get("reason"),
-        "final_offer": row.get("final_offer") and msgspec.json.encode(row["final_offer"]).decode(),
+        **{n: msgspec.json.encode(row[n]).decode() for n in ("offer", "final_offer") if row.get(n)},
         "appeals": len(record.reviews[1:]),
         "warnings": "; ".join(warning["message"] for warning in row.get("warnings", ())),
         "application": record.decision.application,

@@ -57,6 +57,7 @@ class OfferChanges:
             self._moves.update(dict(zip(map(tuple, kinds.tolist()), counts.tolist(), strict=True)))
         for name, sums in self._sums.items():
             old, new = map(_offers, self._documents, (before, after), (name, name))
+            old, new = old[accepted], new[accepted]
             moves = new - old
             counts = [np.count_nonzero(~np.isnan(each)) for each in (moves, old, new)]
             sums += [
