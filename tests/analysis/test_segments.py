@@ -83,7 +83,7 @@ def test_a_grade_at_the_cut_off_is_approved_in_part():
     words = np.array(["low", "medium", "high"])[np.digitize(log_odds, [-2.5, -1])]
     incumbent = read_incumbent(pl.DataFrame({"risk": words}), "risk")
     found = compare_incumbent(incumbent, log_odds, sample, log_odds < -1.5)
-    assert found.reading.startswith("its grades run from `low`, the safest, to `high`")
+    assert found.reading.startswith("the grades run from `low`, the safest, to `high`")
     assert found.swap_sets[1].share == pytest.approx(found.swap_sets[2].share, abs=1e-5)
 
 

@@ -1,5 +1,6 @@
 """Scores against what became of the loans: ranking, and calibration by grade."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple, Self
 
 import msgspec
@@ -39,7 +40,7 @@ class Outcomes(NamedTuple):
 
 
 class GradeTest(msgspec.Struct, frozen=True):
-    """Scores from `low` to under `high`, where None is open.
+    """Scores from `low` to under `high`, where None is open. `name` is the model's own.
 
     A small p-value means more defaults than `predicted` explains. `status` says what the model
     did to the risk, after allowing for the number of grades.
@@ -54,10 +55,11 @@ class GradeTest(msgspec.Struct, frozen=True):
     jeffreys: float
     binomial: float
     status: Verdict
+    name: str | None = None
 
 
 class Backtest(msgspec.Struct, frozen=True):
-    """`grades` run from the safest, and each spans one doubling of the odds."""
+    """`grades` run from the safest, and are the model's own, or else doublings of the odds."""
 
     status: Literal["measured", "too_little_data"]  # Of `auc` and `gini`.
     loans: int
@@ -68,18 +70,22 @@ class Backtest(msgspec.Struct, frozen=True):
     grades: list[GradeTest]
 
 
-def backtest(scale: Scale, outcomes: Outcomes) -> Backtest:
+def backtest(scale: Scale, outcomes: Outcomes, own: Mapping[str, float] | None = None) -> Backtest:
+    """`own` has the model's grades, with the lowest score of each."""
     score, sample = outcomes
     if not len(sample):
         return Backtest("too_little_data", 0, 0, None, None, None, [])
     probability = probability_of(log_odds_of(scale, score))
-    edges = _doublings(scale)
+    names = {low: name for name, low in (own or {}).items()}
+    edges = sorted(names) or _doublings(scale)
     by_grade = totals_by(np.searchsorted(edges, score, "right"), probability, sample)
     bounds: list[float | None] = [None, *edges, None]
     groups = [(group, bounds[at], bounds[at + 1]) for at, group in reversed(by_grade.items())]
     groups.insert(0, (totals(probability, sample), None, None))
     statuses = verdicts([group for group, *_ in groups])
-    overall, *grades = (_test(*each, status) for each, status in zip(groups, statuses, strict=True))
+    overall, *grades = (
+        _test(*each, status, names) for each, status in zip(groups, statuses, strict=True)
+    )
     if not sample.has_enough_cases:
         return Backtest(
             "too_little_data", len(sample), sample.defaults, None, None, overall, grades
@@ -98,7 +104,13 @@ def _doublings(scale: Scale) -> list[float]:
     return [scale.points + step * scale.pdo for step in range(riskiest + 1, safest + 1)]
 
 
-def _test(group: Totals, low: float | None, high: float | None, status: Verdict) -> GradeTest:
+def _test(
+    group: Totals,
+    low: float | None,
+    high: float | None,
+    status: Verdict,
+    names: Mapping[float, str],
+) -> GradeTest:
     return GradeTest(
         low=low,
         high=high,
@@ -109,4 +121,5 @@ def _test(group: Totals, low: float | None, high: float | None, status: Verdict)
         jeffreys=jeffreys_test(*group.effective(group.predicted), group.predicted),
         binomial=group.too_many,
         status=status,
+        name=None if low is None else names.get(low),
     )

@@ -145,7 +145,7 @@ def monitor(
     inputs = {name: effective(*counts) for name, counts in book.inputs.items()}
     score_drift, input_drift = find_drift(document, effective(*book.score_bins), inputs)
     match_index, factors = _match_index(document, tally, weighted), _factors(document, tally, book)
-    tested = backtest(document.scale, outcomes or Outcomes.of([], []))
+    tested = backtest(document.scale, outcomes or Outcomes.of([], []), document.grades)
     fairness = adverse_impact(tally.groups) if fairness is None else fairness
     alarms = [
         *_drift_alarms(document, score_drift, input_drift),
@@ -174,6 +174,10 @@ def monitor(
 
 
 def grade_name(grade: GradeTest) -> str:
+    return grade.name or score_range(grade)
+
+
+def score_range(grade: GradeTest) -> str:
     if grade.low is None:
         return "all scores" if grade.high is None else f"under {grade.high:g}"
     return f"{grade.low:g} and over" if grade.high is None else f"{grade.low:g}–{grade.high:g}"
@@ -287,8 +291,9 @@ def _calibration_alarms(tested: Backtest) -> Iterator[Alarm]:
     for grade in (tested.overall, *tested.grades):
         if grade and grade.status == "underestimated":
             subject = None if grade is tested.overall else grade_name(grade)
+            where = f"in grade `{subject}`" if grade.name else f"for scores {subject}"
             message = (
-                f"risk is underestimated {f'for scores {subject}' if subject else 'overall'}: "
+                f"risk is underestimated {where if subject else 'overall'}: "
                 f"{grade.defaults:,} of {grade.loans:,} loans defaulted "
                 f"({grade.observed.value:.1%}), where {grade.predicted:.1%} was predicted"
             )

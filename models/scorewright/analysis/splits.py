@@ -72,7 +72,7 @@ def bands(name: str, numbers: Floats, count: int = _BANDS) -> Split:
     known = numbers[~missing]
     values, rows = np.unique(known, return_counts=True)
     if len(values) <= count and rows.min(initial=LEAST_NAMED) >= LEAST_NAMED:
-        edges, labels = values[1:].tolist(), [spell_number(float(f"{v:.12g}")) for v in values]
+        edges, labels = values[1:].tolist(), list(map(_spelled, values))
     else:
         exact = np.unique(np.quantile(known, np.arange(1, count) / count, method="higher"))
         if exact[0] == values[0]:  # A heap at the least value, such as no arrears, stands alone.
@@ -90,6 +90,9 @@ def bands(name: str, numbers: Floats, count: int = _BANDS) -> Split:
             ).all()
         )
         labels = ranges(tuple(edges))
+        band = np.searchsorted(edges, values, "right")
+        for at in np.flatnonzero((np.bincount(band)[band] == 1) & (rows >= LEAST_NAMED)):
+            labels[band[at]] = _spelled(values[at])
     group = np.where(missing, len(labels), np.searchsorted(edges, numbers, "right"))
     return Split(name, [*labels, MISSING], group)
 
@@ -100,7 +103,7 @@ def vintages(name: str, dates: Dates) -> Split:
     months = dates[dated].astype("datetime64[M]").astype(np.int64)
     present = np.unique(months)
     most = min(MOST_SEGMENTS, max(len(months) // _LEAST_PER_VINTAGE, 4))
-    fitting = (n for n in (1, 3) if len(np.unique(present // n)) <= most)
+    fitting = (n for n in (1, 3) if np.ptp(present // n) < most)
     shown = next(n for n in (12, 3, 1) if not (present % n).any())
     length = max(next(fitting, 12), shown)
     starts, vintage = np.unique(months // length * length, return_inverse=True)
@@ -152,6 +155,10 @@ def _labelled(column: pl.Series) -> tuple[list[str], Integers]:
     codes = {spelling: places[label_key(spelling)] for spelling in spellings}
     group = text.replace_strict(codes, default=len(labels), return_dtype=pl.Int64)
     return list(labels.values()), group.fill_null(len(labels)).to_numpy()
+
+
+def _spelled(value: float) -> str:
+    return spell_number(float(f"{value:.12g}"))
 
 
 def _natural(label: str) -> list[str | float]:

@@ -18,6 +18,7 @@ from scorewright_service.cli._options import (
     ModelFile,
     Repeated,
     Target,
+    Weight,
     option,
     output_option,
 )
@@ -35,7 +36,7 @@ def command(
     protected: Annotated[
         Repeated, option("COL", "Compare approvals and calibration by this column's groups.")
     ] = None,
-    weight: Annotated[str | None, option("COL", "How many loans each row stands for.")] = None,
+    weight: Weight = None,
     date: Annotated[str | None, option("COL", "The loans' dates, for figures by vintage.")] = None,
     compare: Annotated[
         str | None, option("COL", "An incumbent score or grade, to set beside the model's.")

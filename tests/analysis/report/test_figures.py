@@ -11,6 +11,7 @@ import scorewright
 from scorewright.analysis.report import render, validate
 from scorewright.analysis.report.summary import summarise
 from scorewright.errors import DataError
+from tests import lending
 from tests.analysis.book import applications, trained
 from tests.models import loan
 
@@ -148,6 +149,44 @@ def test_the_outcome_and_the_weights_mean_what_they_meant_in_training(book):
     model = scorewright.train(frame, "status", bad=0, weight="w", network_limit=0)
     rows = validate(model, frame, "status").rows
     assert (rows.outcome.default_is, rows.weight) == (["0"], "w")
+
+
+@pytest.fixture(scope="module")
+def graded():
+    """Scores of 595, 565, 525 and 495 on the day of the loan: grades A, B and C, and none."""
+    rows = [(income, joined) for income in (200, 60) for joined in (lending.OLD, lending.NEW)]
+    frame = pl.DataFrame(rows * 100, ["income", "joined"], orient="row").with_columns(
+        amount=500, region=pl.lit("north"), issued=pl.lit("Jun-2026")
+    )
+    row = pl.int_range(400)
+    fee = {"by": ["grade", "amount"], "table": [[["A", "B"], [0, 900], 1], ["*", "*", 2]]}
+    model = scorewright.load(lending.loan(offers={"fee": fee}))
+    return model, frame.with_columns(bad=row // 4 < pl.Series([2, 30, 20, 40] * 100))
+
+
+def test_a_models_own_grades_are_back_tested(graded):
+    validation = validate(*graded, "bad", date="issued")
+    tested = validation.monitoring.outcomes.grades
+    assert [(each.name, each.low, each.high, each.defaults) for each in tested] == [
+        ("A", 580, None, 2),
+        ("B", 550, 580, 30),
+        ("C", 520, 550, 20),
+        (None, None, 520, 40),
+    ]
+    alarms = [each for each in validation.monitoring.alarms if each.code == "calibration"]
+    assert [each.subject for each in alarms] == ["B"]
+    text = text_of(validation)
+    assert "Risk is underestimated in grade B ." in text
+    assert all(
+        offer in text for offer in ("min(income * 10", "A or B from 0, under 900 1", "sound")
+    )
+
+
+def test_formulas_that_count_up_to_today_are_called_out(graded):
+    model, frame = graded
+    assert summarise(validate(model, frame, "bad"))["Data"].status == "attention"
+    dated = frame.with_columns(as_of=pl.lit(lending.AS_OF))
+    assert summarise(validate(model, dated, "bad"))["Data"].status == "pass"
 
 
 @pytest.mark.parametrize("option", ["weight", "compare", "by"])

@@ -14,14 +14,16 @@ from scorewright.analysis.backtest import log_odds_of
 from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats, Integers
 from scorewright.document import Document
+from scorewright.document.formula import Elapsed
 from scorewright.errors import DataError, Option
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
 from scorewright.scoring.policy import APPROVE
 from scorewright.scoring.scores import Scores
 from scorewright.tables.columns import name_key
-from scorewright.tables.frames import Frame, headers_of
-from scorewright.tables.scoring.inputs import read_batch
+from scorewright.tables.dates import read_dates
+from scorewright.tables.frames import Frame, headers_of, to_polars
+from scorewright.tables.scoring.inputs import AS_OF, read_batch
 from scorewright.tables.target import Labels, Target, outcome_column, read_target, target_column
 from scorewright.tables.weights import read_weights
 
@@ -45,6 +47,7 @@ class Rows(NamedTuple):
     target: str
     outcome: Target
     weight: str | None
+    is_undated: bool  # Formulas read `today`, and the table does not say when that was.
 
 
 class Loans(NamedTuple):
@@ -89,6 +92,10 @@ def read_book(
 ) -> tuple[Book, Rows]:
     column = outcome_column(model.document, frame, target)
     _refuse_outcome(column.name, columns)
+    is_undated = _reads_today(model.document) and not _has_column(frame, AS_OF)
+    if is_undated and columns.date:
+        days = pl.Series(AS_OF, read_dates(frame, columns.date))
+        frame, is_undated = to_polars(frame).with_columns(days), False
     batch = read_batch(model, frame)
     refused = dict(Counter(errors[0].message for errors in batch.errors.values()).most_common())
     if len(batch.errors) == len(column):
@@ -107,7 +114,7 @@ def read_book(
     weightless = int(accepted.sum()) - len(places)
     return (
         Book(places, values, scores, outcome.defaulted[places], weights[places]),
-        Rows(len(column), refused, weightless, column.name, outcome, weight),
+        Rows(len(column), refused, weightless, column.name, outcome, weight, is_undated),
     )
 
 
@@ -132,5 +139,15 @@ def _weight_in_training(document: Document, frame: Frame) -> str | None:
     """A table with training's column of weights was sampled as that was."""
     record = document.training and document.training.development
     name = json.loads(record.options.get("weight", "null")) if record else None
-    is_here = isinstance(name, str) and name_key(name) in map(name_key, headers_of(frame))
-    return name if is_here else None
+    return name if isinstance(name, str) and _has_column(frame, name) else None
+
+
+def _has_column(frame: Frame, name: str) -> bool:
+    return name_key(name) in map(name_key, headers_of(frame))
+
+
+def _reads_today(document: Document) -> bool:
+    spans = (
+        item for each in document.formulas.values() for item in each if isinstance(item, Elapsed)
+    )
+    return any(None in (span.start, span.end) for span in spans)

@@ -28,6 +28,7 @@ from scorewright.analysis.statistics.segments import Segment
 from scorewright.analysis.strategy import Strategy
 from scorewright.analysis.tally import STEPS_PER_PDO
 from scorewright.compiled import Floats
+from scorewright.document.decision import Scale
 from scorewright.document.shapes import Shape, all_corners
 from scorewright.fuzzy.compiler import degrees
 
@@ -169,26 +170,20 @@ def vintage_chart(vintages: list[Segment]) -> Markup:
         return inline(axes, "Observed and predicted default rates, by vintage")
 
 
-def points_chart(found: Characteristic) -> Markup:
-    """The points curve, and on a reversed axis the default rate, which it should follow."""
+def points_chart(found: Characteristic, scale: Scale) -> Markup:
+    """The points curve, and the points that each bin's weight of evidence would earn alone."""
     assert found.curve is not None
-    bins = [
-        (each.middle, each.totals.default_rate) for each in found.bins if each.middle is not None
-    ]
+    mean = sum(each.share * (each.points or 0) for each in found.bins)
+    bins = [each for each in found.bins if each.middle is not None]
+    alone = [mean - scale.line.slope * each.evidence for each in bins]
     with canvas(2.6, 1.5, left=0.45, bottom=0.24) as axes:
         axes.axhline(0, color=PALE, lw=1)
         axes.plot(*found.curve, c=BLUE)
-        axes.set_ylabel("Points", color=BLUE, labelpad=1)
-        axes.yaxis.set_major_locator(MaxNLocator(4, steps=(1, 2, 5, 10)))
+        axes.plot(np.array([each.middle for each in bins]), alone, "o", c=ORANGE, ms=3)
+        axes.set_ylabel("Points", labelpad=1)
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=(1, 2, 5, 10)))
         _in_short(axes.xaxis)
-        axes.set_position((0.17, 0.16, 0.64, 0.8))
-        rates = axes.figure.add_axes(axes.get_position().bounds, sharex=axes, frame_on=False)
-        rates.plot(*np.transpose(bins), "o", c=ORANGE, ms=3)
-        rates.set_ylabel("Default rate", color=ORANGE, labelpad=2)
-        rates.xaxis.set_visible(False)
-        rates.yaxis.set(ticks_position="right", label_position="right", inverted=True)
-        _in_percent(rates.yaxis)
-        return inline(axes, "The points and the default rate, against the input's value")
+        return inline(axes, "The points, against the input's value")
 
 
 def term_chart(
@@ -211,7 +206,7 @@ def term_chart(
 
 
 def _in_percent(axis: Axis) -> None:
-    axis.set_major_locator(MaxNLocator(5, steps=(1, 2, 5, 10)))
+    axis.set_major_locator(MaxNLocator(6, steps=(1, 2, 5, 10)))
     axis.set_major_formatter(FuncFormatter(lambda share, _: f"{share * 100:z.4g}%"))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from scorewright.analysis.monitoring import grade_name
+from scorewright.analysis.monitoring import score_range
 from scorewright.analysis.report import charts, rule_text
 from scorewright.analysis.report.summary import counted, summarise
 from scorewright.analysis.report.svg import pen
@@ -123,7 +123,7 @@ def _environment() -> Environment:
         figure=figure,
         counted=counted,
         signed=lambda number, places: "+" * (round(number, places) > 0) + _fixed(number, places),
-        grade_name=grade_name,
+        score_range=score_range,
         prose=_prose,
         code=_code,
     )

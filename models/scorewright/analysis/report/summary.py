@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from scorewright.analysis.checks.findings import listed
+from scorewright.analysis.monitoring import grade_name
 from scorewright.analysis.report.validation import Validation
 from scorewright.analysis.statistics.calibration import MIN_LOANS
 from scorewright.analysis.statistics.drift import MIN_ROWS
@@ -50,6 +51,12 @@ def _data(validation: Validation) -> Verdict:
     rows = validation.rows
     if refused := sum(rows.refused.values()):
         return Verdict("attention", f"The model refused {refused:,} of the {rows.read:,} rows.")
+    if rows.is_undated:
+        return Verdict(
+            "attention",
+            "The table has no `as_of` column and no loans' dates, so formulas count up to today, "
+            "and not to the day of each application.",
+        )
     text = "Every row was accepted" + (
         f", and weighted by `{rows.weight}`." if rows.weight else "."
     )
@@ -105,8 +112,12 @@ def _calibration(validation: Validation) -> Verdict:
     errors = ""
     for status in ("underestimated", "overestimated"):
         places = ["overall"] if overall.status == status else []
-        if grades := sum(grade.status == status for grade in tested.grades):
-            places.append(f"in {counted(grades, 'grade')}")
+        if grades := [grade for grade in tested.grades if grade.status == status]:
+            names = listed(map(grade_name, grades), _MOST_NAMED)
+            own = f"in grade{'s' * (len(grades) > 1)} {names}"
+            places.append(
+                own if validation.document.grades else f"for scores {names}".replace("`", "")
+            )
         errors += f" Risk is {status} {' and '.join(places)}." if places else ""
     if validation.comparison:
         slope = validation.comparison.figures["score"].calibration_slope
@@ -115,6 +126,8 @@ def _calibration(validation: Validation) -> Verdict:
             errors += f" Predictions are too {how}: their slope is {slope.value:.2f}, and not 1."
     if not validation.document.calibrated:
         errors += " The model, as it stands, was not calibrated on outcomes."
+    if errors and (training := validation.document.training) and training.long_run:
+        errors += f" It was calibrated to a long-run rate of {training.long_run.default_rate:.1%}."
     if errors:
         return Verdict("attention", text + errors)
     if overall.status == "too_little_data":

@@ -102,12 +102,12 @@ def _as_risk(incumbent: Incumbent, sample: Sample) -> tuple[Floats, str]:
         return risk, f"a higher value is {'riskier' if rises else 'safer'}"
     best, worst = (grades[int(incumbent.values[at])] for at in (risk.argmin(), risk.argmax()))
     how = "" if incumbent.ordered else ", ordered by their default rates here, which favours it"
-    return risk, f"its grades run from `{best}`, the safest, to `{worst}`{how}"
+    return risk, f"the grades run from `{best}`, the safest, to `{worst}`{how}"
 
 
 def _safest(risk: Floats, share: float, weights: Floats) -> Floats:
     """How much of each loan is among the safest `share`. Ties at the cut-off share the rest."""
-    (cut_off,) = quantiles(risk, [share], weights)
+    (cut_off,) = quantiles(risk, np.array([share]), weights)
     below, tied = risk < cut_off, risk == cut_off
     part = (share * weights.sum() - weights[below].sum()) / weights[tied].sum()
     return np.asarray(below + tied * np.clip(round(part, 6), 0, 1))

@@ -127,7 +127,7 @@ def grades(probability: Floats, sample: Sample, count: int = 10) -> list[Grade]:
     ]
 
 
-def quantiles(values: Floats, shares: ArrayLike, weights: Floats) -> Floats:
+def quantiles(values: Floats, shares: Floats, weights: Floats) -> Floats:
     """The lowest value that each share of the weight does not exceed."""
     order = np.argsort(values)
     reached = (np.cumsum(weights[order]) / weights.sum()).round(9)  # Alike on every scale.
