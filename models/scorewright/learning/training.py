@@ -56,7 +56,7 @@ def run_training(
     `with_costs` trains again, for the summary to say what the limit and the directions cost.
     """
     options = options or TrainingOptions()
-    rate = options.default_rate or earlier_rate(base.document if base else None)
+    rate = options.default_rate or earlier_rate(base.document if base else replacing)
     options = replace(options, default_rate=rate)
     share = _chosen_share(base, options)
     progress("Reading the columns", 0.0)

@@ -9,6 +9,7 @@ import pytest
 import scorewright
 from scorewright_service.cli import main
 from tests.learning.loans import RULES, loans, written
+from tests.learning.sampled_book import RATE, THIN, mean_pd
 
 QUICK = ("--layers", "8", "--folds", "2", "--max-epochs", "3")
 
@@ -161,3 +162,32 @@ def test_files_as_people_saved_them(run, shared, file, options, exit_code, said)
     code, _, err = run("train", shared / "files" / file, *QUICK, "--target", *options)
     assert code == exit_code
     assert all(words in err for words in said)
+
+
+def test_a_sampled_book_is_weighted_tested_recalibrated_and_cut_off(run):
+    rows = pl.int_range(len(THIN))
+    extra = {"year": 2015 + rows % 5, "old": pl.col("income") // 2000, "shop": rows % 2}
+    THIN.with_columns(**extra).write_csv("thin.csv")
+    data = "thin.csv", "--target", "bad"
+    options = "--weight", "w", "--date", "year", "--compare", "old", "--by", "shop"
+    code, out, _ = run("train", *data, *options, "--network-limit", 0)
+    assert code == 0
+    for shown in ("weighted by `w`", "Out of time", "By vintage", "By shop", "old alone"):
+        assert shown in out
+    assert run("recalibrate", "thin.yaml", "--default-rate", 0.1, "-o", "high.yaml")[0] == 0
+    assert mean_pd(scorewright.load("high.yaml")) == pytest.approx(0.1, rel=0.1)
+    assert run("recalibrate", "high.yaml", *data, "--weight", "w", "-o", "back.yaml")[0] == 0
+    assert mean_pd(scorewright.load("back.yaml")) == pytest.approx(RATE, rel=0.1)
+    for half in (
+        ("thin.csv",),
+        (),
+        ("--default-rate", 4),
+        ("--default-rate", 0.1, "--weight", "w"),
+    ):
+        assert run("recalibrate", "thin.yaml", *half, "-o", "none.yaml")[0] == 2
+    assert not Path("none.yaml").exists()
+    cutoffs = "cutoffs", "back.yaml", *data, "--gain", 900, "--loss", "amount"
+    best = max(json.loads(run(*cutoffs, "--json")[1])["cut_offs"], key=lambda row: row["profit"])
+    assert re.search(
+        rf"\n +{best['cut_off']:g} .* {best['profit']:,.0f} .*proposed", run(*cutoffs)[1]
+    )

@@ -82,10 +82,10 @@ def _counts(
     if isinstance(spec, CategoryInput):
         counts = np.bincount(column[known].astype(np.int64), weights[known], len(spec.values))
         categories = dict(zip(spec.values, map(round, counts), strict=True))
-        return {"missing": round(weights @ ~known), "categories": categories}
-    found: dict[str, object] = {"missing": round(weights @ np.isnan(column))}
+        return {"missing": round(weights[~known].sum()), "categories": categories}
+    found: dict[str, object] = {"missing": round(weights[np.isnan(column)].sum())}
     if spec.special:
-        found["special"] = {n: round(weights @ (column == c)) for n, c in spec.special.items()}
+        found["special"] = {n: round(weights[column == c].sum()) for n, c in spec.special.items()}
     if edges is not None:
         found["bins"] = _bins(edges, column[known], weights[known])
     return found
