@@ -27,10 +27,12 @@ def read_bins(frame: pl.DataFrame, *, negated: bool = False) -> list[Bin]:
     variables = variables.forward_fill()
     if variables.null_count() or frame.is_empty():
         raise DataError("the scorecard's first row must name a variable")
+    spellings = {name_key(name): name for name in variables.reverse()}
+    names = [spellings[name_key(name)] for name in variables]
     labels = as_text(frame[headers["bin"]]).fill_null("")
     loans, defaults = (numbers.get(name, [None] * len(labels)) for name in ("count", "event"))
     points = (numbers["points"] * (-1 if negated else 1)).tolist()
     places = (f"data row {row + 1}" for row in range(len(labels)))
     seldom = (count is not None and count < ENOUGH_CASES for count in loans)
-    rows = zip(places, variables, labels, points, loans, defaults, seldom, strict=True)
+    rows = zip(places, names, labels, points, loans, defaults, seldom, strict=True)
     return [Bin(*row) for row in rows]

@@ -14,7 +14,7 @@ OPTBINNING = """\
 ,Variable,Bin,Count,Event,Points
 0,income,"(-inf, 80.00)",100,40,10.5
 1,income,"[80.00, 120.50)",100,20,20
-2,income,"[120.50, inf)",100,10,35
+2,Income ,"[120.50, inf)",100,10,35
 3,income,Special,0,0,21
 4,income,Missing,40,20,5
 0,home,"<StringArray>
