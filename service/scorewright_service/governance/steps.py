@@ -93,6 +93,8 @@ def activate(
     models.change(connection, name, active_version=number)
     if state.challenger_version == number:
         set_challenger(connection, actor, name, None)
+    elif state.challenger_share:  # it was given against the outgoing version
+        set_challenger(connection, actor, name, state.challenger_version)
     _move_draft_along(connection, previous, version, document)
     history.record(connection, actor, "version_activated", name, version=number, previous=previous)
     events.record(
@@ -100,9 +102,17 @@ def activate(
     )
 
 
-def set_challenger(connection: Connection, actor: str, name: str, number: int | None) -> None:
-    models.change(connection, name, challenger_version=number)
-    history.record(connection, actor, "challenger_changed", name, version=number)
+def set_challenger(
+    connection: Connection,
+    actor: str,
+    name: str,
+    number: int | None,
+    share: float | None = None,
+    champion: int | None = None,
+) -> None:
+    models.change(connection, name, challenger_version=number, challenger_share=share)
+    shared = {"share": share, "champion": champion} if share else {}
+    history.record(connection, actor, "challenger_changed", name, version=number, **shared)
 
 
 def _move_draft_along(

@@ -1,5 +1,6 @@
 """This worker's view of the models: their states, and their active versions compiled and warm."""
 
+import hashlib
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -26,6 +27,24 @@ _CACHED_VERSIONS = 16
 _CACHED_DRAFTS = 4
 
 
+class Challenger(NamedTuple):
+    """One that decides a share of the traffic."""
+
+    version: int
+    model: Model
+    share: float
+
+    def takes(self, reference: str | None) -> bool:
+        """The same on every replica and in every release. A larger share keeps those it had.
+
+        The version is in the hash, so that not the same people are in every trial.
+        """
+        if reference is None:
+            return False
+        digest = hashlib.sha256(f"{self.model.name}/{self.version}/{reference}".encode()).digest()
+        return int.from_bytes(digest[:8]) < self.share * 2**64
+
+
 class ActiveModel(NamedTuple):
     """All that a decision depends on. A request takes it once, so a switch cannot split it."""
 
@@ -33,6 +52,7 @@ class ActiveModel(NamedTuple):
     version: int
     model: Model
     suspended: bool
+    challenger: Challenger | None = None
 
 
 def compile_warm(document: Document) -> Model:
@@ -51,13 +71,21 @@ class LiveModels:
         self.loader = Poller("active versions", self._load_active, _LOADING_TIMEOUT)
         self._database = database
         self._loaded: dict[str, tuple[int, Model | None]] = {}
+        self._challengers: dict[str, tuple[int, Model | None]] = {}
 
     def active(self, name: str) -> ActiveModel | None:
         """The version that is serving now, if this worker has one. Never blocks."""
         version, model = self._loaded.get(name, (0, None))
         if model is None or not self.poller.is_current:
             return None
-        return ActiveModel(name, version, model, self.states[name].suspended)
+        state = self.states[name]
+        if not state.challenger_share:
+            return ActiveModel(name, version, model, state.suspended)
+        number, other = self._challengers.get(name, (0, None))
+        if (version, number) != (state.active_version, state.challenger_version):
+            return None  # The request waits, rather than meet a version that is not its own.
+        challenger = other and Challenger(number, other, state.challenger_share)
+        return ActiveModel(name, version, model, state.suspended, challenger)
 
     def recent_states(self) -> dict[str, ModelState] | None:
         return self.states if self.poller.age < _RECENT_SECONDS else None
@@ -91,9 +119,12 @@ class LiveModels:
             wanted = state.active_version
             if wanted is not None and wanted != self._loaded.get(name, (0, None))[0]:
                 self._loaded[name] = wanted, self._load_or_none(name, wanted)
+            wanted = state.challenger_version if state.challenger_share else None
+            if wanted is not None and wanted != self._challengers.get(name, (0, None))[0]:
+                self._challengers[name] = wanted, self._load_or_none(name, wanted)
 
     def _load_or_none(self, name: str, version: int) -> Model | None:
-        """A version that cannot be loaded stops its model, rather than leave the old one on."""
+        """A version that cannot be loaded decides nothing, and the old one is not left on."""
         try:
             return self.version(name, version)
         except Unavailable:

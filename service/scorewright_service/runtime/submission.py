@@ -1,15 +1,18 @@
 """Applications on their way to the log, and the decisions that scoring makes of them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import msgspec
 
 from scorewright import Result
+from scorewright.document.paths import value_at
 from scorewright.errors import ApplicationError, ErrorDetail
+from scorewright.scoring.nesting import inputs_only
 from scorewright.scoring.protected import split_protected
 from scorewright_service.runtime.live_models import ActiveModel
 from scorewright_service.store import decisions
@@ -18,6 +21,7 @@ from scorewright_service.store.schema import now
 
 ErrorDetails = tuple[ErrorDetail, ...]
 Answer = str | ErrorDetails  # the result as JSON, or why there is none
+_Decided = tuple[ActiveModel, Result | ApplicationError]
 
 # Fields that a model ignores are logged too, and a batch could hold megabytes of them in one item.
 MAX_LOGGED_BYTES = 2**20
@@ -66,8 +70,8 @@ def score_together(submissions: Iterable[Submission], at: datetime | None = None
     for active, group in by_model.items():
         valid = [item for each in group for item in each.items if not item.errors]
         moment = at or now()
-        results = _score(active, valid, moment)
-        scored = zip(decisions.new_ids(moment, len(results)), results, strict=True)
+        results = _decided(active, valid, moment)
+        scored = zip(decisions.new_ids(moment, len(valid)), results, strict=True)
         for submission in group:
             submission.outcomes = [
                 item.errors or _outcome(submission, item, moment, *next(scored))
@@ -75,14 +79,45 @@ def score_together(submissions: Iterable[Submission], at: datetime | None = None
             ]
 
 
+def _decided(active: ActiveModel, items: Sequence[Item], moment: datetime) -> Iterator[_Decided]:
+    """Each item's result, with the version that gave it."""
+    taken = _by_challenger(active, items, moment)
+    own = [item for place, item in enumerate(items) if place not in taken] if taken else items
+    results = zip(repeat(active), _score(active, own, moment))
+    return (taken.get(at) or next(results) for at in range(len(items))) if taken else results
+
+
+def _by_challenger(
+    champion: ActiveModel, items: Sequence[Item], moment: datetime
+) -> dict[int, _Decided]:
+    """What either version refuses is the champion's to answer: no reference changes an error."""
+    if (challenger := champion.challenger) is None:
+        return {}
+    places = [at for at, item in enumerate(items) if challenger.takes(item.reference)]
+    refused = champion.model.read(*_sent(champion, [items[at] for at in places], moment)).errors
+    places = [at for row, at in enumerate(places) if row not in refused]
+    active = ActiveModel(champion.name, challenger.version, challenger.model, champion.suspended)
+    document, own = active.model.document, [items[at] for at in places]
+    if document.other_fields == "refuse":
+        own = [each._replace(application=inputs_only(document, each.application)) for each in own]
+    results = zip(places, _score(active, own, moment), strict=True)
+    return {at: (active, result) for at, result in results if isinstance(result, Result)}
+
+
+def _sent(
+    active: ActiveModel, items: Sequence[Item], moment: datetime
+) -> tuple[list[dict[str, Any]], list[date] | None]:
+    days = [i.as_of or moment.date() for i in items] if active.model.document.dates else None
+    return [item.application for item in items], days
+
+
 def _score(
     active: ActiveModel, items: Sequence[Item], moment: datetime
 ) -> list[Result | ApplicationError]:
     if not items:
         return []
-    model, applications = active.model, [item.application for item in items]
-    days = [item.as_of or moment.date() for item in items] if model.document.dates else None
-    return model.score_many(applications, suspended=active.suspended, as_of=days)
+    applications, days = _sent(active, items, moment)
+    return active.model.score_many(applications, suspended=active.suspended, as_of=days)
 
 
 def _outcome(
@@ -90,12 +125,21 @@ def _outcome(
     item: Item,
     moment: datetime,
     decision_id: str,
-    result: Result | ApplicationError,
+    decided: _Decided,
 ) -> Decision | ErrorDetails:
+    active, result = decided
     if isinstance(result, ApplicationError):
         return result.errors
-    active = submission.active
     application, protected = split_protected(active.model.document, item.application)
+    if active.version != submission.active.version:  # What the champion protects stays protected.
+        document, sent = active.model.document, application
+        application, more = split_protected(submission.active.model.document, sent)
+        inputs = {
+            n: value
+            for n, steps in document.paths.items()
+            if (value := value_at(sent, steps)) is not None
+        }
+        application, protected = document.application_of(inputs, application), more | protected
     protected |= item.protected or {}
     if len(logged := _encode_sorted(application)) > MAX_LOGGED_BYTES:
         message = f"`application` may take at most {MAX_LOGGED_BYTES:,} bytes"

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 import msgspec
-from sqlalchemy import Boolean, Column, Connection, Integer, Table, Text, select, update
+from sqlalchemy import Boolean, Column, Connection, Double, Integer, Table, Text, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
 from scorewright_service.store.schema import UtcTime, metadata, now
@@ -16,6 +16,7 @@ table = Table(
     Column("challenger_version", Integer),
     Column("suspended", Boolean, nullable=False),
     Column("created_at", UtcTime, nullable=False),
+    Column("challenger_share", Double),  # null while the challenger is only in shadow
 )
 
 
@@ -25,6 +26,7 @@ class ModelState(msgspec.Struct, frozen=True):
     challenger_version: int | None
     suspended: bool
     created_at: datetime
+    challenger_share: float | None = None
 
 
 _ALL = select(table).order_by(table.c.name)
@@ -54,5 +56,5 @@ def page(connection: Connection, after: str, limit: int) -> list[ModelState]:
     return [ModelState(*row) for row in connection.execute(query)]
 
 
-def change(connection: Connection, name: str, **columns: int | bool | None) -> None:
+def change(connection: Connection, name: str, **columns: float | None) -> None:
     connection.execute(update(table).where(table.c.name == name).values(**columns))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 
 from sqlalchemy import Connection
 
@@ -9,10 +10,14 @@ from scorewright_service.access import APPROVERS, Caller
 from scorewright_service.errors import Conflict, Unavailable
 from scorewright_service.event_types import EventType
 from scorewright_service.governance import steps
+from scorewright_service.governance.sharing import mismatches
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import events, existing, history, models
 from scorewright_service.store.models import ModelState
+from scorewright_service.store.versions import Version
 from scorewright_service.usecases.models import read_model
+
+_MISMATCHES_NAMED = 5
 
 
 def activate(service: Service, caller: Caller, name: str, number: int) -> ModelState:
@@ -22,14 +27,7 @@ def activate(service: Service, caller: Caller, name: str, number: int) -> ModelS
         document = existing.document(connection, name, number)  # checked now, though it is cached
     service.models.version(name, number)  # what cannot score never becomes active
     with _changing(service, name) as (connection, state):
-        version = existing.version(connection, name, number)
-        if version.stale:
-            raise Conflict(
-                f"version {number} of `{name}` was approved before version {state.active_version} "
-                "became active, and would undo it; it must be read and approved again"
-            )
-        if version.needs_approval:
-            raise Conflict(f"version {number} of `{name}` is not approved")
+        version = _approved(connection, state, number)
         if state.active_version != number:
             steps.activate(connection, caller.name, state, version, document)
     with suppress(Unavailable):
@@ -52,17 +50,46 @@ def set_suspended(
     return read_model(service, caller, name)
 
 
-def set_challenger(service: Service, caller: Caller, name: str, number: int | None) -> ModelState:
-    """A challenger decides nothing, so it needs no approval: its results are evidence for one."""
+def set_challenger(
+    service: Service, caller: Caller, name: str, number: int | None, share: float | None = None
+) -> ModelState:
+    """Without a share it decides nothing, and needs no approval: it gives evidence for one."""
     caller.require(APPROVERS)
     if number is not None:
         service.models.version(name, number)
     with _changing(service, name) as (connection, state):
         if number is not None and number == state.active_version:
             raise Conflict(f"version {number} is the active one; a challenger must be another")
-        if state.challenger_version != number:
-            steps.set_challenger(connection, caller.name, name, number)
+        if number is not None and share:
+            _refuse_unfit(connection, state, number)
+        if (state.challenger_version, state.challenger_share) != (number, share or None):
+            steps.set_challenger(
+                connection, caller.name, name, number, share or None, state.active_version
+            )
+    with suppress(Unavailable):
+        service.models.catch_up()
     return read_model(service, caller, name)
+
+
+def _approved(connection: Connection, state: ModelState, number: int) -> Version:
+    name, version = state.name, existing.version(connection, state.name, number)
+    if version.stale:
+        raise Conflict(
+            f"version {number} of `{name}` was approved before version {state.active_version} "
+            "became active, and would undo it; it must be read and approved again"
+        )
+    if version.needs_approval:
+        raise Conflict(f"version {number} of `{name}` is not approved")
+    return version
+
+
+def _refuse_unfit(connection: Connection, state: ModelState, number: int) -> None:
+    if state.active_version is None:
+        raise Conflict(f"model `{state.name}` has no active version to share the traffic with")
+    _approved(connection, state, number)
+    both = (existing.document(connection, state.name, n) for n in (state.active_version, number))
+    if found := list(islice(mismatches(*both), _MISMATCHES_NAMED)):
+        raise Conflict(f"version {number} cannot have a share: {'; '.join(found)}")
 
 
 @contextmanager

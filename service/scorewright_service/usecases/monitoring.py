@@ -1,6 +1,7 @@
 """How a version has behaved over a period, and its validation report."""
 
 from datetime import datetime
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import msgspec
@@ -8,11 +9,20 @@ from sqlalchemy import Connection
 
 from scorewright.analysis.backtest import Outcomes
 from scorewright.analysis.monitoring import Monitoring, Reviews, monitor
+from scorewright.analysis.statistics.champion_challenger import SideBySide, side_by_side
 from scorewright.scoring.result import DECISIONS
 from scorewright_service.access import MODEL_READERS, Caller
 from scorewright_service.errors import Conflict
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import decision_search, existing, left_out, outcomes, reviews
+from scorewright_service.store import (
+    decision_search,
+    existing,
+    history,
+    left_out,
+    outcomes,
+    reviews,
+    shared_traffic,
+)
 from scorewright_service.store.decision_search import Filter, Ids, Partition
 from scorewright_service.store.left_out import NeverGranted
 from scorewright_service.tasks import reports
@@ -21,7 +31,8 @@ from scorewright_service.tasks import reports
 class Monitored(Monitoring, frozen=True):
     """The findings, which leave out the `erased` decisions and the outcomes `never_granted`.
 
-    `versions` are all that decided in the period.
+    `versions` are all that decided in the period. `side_by_side` is of the latest time in it
+    that this version was a champion or a challenger with a share.
     """
 
     model: str
@@ -31,6 +42,7 @@ class Monitored(Monitoring, frozen=True):
     erased: int
     never_granted: NeverGranted
     versions: list[int]
+    side_by_side: SideBySide | None
 
 
 class Report(NamedTuple):
@@ -60,6 +72,7 @@ def monitor_version(
         }
         reviewed = reviews.counts(connection, name, version, ids)
         granted, never_granted = outcomes.by_score(connection, name, version, ids)
+        both = _side_by_side(connection, name, version, ids)
     first, *others = (service.rollups.tally(partition, ids) for partition in own)
     findings = monitor(
         service.models.version(name, version).document,
@@ -81,7 +94,24 @@ def monitor_version(
         erased=erased,
         never_granted=left_out.total(never_granted),
         versions=sorted(in_use),
+        side_by_side=both,
     )
+
+
+def _side_by_side(connection: Connection, name: str, version: int, ids: Ids) -> SideBySide | None:
+    periods = []
+    for start, stop in pairwise([*history.of_model(connection, name, "challenger_changed"), None]):
+        if start and start.details.get("share"):
+            pair = start.details["champion"], start.details["version"]
+            whole = Ids.between(start.at, stop.at if stop else None)
+            part = Ids(max(whole.start, ids.start), min(whole.stop, ids.stop))
+            if version in pair and part.start < part.stop:
+                periods.append((pair, part))
+    if not periods:
+        return None
+    latest = periods[-1][0]
+    parts = [part for pair, part in periods if pair == latest]
+    return side_by_side(*(shared_traffic.count(connection, name, each, parts) for each in latest))
 
 
 def report_on_log(

@@ -1,5 +1,9 @@
 """The routes that choose what a model serves. Each answers with the model's state."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from scorewright_service.access import APPROVERS
 from scorewright_service.api.parameters import ChosenVersion
 from scorewright_service.api.routing import Context, Routes
@@ -14,6 +18,12 @@ class Choice(Closed):
     version: ChosenVersion
 
 
+class Challenge(Choice):
+    share: Annotated[float, Field(ge=0, le=1, strict=True, allow_inf_nan=False)] | None = Field(
+        None, description="The part of the traffic that it really decides: 0.1 is a tenth."
+    )
+
+
 @routes.put("/active", "Activate a version, or roll back", APPROVERS, 404, 409)
 def activate(context: Context, name: str, body: Choice) -> ModelState:
     """409 if the version is not approved, or if its approval is stale."""
@@ -23,11 +33,12 @@ def activate(context: Context, name: str, body: Choice) -> ModelState:
 @routes.put(
     "/challenger", "Have a version score live traffic beside the active one", APPROVERS, 404, 409
 )
-def set_challenger(context: Context, name: str, body: Choice) -> ModelState:
-    return activation.set_challenger(*context, name, body.version)
+def set_challenger(context: Context, name: str, body: Challenge) -> ModelState:
+    """With a `share`, 409 if it is not approved, or cannot read the active version's requests."""
+    return activation.set_challenger(*context, name, body.version, body.share)
 
 
-@routes.delete("/challenger", "Stop shadow scoring", APPROVERS, 404)
+@routes.delete("/challenger", "Remove the challenger", APPROVERS, 404)
 def remove_challenger(context: Context, name: str) -> ModelState:
     return activation.set_challenger(*context, name, None)
 
