@@ -19,7 +19,7 @@ from scorewright_service.usecases.erasure import erase_applicant
 from scorewright_service.usecases.outcomes import outcome_history, record_outcome
 from scorewright_service.usecases.reviews import review_decision
 from tests.service.records.logbook import ADMIN, START, on_day
-from tests.service.records.test_erasure import on_sqlite
+from tests.service.records.test_erasure import everything, on_sqlite
 
 DECISION = {
     **{"decided_at": START, "model": "loan", "version": 1, "caller": "scorer", "suspended": False},
@@ -86,6 +86,22 @@ def test_no_earlier_row_changes_its_length_unless_it_is_erased(database_url, tmp
         erase_applicant(service, ADMIN, decision_id="b")
         assert read_decision(service, ADMIN, "a").decision.idempotency_key_hash != key
         assert longest_row() == before
+
+
+def test_earlier_reviews_can_be_appealed_and_erased_without_a_trace(database_url, tmp_path):
+    ids = [f"{number:03}" for number in range(120)]
+    review = {"model": "loan", "version": 1, "original": "refer", "decision": "decline"}
+    review |= {"reviewer": "Ana", "reviewed_at": START, "erased": False}
+    rows = [review | {"decision_id": id, "reason": f"marker-{id} " * 30} for id in reversed(ids)]
+    made = [DECISION | {"id": id} for id in ids]
+    with upgraded(database_url, decisions=made, reviews=rows) as service:
+        review_decision(service, ADMIN, "000", "approve", "Paid off since", appeal=True)
+        record = read_decision(service, ADMIN, "000")
+        assert [each.decision for each in record.reviews] == ["decline", "approve"]
+        for id in ids[::17]:
+            erase_applicant(service, ADMIN, decision_id=id)
+        stored = everything(service.database, tmp_path)
+    assert [id for id in ids if f"marker-{id}" not in stored] == ids[::17]
 
 
 def test_undone_defaults_come_back_and_future_dates_block_nothing(database_url):
