@@ -6,7 +6,9 @@ import pytest
 
 import scorewright
 from scorewright.errors import DataError
+from scorewright.learning.options import TrainingOptions
 from scorewright.learning.preparation.non_traits import is_named_as_weight, is_vintage
+from scorewright.learning.training import run_training
 from tests.learning.loans import loans, written
 
 BOOK = loans(800)
@@ -36,6 +38,13 @@ def test_a_model_that_is_too_good_names_the_columns_that_make_it_so():
         train(**later)
     assert [name for name in (*BOOK.columns, *later) if f"`{name}`" in str(stop.value)] == [*later]
     assert "calls" in train(keep=list(later), **later).document.scored_inputs
+
+
+def test_a_column_that_may_be_a_leak_is_pointed_out():
+    frame = BOOK.with_columns(latest=CHANCE[0] + 0.7 * BAD, last_pymnt=CHANCE[1])
+    _, summary = run_training(frame, "bad", options=TrainingOptions(network_limit=0))
+    noted = [note.column for note in summary.notes if note.code == "likely_leak"]
+    assert noted == ["latest", "last_pymnt"]
 
 
 @pytest.mark.slow

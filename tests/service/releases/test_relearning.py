@@ -83,11 +83,21 @@ def test_new_rules_keep_protected_attributes_cut_offs_and_crisp_rules(guarded):
 
 def test_a_job_may_ask_to_drop_each_of_them(guarded):
     drop = ["protected", "policy", "crisp_rules"]
-    model, summary = run(guarded, learn_rules=True, drop=drop)
+    model, summary = run(guarded, learn_rules=True, drop=drop, options={"keep_protected": True})
     assert ("Sex" in model.document.inputs, model.document.crisp_rules) == (True, {})
     assert summary["cut_offs"]["proposed"]
     body = {"kind": "train", "dataset": guarded.upload(30), "target": "bad", "drop": drop}
     assert "learn_rules" in ok(guarded.ann.post(f"{guarded.url}/jobs", json=body), 422)["detail"]
+
+
+def test_a_protected_attribute_inside_an_application_is_stored_as_protected(desk):
+    training = {"rows": 500, "defaults": 100, "protected": ["Sex", "age"]}
+    publish(desk.database, written(name=desk.name, training=training).document)
+    plain = {name: SAFE[name] for name in written().document.asked_inputs}
+    usual, sent = desk.score_all([plain, plain | {"sex": "f", "age": 40}])
+    assert sent["score"] == usual["score"]
+    stored = ok(desk.ann.get(f"/v1/decisions/{sent['decision_id']}"))
+    assert (stored["application"], stored["protected"]) == (plain, {"age": 40, "sex": "f"})
 
 
 def test_an_approval_rate_moves_the_cut_offs_alone(guarded):

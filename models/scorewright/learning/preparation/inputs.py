@@ -24,7 +24,7 @@ from scorewright.learning.preparation.columns import (
     read_verbatim,
 )
 from scorewright.learning.preparation.data_quality import has_unit, likely_days
-from scorewright.learning.preparation.leaks import auc_alone, plain_leaks
+from scorewright.learning.preparation.leaks import auc_alone, leak_notes, plain_leaks
 from scorewright.learning.preparation.non_traits import is_vintage, vintage_note, weight_note
 from scorewright.learning.preparation.protected import find_protected
 from scorewright.learning.preparation.sample import TableSample
@@ -139,6 +139,7 @@ def work_out_inputs(
     }
     if leaks := plain_leaks(specs, replace(sample, values=values), areas, keep):
         raise _error(notes, *leaks)
+    notes += leak_notes(areas, keep)
     if costly := dict(_costly_categories(strangers, areas)):
         values = values[[name not in costly for name in specs]]
         specs = {name: spec for name, spec in specs.items() if name not in costly}

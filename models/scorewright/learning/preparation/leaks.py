@@ -1,5 +1,6 @@
 """Finding columns that give away the outcome, alone or together."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import numpy as np
@@ -10,14 +11,19 @@ from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats, Integers
 from scorewright.document.inputs import CategoryInput, Input, is_known
 from scorewright.errors import DataError, Option, Part
+from scorewright.learning.summary import Note
 from scorewright.tables.columns import name_key
 
 LEAK_AUC = 0.98  # The best models of the most predictable honest books reach 0.97.
 _ROWS = 20_000  # Enough to know such an AUC to the third decimal.
 _BINS = 40
 _LEAST_CASES = 30  # Fewer can fall on one side by chance, in one of many columns.
-_SUSPECT_AUC = 0.9  # Once a table is known to leak, a column this strong is named too.
+_SUSPECT_AUC = 0.9  # The strongest honest columns stay under this.
 _MOST_CANDIDATES, _MOST_TOGETHER = 40, 8
+_AFTERWARDS = re.compile(
+    "recover|pymnt|prncp|repaid|paidtodate|paymentsmade|paymentsreceived|writeoff|writtenoff"
+    "|chgoff|lastfico|principalloss|principalpayments"
+)
 
 
 def auc_alone(spec: Input, column: Floats, sample: Sample) -> float:
@@ -62,13 +68,24 @@ def plain_leaks(
             )
     numbers = {n: columns[n] for n in specs if specs[n].type == "number" and areas[n] < LEAK_AUC}
     for lower, higher, of_bad, of_good in _telling_pairs(numbers, sample):
-        if (name := max(lower, higher, key=areas.__getitem__)) not in keep:
+        if lower not in keep and higher not in keep:
             found.setdefault(
-                name,
+                max(lower, higher, key=areas.__getitem__),
                 f"`{lower}` is under `{higher}` for {of_bad:.0%} of the defaults and {of_good:.0%} "
                 "of the repayments, which gives away the outcome",
             )
     return _message(list(found.values()), {*found, *keep}, areas)
+
+
+def leak_notes(areas: Mapping[str, float], keep: Collection[str]) -> Iterator[Note]:
+    """On the columns that may be leaks, though they could be honest."""
+    for name, area in areas.items():
+        if name not in keep and (area >= _SUSPECT_AUC or _AFTERWARDS.search(name_key(name))):
+            message = (
+                f"`{name}` may be a leak (its AUC alone is {area:.2f}); if it is not known when "
+                "someone applies, use "
+            )
+            yield Note.of("likely_leak", name, message, Option("exclude", [name]))
 
 
 def _filled_for_defaults(column: Floats, sample: Sample) -> int:
@@ -102,8 +119,7 @@ def stop_if_too_good(
 ) -> None:
     """Stop if any of these log-odds rank too well to be true, and name the columns behind it.
 
-    The user can vouch for a group of columns by keeping its strongest. `specs` describe the first
-    inputs of the sample.
+    The user vouches for the columns in `keep`. `specs` describe the first inputs of the sample.
     """
     reached = max(auc(log_odds, Sample.of(sample.defaulted)).value for log_odds in held_out)
     if reached < LEAK_AUC:
@@ -118,7 +134,8 @@ def stop_if_too_good(
     named = set(keep)
     group, _ = _fewest_columns(left, sample)
     while group:
-        if group[0] not in keep:
+        rest = [left[name] for name in group if name not in keep]
+        if len(rest) == len(group) or (rest and _held_out_auc(np.hstack(rest), sample) >= LEAK_AUC):
             listed = ", ".join(f"`{name}` (AUC {areas[name]:.2f} alone)" for name in group)
             lines.append(f"These columns make it so: {listed}")
         named.update(group)
