@@ -68,7 +68,7 @@ class Section(BaseModel):
         return {
             key: value if key in keys else tuple(keys)
             for key, value in data.items()
-            if not (keys.get(key) and _is_null(value))
+            if not (keys.get(key) and is_null(value))
         }
 
 
@@ -80,5 +80,5 @@ def _keys_of(section: type[Section]) -> dict[str, bool]:
     }
 
 
-def _is_null(value: Any) -> bool:
+def is_null(value: Any) -> bool:
     return value is None or (isinstance(value, str) and value in _YAML_NULLS)

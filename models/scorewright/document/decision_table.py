@@ -15,7 +15,7 @@ ANYTHING = "*"
 _NUMBER = r"[+-]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?"
 _BOUND = re.compile(rf"(<=|>=|<|>|=|)\s*({_NUMBER})")
 _INTERVAL = re.compile(rf"([\[(]?)\s*({_NUMBER})\s*(?:\.\.|,(?=\s))\s*({_NUMBER})\s*([\])]?)")
-_OPEN_ENDS = ("", "~", "null", "none", ANYTHING, "inf", "-inf", ".inf", "-.inf")
+_OPEN_ENDS = ("none", ANYTHING, "inf", "-inf", ".inf", "-.inf")
 _BANDS = 'write a band as `[1000, 5000]`, "< 1000" or ">= 5000"'
 
 

@@ -6,7 +6,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
-from scorewright.document.base import MAX_NAME_LENGTH, UNSTORABLE, Name, Number, Section, Text
+from scorewright.document.base import (
+    MAX_NAME_LENGTH,
+    UNSTORABLE,
+    Name,
+    Number,
+    Section,
+    Text,
+    is_null,
+)
 from scorewright.document.decision import Points
 from scorewright.document.inference import Inference, Output, check_range, check_terms
 from scorewright.document.inputs import MAX_TERMS, fold
@@ -31,7 +39,7 @@ Grades = Annotated[dict[Name, Points], Field(max_length=MAX_GRADES), AfterValida
 
 def _cell(given: Any) -> Any:
     if isinstance(given, list | tuple):
-        return [None if part is None else _scalar(part) for part in given]
+        return [None if is_null(part) else _scalar(part) for part in given]
     return _scalar(given)
 
 

@@ -124,6 +124,30 @@ factors:
       poor: {singleton: -55}
       clean: {singleton: 0}
 
+# The lowest score of each grade. D is never approved without an underwriter.
+grades: {A: 570, B: 545, C: 520, D: 494}
+offers:
+  limit:
+    label: Credit limit
+    by: [grade, income]
+    table:
+      - [A, ">= 200", 4500]
+      - [A, ">= 100", 3000]
+      - [A, "*", 2000]
+      - [B, ">= 200", 4000]
+      - [B, ">= 100", 2500]
+      - [B, "*", 1750]
+      - [C, ">= 200", 3000]
+      - [C, ">= 100", 2000]
+      - [C, "*", 1500]
+      - [D, ">= 200", 2000]
+      - [D, ">= 100", 1500]
+      - [D, "*", 1000]
+  rate:
+    label: Annual rate, in percent
+    by: [grade]
+    table: [[A, 9.9], [B, 14.9], [C, 22.9], [D, 29.9]]
+
 rules:
   comfortable: IF spare_income IS high AND loan_to_income IS low THEN affordability IS good
   large-loan: IF spare_income IS high AND loan_to_income IS high THEN affordability IS fair
@@ -151,6 +175,7 @@ rules:
   past-arrears: IF records IS yes THEN history IS poor
 
   over-limit: IF amount > 4500 THEN DECLINE BECAUSE "Amount above the product's limit of 4,500"
+  above-offer: IF score >= 494 AND amount > limit THEN REFER BECAUSE "The amount is above the limit for this grade and income"
   above-price: IF loan_to_value > 1 THEN REFER BECAUSE "The loan is larger than the price of the goods"
   no-income: IF income IS MISSING THEN REFER BECAUSE "No income is stated, so affordability must be checked"
 

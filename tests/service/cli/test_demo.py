@@ -66,6 +66,7 @@ def test_the_printed_curl_gets_a_decision_that_outlives_a_restart(tmp_path):
     assert answer["decision"] in ("approve", "refer", "decline")
     wanted = ("score", "probability_of_default", "match_index", "fired_rules", "reasons")
     assert all(answer[field] for field in (*wanted, "neural_score", "calibrated"))
+    assert (answer["grade"], answer["offer"]) == ("D", {"limit": 1500, "rate": 29.9})
 
     with demo(tmp_path, "sqlite:///scorewright-demo.db") as (again, keys):
         url, key = re.search(r"http://[^/]+", again)[0], re.search(r"sw_\w+", curl)[0]

@@ -11,6 +11,7 @@ import numpy as np
 from scorewright.analysis.checks.decision_tables import table_findings
 from scorewright.analysis.checks.findings import Finding, listed
 from scorewright.analysis.probing.applicants import Applicants, application_of
+from scorewright.analysis.probing.ranges import rounded
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.syntax import is_on
@@ -33,7 +34,7 @@ def offer_findings(model: Model) -> Iterator[Finding]:
     yield from table_findings(document)
     yield from _repeats(document)
     applicants = Applicants(document)
-    values = applicants.only_accepted(applicants.draw(applicants.complete, _TRIES))
+    values = _spread(applicants)
     scores = model.decide(model.admit(values), reasons=False)
     if document.offers:
         yield from _block_gaps(document, scores)
@@ -41,6 +42,16 @@ def offer_findings(model: Model) -> Iterator[Finding]:
     patchy = applicants.only_accepted(applicants.derived(applicants.with_missing(values.copy())))
     others = model.decide(model.admit(patchy), reasons=False)
     yield from _idle_rules(model, np.hstack([scores.variables, others.variables]))
+
+
+def _spread(applicants: Applicants) -> Floats:
+    """Complete applicants, of whom half lie between and beyond the model's own landmarks."""
+    values = applicants.draw(applicants.complete, _TRIES)
+    for spec, column in zip(applicants.document.inputs.values(), values, strict=True):
+        if spec.type == "number":
+            stretch = applicants.random.lognormal(size=_TRIES // 2)
+            column[::2] = rounded(column[::2] * stretch, 2).clip(*spec.limits)
+    return applicants.only_accepted(applicants.derived(values))
 
 
 def _repeats(document: Document) -> Iterator[Finding]:

@@ -43,7 +43,7 @@ def rule_in_words(document: Document, rule: Rule) -> Markup:
         end = Markup("{} is <b>{}</b>.").format(rule.output, _spaced(rule.term))
     if rule.condition is None:
         return Markup("As a baseline for everyone, {}").format(end)
-    return Markup("If {}, then {}").format(_condition(document, rule.condition), end)
+    return Markup("If {}, then {}").format(condition_in_words(document, rule.condition), end)
 
 
 def points_in_words(output: Output, term: str) -> str:
@@ -64,7 +64,7 @@ def key_in_words(key: Any, *, is_band: bool) -> str:
     return ", ".join(f"{word} {end}" for word, end in ends if end not in (None, ANYTHING))
 
 
-def _condition(document: Document, condition: Condition, *, nested: bool = False) -> Markup:
+def condition_in_words(document: Document, condition: Condition, *, nested: bool = False) -> Markup:
     def label(name: str) -> str:
         owner = document.inputs.get(name) or document.offers.get(name) or document.factors.get(name)
         return (owner and owner.label) or name
@@ -78,14 +78,14 @@ def _condition(document: Document, condition: Condition, *, nested: bool = False
             return said(name, f"is one of {', '.join(terms)}")
         case And(operands) | Or(operands):
             word = Markup(" and " if isinstance(condition, And) else " or ")
-            joined = word.join(_condition(document, part, nested=True) for part in operands)
+            joined = word.join(condition_in_words(document, part, nested=True) for part in operands)
             return Markup("({})").format(joined) if nested else joined
         case Not(Is(name, term, hedges)):
             return said(name, f"is not {_term(term, hedges)}")
         case Not(IsMissing(name)):
             return said(name, "is not missing")
         case Not(operand):
-            return Markup("not ({})").format(_condition(document, operand))
+            return Markup("not ({})").format(condition_in_words(document, operand))
         case Is(name, term, hedges) | Concluded(name, term, hedges):
             return said(name, f"is {_term(term, hedges)}")
         case IsMissing(name):
