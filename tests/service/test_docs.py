@@ -121,6 +121,18 @@ def test_the_sample_rules_and_settings_are_valid(folder, page, base):
     assert len(scorewright.load(data).document.rules) == len(rules)
 
 
+def test_the_offers_example_adds_to_the_one_with_factors():
+    data = next(
+        each
+        for each in map(yaml.safe_load, blocks("docs/model-file.md", "yaml"))
+        if "factors" in each
+    )
+    for section, added in yaml.safe_load(blocks("docs/offers.md", "yaml")[0]).items():
+        data[section] = data.get(section, {}) | added
+    result = scorewright.load(data).score({"income": 200, "seniority": 5, "amount": 6000})
+    assert (result.grade, result.offer) == ("A", {"rate": 5.9, "limit": 8000, "deposit": 5})
+
+
 def test_the_analysis_examples(folder):
     impact = python("checks")["impact"]
     assert impact.before.approve > impact.after.approve
