@@ -56,6 +56,13 @@ def test_a_quantity_is_put_in_fifths():
     assert np.bincount(split.group).tolist() == [20] * 5
 
 
+def test_edges_are_short_and_a_heap_stands_alone():
+    split = bands(
+        "ratio", np.concatenate([np.zeros(300), np.full(300, 20 / 3), np.arange(400) / 7])
+    )
+    assert split.labels[:4] == ["0", "0.14 to under 6.6", "6.66666666667", "6.7 to under 28"]
+
+
 @pytest.mark.parametrize(("days", "first"), [(300, "2015-01"), (1000, "2015 Q1"), (4000, "2015")])
 def test_vintages_fit_the_span(days, first):
     dates = np.datetime64("2015-01-01") + np.arange(5000) % days

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from contextlib import suppress
+from decimal import ROUND_FLOOR, Context, Decimal
 
 import numpy as np
 import polars as pl
@@ -74,27 +75,30 @@ def bands(name: str, numbers: Floats, count: int = _BANDS) -> Split:
     if len(values) <= count and rows.min(initial=LEAST_NAMED) >= LEAST_NAMED:
         edges, labels = values[1:].tolist(), list(map(_spelled, values))
     else:
-        exact = np.unique(np.quantile(known, np.arange(1, count) / count, method="higher"))
-        if exact[0] == values[0]:  # A heap at the least value, such as no arrears, stands alone.
-            exact = np.unique(np.append(exact[1:], values[1:2]))
-        # Rounding may move an edge by a small part of a band.
-        moves = len(known) / count / 10
-        rounded = ([float(f"{edge:.{digits}g}") for edge in exact] for digits in (2, 3, 4, 6, 17))
-        below = np.append(0, rows.cumsum())
-        edges = next(
-            each
-            for each in rounded
-            if len(set(each)) == len(each)
-            and (
-                abs(below[values.searchsorted(each)] - below[values.searchsorted(exact)]) <= moves
-            ).all()
-        )
+        edges = _edges(values, rows, count)
         labels = ranges(tuple(edges))
         band = np.searchsorted(edges, values, "right")
         for at in np.flatnonzero((np.bincount(band)[band] == 1) & (rows >= LEAST_NAMED)):
             labels[band[at]] = _spelled(values[at])
     group = np.where(missing, len(labels), np.searchsorted(edges, numbers, "right"))
     return Split(name, [*labels, MISSING], group)
+
+
+def _edges(values: Floats, rows: Integers, count: int) -> list[float]:
+    """From distinct values and their rows. A heap, such as at no arrears, has a band to itself."""
+    below = np.append(0, rows.cumsum())
+    size = below[-1] / count
+    heaps = np.flatnonzero(rows >= size)
+    starts = np.searchsorted(below, np.arange(1, count) * size, "right") - 1
+
+    def rounded(start: int) -> float:
+        """It may move the edge by a small part of a band, and never into a heap."""
+        exact = Decimal(repr(float(values[start])))
+        shorter = (float(Context(n, ROUND_FLOOR).plus(exact)) for n in range(2, 18))
+        return next(x for x in shorter if below[start] - below[values.searchsorted(x)] <= size / 10)
+
+    chosen = {*starts.tolist(), *heaps.tolist(), *(heaps + 1).tolist()} - {0, len(values)}
+    return sorted(set(map(rounded, chosen)))
 
 
 def vintages(name: str, dates: Dates) -> Split:

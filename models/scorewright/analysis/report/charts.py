@@ -24,6 +24,7 @@ from scorewright.analysis.report.svg import (
     pen,
 )
 from scorewright.analysis.report.validation import Validation
+from scorewright.analysis.statistics.calibration import MIN_LOANS
 from scorewright.analysis.statistics.segments import Segment
 from scorewright.analysis.strategy import Strategy
 from scorewright.analysis.tally import STEPS_PER_PDO
@@ -174,7 +175,9 @@ def points_chart(found: Characteristic, scale: Scale) -> Markup:
     """The points curve, and the points that each bin's weight of evidence would earn alone."""
     assert found.curve is not None
     mean = sum(each.share * (each.points or 0) for each in found.bins)
-    bins = [each for each in found.bins if each.middle is not None]
+    bins = [
+        each for each in found.bins if each.middle is not None and each.totals.loans >= MIN_LOANS
+    ]
     alone = [mean - scale.line.slope * each.evidence for each in bins]
     with canvas(2.6, 1.5, left=0.45, bottom=0.24) as axes:
         axes.axhline(0, color=PALE, lw=1)

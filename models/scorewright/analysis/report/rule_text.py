@@ -50,7 +50,7 @@ def points_in_words(output: Output, term: str) -> str:
     """What a factor gives when only this term is concluded, and in full."""
     points = term_points(output, term)
     if output.terms[term].spike is None:
-        return f"≈ {points:+z,.0f}".replace("-", "−")
+        return f"≈ {points:+z,.0f}".replace("-", "−").replace("+0", "0")
     return ("+" if points > 0 else "") + figure(points)
 
 
