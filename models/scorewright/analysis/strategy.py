@@ -66,6 +66,8 @@ class Book:
         self._sample, self._scale = sample, document.scale
         self._decimals = 0 if document.scale.pdo >= _LEAST_PDO_FOR_WHOLE_POINTS else 2
         self._score, self._predicted = scores.score, scores.probability_of_default
+        # The highest cut-off that approves each, which a blank may hold under the score.
+        self._stressed, _ = lenient.stress_test.lowest(sample.values, scores.score)
         self._approvable, self._doubtful = scores.decision == APPROVE, scores.decision == REFER
         self._shares = sample.weights / sample.weights.sum()
         self._average = sample.default_rate
@@ -84,12 +86,13 @@ class Book:
         rows = np.flatnonzero(self._approvable)
         if not len(rows):
             return float(np.nanmax(self._score))
-        rows = rows[np.argsort(-self._score[rows], kind="stable")]
-        return float(self._score[rows[np.abs(self._shares[rows].cumsum() - share).argmin()]])
+        rows = rows[np.argsort(-self._stressed[rows], kind="stable")]
+        return float(self._stressed[rows[np.abs(self._shares[rows].cumsum() - share).argmin()]])
 
     def best_cut_off(self, profits: Floats) -> float:
         """The strictest of those that earn most. It may approve nobody."""
-        steps, step_of = np.unique(self._floor(self._score[self._approvable]), return_inverse=True)
+        scores = self._floor(self._stressed[self._approvable])
+        steps, step_of = np.unique(scores, return_inverse=True)
         earned = np.bincount(step_of, (profits * self._shares)[self._approvable], len(steps))
         cut_offs = np.append(self._floor(np.nanmax(self._score)) + 1, steps[::-1])
         return float(cut_offs[np.append(0, earned[::-1].cumsum()).argmax()])
@@ -100,7 +103,8 @@ class Book:
         variance = MOST_REFERRED * (1 - MOST_REFERRED) / effective_size(self._shares)
         room = MOST_REFERRED - _Z_95_ONE_SIDED * math.sqrt(variance)
         below = self._score < approve_from
-        room -= self._shares @ (self._doubtful & ~below)
+        doubtful = self._doubtful | (self._approvable & (self._stressed < approve_from))
+        room -= self._shares @ (doubtful & ~below)
         rows = np.flatnonzero(below & (self._approvable | self._doubtful))
         rows = rows[np.argsort(-self._score[rows], kind="stable")]
         too_many = self._score[rows[self._shares[rows].cumsum() > room]]
@@ -111,7 +115,7 @@ class Book:
         return Policy(approve_from=approve_from, decline_below=decline_below, **self._kept)
 
     def band(self, policy: Policy) -> Band:
-        approved = self._approvable & (self._score >= policy.approve_from)
+        approved = self._approvable & (self._stressed >= policy.approve_from)
         declined = ~(self._approvable | self._doubtful)
         if policy.decline_below is not None:
             declined |= self._score < policy.decline_below
@@ -126,7 +130,7 @@ class Book:
         return [float(mark) for mark in self._floor(marks)]
 
     def at(self, cut_off: float, profits: Floats | None) -> CutOff:
-        sample, approved = self._sample, self._approvable & (self._score >= cut_off)
+        sample, approved = self._sample, self._approvable & (self._stressed >= cut_off)
         loans = sample.outcomes[approved]
         profit = None if profits is None else float(loans.weights @ profits[approved])
         return CutOff(

@@ -85,6 +85,8 @@ class NumberInput(_Input):
     reason_if_high: ReasonText | None = None
     monotone: Literal["safer", "riskier"] | None = None
     special: Annotated[dict[Name, Number], Field(max_length=MAX_SPECIAL_CODES)] = {}
+    stress_value: Number | None = None
+    stress_codes: Annotated[tuple[Name, ...], Field(max_length=MAX_SPECIAL_CODES)] = ()
     terms: Annotated[dict[Name, Shape], Field(max_length=MAX_TERMS)] = {}
 
     @field_validator("max")
@@ -102,6 +104,23 @@ class NumberInput(_Input):
         if special and info.data.get("formula"):
             raise ValueError("a formula has no special codes; declare them on its operands")
         return special
+
+    @field_validator("stress_value")
+    @classmethod
+    def _is_asked_for(cls, value: float, info: ValidationInfo) -> float:
+        if info.data.get("formula"):
+            raise ValueError("a formula has no `stress_value`; give its operands one")
+        return value
+
+    @field_validator("stress_codes")
+    @classmethod
+    def _are_special(cls, codes: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        for code in codes:
+            if code not in (special := info.data.get("special", codes)):
+                raise ValueError(f"no special code `{code}`{suggest(code, special)}")
+        if codes and info.data.get("stress_value", 0) is None:
+            raise ValueError("`stress_codes` need a `stress_value`")
+        return codes
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
@@ -191,10 +210,15 @@ class _NoQuantity(_Input):
     def monotone(self) -> None:
         return None
 
+    @property
+    def stress_codes(self) -> tuple[str, ...]:
+        return ()
+
 
 class CategoryInput(_NoQuantity):
     type: Literal["category"]
     values: Annotated[tuple[Name, ...], Field(min_length=1, max_length=MAX_CATEGORIES)]
+    stress_value: Name | None = None
     terms: Annotated[dict[Name, CategoryTerm], Field(max_length=MAX_TERMS)] = {}
 
     @field_validator("values")
@@ -204,6 +228,13 @@ class CategoryInput(_NoQuantity):
         if count > 1:
             raise ValueError(f"`{value}` is listed twice; case and surrounding spaces do not count")
         return values
+
+    @field_validator("stress_value")
+    @classmethod
+    def _is_a_value(cls, value: str | None, info: ValidationInfo) -> str | None:
+        if value and fold(value) not in map(fold, values := info.data.get("values", [value])):
+            raise ValueError(f"no value `{value}`{suggest(value, values)}")
+        return value
 
     @field_validator("terms")
     @classmethod
@@ -308,6 +339,10 @@ class DateInput(_NoQuantity):
     @property
     def terms(self) -> dict[str, Shape]:
         return {}
+
+    @property
+    def stress_value(self) -> None:
+        return None
 
     @property
     def codes(self) -> tuple[float, ...]:

@@ -6,10 +6,12 @@ from dataclasses import replace
 from msgspec.structs import asdict
 
 from scorewright.document import Document
+from scorewright.document.decision import Policy
 from scorewright.document.formula import operands_of
 from scorewright.learning.adjustment import ADJUSTING_NETWORK
 from scorewright.learning.calibration.cut_offs import propose_policy
 from scorewright.learning.calibration.long_run import calibrated_to, earlier_rate, long_run_shift
+from scorewright.learning.calibration.stress_values import with_stress_values
 from scorewright.learning.carried_over import with_kept_shape
 from scorewright.learning.development import with_development_record
 from scorewright.learning.directions import directions_of_data, directions_of_rules
@@ -24,7 +26,7 @@ from scorewright.learning.options import TrainingOptions
 from scorewright.learning.preparation.leaks import stop_if_too_good
 from scorewright.learning.seen_rows import NOT_HELD_OUT
 from scorewright.learning.start import Start, start_afresh, start_from
-from scorewright.learning.summary import Progress, TrainingSummary, unheard
+from scorewright.learning.summary import Note, Progress, TrainingSummary, unheard
 from scorewright.model import Model
 from scorewright.neural.options import LINEAR_BASELINE, NetworkOptions
 from scorewright.tables.frames import Frame
@@ -102,9 +104,16 @@ def run_training(
         scorers.document, start.sample, start.protected, rate, keep_points=not start.learned
     )
     proposed = document.policy is None or options.approval_rate is not None
-    if proposed:
-        policy = propose_policy(document, start.sample, options.approval_rate)
-        document = document.replace(policy=policy)
+
+    def policy_of(document: Document) -> Policy:
+        if document.policy and not proposed:
+            return document.policy
+        return propose_policy(document, start.sample, options.approval_rate)
+
+    on_blanks: list[Note] = []
+    if start.learned:
+        document, on_blanks = with_stress_values(document, start.sample, policy_of)
+    document = document.replace(policy=policy_of(document))
     proxies = find_proxies(document, frame, start.sample, start.protected)
     left_out = {
         **start.left_out,
@@ -127,7 +136,8 @@ def run_training(
     parts = break_down(
         model, frame, columns, start.sample, held_out.get("blend", held_out["rules"])
     )
-    notes = [*start.notes, *scorers.notes, *([NOT_HELD_OUT] if start.is_seen else []), *parts.notes]
+    notes = [*start.notes, *scorers.notes, *on_blanks]
+    notes += [*([NOT_HELD_OUT] if start.is_seen else []), *parts.notes]
     fit = review(model, start.sample, held_out, notes, proposed=proposed)
     summary = TrainingSummary(
         **asdict(fit),

@@ -19,7 +19,7 @@ from scorewright.scoring.batch import Admission, Batch
 from scorewright.scoring.contributions import Explainer, base_output
 from scorewright.scoring.directions import ByTrial, FromReference
 from scorewright.scoring.offers import NO_GRADE, Offering, grades_of
-from scorewright.scoring.policy import DECLINE, REFER, Decider
+from scorewright.scoring.policy import APPROVE, DECLINE, REFER, Decider
 from scorewright.scoring.reasons import NO_REASON, Reasoner
 from scorewright.scoring.reference import reference_applicant
 from scorewright.scoring.result import DECISIONS, FactorResult, FiredRule, Result
@@ -27,6 +27,7 @@ from scorewright.scoring.rounding import rounded_parts
 from scorewright.scoring.score_formula import ScoreFormula
 from scorewright.scoring.scorers import compile_scorers
 from scorewright.scoring.scores import Scores
+from scorewright.scoring.stress_test import StressTest
 from scorewright.scoring.today import AsOf, Day
 
 _STRENGTH = attrgetter("strength")
@@ -60,7 +61,9 @@ class Pipeline:
         self._infer_arrays = ArrayInference(document, self._admission, self.rules)
         self.name, self.calibrated = document.name, document.calibrated
         self.base_score = self._explainer.base_score
-        self.reasons, self.warnings = self._reasoner.reasons, self._decider.warnings
+        self.stress_test = StressTest(document.inputs, self.trial_scores)
+        self.reasons = self._reasoner.reasons
+        self.warnings = self._decider.warnings + self.stress_test.warnings
 
     def application_schema(self) -> dict[str, Any]:
         """The JSON Schema of what `score` accepts."""
@@ -164,6 +167,11 @@ class Pipeline:
             grade = self.grade_of(score)
             variables = self.offering.variables(values, score, probability, grade, own)
         decision, warnings, holds = self._decider.decide(variables, score, match_index, suspended)
+        if self.stress_test.warnings:
+            cut_off = policy.approve_from if (policy := self.document.policy) else math.inf
+            failed = self.stress_test.failures(values, score, cut_off)
+            decision[(decision == APPROVE) & failed.any(axis=1)] = REFER
+            warnings = np.concatenate((warnings, failed), axis=1)
         if reasons:
             contributions = self._explainer.contributions(
                 values, outputs, blocks.fuzzy_output, score
@@ -203,6 +211,16 @@ class Pipeline:
             score: An array of scores.
         """
         return grades_of(self._lowest_scores, np.ascontiguousarray(score, np.float64))
+
+    def trial_scores(self, values: Floats) -> Floats:
+        """The scores alone, of values that need no checking.
+
+        Args:
+            values: [inputs, rows], in which the formula inputs are filled in afresh.
+        """
+        self._admission.derive(values)
+        outputs = (scorer.outputs(values) for scorer in self._later_scorers)
+        return self.score_formula.figures(self.rules.infer(values).fuzzy_output, *outputs).score
 
     def _with_offers(
         self, results: list[Result | ApplicationError], scores: Scores
