@@ -185,7 +185,7 @@ class _Parser(Cursor):
         return self.token.text.upper() == "IN" and self.following[:2] == ("symbol", "(")
 
     def _list(self, subject: str, words: InputWords | None) -> Condition:
-        equals, members = self.advance()._replace(text="="), []
+        equals, members = self.advance()._replace(text="="), list[Condition]()
         self.expect("(")
         while not members or self.take(","):
             is_number = self.token.kind == "number" or self.token.text in ("-", "+")

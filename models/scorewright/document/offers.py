@@ -55,7 +55,7 @@ def _scalar(given: Any) -> str | float:
     for kind in (int, float):
         with suppress(ValueError):
             if str(number := kind(text)) == text and abs(number) < 1e15:
-                return text if kind is float and number.is_integer() else number
+                return text if kind is float and number % 1 == 0 else number
     return text
 
 

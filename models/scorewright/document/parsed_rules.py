@@ -79,7 +79,7 @@ def _read_tables(
     offers: dict[str, Any], vocabulary: Vocabulary, errors: list[ErrorDetail]
 ) -> dict[str, list[Row]]:
     """A row of the wrong shape is passed over: the schema reports that."""
-    tables, variables = {}, vocabulary.variables
+    tables, variables = dict[str, list[Row]](), vocabulary.variables
     for name, section in offers.items():
         by, given = _texts(_mapping(section).get("by")), _mapping(section).get("table")
         if not by or len(by) > MAX_TABLE_KEYS or not isinstance(given, list | tuple):

@@ -10,7 +10,7 @@ from scorewright.analysis.checks.findings import Finding
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.decision_table import Row
-from scorewright.document.inputs import CategoryInput, is_known
+from scorewright.document.inputs import CategoryInput, NumberInput, is_known
 from scorewright.document.results import GRADE, PROBABILITY, SCORE
 from scorewright.document.syntax import Comparison, Condition, atoms, names_in
 from scorewright.document.tokens import spell_number
@@ -109,6 +109,7 @@ def _values(document: Document, key: str, conditions: list[Condition]) -> list[f
     spec = document.variables[key]
     if isinstance(spec, CategoryInput):
         return list(map(float, range(len(spec.values))))
+    assert isinstance(spec, NumberInput)  # A date is never a key.
     found = (atom for condition in conditions for atom in atoms(condition))
     edges = [atom.value for atom in found if isinstance(atom, Comparison)] + spec.bounds
     if key == SCORE and document.policy and document.policy.decline_below is not None:

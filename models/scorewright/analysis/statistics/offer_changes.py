@@ -59,9 +59,9 @@ class OfferChanges:
             old, new = map(_offers, self._documents, (before, after), (name, name))
             old, new = old[accepted], new[accepted]
             moves = new - old
-            counts = [np.count_nonzero(~np.isnan(each)) for each in (moves, old, new)]
+            given = [np.count_nonzero(~np.isnan(each)) for each in (moves, old, new)]
             sums += [
-                *counts,
+                *given,
                 (moves > 0).sum(),
                 (moves < 0).sum(),
                 *np.nansum([moves, old, new], 1),
