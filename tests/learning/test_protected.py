@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 import scorewright
+from scorewright.analysis.statistics.groups import count_groups
 from scorewright.errors import ApplicationError
 from scorewright.learning.options import TrainingOptions
 from scorewright.learning.preparation.protected import attribute_of
@@ -131,3 +132,16 @@ def test_the_model_records_how_it_was_made(default, tmp_path):
 
     assert hashed(people().cast(pl.String)).data_hash == record.data_hash
     assert hashed(people().head(599)).data_hash != record.data_hash
+
+
+def test_an_outcome_keeps_the_meaning_that_it_had_in_training():
+    frame = people().with_columns(status=1 - pl.col("bad")).drop("bad")
+    model = scorewright.train(frame, "status", bad=0, network_limit=0)
+    later = scorewright.recalibrate(model, frame, "status")
+    assert later.document.training.defaults == people()["bad"].sum()
+
+
+def test_monitoring_groups_births_that_are_given_to_the_day():
+    sent = [{"born": "1980-02-01", "days": -12_345}, {"born": "1980-11-30", "days": -11_900}]
+    counts = count_groups((each, True) for each in sent)
+    assert counts == {"born": {"1980": (2, 2)}, "days": {"-12000": (2, 2)}}

@@ -1,6 +1,7 @@
 """Reading which applicants defaulted. It is never guessed."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -58,6 +59,17 @@ def outcome_column(document: Document, frame: Frame, target: str) -> pl.Series:
     if column.name in document.inputs or name_key(column.name) in loosely_read:
         raise DataError(f"the outcome `{column.name}` is one of the model's inputs")
     return column
+
+
+def read_outcome(document: Document, column: pl.Series, bad: Labels, good: Labels) -> Target:
+    """Unless told otherwise, a column means what it meant in training."""
+    record = document.training and document.training.development
+    is_told = any(np.size(labels) for labels in (bad, good) if labels is not None)
+    if record and not is_told and name_key(record.outcome.column) == name_key(column.name):
+        for repaid in (record.outcome.good, None):
+            with suppress(DataError):
+                return read_target(column, record.outcome.bad, repaid)
+    return read_target(column, bad, good)
 
 
 def read_target(column: pl.Series, bad: Labels = None, good: Labels = None) -> Target:

@@ -22,6 +22,7 @@ from scorewright_service.cli._options import (
     option,
     output_option,
 )
+from scorewright_service.cli._terminal import show_notes
 
 _STATUSES = {"pass": "no finding", "attention": "ATTENTION", "untested": "not tested"}
 
@@ -73,6 +74,8 @@ def command(
 
     for topic, verdict in summarise(validation).items():
         typer.echo(f"{topic:<16} {_STATUSES[verdict.status]:<11} {verdict.text}")
+    outcome = validation.rows.outcome
+    show_notes(f"a default is where `{outcome.column}` is `{'` or `'.join(outcome.default_is)}`")
     for cause, rows in validation.rows.refused.items():
         typer.echo(f"refused {rows:,} of the rows: {cause}", err=True)
     typer.echo(f"Wrote {output}", err=True)

@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +23,7 @@ from scorewright.tables.columns import name_key
 from scorewright.tables.dates import read_dates
 from scorewright.tables.frames import Frame, headers_of, to_polars
 from scorewright.tables.scoring.inputs import AS_OF, read_batch
-from scorewright.tables.target import Labels, Target, outcome_column, read_target, target_column
+from scorewright.tables.target import Labels, Target, outcome_column, read_outcome, target_column
 from scorewright.tables.weights import read_weights
 
 
@@ -101,7 +100,7 @@ def read_book(
     if len(batch.errors) == len(column):
         causes = "".join(f"\n{rows:,} refused: {cause}" for cause, rows in refused.items())
         raise DataError(f"the table has no row that the model can score{causes}")
-    outcome = _read_outcome(model.document, column, bad, good)
+    outcome = read_outcome(model.document, column, bad, good)
     weight = columns.weight or _weight_in_training(model.document, frame)
     _, weights = read_weights(frame, weight, outcome)
     weight = weight and target_column(frame, weight).name
@@ -122,17 +121,6 @@ def _refuse_outcome(target: str, columns: Columns) -> None:
     for option, names in columns._asdict().items():
         if name_key(target) in map(name_key, [names] if isinstance(names, str) else names or ()):
             raise DataError(f"`{target}` is the outcome, so it cannot be given as ", Option(option))
-
-
-def _read_outcome(document: Document, column: pl.Series, bad: Labels, good: Labels) -> Target:
-    """Unless told otherwise, a column means what it meant in training."""
-    record = document.training and document.training.development
-    is_told = any(np.size(labels) for labels in (bad, good) if labels is not None)
-    if record and not is_told and name_key(record.outcome.column) == name_key(column.name):
-        for repaid in (record.outcome.good, None):
-            with suppress(DataError):
-                return read_target(column, record.outcome.bad, repaid)
-    return read_target(column, bad, good)
 
 
 def _weight_in_training(document: Document, frame: Frame) -> str | None:

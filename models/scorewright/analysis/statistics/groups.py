@@ -1,5 +1,6 @@
 """Counting approvals by protected attribute, in bounded space whatever callers send."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
@@ -10,6 +11,9 @@ MAX_ATTRIBUTES = 32  # Laws name about a dozen protected characteristics.
 MAX_GROUPS = 256  # Room for every age and every nationality.
 OVERFLOW = ""  # The group of those who came after the limit. No real group is blank.
 
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_MOST_DAYS = 50_000
+
 # Attribute, then group, then (decisions, approvals).
 GroupCounts: TypeAlias = dict[str, dict[str, tuple[int, int]]]
 Attributes: TypeAlias = Mapping[str, Any] | None
@@ -18,7 +22,7 @@ Attributes: TypeAlias = Mapping[str, Any] | None
 def count_groups(applicants: Iterable[tuple[Attributes, bool]]) -> GroupCounts:
     """From each applicant's attributes, and whether they were approved."""
     seen = Counter(
-        (attribute, value if type(value) is str else _spelled(value), approved)
+        (attribute, _spelled(value), approved)
         for attributes, approved in applicants
         if attributes
         for attribute, value in attributes.items()
@@ -49,7 +53,11 @@ def _enter(counts: GroupCounts, attribute: str, group: str, rows: int, approvals
 
 
 def _spelled(value: Any) -> str:
-    """A fraction keeps two figures, so that ages worked out to the day share their groups."""
+    """Ages worked out to the day share their groups: by year of birth, or by two figures."""
+    if type(value) is str:
+        return value[:4] if _DATE.match(value) else value
+    if type(value) in (int, float) and -_MOST_DAYS < value < -1000:  # Days since birth.
+        return f"{round(value, -3):.0f}"
     if value is None or value != value:
         return ""
     if isinstance(value, float):

@@ -16,7 +16,7 @@ from scorewright.scoring.batch import Batch
 from scorewright.tables.columns import name_key
 from scorewright.tables.frames import Frame, headers_of
 from scorewright.tables.scoring.inputs import read_batch
-from scorewright.tables.target import Labels, Target, outcome_column, read_target, target_column
+from scorewright.tables.target import Labels, Target, outcome_column, read_outcome, target_column
 from scorewright.tables.weights import read_weights
 
 
@@ -57,7 +57,8 @@ def read_sample(
     weight = weight_column(model.document, frame, weight)
     if weight and name_key(weight) in map(name_key, model.document.scored_inputs):
         raise DataError(f"the weight `{weight}` is one of the model's inputs")
-    return sample_of(read_batch(model, frame), read_target(column, bad, good), frame, weight)
+    outcome = read_outcome(model.document, column, bad, good)
+    return sample_of(read_batch(model, frame), outcome, frame, weight)
 
 
 def weight_column(document: Document | None, frame: Frame, weight: str | None) -> str | None:
