@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scorewright.compiled import Floats, Integers, kernel
 from scorewright.document import Document
@@ -16,6 +17,7 @@ from scorewright.document.syntax import Concluded, FuzzyRule
 from scorewright.fuzzy.compiler import Compiler
 from scorewright.fuzzy.registers import Register, least
 from scorewright.fuzzy.rule_base import RuleBase
+from scorewright.scoring.policy import DECLINE
 
 NO_GRADE = -1
 _DIGITS = 12  # An offer keeps these, so that 0.1 × 3 is 0.3 to a rule and in the answer.
@@ -51,6 +53,8 @@ class Offering:
             ]
             for name, block in blocks.items()
         }
+        self._reads_grade = bool(document.grades) and GRADE in self._rows
+        self._grade_codes = np.array([*range(len(document.grades)), math.nan])  # NO_GRADE is last.
         self._reads_heights = any(self._heights[name] for name in document.blocks)
         self._blocks = [
             (place, self._rows[name])
@@ -69,12 +73,12 @@ class Offering:
         for name, column in ((SCORE, score), (PROBABILITY, probability)):
             if name in self._rows:
                 found[self._rows[name]] = column
-        if GRADE in self._rows and self._variables[GRADE].type == "category":
-            found[self._rows[GRADE]] = np.where(grade == NO_GRADE, math.nan, grade)
+        if self._reads_grade:
+            found[self._rows[GRADE]] = self._grade_codes[grade]
         if self._reads_heights:
             self._store_heights(self._score_rules, values, found)
         for name, work_out in self._offers.items():
-            _store_rounded(work_out(found), found[self._rows[name]])
+            found[self._rows[name]] = work_out(found)
             if self._heights.get(name):
                 self._store_heights(self.rules[name], found, found)
         return found
@@ -94,14 +98,16 @@ class Offering:
 
     def _compile(self, document: Document, name: str) -> Callable[[Floats], Floats]:
         if rules := self.rules.get(name):
-            return lambda values: rules.infer(values).fuzzy_output
+            return lambda values: _rounded(rules.infer(values).fuzzy_output)
         compiler, parsed = Compiler(self._variables), document.parsed
         if name in parsed.tables:
             compiler.assembler.rule([_first_match(compiler, parsed.tables[name])])
         else:
             compiler.assembler.rule([compiler.formula(parsed.offer_formulas[name], {})])
         program = compiler.assembler.program()
-        return lambda values: program.strengths(values)[0]
+        if name in parsed.tables:  # Its values stay as they were written.
+            return lambda values: program.strengths(values)[0]
+        return lambda values: _rounded(program.strengths(values)[0])
 
 
 def _first_match(compiler: Compiler, rows: Sequence[Row]) -> Register:
@@ -115,17 +121,28 @@ def _first_match(compiler: Compiler, rows: Sequence[Row]) -> Register:
 
 @kernel
 def grades_of(lowest_scores: Floats, score: Floats) -> Integers:
-    grades = np.empty(len(score), np.int64)
-    for row in range(len(score)):
-        missed = 0
-        for lowest in lowest_scores:
-            missed += not score[row] >= lowest
-        grades[row] = missed if missed < len(lowest_scores) else NO_GRADE
+    grades = np.full(len(score), NO_GRADE, np.int64)
+    for grade in range(len(lowest_scores) - 1, -1, -1):
+        lowest = lowest_scores[grade]
+        for row in range(len(score)):
+            grades[row] = grade if score[row] >= lowest else grades[row]
     return grades
 
 
 @kernel
-def _store_rounded(exact: Floats, offers: Floats) -> None:
+def offers_made(worked_out: Floats, decision: NDArray[np.uint8]) -> Floats:
+    """[offers, rows], with none on a decline."""
+    offers = np.empty_like(worked_out)
+    for offer in range(len(offers)):
+        for row in range(len(decision)):
+            offers[offer, row] = math.nan if decision[row] == DECLINE else worked_out[offer, row]
+    return offers
+
+
+@kernel
+def _rounded(exact: Floats) -> Floats:
+    """A result too large for a float is as missing as one divided by zero."""
+    offers = np.empty(len(exact))
     for row in range(len(exact)):
         offer, scale = exact[row], 1.0
         if 1e-9 < abs(offer) < 10.0 ** (_DIGITS - 1):
@@ -133,3 +150,4 @@ def _store_rounded(exact: Floats, offers: Floats) -> None:
                 scale *= 10
             offer = np.rint(offer * scale) / scale
         offers[row] = offer + 0.0 if abs(offer) < math.inf else math.nan
+    return offers

@@ -18,8 +18,8 @@ from scorewright.scoring.arrays import ArrayInference
 from scorewright.scoring.batch import Admission, Batch
 from scorewright.scoring.contributions import Explainer, base_output
 from scorewright.scoring.directions import ByTrial, FromReference
-from scorewright.scoring.offers import NO_GRADE, Offering, grades_of
-from scorewright.scoring.policy import APPROVE, DECLINE, REFER, Decider
+from scorewright.scoring.offers import NO_GRADE, Offering, grades_of, offers_made
+from scorewright.scoring.policy import APPROVE, REFER, Decider
 from scorewright.scoring.reasons import NO_REASON, Reasoner
 from scorewright.scoring.reference import reference_applicant
 from scorewright.scoring.result import DECISIONS, FactorResult, FiredRule, Result
@@ -162,9 +162,9 @@ class Pipeline:
             *outputs
         )
         variables, (points, matches) = values, self._factors(blocks, fuzzy_score)
-        if self._reads_results:
+        if self._has_offers or self._reads_results:
             own = points.T if self.document.factors else blocks.fuzzy_output
-            grade = self.grade_of(score)
+            grade = grades_of(self._lowest_scores, score)
             variables = self.offering.variables(values, score, probability, grade, own)
         decision, warnings, holds = self._decider.decide(variables, score, match_index, suspended)
         if self.stress_test.warnings:
@@ -194,15 +194,13 @@ class Pipeline:
             decision[refused], warnings[refused], chosen[refused] = REFER, False, NO_REASON
             for column in (*figures, contributions):
                 column[refused] = math.nan
-        scores = Scores(
-            decision, *figures, warnings, batch.errors, contributions, chosen, variables
-        )
+        rest = warnings, batch.errors, contributions, chosen, variables
         if not self._has_offers:
-            return scores
-        offers = variables[len(variables) - len(self.document.offers) :]
-        offers = np.where(decision == DECLINE, math.nan, offers).T
-        offers[refused] = math.nan
-        return scores._replace(grade=self.grade_of(score), offers=offers)
+            return Scores(decision, *figures, *rest)
+        offers = offers_made(variables[len(variables) - len(self.document.offers) :], decision).T
+        if refused:
+            grade[refused], offers[refused] = NO_GRADE, math.nan
+        return Scores(decision, *figures, *rest, grade, offers)
 
     def grade_of(self, score: Floats) -> Integers:
         """Each score's place among the model's `grades`, best first; −1 if it has no grade.
@@ -232,9 +230,11 @@ class Pipeline:
             if isinstance(result, ApplicationError):
                 yield result
                 continue
-            fired = [FiredRule(id, own[row]) for id, own in strengths.items() if own[row]]
-            fired = sorted(result.fired_rules + fired, key=_STRENGTH, reverse=True)
-            fields: dict[str, Any] = {"fired_rules": fired}
+            fields: dict[str, Any] = {}
+            if strengths:
+                fired = [FiredRule(id, own[row]) for id, own in strengths.items() if own[row]]
+                fired = sorted(result.fired_rules + fired, key=_STRENGTH, reverse=True)
+                fields["fired_rules"] = fired
             if grades:
                 fields["grade"] = None if grade == NO_GRADE else grades[grade]
             if names:
