@@ -102,42 +102,19 @@ def test_one_applicants_own_words_stay_out_of_the_model():
 
 def test_numbers_that_are_labels():
     assert with_column("shop_code", RANDOM.integers(30, size=ROWS)).specs["shop_code"].values
-    assert with_column("kin", ["0", "1", "2", "3+"] * (ROWS // 4)).specs["kin"].values
+    assert with_column("kin", ["0", "1", "2-3", "4+"] * (ROWS // 4)).specs["kin"].values
     assert with_column("kind", [1, 2, 3] * (ROWS // 3), categories="kind").specs["kind"].values
 
 
-@pytest.mark.parametrize(
-    ("cells", "kind"),
-    [
-        ([" 36 months", " 60 Months"] * (ROWS // 2), "category"),
-        ([f"{row % 170} months" for row in range(ROWS)], None),
-        ([f"{size / 1000:.1f}k" for size in AMOUNTS], None),
-        ([f"{row % 50 if row > 25 else row + 50} m²" for row in range(ROWS)], None),
-        ([*["12 months", "24 months"] * 10, *map(str, AMOUNTS[20:])], "number"),
-    ],
-)
-def test_figures_with_a_unit_are_pointed_out_whatever_becomes_of_them(cells, kind):
-    found = with_column("term", cells)
-    assert getattr(found.specs.get("term"), "type", None) == kind
-    assert codes(found, "term").count("unit") == 1
+def test_a_unit_is_noted_unless_the_figures_are_to_be_labels():
+    cells = ["36 months", "60 months"] * (ROWS // 2)
+    assert codes(with_column("term", cells, monotone={"term": "riskier"}), "term") == ["unit"]
+    assert with_column("term", cells, categories="term").specs["term"].type == "category"
 
 
-@pytest.mark.parametrize(
-    ("cells", "options"),
-    [
-        (["36 months", "60 months"], {"categories": "term"}),
-        (["1200 EUR", "900 EUR"], {}),
-        (["1st", "2nd", "3rd"], {}),
-        (["1", "2", "3 or more"], {}),
-    ],
-)
-def test_labels_and_money_have_no_unit_to_point_out(cells, options):
-    assert codes(with_column("term", cells * (ROWS // len(cells)), **options), "term") == []
-
-
-def test_a_direction_for_figures_with_a_unit_names_the_unit_as_the_cause():
-    with pytest.raises(DataError, match="`term` holds figures with a unit"):
-        with_column("term", ["36 months", "60 months"] * (ROWS // 2), monotone={"term": "riskier"})
+def test_number_makes_a_number_of_what_looks_like_labels():
+    found = with_column("branch_id", RANDOM.integers(5, size=ROWS), number="Branch ID")
+    assert found.specs["branch_id"].type == "number"
 
 
 def test_a_spreadsheets_count_of_days_is_pointed_out():
@@ -149,10 +126,10 @@ def test_a_spreadsheets_count_of_days_is_pointed_out():
 def test_recurring_words_among_numbers_become_codes_and_slips_are_counted():
     cells = ["Unknown"] * 20 + ["refused"] * 5 + ["12..5", "1e308"] + [*map(str, AMOUNTS[27:])]
     found = with_column("savings", cells)
-    assert list(found.specs["savings"].special) == ["unknown", "refused"]
+    assert list(found.specs["savings"].special) == ["unknown", "refused", "unreadable"]
     assert found.specs["savings"].min == 0
     assert codes(found, "savings") == ["words", "unreadable"]
-    assert np.isnan(found.values[-1]).sum() == 2
+    assert "in 2 of the rows" in found.notes[-1].message
 
 
 def test_a_code_is_declared_under_the_name_that_is_given_if_any():

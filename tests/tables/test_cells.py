@@ -61,7 +61,7 @@ def read(cell, number_format):
         "\uff11\uff12": 12,
         "13.5%": 13.5,
         **dict.fromkeys(["", " ", "NA", "n/a", "?", "NULL", "#N/A", "None"]),
-        **dict.fromkeys(["NaN", " nan "], "NAN"),
+        **dict.fromkeys(["NaN", " nan "]),
         **dict.fromkeys(["inf", "-Infinity", "1e999", "$1e999"], "INFINITE"),
         "12\0": "NUL",
         **dict.fromkeys(
@@ -134,7 +134,7 @@ def test_typed_columns_need_no_marks():
     for column in (pl.Series([1.234], dtype=pl.Float32), pl.Series([Decimal("1.234")])):
         assert read_numbers(column, COMMAS).values.tolist() == [1.234]
     assert [read(cell, NumberFormat()) for cell in (math.nan, math.inf, None, True, [1])] == [
-        *("NAN", "INFINITE", None, "NOT_A_NUMBER", "NOT_A_NUMBER")
+        *(None, "INFINITE", None, "NOT_A_NUMBER", "NOT_A_NUMBER")
     ]
 
 

@@ -1,8 +1,8 @@
 """What a model asks of an application: numbers, categories, dates and formulas over them."""
 
 import math
+import re
 import sys
-import unicodedata
 from collections import Counter
 from datetime import date
 from decimal import Decimal
@@ -24,8 +24,11 @@ from scorewright.document.base import (
     Text,
 )
 from scorewright.document.dates import FIRST_DAY, LAST_DAY, TODAY_SCALE, parse_day
+from scorewright.document.number_text import AmbiguousError, Separators, parse_phrase, value_of
 from scorewright.document.paths import FieldPath
 from scorewright.document.shapes import Shape, all_corners
+from scorewright.document.spellings import MISSING, MISSING_NUMBER, PLAIN, Labels
+from scorewright.document.spellings import fold as fold
 from scorewright.document.training import InputStatistics
 from scorewright.errors import suggest
 
@@ -35,11 +38,15 @@ MAX_CATEGORIES = 10_000  # Room for postal districts.
 
 UNKNOWN_CATEGORY = -1.0
 _LARGEST = sys.float_info.max
+_PLAIN = re.compile(PLAIN)
+# With decimal commas, `1.200` could still be a caller's plain decimal.
+_SEPARATORS: dict[str | None, Separators] = {".": {".": True, ",": False}, ",": {",": True}}
 
 
-def fold(category: str) -> str:
-    """The form in which category values are compared: any case, any surrounding spaces."""
-    return unicodedata.normalize("NFC", category.strip().casefold())
+def _is_absent(value: Any) -> bool:
+    """None, NaN, or the `NA` of pandas."""
+    is_nan = isinstance(value, float | np.floating) and value != value
+    return value is None or bool(is_nan) or type(value).__name__ == "NAType"
 
 
 class UnreadableError(Exception):
@@ -70,8 +77,9 @@ class _Input(Section):
     reason: ReasonText | None = None
     reason_if_missing: ReasonText | None = None
 
-    def _schema(self, kind: str) -> dict[str, Any]:
-        schema = {"type": [kind, "null"] if self.optional else kind}
+    def _schema(self, *kinds: str) -> dict[str, Any]:
+        kinds += ("null",) * self.optional
+        schema = {"type": list(kinds) if len(kinds) > 1 else kinds[0]}
         return schema | ({"title": self.label} if self.label else {})
 
 
@@ -81,6 +89,10 @@ class NumberInput(_Input):
     max: Number | None = None
     formula: Text | None = None
     percent: bool = False
+    unit: Name | None = None
+    marks: Annotated[str, Field(pattern=r"^[^0-9.,()%-]*$", max_length=MAX_NAME_LENGTH)] = ""
+    decimal_separator: Literal[".", ","] | None = None
+    unreadable: Name | None = None
     reason_if_low: ReasonText | None = None
     reason_if_high: ReasonText | None = None
     monotone: Literal["safer", "riskier"] | None = None
@@ -126,6 +138,8 @@ class NumberInput(_Input):
     def _names_differ(self) -> Self:
         if shared := sorted(self.special.keys() & self.terms.keys()):
             raise ValueError(f"`{shared[0]}` names both a term and a special code")
+        if self.unreadable is not None and self.unreadable not in self.special:
+            raise ValueError(f"`unreadable` names a special code, and `{self.unreadable}` is none")
         if self.path and self.formula:
             raise ValueError("a formula is never sent, so it has no `path`")
         return self
@@ -160,17 +174,55 @@ class NumberInput(_Input):
 
     def read(self, value: Any) -> float:
         """A caller's value as the matrix holds it, or an UnreadableError."""
-        if value is None:
+        if isinstance(value, str):
+            return self._read_sent_text(value.strip())
+        if _is_absent(value):
             return math.nan
         if isinstance(value, bool | np.timedelta64) or not isinstance(value, Real | Decimal):
             raise UnreadableError("must be a number")
         try:
             number = float(value)
         except (OverflowError, ValueError):
-            number = math.nan
-        if not math.isfinite(number):
+            raise UnreadableError("must be a finite number") from None
+        if math.isinf(number) and (code := self.read_text(str(number))) is not None:
+            return code
+        if math.isinf(number):
             raise UnreadableError("must be a finite number")
         return number
+
+    def _read_sent_text(self, text: str) -> float:
+        if _PLAIN.fullmatch(text) and self.decimal_separator != ",":
+            return self.read(float(text))
+        if UNSTORABLE.search(text):
+            raise UnreadableError("must not hold NUL or broken characters")
+        try:
+            number = self.read_text(text, _SEPARATORS.get(self.decimal_separator))
+        except AmbiguousError:
+            cause = "is ambiguous: its separator could mark thousands or decimals; send a number"
+            raise UnreadableError(cause) from None
+        if number is None:
+            raise UnreadableError('must be a number, or plain decimal text such as "1200.50"')
+        return number
+
+    def read_text(self, text: str, separators: Separators | None = None) -> float | None:
+        """A code's name, a word for missing, or figures with this input's unit and marks."""
+        if (code := self._codes_by_name.get(text)) is not None:
+            return code
+        if text.strip().lower() in MISSING_NUMBER:
+            return math.nan
+        phrase = parse_phrase(text)
+        if phrase and "%" in text and not self.percent:
+            return None
+        number = phrase and value_of(phrase, self.unit, self.marks, separators)
+        if isinstance(number, float) and math.isfinite(number):
+            return number
+        # What a table would read as a number is no typing error, even where it is not taken.
+        is_figure = phrase and number is None and not phrase.marks and not any(phrase.units)
+        return None if is_figure else self.special.get(self.unreadable or "")
+
+    @cached_property
+    def _codes_by_name(self) -> Labels:
+        return Labels(self.special)
 
     def value_of(self, number: float) -> float | None:
         """What a caller would send for this entry of the matrix."""
@@ -184,7 +236,12 @@ class NumberInput(_Input):
         limits = {"minimum": self.min, "maximum": self.max}
         bounds = {key: limit for key, limit in limits.items() if limit is not None}
         codes = [{"const": code, "title": name} for name, code in self.special.items()]
-        return self._schema("number") | ({"anyOf": [bounds, *codes]} if codes else bounds)
+        schema = self._schema("number", "string")
+        if not (self.special or self.unit or self.marks or self.decimal_separator or self.percent):
+            schema["pattern"] = f"^{PLAIN}$"
+        if self.unit:
+            schema["description"] = f"In {self.unit}, unless text names another unit."
+        return schema | ({"anyOf": [bounds, *codes]} if codes else bounds)
 
 
 class CategoryTerm(Section):
@@ -269,12 +326,22 @@ class CategoryInput(_NoQuantity):
         return (UNKNOWN_CATEGORY,)
 
     @cached_property
-    def _codes_by_fold(self) -> dict[str, float]:
-        return {fold(value): float(index) for index, value in enumerate(self.values)}
+    def _codes(self) -> Labels:
+        return Labels({value: float(index) for index, value in enumerate(self.values)})
 
     def code_of(self, text: str) -> float:
         """The index of a value, or UNKNOWN_CATEGORY."""
-        return self._codes_by_fold.get(fold(text), UNKNOWN_CATEGORY)
+        code = self._codes.get(text)
+        return UNKNOWN_CATEGORY if code is None else code
+
+    def read_text(self, text: str) -> float:
+        """A declared value such as `NA` is never missing."""
+        code = self.code_of(text)
+        return math.nan if code == UNKNOWN_CATEGORY and text.strip().lower() in MISSING else code
+
+    @cached_property
+    def _has_numerals(self) -> bool:
+        return any(map(_PLAIN.fullmatch, self.values))
 
     @property
     def undeclared(self) -> str:
@@ -285,19 +352,23 @@ class CategoryInput(_NoQuantity):
         return text
 
     def read(self, value: Any) -> float:
-        if value is None:
+        if _is_absent(value):
             return math.nan
         if not isinstance(value, str):
-            # `2` and `false` can only mean the declared values "2" and "false".
-            is_plain = isinstance(value, Integral | np.bool_) and -(2**63) <= int(value) < 2**63
-            if not is_plain or (code := self.code_of(str(value))) == UNKNOWN_CATEGORY:
+            # `2`, `2.0` and `false` can only mean the values "2" and "false".
+            is_whole = isinstance(value, Integral | np.bool_) and -(2**63) <= int(value) < 2**63
+            is_plain = is_whole or (isinstance(value, float | np.floating) and math.isfinite(value))
+            code = self.code_of(str(value)) if is_plain else UNKNOWN_CATEGORY
+            is_numeral = is_plain and self._has_numerals and not isinstance(value, bool | np.bool_)
+            if code == UNKNOWN_CATEGORY and not is_numeral:
                 raise UnreadableError("must be text: one of the model's categories")
             return code
         if len(value) > MAX_NAME_LENGTH:
             raise UnreadableError(f"is longer than {MAX_NAME_LENGTH} characters")
         if UNSTORABLE.search(value):
             raise UnreadableError("must not hold NUL or broken characters")
-        return self.code_of(value) if value.strip() else math.nan
+        # A required `N/A` is referred and not refused, since logs hold such decisions to replay.
+        return self.read_text(value) if self.optional or not value.strip() else self.code_of(value)
 
     def value_of(self, number: float) -> str | None:
         if math.isnan(number):
@@ -354,7 +425,8 @@ class DateInput(_NoQuantity):
 
     def read(self, value: Any) -> float:
         is_nat = isinstance(value, date | np.datetime64) and value != value
-        if value is None or is_nat or (isinstance(value, str) and not value.strip()):
+        is_blank = isinstance(value, str) and value.strip().lower() in MISSING
+        if _is_absent(value) or is_nat or is_blank:
             return math.nan
         try:
             return float(parse_day(value).toordinal())

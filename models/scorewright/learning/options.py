@@ -24,6 +24,7 @@ class TrainingOptions:
         keep_protected: Whether to use every column that looks like a protected attribute.
         protected: More columns that are never scored, and are used for fairness figures.
         categories: Columns of numbers to read as categories.
+        number: Columns to read as numbers, although they look like labels.
         verbatim: Category columns in which all text is a value, even `N/A`.
         hide_rare_values: Whether to list no category value that under five rows share.
         monotone: Directions, as in `{"income": "safer"}`; the other is `"riskier"`.
@@ -49,6 +50,7 @@ class TrainingOptions:
     keep: Sequence[str] = ()
     protected: Sequence[str] = ()
     categories: Sequence[str] = ()
+    number: Sequence[str] = ()
     verbatim: Sequence[str] = ()
     hide_rare_values: bool = False
     monotone: Mapping[str, str] = field(default_factory=dict)
@@ -69,7 +71,16 @@ class TrainingOptions:
     keep_protected: bool = False
 
     def __post_init__(self) -> None:
-        for option in ("exclude", "keep", "protected", "categories", "verbatim", "free", "by"):
+        for option in (
+            "exclude",
+            "keep",
+            "protected",
+            "categories",
+            "number",
+            "verbatim",
+            "free",
+            "by",
+        ):
             if isinstance(column := getattr(self, option), str):
                 object.__setattr__(self, option, (column,))
         for column, direction in self.monotone.items():

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from scorewright.document import Document
 from scorewright.document.decision import WEAK_MATCH
-from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, Input, fold
+from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, Input, NumberInput, fold
 from scorewright.document.syntax import (
     Atom,
     Comparison,
@@ -50,6 +50,9 @@ def input_warnings(document: Document, compiler: Compiler) -> Warnings:
             outside = Or((Comparison(name, "<", low), Comparison(name, ">", high)))
             message = f"`{name}` is far outside what training saw"
             yield PolicyWarning("outside_training", name, message), compiler.degree(outside, 0.0)
+        if isinstance(spec, NumberInput) and spec.unreadable:
+            warning = PolicyWarning("unreadable", name, f"`{name}` cannot be read as a number")
+            yield warning, compiler.is_code(name, spec.special[spec.unreadable])
         if name in scored or name in compared:
             for warning, applies, tests in _rare_cases(name, spec, seen, compiler):
                 if name in scored:
@@ -81,7 +84,7 @@ def _rare_cases(
         warning = PolicyWarning("missing_value", name, f"`{name}` is missing, {because}")
         yield warning, compiler.is_absent(name), {IsMissing(name)}
     for term, code in spec.special.items():
-        if seen.special.get(term, 0) < ENOUGH_CASES:
+        if seen.special.get(term, 0) < ENOUGH_CASES and term != getattr(spec, "unreadable", None):
             warning = PolicyWarning("special_code", name, f"`{name}` is a special code, {because}")
             yield warning, compiler.is_code(name, code), {IsMissing(name), Is(name, term)}
 

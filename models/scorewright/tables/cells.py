@@ -8,26 +8,25 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scorewright.document.inputs import fold
-from scorewright.tables.decimal_separator import AMBIGUOUS, Meaning, NumberFormat, spelling
+from scorewright.document.inputs import NumberInput
+from scorewright.document.number_text import AmbiguousError
+from scorewright.document.spellings import (
+    AMBIGUOUS,
+    AROUND_DIGITS,
+    CURRENCY,
+    MISSING_NUMBER,
+    NEGATIVE,
+    NO_CENTS,
+    ODD_CHARACTERS,
+    signed_spelling,
+)
+from scorewright.document.spellings import MISSING as MISSING
+from scorewright.document.spellings import ODD_SPACES as ODD_SPACES
+from scorewright.document.spellings import label_key as label_key
+from scorewright.tables.decimal_separator import Meaning, NumberFormat
 
-# In lower case. A dash is not one of them, because accountants write it for zero.
-MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "?", "null", ".", "\\n")
-# `None` is a common category, so it is missing among numbers only.
-_MISSING_NUMBER = (*MISSING, "none")
-
-_CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|TWD|kr|zł|Kč"
 _CODES_OF = {"€": "EUR", "£": "GBP", "¥": "JPY CNY", "₹": "INR", "zł": "PLN", "Kč": "CZK"}
 _CODES_OF |= {"$": "US$ USD CAD AUD NZD MXN TWD", "US$": "USD", "R$": "BRL", "kr": "SEK NOK DKK"}
-_CURRENCY = rf"(?:(?:US|NT|HK|NZ|[ACRS])\$|[\p{{Sc}}--¢]|{_CODES})"
-# No-break, thin and wide spaces, which look like plain ones.
-ODD_SPACES = dict.fromkeys("\u00a0\u2009\u202f\u3000", " ")
-_PLAIN_SPACES = str.maketrans(ODD_SPACES)
-_ODD_CHARACTERS = {
-    **ODD_SPACES,
-    **dict.fromkeys("−–", "-"),
-    **{chr(ord(plain) + 0xFEE0): plain for plain in "0123456789.,%+-"},  # full-width forms
-}
 
 
 class CellError(IntEnum):
@@ -35,7 +34,6 @@ class CellError(IntEnum):
 
     NONE = 0
     NOT_A_NUMBER = 1
-    NAN = 2
     INFINITE = 3
     NUL = 4
     AMBIGUOUS_COMMA = 5
@@ -51,7 +49,6 @@ class CellError(IntEnum):
 
 _CAUSES = {
     CellError.NOT_A_NUMBER: "is not a number",
-    CellError.NAN: "is NaN; leave the cell empty if the value is missing",
     CellError.INFINITE: "is not a finite number",
     CellError.NUL: "holds a NUL character",
     CellError.AMBIGUOUS_COMMA: (
@@ -101,11 +98,44 @@ def read_numbers(column: pl.Series, number_format: NumberFormat) -> Numbers:
     if number_format.point is not Meaning.DECIMAL:
         unread |= text.str.contains(".", literal=True)
     rows = unread.arg_true()
-    rows = rows.filter(~text.gather(rows).str.to_lowercase().is_in(_MISSING_NUMBER))
+    rows = rows.filter(~text.gather(rows).str.to_lowercase().is_in(MISSING_NUMBER))
     if len(rows):
         at, written = rows.to_numpy(), _read_written(text.gather(rows), number_format)
         numbers.values[at], numbers.cell_errors[at], numbers.percent[at] = written
     return numbers
+
+
+def read_input(column: pl.Series, spec: NumberInput, number_format: NumberFormat) -> Numbers:
+    """Read a column as this input, in training as in scoring."""
+    values, cell_errors, percent = numbers = read_numbers(column, number_format)
+    if not spec.percent:
+        cell_errors[percent] = CellError.PERCENTAGE
+        values[percent] = np.nan
+    if not (spec.special or spec.unit or spec.marks):
+        return numbers
+    if spec.unreadable:
+        unusable = np.isin(cell_errors, (CellError.NUL, CellError.MIXED_CURRENCIES))
+        values[unusable], cell_errors[unusable] = spec.special[spec.unreadable], CellError.NONE
+    # A word for missing, or a float's `inf`, may be the name of a code too.
+    unread = np.isin(cell_errors, (CellError.NONE, CellError.NOT_A_NUMBER, CellError.INFINITE))
+    rows = np.flatnonzero(unread & np.isnan(values) & column.is_not_null().to_numpy())
+    if len(rows):
+        cells = as_text(column.gather(rows))
+        texts = cells.unique()
+        places = cells.replace_strict(texts, pl.int_range(len(texts), eager=True)).to_numpy()
+        read, errors = np.array([_read_text(text, spec, number_format) for text in texts])[places].T
+        values[rows] = read
+        cell_errors[rows] = np.where(errors == CellError.NOT_A_NUMBER, cell_errors[rows], errors)
+    return numbers
+
+
+def _read_text(text: str, spec: NumberInput, number_format: NumberFormat) -> tuple[float, int]:
+    try:
+        number = spec.read_text(text, number_format.separators)
+    except AmbiguousError as error:
+        is_comma = error.separator == ","
+        return np.nan, CellError.AMBIGUOUS_COMMA if is_comma else CellError.AMBIGUOUS_POINT
+    return (np.nan, CellError.NOT_A_NUMBER) if number is None else (number, CellError.NONE)
 
 
 def read_labels(column: pl.Series, declared: Collection[str] = ()) -> pl.Series:
@@ -114,11 +144,6 @@ def read_labels(column: pl.Series, declared: Collection[str] = ()) -> pl.Series:
     text = as_text(column).str.strip_chars()
     markers = [marker for marker in MISSING if marker not in kept]
     return text.set(text.str.to_lowercase().is_in(markers).fill_null(False), None)
-
-
-def label_key(label: str) -> str:
-    """What the spellings of one label have in common. In a table, any kind of space will do."""
-    return fold(label.translate(_PLAIN_SPACES))
 
 
 def as_text(column: pl.Series) -> pl.Series:
@@ -133,29 +158,20 @@ def as_text(column: pl.Series) -> pl.Series:
 
 
 def _finite(plain: pl.Series) -> Numbers:
-    """Turn each NaN and infinity that the table holds into an error."""
+    """Turn each infinity that the table holds into an error."""
     rows = len(plain)
     numbers = Numbers(plain.to_numpy(writable=True), np.zeros(rows, np.uint8), np.zeros(rows, bool))
     if np.count_nonzero(np.isfinite(numbers.values)) + plain.null_count() < rows:
-        numbers.cell_errors[plain.is_nan().fill_null(False).to_numpy()] = CellError.NAN
         numbers.cell_errors[np.isinf(numbers.values)] = CellError.INFINITE
         numbers.values[numbers.cell_errors > 0] = np.nan
     return numbers
 
 
-def _with_signs(number: str) -> str:
-    """The pattern of a number with at most one sign and one currency or per cent sign."""
-    amount = rf"(?:{_CURRENCY} *{number}|{number} *(?:{_CURRENCY}|%)?)"
-    after_currency = rf"{_CURRENCY} *(?:[+-] *{number}|\({number}\))"
-    return rf"^(?:[+-]? *{amount}|{amount}-|\( *{amount} *\)|{after_currency})$"
-
-
 def _read_written(cells: pl.Series, number_format: NumberFormat) -> Numbers:
     """Read the cells that are more than digits: `$1,200`, `(35)`, `1 200,5`, `13.5%`, `n/a`."""
-    text = cells.str.replace_many(_ODD_CHARACTERS).str.strip_chars()
-    # In `1.200,-` the dash stands for no cents, and is no minus sign.
-    text = text.str.replace(r"([0-9][.,])--?([^0-9-]*)$", "${1}00${2}")
-    with_point, with_comma = (text.str.contains(_with_signs(spelling(m))).to_numpy() for m in ".,")
+    text = cells.str.replace_many(ODD_CHARACTERS).str.strip_chars()
+    text = text.str.replace(NO_CENTS, "${1}00${2}")
+    with_point, with_comma = (text.str.contains(signed_spelling(m)).to_numpy() for m in ".,")
 
     cell_errors = np.zeros(len(text), np.uint8)
     decimal_comma = with_comma & ~with_point
@@ -163,14 +179,14 @@ def _read_written(cells: pl.Series, number_format: NumberFormat) -> Numbers:
         resolved_comma, cell_errors = _resolve_ambiguous(text, ambiguous, number_format)
         decimal_comma |= resolved_comma
 
-    digits = text.str.replace_all(r"^[^0-9.,]+|[^0-9]+$|[ '\u2019]", "")
+    digits = text.str.replace_all(AROUND_DIGITS, "")
     digits = digits.str.replace_all(",", "", literal=True).zip_with(
         pl.Series(~decimal_comma), digits.str.replace_many({".": "", ",": "."})
     )
     values = digits.cast(pl.Float64, strict=False).to_numpy(writable=True)
-    values[text.str.contains(r"^[^0-9]*[-(]|-$").to_numpy()] *= -1
+    values[text.str.contains(NEGATIVE).to_numpy()] *= -1
     cell_errors[np.isinf(values)] = CellError.INFINITE
-    currencies = text.str.extract(f"({_CURRENCY})")
+    currencies = text.str.extract(f"({CURRENCY})")
     if _are_several(set(currencies.filter(with_point | with_comma).drop_nulls().unique())):
         cell_errors[currencies.is_not_null().to_numpy()] = CellError.MIXED_CURRENCIES
 
@@ -195,7 +211,7 @@ def _resolve_ambiguous(
     comma = ambiguous & text.str.contains(",", literal=True).to_numpy()
     point = ambiguous & ~comma
     # Money is not written with three decimals, whatever the rest of the table does.
-    money = text.str.contains(_CURRENCY).to_numpy()
+    money = text.str.contains(CURRENCY).to_numpy()
 
     cell_errors = np.zeros(len(text), np.uint8)
     if number_format.comma is Meaning.UNKNOWN:
@@ -213,7 +229,6 @@ def _resolve_ambiguous(
 def _errors_of_words(text: pl.Series) -> NDArray[np.uint8]:
     word = text.str.to_lowercase()
     cell_errors = np.full(len(word), CellError.NOT_A_NUMBER, np.uint8)
-    cell_errors[word.is_in(_MISSING_NUMBER).to_numpy()] = CellError.NONE
-    cell_errors[(word == "nan").to_numpy()] = CellError.NAN
+    cell_errors[word.is_in(MISSING_NUMBER).to_numpy()] = CellError.NONE
     cell_errors[word.str.contains("\0", literal=True).to_numpy()] = CellError.NUL
     return cell_errors

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import polars as pl
 
+from scorewright.document.number_text import Separators
+from scorewright.document.spellings import spelling
+
 # Enough rows to show how a file writes numbers, and few enough to read before scoring starts.
 EVIDENCE_ROWS = 5_000
 # A workbook's stand-in for a column separator. Its number cells have decimal points.
 WORKBOOK = "workbook"
 
-# A cell such as `1,200` or `$1.200`, whose separator may be for thousands or for decimals.
-AMBIGUOUS = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*$"
 _AROUND = r"[\s\p{Sc}%()+\-−]*"
 _ROUND_THOUSANDS = r"^[^0-9.,]*[1-9][0-9]{0,2}\.[0-9]{2}0[^0-9.,]*$"
 _THREE_DECIMALS = r"\.[0-9]{3}[^0-9]*$"
@@ -29,17 +30,10 @@ class NumberFormat(NamedTuple):
     point: Meaning = Meaning.DECIMAL
     comma: Meaning = Meaning.UNKNOWN
 
-
-def spelling(decimal: str) -> str:
-    """The pattern of an unsigned number with this decimal separator, grouped or not."""
-    group = "," if decimal == "." else "."
-    whole = (
-        "[0-9]+"
-        rf"|[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+"
-        rf"|[1-9][0-9]{{0,2}}(?:[ '\u2019][0-9]{{3}})+"
-        rf"|[1-9][0-9]?(?:[{group}][0-9]{{2}})+[{group}][0-9]{{3}}"  # lakhs and crores
-    )
-    return rf"(?:(?:{whole})(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][+-]?[0-9]+)?"
+    @property
+    def separators(self) -> Separators:
+        known = ((s, m) for s, m in zip(".,", self, strict=True) if m is not Meaning.UNKNOWN)
+        return {separator: meaning is Meaning.DECIMAL for separator, meaning in known}
 
 
 def detect_number_format(frame: pl.DataFrame, separator: str | None = None) -> NumberFormat:

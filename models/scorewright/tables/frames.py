@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import polars as pl
 
+from scorewright.document.spellings import AMBIGUOUS
 from scorewright.tables.columns import refuse_patterns, repeated_header
-from scorewright.tables.decimal_separator import AMBIGUOUS
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -63,6 +63,9 @@ def command(
         Repeated, option("COL", "Keep it from the model, for fairness figures alone.")
     ] = None,
     category: Annotated[Repeated, option("COL", "Its numbers are labels.")] = None,
+    number: Annotated[
+        Repeated, option("COL", "It is a number, though it looks like labels.")
+    ] = None,
     monotone: Annotated[
         Repeated, option("COL:safer|riskier", "What a higher value must mean.")
     ] = None,
@@ -137,6 +140,7 @@ def command(
         keep_protected=keep_protected,
         protected=protected or (),
         categories=category or (),
+        number=number or (),
         monotone=dict(map(_direction, monotone or ())),
         free=free or (),
         no_directions=no_directions,

@@ -29,6 +29,7 @@ JOB_LABELS = {
     "protected": "Protected columns",
     "keep_protected": "Score sex, age and other protected attributes",
     "free": "Columns with no direction",
+    "number": "Columns to read as numbers",
     "no_directions": "Give no column a direction",
     "network_limit": "Network's limit, in points",
     "network_share": "Or its share of a blend",

@@ -56,6 +56,7 @@ class Options(Closed):
     keep_protected: bool = False
     protected: list[str] = []
     categories: list[str] = []
+    number: list[str] = []
     monotone: dict[str, Literal["safer", "riskier"]] = {}
     free: list[str] = []
     no_directions: bool = False

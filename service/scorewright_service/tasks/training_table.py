@@ -1,5 +1,6 @@
 """The table that a job learns from: an uploaded file, or granted loans from the log."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
@@ -25,6 +26,7 @@ from scorewright_service.tasks.sources import (
     past_applications,
 )
 
+_FIGURE = re.compile(r"\W*[0-9]")
 _APPROVED_ONLY = Note(
     "approved_only",
     None,
@@ -51,7 +53,7 @@ def training_table(
         notes, verbatim = [_APPROVED_ONLY, *apart], []
         if request.learn_rules or draft is None:
             verbatim = [name for name in _categories(rows, draft) if name not in inputs]
-            notes += _blank_rare_text(rows, inputs)
+            notes += _blank_rare_text(rows, verbatim)
         return TrainingTable(records_table(rows), LOGGED_OUTCOME, notes, verbatim)
     target = request.target or ""
     said: list[str] = []
@@ -60,14 +62,19 @@ def training_table(
 
 
 def _categories(rows: list[dict[str, Any]], draft: Document | None) -> list[str]:
-    """The fields that callers send as text, which a number input would refuse."""
+    """The fields that the draft declares as categories, or else that callers send as labels."""
     given = Counter(name for row in rows for name, value in row.items() if value is not None)
-    texts = Counter(name for row in rows for name, value in row.items() if type(value) is str)
+    labels = Counter(
+        name
+        for row in rows
+        for name, value in row.items()
+        if type(value) is str and not _FIGURE.match(value)
+    )
     declared = draft.inputs if draft else {}
     return [
         name
         for name, count in given.items()
-        if 2 * texts[name] > count or isinstance(declared.get(name), CategoryInput)
+        if (declared[name].type == "category" if name in declared else 2 * labels[name] > count)
     ]
 
 
@@ -98,11 +105,11 @@ def _mark_unknown_categories(rows: list[dict[str, Any]], inputs: Mapping[str, In
         if isinstance(spec, CategoryInput):
             for row in rows:
                 text = row[name]
-                if type(text) is str and text.strip() and spec.code_of(text) == UNKNOWN_CATEGORY:
+                if type(text) is str and spec.read(text) == UNKNOWN_CATEGORY:
                     row[name] = spec.undeclared
 
 
-def _blank_rare_text(rows: list[dict[str, Any]], declared: Collection[str]) -> list[Note]:
+def _blank_rare_text(rows: list[dict[str, Any]], categories: Collection[str]) -> list[Note]:
     """Inputs that are learned list their categories, in a document that no erasure reaches."""
     seen = Counter(
         (name, fold(value)) for row in rows for name, value in row.items() if type(value) is str
@@ -110,11 +117,7 @@ def _blank_rare_text(rows: list[dict[str, Any]], declared: Collection[str]) -> l
     blanked: Counter[str] = Counter()
     for row in rows:
         for name, value in row.items():
-            if (
-                type(value) is str
-                and name not in declared
-                and seen[name, fold(value)] < LEAST_NAMED
-            ):
+            if type(value) is str and name in categories and seen[name, fold(value)] < LEAST_NAMED:
                 row[name] = None
                 blanked[name] += 1
     why = f"a value that under {LEAST_NAMED} applicants share could point to a person"

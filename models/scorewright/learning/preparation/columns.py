@@ -10,27 +10,30 @@ import polars as pl
 
 from scorewright.compiled import Floats
 from scorewright.document.base import MAX_NAME_LENGTH
-from scorewright.document.inputs import MAX_CATEGORIES, UNKNOWN_CATEGORY
+from scorewright.document.inputs import MAX_CATEGORIES, UNKNOWN_CATEGORY, NumberInput
+from scorewright.document.spellings import DASH, MISSING, label_key
 from scorewright.errors import LEAST_NAMED, DataError
 from scorewright.learning.options import code_name
 from scorewright.learning.preparation.special_codes import Codes, find_codes
+from scorewright.learning.preparation.units import find_notation
 from scorewright.tables.cells import (
-    MISSING,
     CellError,
     Numbers,
-    label_key,
+    as_text,
+    read_input,
     read_labels,
     read_numbers,
 )
-from scorewright.tables.decimal_separator import NumberFormat
+from scorewright.tables.decimal_separator import EVIDENCE_ROWS, NumberFormat
 
 _LARGEST = 1e100  # No figure is so large, and sums of larger ones could overflow.
+_LARGEST_CODE = 1e15  # Beyond it, floats are too far apart to count down by one.
 _FEW_NUMBERS = 20  # More different numbers than this are no labels.
 _SLIPS = 0.001  # So few words among numbers cannot make them labels either.
 _MOST_WORDS = 10  # Words that recur among numbers, such as `unknown`, become special codes.
 
-# Scoring refuses such rows, and a lender can look at few by hand.
-_MOST_UNREADABLE, _FEW_UNREADABLE = 0.01, LEAST_NAMED - 1
+_UNREADABLE = "unreadable"  # The special code of all other cells. It is never approved.
+_FEW_UNREADABLE = LEAST_NAMED - 1
 
 # Labels are the applicants' own if over a tenth are one of a kind, or if under five rows share one
 # on average, as a customer's loans do.
@@ -72,7 +75,7 @@ _RARE_VALUES = Unusable("rare_values", "has too many rare values")
 
 
 class Reading(NamedTuple):
-    """A column as an input. `unreadable` counts the cells that are taken as missing.
+    """A column as an input. `unreadable` counts the cells that give no value.
 
     `strangers` is the share of new applicants who would bring a value that a long list lacks.
     """
@@ -83,6 +86,7 @@ class Reading(NamedTuple):
     unreadable: int = 0
     strangers: float = 0.0
     codes: Codes = Codes([], [])
+    marked: int = 0  # The cells that are numbers only with the unit or the marks.
 
 
 def read_column(
@@ -92,35 +96,41 @@ def read_column(
     *,
     keep: bool,
     category: bool,
+    number: bool = False,
     least: int = 1,
 ) -> Reading | Unusable:
-    """`keep` overrules a guess that it is unusable, and `category` one that it is a number.
+    """`keep` overrules a guess that it is unusable, and `category` or `number` its type.
 
     A category lists only the values that at `least` so many rows share.
     """
     if column.dtype.is_temporal() and column.dtype != pl.Duration and not keep:
         return _A_DATE
-    numbers = read_numbers(column, number_format)
-    absurd = np.abs(numbers.values) > _LARGEST
-    numbers.values[absurd], numbers.cell_errors[absurd] = np.nan, CellError.INFINITE
-    words = numbers.cell_errors == CellError.NOT_A_NUMBER
+    if category:
+        return _category(column, keep=True, least=least)
+    numbers, notation, marked = _figures(column, number_format)
+    words, others = _words(column.filter(numbers.cell_errors == CellError.NOT_A_NUMBER))
     quantities = numbers.values[~np.isnan(numbers.values)]
     distinct = np.unique(quantities)
-    if category or not _holds_numbers(column.filter(words), len(quantities), len(distinct)):
-        return _category(column, keep=keep or category, least=least)
-    if not keep and (guess := _not_a_quantity(column.name, quantities, distinct)):
+    if number and (others > len(quantities) or not len(quantities)):
+        raise DataError(f"`{column.name}` cannot be a number: too few of its cells are figures")
+    if not (number or _holds_numbers(words, others, len(quantities), len(distinct), notation)):
+        return _category(column, keep=keep, least=least)
+    keep, is_measure = keep or number, number or "unit" in notation
+    if not (keep or is_measure) and (guess := _not_a_quantity(column.name, quantities, distinct)):
         return guess
     # Codes too varied to list stay numbers: neighbouring postcodes and trades are alike.
-    if not (keep and special) and _is_code_list(column.name, distinct):
+    if not (is_measure or (keep and special)) and _is_code_list(column.name, distinct):
         labels = _category(column, keep=keep, least=least)
         if keep or _is_listable(labels):
             return labels
-    number = _number(column, numbers, distinct, special)
-    if keep or isinstance(number, Unusable) or not _is_refused_often(number):
-        return number
+    reading = _number(column, number_format, numbers, notation, special, list(words))
+    if isinstance(reading, Unusable):
+        return reading
+    if keep or reading.unreadable <= max(MOST_STRANGERS * len(column), _FEW_UNREADABLE):
+        return reading._replace(marked=marked)
     if _is_listable(labels := _category(column, keep=False, least=least)):
         return labels
-    what = f"is no number in {number.unreadable:,} of the rows, and scoring would refuse those"
+    what = f"is no number in {reading.unreadable:,} of the rows, and scoring would refer those"
     return Unusable("unreadable", what)
 
 
@@ -133,23 +143,54 @@ def _is_listable(labels: Reading | Unusable) -> bool:
     return isinstance(labels, Reading) and labels.strangers <= MOST_STRANGERS
 
 
-def _is_refused_often(number: Reading) -> bool:
-    return number.unreadable > max(_MOST_UNREADABLE * len(number.values), _FEW_UNREADABLE)
-
-
 def words_of(name: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return re.findall(r"[^\W\d_]+", spaced.lower())
 
 
-def _holds_numbers(words: pl.Series, quantities: int, distinct: int) -> bool:
-    """Whether the cells that are no numbers are typing errors or blanks, and not labels."""
-    if len(words) <= _SLIPS * quantities:
+def _figures(column: pl.Series, number_format: NumberFormat) -> tuple[Numbers, dict[str, Any], int]:
+    """The column's numbers, the keys of an input that reads them, and how many cells need those."""
+    numbers = read_numbers(column, number_format)
+    if column.dtype.is_numeric():
+        return numbers, {}, 0
+    text, is_number = as_text(column), ~np.isnan(numbers.values)
+    others = text.filter(numbers.cell_errors == CellError.NOT_A_NUMBER)
+    notation = find_notation(text.filter(is_number), others, words_of(column.name), number_format)
+    notation |= {"percent": True} if numbers.percent.any() else {}
+    if "unit" in notation or "marks" in notation:
+        numbers = read_input(column, NumberInput(type="number", **notation), number_format)
+    return numbers, notation, int(np.count_nonzero(~np.isnan(numbers.values) & ~is_number))
+
+
+def _words(cells: pl.Series) -> tuple[dict[str, int], int]:
+    """The commonest of the texts that recur, with their counts, and the count of other cells."""
+    tally = read_labels(cells).str.to_lowercase().drop_nulls().alias("word").value_counts()
+    tally = tally.sort("count", "word", descending=[True, False]).head(EVIDENCE_ROWS)
+    names, counts = {DASH: DASH}, Counter[str]()
+    for spelling, count in tally.rows():
+        counts[names.setdefault(label_key(spelling), spelling)] += count
+    words = {
+        word: count
+        for word, count in counts.most_common(_MOST_WORDS)
+        if (count >= LEAST_NAMED or word == DASH) and _is_legible(word)
+    }
+    return words, len(cells) - sum(words.values())
+
+
+def _holds_numbers(
+    words: dict[str, int], others: int, quantities: int, distinct: int, notation: dict[str, Any]
+) -> bool:
+    """Whether the cells that are no numbers are codes or typing errors, and not labels."""
+    cells = sum(words.values()) + others
+    if cells <= _SLIPS * quantities:
         return True
+    has_bands = any(re.search(r"\d", word) for word in words)  # As `1-3 years` is.
     if distinct > _FEW_NUMBERS:
-        return len(words) < quantities
-    labels = read_labels(words.unique()).str.to_lowercase().unique()
-    return distinct > 2 * len(labels) and not labels.str.contains(r"\d").any()  # As `3+` does.
+        return cells < quantities or (not has_bands and others <= MOST_STRANGERS * quantities)
+    if has_bands or others > min(max(MOST_STRANGERS * quantities, _FEW_UNREADABLE), quantities / 2):
+        return False
+    labels = len(words.keys() - {DASH})
+    return distinct > max(labels if "unit" in notation else 2 * labels, 1)
 
 
 def _is_code_list(name: str, distinct: Floats) -> bool:
@@ -194,47 +235,47 @@ def _spell_months(rising: Floats) -> bool:
 
 
 def _number(
-    column: pl.Series, numbers: Numbers, distinct: Floats, declared: Mapping[str, float]
+    column: pl.Series,
+    number_format: NumberFormat,
+    numbers: Numbers,
+    notation: dict[str, Any],
+    declared: Mapping[str, float],
+    words: list[str],
 ) -> Reading | Unusable:
     values, cell_errors = numbers.values, numbers.cell_errors
     doubtful = np.isin(cell_errors, (CellError.AMBIGUOUS_COMMA, CellError.AMBIGUOUS_POINT))
     for row in np.flatnonzero(doubtful)[:1]:
         raise DataError(f"data row {row + 1}: `{column.name}` {CellError(cell_errors[row]).cause}")
-    special, words = dict(declared), []
-    if len(rows := np.flatnonzero(cell_errors)):
-        texts = read_labels(column.gather(rows)).str.to_lowercase()
-        for word in _common_words(texts):
-            words += [] if word in special else [word]
-            code = special.setdefault(word, _spare_code([*distinct[:1], *special.values()]))
-            values[rows[(texts == word).fill_null(False).to_numpy()]] = code
+    spec: dict[str, Any] = {"type": "number", **notation}
+    special, unreadable = dict(declared), 0
+    words += _words(column.filter(cell_errors == CellError.INFINITE))[0]
+    words = [word for word in words if label_key(word) not in map(label_key, declared)]
+    if cell_errors.any() or (declared and not column.dtype.is_numeric()):
+        lowest = values[np.abs(values) < _LARGEST_CODE].min(initial=0)
+        for word in (*words, _UNREADABLE):
+            special.setdefault(word, _spare_code([lowest, *special.values()]))
+        # Unchecked, so that an error in the user's codes is worded with the input's others.
+        trial = NumberInput.model_construct(**spec, special=special, unreadable=_UNREADABLE)
+        values = read_input(column, trial, number_format).values
+        if unreadable := int(np.count_nonzero(values == special[_UNREADABLE])):
+            spec["unreadable"] = _UNREADABLE
+        elif _UNREADABLE not in declared:
+            del special[_UNREADABLE]
+    is_signed = (values < -_LARGEST).any()
+    values[absurd := np.abs(values) > _LARGEST] = np.nan
     gaps = np.isnan(values)
     if len(np.unique(values)) < 2:
         return Unusable("constant", "is empty" if gaps.all() else "never varies")
 
-    spec: dict[str, Any] = {"type": "number"}
     quantities = values[~gaps & ~np.isin(values, list(special.values()))]
     is_score = bool(_SCORE_WORDS.intersection(words_of(column.name)))
     codes = find_codes(quantities, is_score=is_score, is_complete=not gaps.any())
     special |= {code_name(code): code for code in codes.sure}
-    if not np.any((quantities < 0) & ~np.isin(quantities, codes.sure)):
+    if not (is_signed or np.any((quantities < 0) & ~np.isin(quantities, codes.sure))):
         spec["min"] = 0
-    extras = {
-        "optional": bool(gaps.any()),
-        "percent": bool(numbers.percent.any()),
-        "special": special,
-    }
-    spec |= {key: value for key, value in extras.items() if value}
-    unreadable = int(np.count_nonzero(gaps & (cell_errors > 0)))
-    return Reading(spec, values, tuple(words), unreadable, codes=codes)
-
-
-def _common_words(texts: pl.Series) -> list[str]:
-    tally = sorted(
-        texts.drop_nulls().alias("word").value_counts().rows(), key=lambda p: (-p[1], p[0])
-    )
-    return [
-        word for word, count in tally[:_MOST_WORDS] if count >= LEAST_NAMED and _is_legible(word)
-    ]
+    spec |= {"optional": True} if gaps.any() else {}
+    spec |= {"special": special} if special else {}
+    return Reading(spec, values, tuple(words), unreadable + int(absurd.sum()), codes=codes)
 
 
 def _spare_code(taken: list[float]) -> float:

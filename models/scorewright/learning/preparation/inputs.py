@@ -11,11 +11,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from scorewright.compiled import Floats
 from scorewright.document.base import Name
-from scorewright.document.inputs import UNKNOWN_CATEGORY, Input, is_known
+from scorewright.document.inputs import Input
 from scorewright.document.schema import MAX_INPUTS
-from scorewright.document.tokens import spell_number
 from scorewright.errors import LEAST_NAMED, DataError, Option, Part
-from scorewright.learning.options import ANY_COLUMN, TrainingOptions, code_name
+from scorewright.learning.options import ANY_COLUMN, TrainingOptions
 from scorewright.learning.preparation.columns import (
     MOST_STRANGERS,
     Reading,
@@ -23,14 +22,14 @@ from scorewright.learning.preparation.columns import (
     read_column,
     read_verbatim,
 )
-from scorewright.learning.preparation.data_quality import has_unit, likely_days
+from scorewright.learning.preparation.data_quality import remarks
 from scorewright.learning.preparation.leaks import auc_alone, leak_notes, plain_leaks
 from scorewright.learning.preparation.non_traits import is_vintage, vintage_note, weight_note
 from scorewright.learning.preparation.protected import find_protected
 from scorewright.learning.preparation.sample import TableSample
 from scorewright.learning.summary import Note
 from scorewright.tables.columns import match_columns, name_key
-from scorewright.tables.decimal_separator import NumberFormat, detect_number_format
+from scorewright.tables.decimal_separator import detect_number_format
 
 _FEW_STRANGERS = 0.002  # A category that refers so few need not prove its worth.
 
@@ -67,14 +66,18 @@ def work_out_inputs(
     barred = {_header(target, headers), *protected, *_headers(options.exclude, headers)}
     barred.update(_headers(options.no_traits, headers))
     categories = _headers(options.categories, headers)
-    verbatim = _headers(options.verbatim, headers)
+    numbers, verbatim = _headers(options.number, headers), _headers(options.verbatim, headers)
     monotone = {_header(name, headers): way for name, way in options.monotone.items()}
     special = {_header(n, headers): c for n, c in options.special.items() if n != ANY_COLUMN}
-    if both := barred & {*keep, *categories, *monotone, *special}:
+    if both := barred & {*keep, *categories, *numbers, *monotone, *special}:
         raise DataError(
             f"`{min(both)}` is the outcome, protected, excluded or no trait, so it is no input"
         )
-    if both := declared.keys() & {*categories, *special}:
+    if both := {*numbers} & {*categories}:
+        raise DataError(
+            f"`{min(both)}` is in both ", Option("number"), " and ", Option("categories")
+        )
+    if both := declared.keys() & {*categories, *numbers, *special}:
         raise DataError(f"a crisp rule reads `{min(both)}`, so the model declares its values")
     # To give a column a direction is to ask that it be scored.
     kept = headers if options.keep_protected else (*keep, *monotone)
@@ -96,13 +99,13 @@ def work_out_inputs(
         shared = {
             k: v for k, v in options.special.get(ANY_COLUMN, {}).items() if v not in own.values()
         }
-        wanted = name in keep or name in monotone or name in special
+        wanted = name in (*keep, *numbers, *monotone, *special)
         if name in declared:
             reading = declared[name]
         elif not (wanted or name in categories) and is_vintage(frame[name]):
             notes.append(vintage_note(name))
             continue
-        elif name in verbatim:
+        elif name in verbatim and name not in numbers:
             reading = read_verbatim(frame[name], keep=wanted or name in categories, least=least)
         else:
             reading = read_column(
@@ -111,25 +114,22 @@ def work_out_inputs(
                 {**shared, **own},
                 keep=wanted,
                 category=name in categories,
+                number=name in numbers,
                 least=least,
             )
-        settled = name in (*categories, *verbatim, *declared)
-        unit = [] if settled else _unit_notes(frame[name], number_format)
-        notes += unit
         if isinstance(reading, Unusable):
-            what = "is no number as it is written" if unit else reading.what
-            notes.append(Note(reading.code, name, f"left out `{name}`, which {what}"))
+            notes.append(Note(reading.code, name, f"left out `{name}`, which {reading.what}"))
             continue
         if reading.spec["type"] != "number" and (name in monotone or name in special):
             option = Option("monotone" if name in monotone else "special")
-            raise _error(unit, f"`{name}` is a category, and ", option, " is for numbers")
+            raise DataError(f"`{name}` is a category, and ", option, " is for numbers")
         is_guessed = reading.spec["type"] == "number" and not wanted
         if is_guessed and (note := weight_note(name, reading.values, sample)):
             notes.append(note)
             continue
         specs[name] = _input(name, reading, monotone.get(name))
         values[len(specs) - 1] = reading.values
-        notes += _remarks(name, specs[name], reading)
+        notes += remarks(name, specs[name], reading)
         if reading.strangers > _FEW_STRANGERS and name not in (*keep, *categories):
             strangers[name] = reading.strangers
     values = values[: len(specs)]
@@ -143,7 +143,7 @@ def work_out_inputs(
     if costly := dict(_costly_categories(strangers, areas)):
         values = values[[name not in costly for name in specs]]
         specs = {name: spec for name, spec in specs.items() if name not in costly}
-        notes = [note for note in notes if note.column not in costly or note.code == "unit"]
+        notes = [note for note in notes if note.column not in costly]
         notes += costly.values()
     if not specs:
         raise _error(notes, "no column can be an input")
@@ -191,53 +191,6 @@ def _input(name: str, reading: Reading, monotone: str | None) -> Input:
     except ValidationError as error:
         cause = error.errors()[0]["msg"].removeprefix("Value error, ")
         raise DataError(f"the column {name[:60]!r} cannot be an input: {cause}") from None
-
-
-def _unit_notes(column: pl.Series, number_format: NumberFormat) -> list[Note]:
-    """A model keeps no unit, so scoring could not tell `2 years` from `2 months`."""
-    message = (
-        f"`{column.name}` holds figures with a unit, which are read as labels and not as "
-        "quantities; to use it as a number, remove the unit from its cells"
-    )
-    return [Note("unit", column.name, message)] if has_unit(column, number_format) else []
-
-
-def _remarks(name: str, spec: Input, reading: Reading) -> Iterator[Note]:
-    if reading.words:
-        words = ", ".join(f"`{word}`" for word in reading.words)
-        yield Note(
-            "words", name, f"`{name}` holds words among its numbers, now special codes: {words}"
-        )
-    if reading.unreadable:
-        message = (
-            f"`{name}` cannot be read in {reading.unreadable:,} of the rows; training takes those "
-            "cells as missing, but scoring will not approve such a row"
-        )
-        yield Note("unreadable", name, message)
-    if spec.type != "number":
-        if unlisted := np.count_nonzero(reading.values == UNKNOWN_CATEGORY):
-            message = (
-                f"`{name}` has a value in {unlisted:,} of the rows that is too rare to list, as it "
-                "could point to a person; an application with such a value is never approved"
-            )
-            yield Note("unlisted_values", name, message)
-        return
-    quantities = reading.values[is_known(spec, reading.values)]
-    if likely_days(quantities):
-        message = f"`{name}` is an input; if it holds dates, as a spreadsheet's count of days, use "
-        yield Note.of("likely_date", name, message, Option("exclude", [name]))
-    if codes := reading.codes.sure:
-        figures, rows = ", ".join(map(spell_number, codes)), np.isin(reading.values, codes).sum()
-        message = (
-            f"`{name}` holds {figures} in {rows:,} of the rows: declared as "
-            f"{'a special code' if len(codes) == 1 else 'special codes'}, and no quantity"
-        )
-        yield Note("special_code", name, message)
-    if codes := reading.codes.likely:
-        figures = ", ".join(map(spell_number, codes))
-        message = f"`{name}` holds {figures}: if that is a special code and no quantity, use "
-        special = Option("special", {name: {code_name(code): float(code) for code in codes}})
-        yield Note.of("likely_special_code", name, message, special)
 
 
 def _why_left_out(

@@ -1,6 +1,6 @@
 """A table's cells as a model's values. The model gives the types, never the table."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
@@ -9,17 +9,15 @@ from numpy.typing import NDArray
 from scorewright.compiled import Floats
 from scorewright.document.dates import TODAY_SCALE
 from scorewright.document.inputs import (
-    UNKNOWN_CATEGORY,
     CategoryInput,
     DateInput,
     NumberInput,
-    fold,
 )
 from scorewright.errors import ErrorDetail
 from scorewright.scoring.batch import Batch, restore_codes
 from scorewright.scoring.pipeline import Pipeline
 from scorewright.scoring.today import Day
-from scorewright.tables.cells import CellError, as_text, label_key, read_labels, read_numbers
+from scorewright.tables.cells import CellError, as_text, read_input
 from scorewright.tables.chunks import Chunk
 from scorewright.tables.columns import match_columns, name_key
 from scorewright.tables.decimal_separator import NumberFormat, detect_number_format
@@ -110,26 +108,10 @@ def _input_headers(model: Pipeline, headers: Sequence[str]) -> dict[str, str]:
 def _numbers(
     column: pl.Series, spec: NumberInput, number_format: NumberFormat
 ) -> tuple[Floats, NDArray[np.uint8]]:
-    values, cell_errors, percent = read_numbers(column, number_format)
-    if not spec.percent:
-        cell_errors[percent] = CellError.PERCENTAGE
-        values[percent] = np.nan
+    values, cell_errors, _ = read_input(column, spec, number_format)
     if spec.special and column.dtype.is_float():
         restore_codes(spec, column.to_numpy(), values)
-    if spec.special:
-        # Among floats, `inf` and `NaN` may be the names of codes too.
-        rows = np.flatnonzero(cell_errors if column.dtype.is_numeric() else np.isnan(values))
-        codes = _named_codes(as_text(column.gather(rows)), spec)
-        named = ~np.isnan(codes)
-        values[rows[named]], cell_errors[rows[named]] = codes[named], CellError.NONE
     return values, cell_errors
-
-
-def _named_codes(cells: pl.Series, spec: NumberInput) -> Floats:
-    """The special code that each cell names, such as `withheld`, or NaN."""
-    codes = _by_spelling(spec.special)
-    spelled = {cell: _look_up(cell, codes) for cell in cells.drop_nulls().unique()}
-    return cells.replace_strict(spelled, default=None, return_dtype=pl.Float64).to_numpy()
 
 
 def _categories(column: pl.Series, spec: CategoryInput) -> tuple[Floats, NDArray[np.uint8]]:
@@ -141,37 +123,10 @@ def _categories(column: pl.Series, spec: CategoryInput) -> tuple[Floats, NDArray
     if exact.null_count() > text.null_count():
         rows = (exact.is_null() & text.is_not_null()).arg_true().to_numpy()
         others = text.gather(rows)
-        codes[rows] = others.replace_strict(_codes_of(others.unique(), spec)).to_numpy()
+        spelled = {spelling: spec.read_text(spelling) for spelling in others.unique()}
+        codes[rows] = others.replace_strict(spelled).to_numpy()
         cell_errors[rows[others.str.contains("\0", literal=True).to_numpy()]] = CellError.NUL
-        is_nan = others.cast(pl.Float64, strict=False).is_nan().fill_null(False).to_numpy()
-        cell_errors[rows[is_nan & (codes[rows] == UNKNOWN_CATEGORY)]] = CellError.NAN
     return codes, cell_errors
-
-
-def _codes_of(spellings: pl.Series, spec: CategoryInput) -> Mapping[str, float]:
-    labels = read_labels(spellings, spec.values)
-    codes = _by_spelling({value: float(code) for code, value in enumerate(spec.values)})
-    return {
-        spelling: np.nan if label is None else _code_of(label, codes)
-        for spelling, label in zip(spellings, labels, strict=True)
-    }
-
-
-def _code_of(label: str, codes: Mapping[str, float]) -> float:
-    if (code := _look_up(label, codes)) is not None:
-        return code
-    # A column of whole-number codes with a gap in it is saved as 1.0, 2.0 by pandas.
-    whole = label.removesuffix(".0").removesuffix(",0")
-    return codes.get(whole, UNKNOWN_CATEGORY) if whole.lstrip("-").isdigit() else UNKNOWN_CATEGORY
-
-
-def _by_spelling(codes: Mapping[str, float]) -> dict[str, float]:
-    """A model may declare names that differ by a kind of space alone, so the exact one wins."""
-    return {key(name): code for key in (label_key, fold) for name, code in codes.items()}
-
-
-def _look_up(label: str, codes: Mapping[str, float]) -> float | None:
-    return codes.get(fold(label), codes.get(label_key(label)))
 
 
 def _errors(name: str, cell_errors: NDArray[np.uint8]) -> Iterator[tuple[int, ErrorDetail]]:

@@ -56,7 +56,7 @@ def start(context: TheContext) -> Response:
     named = context.read(_ModelName)
     if named.new and named.model in context.service.models.states:
         raise Conflict(f"there is a model `{named.model}` already; choose another name")
-    columns = ("exclude", "keep", "protected", "free")
+    columns = ("exclude", "keep", "protected", "number", "free")
     options = context.read(Options, **{field: context.fields.getlist(field) for field in columns})
     request = context.read(JobRequest, options=options, drop=context.fields.getlist("drop"))
     return context.go_to(link("jobs", context.call(jobs.start_job, named.model, request).id))
