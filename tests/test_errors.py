@@ -3,6 +3,7 @@ import pickle
 import re
 import shlex
 from dataclasses import fields
+from inspect import signature
 from pathlib import Path
 
 import msgspec
@@ -44,11 +45,18 @@ def test_every_option_that_the_library_recommends_is_a_keyword_and_a_flag():
     commands = get_command(build()).commands
     flags = {
         flag
-        for name in ("train", "convert")
+        for name in ("train", "convert", "cutoffs")
         for each in commands[name].params
         for flag in each.opts
     }
-    keywords = {"bad", "good", "output", "encoding", *(f.name for f in fields(TrainingOptions))}
+    keywords = {
+        "bad",
+        "good",
+        "output",
+        "encoding",
+        *signature(scorewright.cutoffs).parameters,
+        *(f.name for f in fields(TrainingOptions)),
+    }
     assert {"bad", "keep", "categories"} <= names <= keywords
     assert {as_flag(Option(name)) for name in names} <= flags
 

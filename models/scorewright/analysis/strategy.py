@@ -94,7 +94,7 @@ class Book:
         scores = self._floor(self._stressed[self._approvable])
         steps, step_of = np.unique(scores, return_inverse=True)
         earned = np.bincount(step_of, (profits * self._shares)[self._approvable], len(steps))
-        cut_offs = np.append(self._floor(np.nanmax(self._score)) + 1, steps[::-1])
+        cut_offs = np.append(math.floor(np.nanmax(self._score)) + 1, steps[::-1])
         return float(cut_offs[np.append(0, earned[::-1].cumsum()).argmax()])
 
     def policy_from(self, approve_from: float) -> Policy:

@@ -222,7 +222,7 @@ def test_a_job_uses_each_logged_loan_that_scoring_accepted(desk, no_runner, decl
     for result, defaulted in zip(desk.score_all(applications), outcomes, strict=True):
         desk.record_outcome(result, defaulted)
     dataset = ok(desk.ann.post("/v1/datasets/from-log", json={"model": desk.name}), 201)["id"]
-    id = desk.start("recalibrate", dataset=dataset)
+    id = desk.start("train", dataset=dataset, options={"network_limit": 0})
     document, summary = learning.run_job(desk.database, id, progress=lambda *_: None)
     ok(desk.ann.post(f"/v1/jobs/{id}/cancellation"))
     assert (summary["rows"]["used"], summary["rows"]["left_out"]) == (60, {})

@@ -82,7 +82,8 @@ def break_down(
     if columns.dates is None and not (columns.splits or columns.incumbent):
         return Breakdown(None, [], [], None, [])
     test = trained = _scored(model, sample, held_out)
-    out_of_time, by_vintage, notes = None, [], []
+    out_of_time, by_vintage = None, []
+    notes: list[Note] = []
     if columns.dates is not None:
         later = later_loans(model, frame, sample, columns.dates)
         test = _scored(model, later)
