@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -19,7 +19,7 @@ _LOG_SECONDS = 5  # A log gets a line this often: a sign of life, and no flood.
 def as_flag(option: Option) -> str:
     """An option as it is typed, once for each of its values."""
     flag = "--" + {"categories": "category"}.get(option.name, option.name).replace("_", "-")
-    values = [option.value] if isinstance(option.value, str) else option.value or ()
+    values: Any = [option.value] if isinstance(option.value, str) else option.value or ()
     if option.name == "special" and values:
         values = [f"{name}:{code:.15g}" for name in values for code in values[name].values()]
     quoted = (value.replace("'", "'\\''") for value in values)
