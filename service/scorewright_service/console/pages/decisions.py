@@ -13,6 +13,7 @@ from scorewright_service.console.links import ROOT, link, model_link
 from scorewright_service.console.request_context import TheContext
 from scorewright_service.fields import ShortText, VersionPeriod
 from scorewright_service.store.decision_search import Filter
+from scorewright_service.store.decisions import echo_of
 from scorewright_service.usecases import decisions, reviews
 
 router = pages(ROOT)
@@ -56,6 +57,7 @@ def look_up(context: TheContext, id: ShortText) -> Response:
 def one(context: TheContext, id: str) -> Response:
     record = context.call(decisions.read_decision, id)
     decision, explanation = record.decision, None
+    echo = echo_of(decision.answer or "{}")
     if decision.answer is not None:
         # The explanation is computed again, but the result shown is the one that was sent.
         sent = msgspec.json.decode(decision.answer, type=Result)
@@ -68,6 +70,8 @@ def one(context: TheContext, id: str) -> Response:
         explanation=explanation,
         document=context.call(decisions.deciding_model, id).document,
         protected=msgspec.json.decode(decision.protected or "{}"),
+        echo=echo,
+        metadata=None if echo.metadata is None else msgspec.json.encode(echo.metadata).decode(),
     )
 
 
