@@ -45,7 +45,8 @@ def directions_of_rules(model: Model, sample: Sample, free: Collection[str]) -> 
 def directions_of_data(specs: Mapping[str, Input], sample: Sample) -> dict[str, str]:
     """The trend of each number's own default rate, unless it bends."""
     found = {}
-    all_bins, all_places = bin_inputs(specs, sample.values)
+    read = {name: spec for name, spec in specs.items() if spec.type != "date"}
+    all_bins, all_places = bin_inputs(read, sample.values[[name in read for name in specs]])
     weights = sample.balanced()[0].weights
     for bins, places in zip(all_bins, map(nearest, all_places.T), strict=True):
         loans = np.bincount(places, weights, len(bins.rows)).astype(float)

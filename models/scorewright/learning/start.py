@@ -45,7 +45,6 @@ from scorewright.learning.preparation.sample import (
     sample_of,
     weight_column,
 )
-from scorewright.learning.preparation.undated import undated_notes
 from scorewright.learning.seen_rows import has_seen
 from scorewright.learning.summary import Note
 from scorewright.model import Model
@@ -55,6 +54,7 @@ from scorewright.tables.columns import match_columns, name_key
 from scorewright.tables.dates import Dates
 from scorewright.tables.decimal_separator import detect_number_format
 from scorewright.tables.frames import Frame, headers_of, to_polars
+from scorewright.tables.scoring.past_loans import is_undated
 from scorewright.tables.target import Labels, read_target, target_column
 
 _MOST_FLATTERY = 1.25  # A line that steepens by more does so because the rules were edited.
@@ -114,7 +114,12 @@ def start_from(
         for name in excluded
     ]
     model = Model(document)
-    notes += undated_notes(model, headers)
+    if is_undated(model, frame):
+        message = (
+            "formulas counted up to the current day, and not to the day of each application; "
+            "give those days in a column `as_of`, or name their column with "
+        )
+        notes.append(Note.of("no_as_of", None, message, Option("date")))
     weight = weight_column(base.document, frame, options.weight)
     sample = read_sample(model, frame, target, bad, good, weight)
     sample, said = _to_learn_from(sample, options, dates)

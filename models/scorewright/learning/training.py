@@ -30,6 +30,7 @@ from scorewright.learning.summary import Note, Progress, TrainingSummary, unhear
 from scorewright.model import Model
 from scorewright.neural.options import LINEAR_BASELINE, NetworkOptions
 from scorewright.tables.frames import Frame
+from scorewright.tables.scoring.past_loans import with_as_of
 from scorewright.tables.target import Labels
 
 _WHY_UNUSED = {
@@ -62,6 +63,7 @@ def run_training(
     options = replace(options, default_rate=rate)
     share = _chosen_share(base, options)
     progress("Reading the columns", 0.0)
+    frame = with_as_of(base, frame, options.date) if base else frame
     columns = read_columns(frame, target, options, base)
     if base is None:
         heard = _stage(progress, "Learning the rules", 0.05, 0.25)

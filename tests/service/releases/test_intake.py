@@ -99,7 +99,7 @@ def test_the_log_trains_on_each_loan_s_own_day_and_on_no_ignored_field(dated):
     for _ in range(150):
         day, years = date(2005, 1, 1) + timedelta(int(random.integers(900))), random.integers(5, 10)
         since, income = day - timedelta(int(years) * 366), int(random.integers(20, 200))
-        items.append(sent(since.isoformat(), f"{income}.00", as_of=day.isoformat()))
+        items.append(sent(since.isoformat(), income, as_of=day.isoformat()))
         outcomes.append(bool(random.random() < 1.3 - years / 12 - income / 400))
     results = ok(dated.ann.post(f"{dated.url}/score/batch", json={"items": items}))["results"]
     for result, defaulted in zip(results, outcomes, strict=True):
@@ -111,7 +111,7 @@ def test_the_log_trains_on_each_loan_s_own_day_and_on_no_ignored_field(dated):
         job = dated.ended(
             dated.start("train", dataset=dataset, learn_rules=learn_rules, options=options)
         )
-        assert job["status"] == "succeeded", job
+        assert job["state"] == "succeeded", job
         model = scorewright.load(dated.get("/draft"))
         assert model.document.inputs.keys() == {"joined", "tenure", "income"}
         assert model.document.training.inputs["tenure"].span == (5, 9)

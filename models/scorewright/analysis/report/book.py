@@ -6,23 +6,21 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from scorewright.analysis.backtest import log_odds_of
 from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats, Integers
 from scorewright.document import Document
-from scorewright.document.formula import Elapsed
 from scorewright.errors import DataError, Option
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
 from scorewright.scoring.policy import APPROVE
 from scorewright.scoring.scores import Scores
 from scorewright.tables.columns import name_key
-from scorewright.tables.dates import read_dates
-from scorewright.tables.frames import Frame, headers_of, to_polars
-from scorewright.tables.scoring.inputs import AS_OF, read_batch
+from scorewright.tables.frames import Frame, headers_of
+from scorewright.tables.scoring.inputs import read_batch
+from scorewright.tables.scoring.past_loans import is_undated, with_as_of
 from scorewright.tables.target import Labels, Target, outcome_column, read_outcome, target_column
 from scorewright.tables.weights import read_weights
 
@@ -91,10 +89,8 @@ def read_book(
 ) -> tuple[Book, Rows]:
     column = outcome_column(model.document, frame, target)
     _refuse_outcome(column.name, columns)
-    is_undated = _reads_today(model.document) and not _has_column(frame, AS_OF)
-    if is_undated and columns.date:
-        days = pl.Series(AS_OF, read_dates(frame, columns.date))
-        frame, is_undated = to_polars(frame).with_columns(days), False
+    frame = with_as_of(model, frame, columns.date)
+    undated = is_undated(model, frame)
     batch = read_batch(model, frame)
     refused = dict(Counter(errors[0].message for errors in batch.errors.values()).most_common())
     if len(batch.errors) == len(column):
@@ -113,7 +109,7 @@ def read_book(
     weightless = int(accepted.sum()) - len(places)
     return (
         Book(places, values, scores, outcome.defaulted[places], weights[places]),
-        Rows(len(column), refused, weightless, column.name, outcome, weight, is_undated),
+        Rows(len(column), refused, weightless, column.name, outcome, weight, undated),
     )
 
 
@@ -132,10 +128,3 @@ def _weight_in_training(document: Document, frame: Frame) -> str | None:
 
 def _has_column(frame: Frame, name: str) -> bool:
     return name_key(name) in map(name_key, headers_of(frame))
-
-
-def _reads_today(document: Document) -> bool:
-    spans = (
-        item for each in document.formulas.values() for item in each if isinstance(item, Elapsed)
-    )
-    return any(None in (span.start, span.end) for span in spans)

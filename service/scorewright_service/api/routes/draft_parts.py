@@ -28,6 +28,7 @@ Setting = Literal[
     "base_points",
     "network_limit",
     "grades",
+    "other_fields",
 ]
 
 _EXAMPLE = {"rule": "IF income IS low AND amount IS large THEN risk IS high"}
