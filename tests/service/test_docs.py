@@ -147,7 +147,7 @@ def test_the_importing_example(folder):
 
 @pytest.mark.slow
 def test_the_training_examples(folder):
-    run_shell(shell("training"))
+    run_shell(shell("training") + shell("calibration"))
     for model in map(scorewright.load, ("learned.yaml", "trained.yaml")):
         assert (model.name, bool(model.document.network)) == ("loan", True)
     assert python("training")["model"].document.training.protected == example.PROTECTED
