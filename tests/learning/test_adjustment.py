@@ -94,3 +94,19 @@ def test_the_gradient_passes_through_the_limit():
         above, below = (evaluate(setup.plan, weights + s, *data)[1] for s in (step, -step))
         slopes.append((above - below) / 0.02)
     assert gradient_of(setup.plan, weights, *data)[free] == pytest.approx(slopes, abs=2e-5)
+
+
+def test_learned_rules_leave_the_network_room_as_far_as_it_earns_it():
+    model = written()
+    points = model.rules.infer(VALUES).fuzzy_output
+    kept = []
+    for log_odds in (2 * (X + Y) - 2, 5 * ((X > 0.6) | (Y > 0.6)) - 3):
+        sample = Sample(VALUES, outcomes(log_odds))
+        adjustment = fit_adjustment(model, sample, held_out=points, options=OPTIONS)
+        score = (
+            500 + adjustment.kept * (points - 500) + scores(model, adjustment, VALUES).adjustment
+        )
+        assert np.abs(score - adjustment.held_out).mean() < 3
+        kept.append((adjustment.network.limit, adjustment.kept))
+    assert kept == [(10, pytest.approx(0.97)), (40, pytest.approx(0.88))]
+    assert fit_adjustment(model, sample, options=OPTIONS).kept == 1

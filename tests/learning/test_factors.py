@@ -228,3 +228,19 @@ def test_awkward_names_still_parse_and_mean_the_same():
 def test_inputs_that_say_nothing_are_refused():
     with pytest.raises(DataError, match="no input tells the defaults from the repayments"):
         learn_factors({"x": number()}, Sample(np.arange(400.0)[None] // 200, np.arange(400.0) % 2))
+
+
+def test_an_interactions_complement_has_no_double_negative(learned_book):
+    rules = learned_book[1].document.rules
+    complements = [text for id, text in rules.items() if id.endswith("otherwise")]
+    assert complements
+    assert all(" OR " in text and "NOT (" not in text for text in complements)
+
+
+def test_a_group_of_values_is_named_after_its_points_and_not_its_rank():
+    kind = np.arange(ROWS) % 8.0
+    specs = {"kind": category(*(f"kind #{n}" for n in range(8)))}
+    _, model, _ = learn({"kind": kind}, np.select([kind == 0, kind == 1], [-1, 1]), specs)
+    groups = model.document.inputs["kind"].terms
+    assert groups
+    assert groups.keys() <= {"below_average_risk", "average_risk", "above_average_risk"}

@@ -8,7 +8,7 @@ import numpy as np
 from scorewright.analysis.statistics.metrics import log_losses
 from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats
-from scorewright.document.network import Network
+from scorewright.document.network import Network, pack
 from scorewright.errors import DataError
 from scorewright.learning.calibration.lines import along, fit_rising_line
 from scorewright.learning.preparation.network_inputs import network_inputs
@@ -21,6 +21,9 @@ LIMITS = (10.0, 20.0, 40.0)
 # With the main effects taken, a smaller network does as well in a third of the time. What is left
 # comes slowly, after stretches without progress, so it gets more patience.
 ADJUSTING_NETWORK = NetworkOptions(hidden=(64,), ramps=12, folds=5, stopping=Stopping(patience=24))
+# A directed network can add to an input's effect and never take from it, so it cannot learn that
+# two bad signs overlap. At the widest limit, learned rules leave it this share of their points.
+_CEDED = 0.12
 # Rules that hardly rank would make a point worth nothing, and pin the network to its limit.
 _LEAST_SLOPE = 0.25
 _TRIFLE = 1e-4  # Of log loss: too little to widen the limit for, however sure.
@@ -28,6 +31,7 @@ _TRIFLE = 1e-4  # Of log loss: too little to widen the limit for, however sure.
 
 class Adjustment(NamedTuple):
     network: Network  # With its limit.
+    kept: float  # The share of their points that the rules are to keep beside it.
     held_out: Floats  # Each row's score; NaN where no rule fires.
     unlimited: Floats  # The same, were the network's output added as it is.
     report: Report
@@ -61,22 +65,41 @@ def fit_adjustment(
     unseen = own if held_out is None else along(scale.inverse, held_out[scored])
     # The network must not spend its limit on rules that are too sure, or set too high.
     line = fit_rising_line(unseen, outcomes, flattest=_LEAST_SLOPE)
-    base = Base(along(line, own), line.slope / scale.slope, limit or LIMITS[-1])
+    widest, is_learned = limit or LIMITS[-1], held_out is not None
+    ceded = _CEDED * min(widest / LIMITS[-1], 1) if is_learned else 0.0
+    average = along(scale.inverse, np.array(document.base_points or 0.0))
+    start = along(line, own - ceded * (own - average))
+    base = Base(start, line.slope / scale.slope, widest)
     columns = values[[name in inputs for name in document.inputs]][:, scored]
     weighting = row_weights(outcomes)
     fit = fit_network(inputs, columns, outcomes.defaulted, options, progress, base, weighting)
 
+    def part(within: float) -> float:
+        """Under a narrower limit, the network gives back as much as the rules take back."""
+        return within / widest if is_learned else 1.0
+
+    def rules(within: float) -> Floats:
+        return unseen - ceded * part(within) * (unseen - average)
+
+    def adjustment(within: float) -> Floats:
+        return within * np.tanh(part(within) * fit.held_out / within)
+
     def losses(within: float) -> Floats:
-        adjustment = within * np.tanh(fit.held_out / within)
-        log_odds = along(line, unseen) + base.slope * adjustment - weighting.shift
+        log_odds = along(line, rules(within)) + base.slope * adjustment(within) - weighting.shift
         return log_losses(log_odds, outcomes) * weighting.weights
 
-    limit = limit or next(n for n in LIMITS if not _is_above_zero(losses(n) - losses(LIMITS[-1])))
+    limit = limit or next(n for n in LIMITS if not _is_above_zero(losses(n) - losses(widest)))
     limited, unlimited = np.full((2, len(scored)), np.nan)
-    limited[scored] = along(scale, unseen) + limit * np.tanh(fit.held_out / limit)
-    unlimited[scored] = along(scale, unseen) + fit.held_out
-    network = fit.network.model_validate(fit.network.model_dump() | {"limit": limit})
-    return Adjustment(network, limited, unlimited, fit.report, notes)
+    limited[scored] = along(scale, rules(limit)) + adjustment(limit)
+    unlimited[scored] = along(scale, rules(widest)) + fit.held_out
+    network = _limited(fit.network, limit, part(limit))
+    return Adjustment(network, 1 - ceded * part(limit), limited, unlimited, fit.report, notes)
+
+
+def _limited(network: Network, limit: float, multiplier: float) -> Network:
+    data, (weights, biases) = network.model_dump(), network.arrays()[-1]
+    data["layers"][-1].update(weights=pack(weights * multiplier), biases=pack(biases * multiplier))
+    return Network.model_validate(data | {"limit": limit})
 
 
 def row_weights(sample: Sample) -> RowWeights:

@@ -21,6 +21,7 @@ from scorewright.learning.calibration.lines import (
     with_lines,
 )
 from scorewright.learning.directions import with_directions
+from scorewright.learning.factors.learner import with_points
 from scorewright.learning.preparation.network_inputs import network_inputs
 from scorewright.learning.start import Start
 from scorewright.learning.summary import Note
@@ -77,6 +78,8 @@ def _adjusted(
         progress=progress,
     )
     document = document.replace(format=FORMAT, network=fit.network)
+    if start.learned:
+        document = with_points(document, start.learned.points, fit.kept)
     score, unlimited = along(scale.inverse, fit.held_out), along(scale.inverse, fit.unlimited)
     network = logit(sample.default_rate) + np.nan_to_num(score - start.held_out)
     if document.factors and not start.learned:  # Written points stay, so the scale must give.

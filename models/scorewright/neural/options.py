@@ -92,4 +92,7 @@ class NetworkOptions:
 
 
 # Logistic regression: one neuron, and each number as a straight line.
-LINEAR_BASELINE = NetworkOptions(hidden=(), ramps=1)
+# Without noise or decay it settles in a dozen epochs.
+LINEAR_BASELINE = NetworkOptions(
+    hidden=(), ramps=1, folds=5, rate=0.012, regularise=False, stopping=Stopping(patience=3)
+)

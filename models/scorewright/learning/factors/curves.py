@@ -19,7 +19,7 @@ _SLOPE_VARIANCE, _STEPS_VARIANCE = 2.4, 0.15
 # A step that a first fit found higher than this varies more, by a multiple of the excess squared.
 _STEEP, _STEEPNESS = 0.2, 4.0
 _CATEGORY_VARIANCE, _USUAL_VALUES, _MOST_CATEGORY_VARIANCE = 0.15, 4, 0.5
-_MISSING_VARIANCE = 2.0
+_MISSING_VARIANCE = 6.0
 
 
 @dataclass(frozen=True)
@@ -36,13 +36,13 @@ class Curve:
     positions: Floats  # Of the known bins.
     ramps: Floats  # [ramps, 2]: the positions at which each starts and ends.
     steps: Floats  # From each bin to the next, as a first fit found them.
-    shrinkage: float  # The penalty on the variance of its log-odds over the applicants.
+    shrinkage: float = 0.0  # The penalty on the variance of its log-odds over the applicants.
 
     @classmethod
-    def fine(cls, index: int, bins: Bins, trend: Trend, shrinkage: float) -> Self:
+    def fine(cls, index: int, bins: Bins, trend: Trend) -> Self:
         """With a ramp from each bin to the next."""
         ramps = np.column_stack([bins.corners[:-1], bins.corners[1:]])
-        return cls(index, bins, trend, bins.corners, ramps, np.zeros(len(ramps)), shrinkage)
+        return cls(index, bins, trend, bins.corners, ramps, np.zeros(len(ramps)))
 
     @property
     def rules(self) -> int:

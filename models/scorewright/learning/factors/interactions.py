@@ -18,7 +18,7 @@ MOST_INTERACTIONS = 5
 _SHORTLIST, _PER_PAIR = 30, 2  # In all, and for one pair of inputs.
 _SCREENED_ROWS = 50_000  # The shortlist is drawn from no more, and then judged on all.
 _EVIDENCE = 2.0  # Log-likelihood, beyond what the best of so many pairs gains by chance.
-_VARIANCE = 1.0  # The prior's, in log-odds.
+_VARIANCE = 4.0  # The prior's, in log-odds.
 _STEPS = 4  # Between the bins of a rule's strength.
 
 

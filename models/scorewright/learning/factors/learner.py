@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from scorewright.analysis.statistics.sample import FOLDS, Sample
 from scorewright.compiled import Floats
+from scorewright.document import Document
 from scorewright.document.decision import Scale
 from scorewright.document.inputs import Input
 from scorewright.errors import DataError
@@ -29,6 +30,10 @@ from scorewright.learning.factors.selection import (
 
 _CLEAR_GAIN = 3.0  # The held-out log-likelihood that interactions must add.
 _MOST_WIDENING = 2.5
+# A few hundred cases cannot tell how correlated inputs should share their effect. A penalty on each
+# factor's variance draws it towards the input's own weight of evidence. It fades out between these
+# numbers of cases, alike in every fold, since the folds say how far to widen the whole fit.
+_SHRINKAGE_CASES = 250, 600
 
 
 class LearnedFactors(NamedTuple):
@@ -37,6 +42,7 @@ class LearnedFactors(NamedTuple):
     bends: dict[str, float]  # The inputs whose risk turns, and at which value.
     left_out: dict[str, Exclusion]  # The inputs that no rule reads.
     twin_of: dict[str, str]  # For each input that was left out as a twin, the one that was tried.
+    points: list[dict[str, float]]  # Of each factor's conclusions, before rounding.
 
 
 def learn_factors(
@@ -59,7 +65,8 @@ def learn_factors(
     # The fits take the cores, and BLAS would fight them.
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
         bins, places = bin_inputs(specs, sample.values)
-        data = Binned(bins, places, find_twins(bins, places), free)
+        shrinkage = float(np.interp(loans.cases, _SHRINKAGE_CASES, (1, 0)))
+        data = Binned(bins, places, find_twins(bins, places), free, shrinkage)
         for selection in pool.map(lambda part: select(data, part), [*parts, loans]):
             selections.append(selection)
             progress(len(selections) / (FOLDS + 1))
@@ -99,7 +106,16 @@ def learn_factors(
         {name: float(c.bins.corners[c.trend.turn]) for name, c in read.items() if c.trend.turn},
         {name: whole.left_out.get(name, pruned) for name in specs if name not in read},
         whole.twin_of,
+        sections.points,
     )
+
+
+def with_points(document: Document, points: list[dict[str, float]], share: float) -> Document:
+    """The learned factors, with this share of their `points`."""
+    factors = document.to_data()["factors"]
+    for factor, own in zip(factors.values(), points, strict=True):
+        factor["terms"] = {name: {"singleton": round(share * own[name])} for name in own}
+    return document.replace(factors=factors)
 
 
 def _curves_read(scorecard: Scorecard) -> dict[str, Curve]:

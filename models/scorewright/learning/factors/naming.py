@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Container, Sequence
 from itertools import chain, count, pairwise
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +31,17 @@ _CONCLUSIONS = {
     **{"below_average": -0.2, "average": 0, "above_average": 0.2},
     **{"fairly_good": 0.5, "good": 0.9, "very_good": 1.7, "excellent": 3},
 }
+# What a group of a category's values is called, by the conclusion that its points come near.
+_RISKS = dict(
+    zip(
+        _CONCLUSIONS,
+        (
+            *("extremely_high", "very_high", "high", "fairly_high", "above_average", "average"),
+            *("below_average", "fairly_low", "low", "very_low", "extremely_low"),
+        ),
+        strict=True,
+    )
+)
 # `IS MISSING` holds for a special code too. At this weight, the code's own rule prevails.
 _BESIDE_CODES = 0.1
 _SHORT_NAME = 32  # Characters of a name that go into another.
@@ -49,6 +61,7 @@ class ModelSections:
         self.terms: dict[str, dict[str, Any]] = {}
         self.factors: dict[str, dict[str, Any]] = {}
         self.rules: dict[str, str] = {}
+        self.points: list[dict[str, float]] = []
         self._names, self._pdo, line = set(map(fold, inputs)), scale.pdo, scale.line
         self.base_points = round(line.intercept + line.slope * scorecard.base)
         pairs = list(zip(scorecard.factors, scorecard.effects, strict=True))
@@ -67,7 +80,8 @@ class ModelSections:
             peaks = [levels == level for level in range(len(curve.ramps) + 1)]
             worth = np.array([points[peak.argmax()] for peak in peaks])
             if bins.is_category:
-                risks = [_LEVELS[len(peaks)][rank] for rank in (-worth).argsort().argsort()]
+                verdicts = _conclusions(set(map(round, worth)), self._pdo)
+                risks = [_RISKS.get(verdicts[round(own)], "other") for own in worth]
                 names = [self._group(bins, *pair) for pair in zip(peaks, risks, strict=True)]
             else:
                 names = self._partition(bins, curve.ramps.tolist())
@@ -83,8 +97,8 @@ class ModelSections:
 
     def _add_interaction(self, interaction: Interaction, points: Floats) -> None:
         both = " AND ".join(map(self._phrase, interaction.conditions))
+        otherwise = [self._phrase(each, denied=True) for each in interaction.conditions]
         # A missing value meets no condition, with NOT or without, so the complement names it.
-        otherwise = [f"NOT ({both})"]
         for bins in (
             condition.curve.bins for condition in interaction.conditions if condition.ramp
         ):
@@ -107,32 +121,37 @@ class ModelSections:
             id = _fresh(f"{stem}_{_slug(rule.key)}".strip("_").replace("_", "-"), self.rules)
             self.rules[id] = f"IF {rule.condition} THEN {spell(name)} IS {conclusion}{rule.weight}"
         terms = {conclusion: {"singleton": points} for points, conclusion in conclusions.items()}
+        exact = {rule.points for rule in rules}
+        self.points.append(
+            {c: fmean(p for p in exact if round(p) == whole) for whole, c in conclusions.items()}
+        )
         self.factors[name] = {"label": " and ".join(inputs), "terms": terms}
         self.terms = {name: {} for name in inputs} | self.terms
 
-    def _phrase(self, condition: Condition) -> str:
-        """With a term that the input has, if one will do."""
+    def _phrase(self, condition: Condition, *, denied: bool = False) -> str:
+        """With a term that the input has, if one will do. Its denial needs no other."""
         curve, ramp, rising = condition
         bins = curve.bins
         if ramp is None:
-            return _is(bins, None, negated=not rising)
+            return _is(bins, None, negated=rising == denied)
         if bins.is_category:
             members = (curve.positions > ramp[0]) == rising
             negated = 1 < members.sum() > (~members).sum()
             safe = (not rising) != negated
             group = self._group(bins, members != negated, "lower" if safe else "higher")
-            return _is(bins, group, negated=negated)
+            return _is(bins, group, negated=negated != denied)
         if not self.terms.get(bins.name):
             self._partition(bins, [list(ramp)])
         shape, opposite = (
             {"rising" if up else "falling": list(ramp)} for up in (rising, not rising)
         )
-        if shape not in (known := self.terms[bins.name].values()) and opposite in known:
-            return _is(bins, self._term(bins, "", opposite), negated=True)
+        known = self.terms[bins.name].values()
+        if opposite in known and (denied or shape not in known):
+            return _is(bins, self._term(bins, "", opposite), negated=not denied)
         corners = [x for term in known for ends in term.values() for x in ends]
         is_beyond = ramp[1] > max(corners) if rising else ramp[0] < min(corners)
         name = ("extremely_" if is_beyond else "fairly_") + ("high" if rising else "low")
-        return _is(bins, self._term(bins, name, shape))
+        return _is(bins, self._term(bins, name, shape), negated=denied)
 
     def _partition(self, bins: Bins, ramps: list[list[float]]) -> list[str]:
         """Terms that overlap pairwise and add up to 1."""

@@ -31,10 +31,6 @@ _MOST_CANDIDATES = 64  # Inputs fitted together; the work grows with their squar
 _FEW_CASES, _LEAST_PENALTY = 300, 0.2  # With few cases, many weak factors predict best.
 _RULE_PENALTY = 0.15  # As a share of a factor's.
 _LEAST_STEP = 0.05  # Log-odds between two terms; less is a point or so, and not worth a rule.
-# A few hundred cases cannot tell how correlated inputs should share their effect. A penalty on each
-# factor's variance draws it towards the input's own weight of evidence. It is this much for each
-# case, and fades out between these numbers of cases.
-_SHRINKAGE, _SHRINKAGE_CASES = 0.25, (250, 600)
 _FEW_VALUES = 10  # Of a category.
 
 Exclusion: TypeAlias = Literal["formula", "twin", "weak", "reversed", "no_room"]
@@ -46,6 +42,7 @@ class Binned(NamedTuple):
     places: Singles
     twins: Flags
     free: Collection[str]
+    shrinkage: float = 0.0  # From 0 to 1.
 
 
 class Scorecard(NamedTuple):
@@ -75,7 +72,8 @@ def select(data: Binned, loans: Loans) -> Selection:
     fine, left_out, twin_of = _candidates(data, loans)
     # The log-likelihood that a factor must earn. As in BIC, it grows with the evidence to be had.
     penalty = max(float(np.log(loans.cases / _FEW_CASES)) / 2, _LEAST_PENALTY)
-    curves, heights = _best_inputs(fine, regress(fine, places, loans), penalty, left_out)
+    fine, fit = _shrunk(fine, data, loans)
+    curves, heights = _best_inputs(fine, fit, penalty, left_out)
     curves = _simplified(curves, regress(curves, places, loans, heights), penalty * _RULE_PENALTY)
     curves, fit = _pruned(curves, places, loans, (), penalty * _RULE_PENALTY)
     plain = richer = _scorecard(curves, fit, places, loans)
@@ -93,14 +91,13 @@ def _candidates(
 ) -> tuple[list[Curve], dict[str, Exclusion], dict[str, str]]:
     """Of twins, one with a declared direction speaks for the rest, or else the most telling."""
     curves, defaults = [], loans.weights * loans.defaulted
-    shrinkage = loans.cases * float(np.interp(loans.cases, _SHRINKAGE_CASES, (_SHRINKAGE, 0)))
     for index, bins in enumerate(data.bins):
         at = nearest(data.places[:, index])
         counts = (
             np.bincount(at, w, len(bins.rows)).astype(float) for w in (loans.weights, defaults)
         )
         trend = find_trend(bins, *counts, free=bins.name in data.free)
-        curves.append(Curve.fine(index, bins, trend, shrinkage))
+        curves.append(Curve.fine(index, bins, trend))
     curves.sort(key=lambda c: (not getattr(c.bins.spec, "monotone", None), -round(c.trend.signal)))
     kept: list[Curve] = []
     left_out: dict[str, Exclusion] = {}
@@ -118,6 +115,16 @@ def _candidates(
         else:
             kept.append(curve)
     return sorted(kept, key=lambda curve: curve.index), left_out, twin_of
+
+
+def _shrunk(curves: list[Curve], data: Binned, loans: Loans) -> tuple[list[Curve], Fit]:
+    """As in ridge regression, the stronger the signal that a first fit finds, the less penalty."""
+    fit = regress(curves, data.places, loans)
+    if not (share := data.shrinkage):
+        return curves, fit
+    signal = float(np.cov(fit.log_odds, aweights=loans.weights))
+    curves = [replace(curve, shrinkage=share * loans.cases / max(signal, 1)) for curve in curves]
+    return curves, regress(curves, data.places, loans, fit.by_factor)
 
 
 def _is_noise(curve: Curve) -> bool:
