@@ -117,17 +117,13 @@ def run_training(
         document, on_blanks = with_stress_values(document, start.sample, policy_of)
     document = document.replace(policy=policy_of(document))
     proxies = find_proxies(document, frame, start.sample, start.protected)
-    left_out = {
-        **start.left_out,
-        **{
-            name: f"it {why}"
-            for name, why in _unused(start).items()
-            if name not in document.scored_inputs
-        },
+    unread = {
+        n: f"it {why}" for n, why in _unused(start).items() if n not in document.scored_inputs
     }
-    if options.network == usual_network(base, options):
-        options = replace(options, network=None)
-    document = with_development_record(document, start.sample, options, left_out, proxies)
+    is_usual = options.network == usual_network(base, options)
+    given = replace(options, network=None) if is_usual else options
+    left_out = {**start.left_out, **unread}
+    document = with_development_record(document, start.sample, given, left_out, proxies)
     model = Model(document)
     held_out = {"rules": start.held_out}
     if scorers.network is not None:
