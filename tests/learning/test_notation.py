@@ -17,6 +17,7 @@ from scorewright.learning.preparation.columns import read_column
 from scorewright.tables.cells import read_numbers
 from scorewright.tables.decimal_separator import detect_number_format
 from scorewright.tables.scoring.inputs import read_batch
+from tests.learning.loans import loans
 from tests.models import GOOD, dials_data, loan
 from tests.tables.test_cells import EVERY_MARKS
 
@@ -112,6 +113,15 @@ def test_a_word_in_most_rows_is_a_code(word, spellings):
     assert (list(reading.spec["special"]), reading.spec["min"]) == ([word], 0)
     code = reading.spec["special"][word]
     assert read_both_ways(model_of(reading.spec), [*spellings, "x"])[-2:] == [code, "refused"]
+
+
+def test_never_is_an_answer_and_refused_is_a_blank():
+    book = loans(600)
+    words = pl.when(pl.int_range(600) % 2 == 0).then(pl.lit("never")).otherwise(pl.lit("refused"))
+    book = book.with_columns(pl.col("income").cast(pl.String).fill_null(words))
+    model = scorewright.train(book, "bad", network_limit=0)
+    assert model.document.inputs["income"].stress_codes == ("refused",)
+    assert model.score_table(book)["error"].null_count() == len(book)
 
 
 def test_unreadable_cells_that_trained_a_model_score_but_are_never_approved():

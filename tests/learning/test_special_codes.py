@@ -25,6 +25,7 @@ def found(*cells, **context):
         (SCORES, [999]),
         (COUNTS, [96, 98]),
         (COUNTS, [-9]),
+        (COUNTS, [-100]),
         ([*MONTHS, 123456789], [99999999]),
         ([*MONTHS, -3.5], [-9]),
     ],

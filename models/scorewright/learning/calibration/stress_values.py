@@ -4,6 +4,7 @@ Points follow the data, in which a blank may be a good sign. That holds only unt
 learn of it, so an approval must also stand with the input at its worst.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -25,7 +26,9 @@ from scorewright.scoring.warnings import ENOUGH_CASES
 # better than so many of the stated values.
 _MOST_REFERRED = 0.75 * MOST_REFERRED
 _LEVELS = (0, 0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.25, 0.5, 1)
-_BUREAU_CODES = range(-9, 0)  # They say that there is nothing to report, and hide nothing.
+# These codes say that there is nothing to report, and hide nothing.
+_BUREAU_CODES = range(-9, 21)
+_NOTHING = re.compile(r"-|no|nil|zero|none|nie|keine?|jamais|aucun|nunca|mai|never\b.*")
 _PROBED_ROWS, _ROWS, _MOST_VALUES = 100, 10_000, 100
 
 
@@ -41,7 +44,11 @@ def with_stress_values(
     model, part = Model(document), sample[np.arange(0, len(sample), 1 + len(sample) // _ROWS)]
     blanks, choices = {}, {}
     for position, (name, spec) in enumerate(document.inputs.items()):
-        codes = {n: code for n, code in spec.special.items() if code not in _BUREAU_CODES}
+        codes = {
+            n: code
+            for n, code in spec.special.items()
+            if code not in _BUREAU_CODES and not _NOTHING.fullmatch(n)
+        }
         column = sample.values[position]
         blanks[name] = np.count_nonzero(np.isnan(column) | np.isin(column, [*codes.values()]))
         is_asked = not spec.formula and spec.type != "date" and is_known(spec, column).any()

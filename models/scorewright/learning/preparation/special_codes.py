@@ -46,7 +46,7 @@ def _far_codes(rising: Floats, counts: Integers) -> Codes:
         if nearest <= 0:
             continue
         gap, is_long = nearest - rest[-1], len(rest) > _SHORT_SCALE
-        is_remote = is_long and gap > 10 * (rest[-1] - rest[0]) and nearest > 5 * abs(rest[-1])
+        is_remote = len(rest) > _LONGEST_RUN and gap > max(10 * np.ptp(rest), 4 * abs(rest[-1]))
         run = dict(zip(rising[first:].tolist(), counts[first:].tolist(), strict=True))
         codes = [c for c, rows in run.items() if _is_nines(c) or (is_remote and rows >= least_heap)]
         # A typing error may lie beyond the codes, but no other value that recurs.
