@@ -83,9 +83,10 @@ def start_from(
     dates: Dates | None = None,
 ) -> Start:
     """Take the inputs and rules of a model as they stand."""
-    if options.special or options.categories:
-        option = Option("special" if options.special else "categories")
-        raise DataError("the model declares its categories and special codes; leave out ", option)
+    for option in ("special", "categories", "number"):
+        if getattr(options, option):
+            cause = "the model declares its numbers, categories and special codes; leave out "
+            raise DataError(cause, Option(option))
     document, headers = base.document, headers_of(frame)
     free, monotone = _asked_directions(document.inputs, options)
     document = with_directions(document, dict.fromkeys(free) | monotone).replace(
