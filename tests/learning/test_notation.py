@@ -116,8 +116,8 @@ def test_a_word_in_most_rows_is_a_code(word, spellings):
 
 
 def test_never_is_an_answer_and_refused_is_a_blank():
-    book = loans(600)
-    words = pl.when(pl.int_range(600) % 2 == 0).then(pl.lit("never")).otherwise(pl.lit("refused"))
+    book = loans(1200)
+    words = pl.when(pl.int_range(1200) % 2 == 0).then(pl.lit("never")).otherwise(pl.lit("refused"))
     book = book.with_columns(pl.col("income").cast(pl.String).fill_null(words))
     model = scorewright.train(book, "bad", network_limit=0)
     assert model.document.inputs["income"].stress_codes == ("refused",)
