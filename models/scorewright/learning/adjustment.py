@@ -26,6 +26,8 @@ ADJUSTING_NETWORK = NetworkOptions(hidden=(64,), ramps=12, folds=5, stopping=Sto
 _CEDED = 0.12
 # Rules that hardly rank would make a point worth nothing, and pin the network to its limit.
 _LEAST_SLOPE = 0.25
+# The limit binds if it holds back this share of the rows by this much in log-odds.
+_BOUND_ROWS, _HELD_BACK = 0.01, 0.1
 _TRIFLE = 1e-4  # Of log loss: too little to widen the limit for, however sure.
 
 
@@ -34,6 +36,7 @@ class Adjustment(NamedTuple):
     kept: float  # The share of their points that the rules are to keep beside it.
     held_out: Floats  # Each row's score; NaN where no rule fires.
     unlimited: Floats  # The same, were the network's output added as it is.
+    binds: bool  # Whether the limit held training back, so that `unlimited` is a poor guide.
     report: Report
     notes: list[Note]
 
@@ -93,7 +96,9 @@ def fit_adjustment(
     limited[scored] = along(scale, rules(limit)) + adjustment(limit)
     unlimited[scored] = along(scale, rules(widest)) + fit.held_out
     network = _limited(fit.network, limit, part(limit))
-    return Adjustment(network, 1 - ceded * part(limit), limited, unlimited, fit.report, notes)
+    held_back = np.abs(base.slope * (fit.held_out - adjustment(widest))) > _HELD_BACK
+    kept, binds = 1 - ceded * part(limit), bool(held_back.mean() > _BOUND_ROWS)
+    return Adjustment(network, kept, limited, unlimited, binds, fit.report, notes)
 
 
 def _limited(network: Network, limit: float, multiplier: float) -> Network:

@@ -38,6 +38,7 @@ class Scorers(NamedTuple):
     unlimited: Floats | None = None  # The score, were an adjustment not held to its limit.
     report: str = ""
     notes: tuple[Note, ...] = ()
+    binds: bool = False  # Whether an adjustment's limit held its training back.
 
 
 class Trainer(NamedTuple):
@@ -88,7 +89,9 @@ def _adjusted(
         document = document.replace(scale=rescaled(document.scale, line))
         score, unlimited = (cross_fitted(each, sample, options.seed) for each in (score, unlimited))
     document = with_lines(document, document.calibration or Calibration())
-    return Scorers(document, score, network, unlimited, str(fit.report), tuple(fit.notes))
+    return Scorers(
+        document, score, network, unlimited, str(fit.report), tuple(fit.notes), fit.binds
+    )
 
 
 def _blended(

@@ -19,8 +19,6 @@ from scorewright.learning.start import Start
 # Three more trainings on every row of a large table would be too dear for two figures.
 _ROWS, _CASES = 10_000, 1_000
 _NO_LIMIT = 50  # Doublings of the odds.
-# The limit binds if it holds back this share of the rows by this much in log-odds.
-_BOUND_ROWS, _HELD_BACK = 0.01, 0.1
 
 
 class Costs(NamedTuple):
@@ -36,11 +34,9 @@ def measure_costs(
     progress: Callable[[float], None],
 ) -> Costs:
     """`scorers` are what `trainer` made of `start`, with these `directions` for the network."""
-    limit_cost, directions_cost, binds = None, None, False
+    limit_cost, directions_cost, binds = None, None, scorers.binds
     if scorers.unlimited is not None:
         limit_cost = _gain(scorers.score, scorers.unlimited, start.sample)
-        held_back = np.abs(scorers.unlimited - scorers.score) > _HELD_BACK
-        binds = bool(held_back.mean() > _BOUND_ROWS)
     lifted = dict.fromkeys(name for name, spec in start.document.inputs.items() if spec.monotone)
     if not (binds or lifted or directions):
         return Costs(limit_cost)

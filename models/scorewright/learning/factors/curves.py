@@ -36,13 +36,13 @@ class Curve:
     positions: Floats  # Of the known bins.
     ramps: Floats  # [ramps, 2]: the positions at which each starts and ends.
     steps: Floats  # From each bin to the next, as a first fit found them.
-    shrinkage: float = 0.0  # The penalty on the variance of its log-odds over the applicants.
+    shrinkage: float  # The penalty on the variance of its log-odds over the applicants.
 
     @classmethod
-    def fine(cls, index: int, bins: Bins, trend: Trend) -> Self:
+    def fine(cls, index: int, bins: Bins, trend: Trend, shrinkage: float) -> Self:
         """With a ramp from each bin to the next."""
         ramps = np.column_stack([bins.corners[:-1], bins.corners[1:]])
-        return cls(index, bins, trend, bins.corners, ramps, np.zeros(len(ramps)))
+        return cls(index, bins, trend, bins.corners, ramps, np.zeros(len(ramps)), shrinkage)
 
     @property
     def rules(self) -> int:

@@ -26,6 +26,7 @@ from scorewright.learning.factors.selection import (
     Exclusion,
     Scorecard,
     select,
+    signal_variance,
 )
 
 _CLEAR_GAIN = 3.0  # The held-out log-likelihood that interactions must add.
@@ -65,8 +66,10 @@ def learn_factors(
     # The fits take the cores, and BLAS would fight them.
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
         bins, places = bin_inputs(specs, sample.values)
-        shrinkage = float(np.interp(loans.cases, _SHRINKAGE_CASES, (1, 0)))
-        data = Binned(bins, places, find_twins(bins, places), free, shrinkage)
+        data = Binned(bins, places, find_twins(bins, places), free)
+        if share := float(np.interp(loans.cases, _SHRINKAGE_CASES, (1, 0))):
+            # As in ridge regression, a stronger signal needs less.
+            data = data._replace(shrinkage=share / max(signal_variance(data, loans), 1))
         for selection in pool.map(lambda part: select(data, part), [*parts, loans]):
             selections.append(selection)
             progress(len(selections) / (FOLDS + 1))

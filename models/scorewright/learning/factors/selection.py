@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
+from scipy.linalg.lapack import dtrtri
 
 from scorewright.compiled import Floats, Integers
 from scorewright.document.network import Singles
@@ -42,7 +43,7 @@ class Binned(NamedTuple):
     places: Singles
     twins: Flags
     free: Collection[str]
-    shrinkage: float = 0.0  # From 0 to 1.
+    shrinkage: float = 0.0  # The penalty on each factor's variance, for each case.
 
 
 class Scorecard(NamedTuple):
@@ -72,8 +73,7 @@ def select(data: Binned, loans: Loans) -> Selection:
     fine, left_out, twin_of = _candidates(data, loans)
     # The log-likelihood that a factor must earn. As in BIC, it grows with the evidence to be had.
     penalty = max(float(np.log(loans.cases / _FEW_CASES)) / 2, _LEAST_PENALTY)
-    fine, fit = _shrunk(fine, data, loans)
-    curves, heights = _best_inputs(fine, fit, penalty, left_out)
+    curves, heights = _best_inputs(fine, regress(fine, places, loans), penalty, left_out)
     curves = _simplified(curves, regress(curves, places, loans, heights), penalty * _RULE_PENALTY)
     curves, fit = _pruned(curves, places, loans, (), penalty * _RULE_PENALTY)
     plain = richer = _scorecard(curves, fit, places, loans)
@@ -84,6 +84,12 @@ def select(data: Binned, loans: Loans) -> Selection:
         both, fit = _pruned(both, places, loans, fit.by_factor, penalty * _RULE_PENALTY)
         richer = _scorecard(both, fit, places, loans)
     return Selection(plain, richer, left_out, twin_of)
+
+
+def signal_variance(data: Binned, loans: Loans) -> float:
+    """The variance of the log-odds, in a first fit of every input."""
+    fit = regress(_candidates(data, loans)[0], data.places, loans)
+    return float(np.cov(fit.log_odds, aweights=loans.weights))
 
 
 def _candidates(
@@ -97,7 +103,7 @@ def _candidates(
             np.bincount(at, w, len(bins.rows)).astype(float) for w in (loans.weights, defaults)
         )
         trend = find_trend(bins, *counts, free=bins.name in data.free)
-        curves.append(Curve.fine(index, bins, trend))
+        curves.append(Curve.fine(index, bins, trend, data.shrinkage * loans.cases))
     curves.sort(key=lambda c: (not getattr(c.bins.spec, "monotone", None), -round(c.trend.signal)))
     kept: list[Curve] = []
     left_out: dict[str, Exclusion] = {}
@@ -117,16 +123,6 @@ def _candidates(
     return sorted(kept, key=lambda curve: curve.index), left_out, twin_of
 
 
-def _shrunk(curves: list[Curve], data: Binned, loans: Loans) -> tuple[list[Curve], Fit]:
-    """As in ridge regression, the stronger the signal that a first fit finds, the less penalty."""
-    fit = regress(curves, data.places, loans)
-    if not (share := data.shrinkage):
-        return curves, fit
-    signal = float(np.cov(fit.log_odds, aweights=loans.weights))
-    curves = [replace(curve, shrinkage=share * loans.cases / max(signal, 1)) for curve in curves]
-    return curves, regress(curves, data.places, loans, fit.by_factor)
-
-
 def _is_noise(curve: Curve) -> bool:
     """Among many values some always look risky, so a long list must beat chance on its own."""
     values = curve.bins.known if curve.bins.is_category else 0
@@ -137,14 +133,20 @@ def _likelihood_lost(
     quadratic: Quadratic, coefficients: Floats, groups: Sequence[Integers]
 ) -> Floats:
     """The log-likelihood that is lost without each group, once the rest has made up for it."""
-    active = np.flatnonzero(coefficients)
-    covariance = np.linalg.inv(quadratic.curvature[np.ix_(active, active)])
-    worth = np.zeros(len(groups))
+    worth, active = np.zeros(len(groups)), np.flatnonzero(coefficients)
+    if not len(active):
+        return worth
+    # With the curvature as L·L', the coefficients' covariance is root'·root.
+    root, _ = dtrtri(np.linalg.cholesky(quadratic.curvature[np.ix_(active, active)]), lower=True)
+    places = np.searchsorted(active, np.arange(len(coefficients)))
     for index, group in enumerate(groups):
         if len(own := group[coefficients[group] != 0]):
-            at = np.searchsorted(active, own)
-            scaled = np.linalg.solve(covariance[at[:, None], at], coefficients[own])
-            worth[index] = coefficients[own] @ scaled / 2
+            part, heights = root[:, places[own]], coefficients[own]
+            covariance = part.T @ part
+            scaled = (
+                np.linalg.solve(covariance, heights) if own[1:].size else heights / covariance[0]
+            )
+            worth[index] = heights @ scaled / 2
     return worth
 
 
