@@ -35,6 +35,7 @@ def read_split(frame: Frame, name: str, most: int = MOST_SEGMENTS) -> Split:
     column, numbers = _read(frame, name)
     if numbers is None and column.n_unique() > MOST_SEGMENTS:
         with suppress(DataError):  # Dates, such as of birth, go by their years.
+            read_dates(column.drop_nulls().head(100).to_frame(), column.name)  # A cheap trial.
             years = read_dates(frame, name).astype("datetime64[Y]")
             numbers = np.where(np.isnat(years), np.nan, 1970 + years.astype(np.int64))
             return bands(column.name, numbers)

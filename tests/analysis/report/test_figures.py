@@ -135,6 +135,11 @@ def test_a_weight_counts_as_so_many_rows_on_any_scale(book):
     assert text_of(weighted).partition("Summary")[2] == text_of(scaled).partition("Summary")[2]
 
 
+def test_a_weight_that_drowns_the_others_is_called_out(book):
+    frame = book.head(200).with_columns(w=pl.Series([1e6] + [1.0] * 199))
+    assert "count as 1." in summarise(validate(trained(), frame, "bad", weight="w"))["Data"].text
+
+
 def test_training_rows_are_seen_where_only_the_approved_have_outcomes():
     frame = applications(2000, 0)
     approved = trained().score_table(frame, reasons=False)["decision"] == "approve"

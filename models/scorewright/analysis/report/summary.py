@@ -9,7 +9,7 @@ from scorewright.analysis.statistics.calibration import MIN_LOANS
 from scorewright.analysis.statistics.drift import MIN_ROWS
 from scorewright.analysis.statistics.fairness import MIN_GROUP
 from scorewright.analysis.statistics.metrics import Estimate
-from scorewright.analysis.statistics.sample import MIN_CASES
+from scorewright.analysis.statistics.sample import MIN_CASES, effective_size
 from scorewright.analysis.statistics.segments import Segment
 
 _MOST_NAMED = 6  # In one sentence. The section lists them all.
@@ -51,6 +51,14 @@ def _data(validation: Validation) -> Verdict:
     rows = validation.rows
     if refused := sum(rows.refused.values()):
         return Verdict("attention", f"The model refused {refused:,} of the {rows.read:,} rows.")
+    book = validation.book
+    for weights in (book.weights[book.defaulted == outcome] for outcome in (1, 0)):
+        if round(size := effective_size(weights)) < MIN_CASES <= len(weights):
+            return Verdict(
+                "attention",
+                f"A few rows hold most of the weight: {len(weights):,} with one outcome count as "
+                f"{size:.0f}. No interval or test can be trusted.",
+            )
     if rows.is_undated:
         return Verdict(
             "attention",
