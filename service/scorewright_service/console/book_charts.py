@@ -34,7 +34,8 @@ def backtest(grades: Sequence[GradeTest]) -> Chart:
         "Defaulted": [grade.observed.value for grade in grades],
         "Predicted": [grade.predicted for grade in grades],
     }
-    return rates([grade_name(grade) for grade in grades], "Score", shares)
+    axis = "Grade" if any(grade.name for grade in grades) else "Score"
+    return rates([grade_name(grade) for grade in grades], axis, shares)
 
 
 def scores(steps: Sequence[ScoreStep], policy: Policy | None) -> Chart:
