@@ -155,6 +155,13 @@ def test_a_faulty_weight_is_named(cell, cause):
         train(frame, weight="w")
 
 
+def test_a_weight_that_drowns_the_others_is_named():
+    with pytest.raises(
+        scorewright.DataError, match="nearly all of the weight `w`, so the defaults"
+    ):
+        train(THIN.with_columns(THIN["w"].clone().scatter(0, 99_999)), weight="w")
+
+
 def test_rows_of_weight_zero_are_left_out_and_counted(weighted):
     frame = THIN.with_columns(THIN["w"].clone().scatter([0, 1], 0))
     rows = scorewright.cutoffs(weighted[0], frame, "bad").rows

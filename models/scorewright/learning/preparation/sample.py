@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from scorewright.analysis.statistics.sample import MIN_CASES, Sample
+from scorewright.analysis.statistics.sample import MIN_CASES, Sample, effective_size
 from scorewright.compiled import Integers
 from scorewright.document import Document
 from scorewright.errors import DataError
@@ -93,4 +93,10 @@ def sample_of(batch: Batch, outcome: Target, frame: Frame, weight: str | None) -
             f"learning needs at least {MIN_CASES} defaults and {MIN_CASES} repayments, and the "
             f"usable rows hold {sample.defaults:,} and {sample.repayments:,}{causes}"
         )
+    for kind, name in enumerate(("repayments", "defaults")):
+        if (size := round(effective_size(sample.weights[sample.defaulted == kind]))) < MIN_CASES:
+            raise DataError(
+                f"a few rows hold nearly all of the weight `{weight}`, so the {name} tell as "
+                f"little as {size} equal ones would; learning needs {MIN_CASES}"
+            )
     return sample
