@@ -95,7 +95,8 @@ def test_any_other_long_run_rate_becomes_the_mean_on_the_usual_scale(options):
     assert mean_pd(model, loans) == pytest.approx(0.12, rel=0.01)
     assert model.calibrated
     assert model.document.scale.odds == 50
-    assert 0.5 < (model.score_table(loans)["decision"] == "approve").mean() < 0.75
+    at_that_rate = 600 + 20 * np.log2(0.88 / 0.12 / 50)
+    assert model.document.policy.approve_from == pytest.approx(at_that_rate, abs=0.6)
 
 
 def test_tuning_and_training_again_keep_the_weights_and_the_long_run_rate(weighted):
