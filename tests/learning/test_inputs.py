@@ -117,6 +117,14 @@ def test_number_makes_a_number_of_what_looks_like_labels():
     assert found.specs["branch_id"].type == "number"
 
 
+def test_a_number_that_is_learned_anew_still_reads_what_callers_send():
+    cells = ["never" if row % 3 else f"{row % 40} months" for row in range(ROWS)]
+    first = with_column("late", cells)
+    logged = BOOK.with_columns(late=first.values[-1])
+    again = work_out_inputs(logged, "bad", SAMPLE, TrainingOptions(), earlier=first.specs)
+    assert again.specs["late"] == first.specs["late"]
+
+
 def test_a_spreadsheets_count_of_days_is_pointed_out():
     serials = [(day - date(1899, 12, 30)).days for day in DAYS]
     assert codes(with_column("opened", serials), "opened") == ["likely_date"]

@@ -4,7 +4,7 @@ import numpy as np
 
 from scorewright.document import Document
 from scorewright.document.inference import Output
-from scorewright.document.inputs import CategoryInput, Input
+from scorewright.document.inputs import WORD_CODE, CategoryInput, Input
 from scorewright.document.shapes import Shape
 from scorewright.document.syntax import FuzzyRule, Is, atoms
 from scorewright.fuzzy.compiler import degrees
@@ -46,9 +46,10 @@ def thresholds(document: Document, rule: FuzzyRule) -> str:
 
 
 def _meaning(spec: Input, term: str) -> str | None:
-    """None for a category's value, which says it all."""
+    """None for a category's value or a word among numbers, which says it all."""
     if term in spec.special:
-        return f"the code {figure(spec.special[term])}"
+        is_word = spec.special[term] <= WORD_CODE and not term.startswith("code_")
+        return None if is_word else f"the code {figure(spec.special[term])}"
     if term not in spec.terms:
         return None
     if not isinstance(spec, CategoryInput):

@@ -37,6 +37,7 @@ MAX_SPECIAL_CODES = 50  # Bureaus use a handful.
 MAX_CATEGORIES = 10_000  # Room for postal districts.
 
 UNKNOWN_CATEGORY = -1.0
+WORD_CODE = -999_999_999  # Training numbers the words among a column's figures from here down.
 _LARGEST = sys.float_info.max
 _PLAIN = re.compile(PLAIN)
 # With decimal commas, `1.200` could still be a caller's plain decimal.

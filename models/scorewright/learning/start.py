@@ -212,7 +212,8 @@ def start_afresh(
     kept = dict(crisp.inputs) if crisp else {}
     columns = dict(zip(kept, sample.values, strict=True))
     declared = {name: _reading(spec, columns[name]) for name, spec in kept.items()}
-    inputs = work_out_inputs(table, column.name, sample, options, declared)
+    before = replacing.asked_inputs if replacing else None
+    inputs = work_out_inputs(table, column.name, sample, options, declared, before)
 
     match_columns(options.free, table.columns)
     left_out = {name for name in options.free if not _input_named(inputs.specs, name)}

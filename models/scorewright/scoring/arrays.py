@@ -15,7 +15,6 @@ from scorewright.scoring.batch import Admission, restore_codes
 from scorewright.scoring.today import Day
 
 _CHUNK_ROWS = 8_192
-_FLOATS = (float, np.floating)
 
 
 class ArrayInference:
@@ -103,9 +102,6 @@ def _column(spec: Input, array: Any) -> Floats:
         return column
     if column.dtype.kind in "mM":
         raise UnreadableError("must be a number")
-    # In an array, NaN marks a missing value.
-    cells = [
-        None if isinstance(cell, _FLOATS) and cell != cell else cell for cell in column.tolist()
-    ]
+    cells = column.tolist()
     codes = {text: spec.read(text) for text in {c for c in cells if isinstance(c, str)}}
     return np.array([codes[c] if isinstance(c, str) else spec.read(c) for c in cells])

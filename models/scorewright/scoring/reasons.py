@@ -75,8 +75,9 @@ def _input_reasons(name: str, spec: Input) -> Iterator[Reason]:
     absent = "cannot be worked out" if spec.formula else f"{be} not stated"
     yield reason("missing", absent, spec.reason_if_missing)
     for term, code in spec.special.items():
-        is_named = not term.startswith("code_")
-        shown = term.replace("_", " ") if is_named else f"the special code {spell_number(code)}"
+        shown = term.replace("_", " ") if any(map(str.isalnum, term)) else f'given as "{term}"'
+        if term.startswith("code_"):
+            shown = f"the special code {spell_number(code)}"
         yield reason("value", f"{be} {shown}", spec.reason_if_missing)
     if isinstance(spec, CategoryInput):
         # It was stated, so the lender's wording for a missing value would be untrue.

@@ -10,7 +10,7 @@ import polars as pl
 
 from scorewright.compiled import Floats
 from scorewright.document.base import MAX_NAME_LENGTH
-from scorewright.document.inputs import MAX_CATEGORIES, UNKNOWN_CATEGORY, NumberInput
+from scorewright.document.inputs import MAX_CATEGORIES, UNKNOWN_CATEGORY, WORD_CODE, NumberInput
 from scorewright.document.spellings import DASH, MISSING, label_key
 from scorewright.errors import LEAST_NAMED, DataError
 from scorewright.learning.options import code_name
@@ -280,7 +280,7 @@ def _number(
 
 def _spare_code(taken: list[float]) -> float:
     """A number far below any real one, to stand for a word."""
-    return float(min(-999_999_999, *(np.floor(code) - 1 for code in taken), 0))
+    return float(min(WORD_CODE, *(np.floor(code) - 1 for code in taken), 0))
 
 
 def _is_legible(label: str) -> bool:

@@ -32,6 +32,7 @@ from scorewright.tables.columns import match_columns, name_key
 from scorewright.tables.decimal_separator import detect_number_format
 
 _FEW_STRANGERS = 0.002  # A category that refers so few need not prove its worth.
+_NOTATION = {"unit", "marks", "decimal_separator", "percent", "unreadable"}
 
 _INPUT: TypeAdapter[Input] = TypeAdapter(Input)
 _NAME: TypeAdapter[str] = TypeAdapter(Name)
@@ -51,10 +52,12 @@ def work_out_inputs(
     sample: TableSample,
     options: TrainingOptions,
     declared: Mapping[str, Reading | Unusable] | None = None,
+    earlier: Mapping[str, Input] | None = None,
 ) -> Inputs:
     """Only the rows of the sample have a say in the inputs.
 
-    The `declared` columns have been read already, as a model says.
+    The `declared` columns have been read already, as a model says. A number keeps the codes and
+    the notation of an `earlier` input of its name, since callers go on sending those.
     """
     declared = declared or {}
     number_format = detect_number_format(frame)
@@ -95,10 +98,12 @@ def work_out_inputs(
     ]
     protected, notes = (*protected, *found), notes + said
     for name in (header for header in headers if header not in barred):
-        own = special.get(name, {})
-        shared = {
-            k: v for k, v in options.special.get(ANY_COLUMN, {}).items() if v not in own.values()
-        }
+        before = earlier.get(name) if earlier else None
+        codes = _united_codes(
+            before.special if before else {},
+            options.special.get(ANY_COLUMN, {}),
+            special.get(name, {}),
+        )
         wanted = name in (*keep, *numbers, *monotone, *special)
         if name in declared:
             reading = declared[name]
@@ -111,7 +116,7 @@ def work_out_inputs(
             reading = read_column(
                 frame[name],
                 number_format,
-                {**shared, **own},
+                codes,
                 keep=wanted,
                 category=name in categories,
                 number=name in numbers,
@@ -127,6 +132,11 @@ def work_out_inputs(
         if is_guessed and (note := weight_note(name, reading.values, sample)):
             notes.append(note)
             continue
+        if before and before.type == reading.spec["type"] == "number":
+            notation = before.model_dump(include=_NOTATION, exclude_defaults=True)
+            if notation.get("unreadable") not in codes:
+                notation.pop("unreadable", None)
+            reading = reading._replace(spec=notation | reading.spec)
         specs[name] = _input(name, reading, monotone.get(name))
         values[len(specs) - 1] = reading.values
         notes += remarks(name, specs[name], reading)
@@ -149,6 +159,15 @@ def work_out_inputs(
         raise _error(notes, "no column can be an input")
     others = [name for name in headers if name not in specs and name != _header(target, headers)]
     return Inputs(specs, values, protected, notes, _why_left_out(others, notes, options))
+
+
+def _united_codes(*sets: Mapping[str, float]) -> dict[str, float]:
+    """The last name that is given to a number stands."""
+    united: dict[str, float] = {}
+    for codes in sets:
+        united = {name: code for name, code in united.items() if code not in codes.values()}
+        united |= codes
+    return united
 
 
 def _with_one_line_headers(frame: pl.DataFrame) -> pl.DataFrame:
