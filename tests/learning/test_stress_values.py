@@ -53,6 +53,7 @@ def test_hiding_a_value_raises_the_score_and_wins_no_approval(blank):
         assert not (after & ~before).any()
     assert before.mean() == pytest.approx(0.6, abs=0.002)
     assert summary.cut_offs.approved == pytest.approx(before.mean())
+    assert summary.stress_values["job"] == "none"
     late = {"income": 0, "arrears": 3, "job": "clerk"}
     stated, hidden = model.score(late), model.score(late | {"arrears": blank})
     assert (stated.decision, hidden.decision) == ("decline", "refer")

@@ -148,6 +148,7 @@ class TrainingSummary(Fit, frozen=True):
     network_limit: float | None
     directions: dict[str, str]
     bends: dict[str, float]  # The inputs whose risk turns, and at which value.
+    stress_values: dict[str, float | str]  # With which an application's blanks are tried.
     limit_cost: float | None  # In AUC.
     directions_cost: float | None  # In AUC. Written rules keep theirs, and free only the network.
     out_of_time: OutOfTime | None

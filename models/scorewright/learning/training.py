@@ -152,6 +152,9 @@ def run_training(
         network_limit=document.network_limit,
         directions={n: way for n, way in (declared | found).items() if n in document.scored_inputs},
         bends=start.learned.bends if start.learned else {},
+        stress_values={
+            n: s.stress_value for n, s in document.inputs.items() if s.stress_value is not None
+        },
         limit_cost=costs.limit,
         directions_cost=costs.directions,
         out_of_time=parts.out_of_time,

@@ -136,6 +136,9 @@ def _inputs(summary: "TrainingSummary") -> list[str]:
         f"A bend: the default rate by {name} turns at {at:,.10g}"
         for name, at in summary.bends.items()
     ]
+    if stressed := summary.stress_values.items():
+        values = (f"{n} {v if isinstance(v, str) else format(v, ',.10g')}" for n, v in stressed)
+        lines.append(f"A blank is approved only if this value would be: {'; '.join(values)}")
     lines += [
         f"No rule, as {'each' if names[1:] else 'it'} {why}: {', '.join(names)}"
         for why, names in _grouped(summary.unused).items()
