@@ -80,6 +80,7 @@ DAYS = [930000 + 100 * month + day for month in (1, 7, 12) for day in range(1, 2
         ("x", ["2010H1", "2010M03", "FY2011"], True),
         ("x", [201503, 201504, 0], True),
         ("x", [201503.0, 201504.0], True),
+        ("x", ["201,503", "201,504"], True),
         ("x", DAYS, True),
         ("date", [930705, 50131], True),
         ("opened", [f"{day:02}032015" for day in range(1, 29)], True),

@@ -92,6 +92,8 @@ def is_vintage(column: pl.Series) -> bool:
     """Whether it says when the loan was made, as `2010Q3`, `201503` and `930705` do."""
     words, labels = set(plain_words(column.name)), sampled_labels(column).unique()
     labels = labels.filter(~labels.str.contains(r"^(?:0+|-?9+|-1)$"))  # These stand for no date.
+    if labels.str.contains(r"^\d{1,3}(?:[,.'\s]\d{3})+$").all():  # A spreadsheet wrote `201,503`.
+        labels = labels.str.replace_all(r"\D", "")
     if len(labels) < 2:
         return False
 
