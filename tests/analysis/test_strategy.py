@@ -61,3 +61,13 @@ def test_a_loss_is_needed_only_for_the_defaults(model):
 def test_amounts_come_in_pairs_and_are_not_negative(model, amounts):
     with pytest.raises(scorewright.ScorewrightError, match=r"gain=|loss="):
         scorewright.cutoffs(model, BOOK, "bad", **amounts)
+
+
+def test_unknown_categories_are_pointed_out():
+    frame = THIN.with_columns(
+        band=pl.when(pl.col("income") < 2500).then(pl.lit("low")).otherwise(pl.lit("high"))
+    )
+    model = scorewright.train(frame.drop("income"), "bad", weight="w", network_limit=0)
+    frame = frame.with_columns(frame["band"].clone().scatter([0, 1], "mid"))
+    notes = {note.code: note.message for note in scorewright.cutoffs(model, frame, "bad").notes}
+    assert "`band` is none of the model's categories in 2 of the rows" in notes["unknown_category"]

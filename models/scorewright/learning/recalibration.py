@@ -34,7 +34,7 @@ from scorewright.learning.calibration.long_run import (
 )
 from scorewright.learning.calibration.rescaling import with_scale
 from scorewright.learning.calibration.statistics import with_statistics
-from scorewright.learning.evaluation.figures import review
+from scorewright.learning.evaluation.figures import review, unknown_category_notes
 from scorewright.learning.options import check_default_rate
 from scorewright.learning.preparation.sample import TableSample, read_sample
 from scorewright.learning.summary import Fit, Note, Progress, unheard
@@ -67,7 +67,7 @@ def run_recalibration(
     before = model.document
     keep = before.inputs if before.policy or before.adds_points else ()
     model, fit = with_refitted_scale(model, sample, keep, default_rate)
-    fit.notes.extend(notes)
+    fit.notes.extend([*notes, *unknown_category_notes(before, sample)])
     progress("Done", 1.0)
     return model, fit
 

@@ -6,7 +6,7 @@ from scorewright.analysis.strategy import Strategy, strategy_table
 from scorewright.compiled import Floats
 from scorewright.errors import Option, ScorewrightError
 from scorewright.learning.calibration.long_run import earlier_rate, is_oversampled, weighted_to
-from scorewright.learning.evaluation.figures import rows_of
+from scorewright.learning.evaluation.figures import rows_of, unknown_category_notes
 from scorewright.learning.options import check_default_rate
 from scorewright.learning.preparation.sample import TableSample, read_sample
 from scorewright.learning.seen_rows import NOT_HELD_OUT, has_seen
@@ -46,6 +46,7 @@ def run_strategy(
     if default_rate is not None:
         sample = weighted_to(sample, default_rate)
     gains, losses = _amounts(frame, gain, "gain", sample), _amounts(frame, loss, "loss", sample)
+    notes += unknown_category_notes(model.document, sample)
     table = strategy_table(model, sample, gains, losses)
     return StrategySummary(table.cut_offs, table.current, table.proposed, rows_of(sample), notes)
 

@@ -7,6 +7,8 @@ import numpy as np
 from scorewright.analysis.probing.monotone import find_reversals
 from scorewright.analysis.statistics.metrics import Performance, performance
 from scorewright.compiled import Floats
+from scorewright.document import Document
+from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput
 from scorewright.learning.calibration.cut_offs import count_decisions
 from scorewright.learning.preparation.outliers import stray_notes
 from scorewright.learning.preparation.sample import TableSample
@@ -62,6 +64,17 @@ def rows_of(sample: TableSample) -> Rows:
         sample.default_rate,
         sample.weight,
     )
+
+
+def unknown_category_notes(document: Document, sample: TableSample) -> Iterator[Note]:
+    for (name, spec), column in zip(document.inputs.items(), sample.values, strict=True):
+        is_read = isinstance(spec, CategoryInput) and name not in document.idle_inputs
+        if is_read and (rows := np.count_nonzero(column == UNKNOWN_CATEGORY)):
+            message = (
+                f"`{name}` is none of the model's categories in {rows:,} of the rows, which are "
+                "scored as missing and never approved"
+            )
+            yield Note("unknown_category", name, message)
 
 
 def _cautions(rows: Rows, silent: int, final: Performance) -> Iterator[Note]:
