@@ -13,9 +13,10 @@ from scorewright.analysis.statistics.incumbent import Incumbent
 from scorewright.analysis.statistics.segments import Split
 from scorewright.compiled import Floats, Integers
 from scorewright.document.inputs import CategoryInput, Input, NumberInput, is_known
+from scorewright.document.spellings import label_key
 from scorewright.document.tokens import spell_number
 from scorewright.errors import LEAST_NAMED, DataError
-from scorewright.tables.cells import CellError, label_key, read_labels, read_numbers
+from scorewright.tables.cells import CellError, read_labels, read_numbers
 from scorewright.tables.columns import match_columns
 from scorewright.tables.dates import Dates, read_dates
 from scorewright.tables.decimal_separator import detect_number_format

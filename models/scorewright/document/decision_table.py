@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from scorewright.document.inputs import fold
 from scorewright.document.language import InputWords, only_elapsed
+from scorewright.document.spellings import fold
 from scorewright.document.syntax import And, Comparison, Condition, In, Is, IsMissing
 from scorewright.errors import suggest
 

@@ -27,8 +27,7 @@ from scorewright.document.dates import FIRST_DAY, LAST_DAY, TODAY_SCALE, parse_d
 from scorewright.document.number_text import AmbiguousError, Separators, parse_phrase, value_of
 from scorewright.document.paths import FieldPath
 from scorewright.document.shapes import Shape, all_corners
-from scorewright.document.spellings import MISSING, MISSING_NUMBER, PLAIN, Labels
-from scorewright.document.spellings import fold as fold
+from scorewright.document.spellings import MISSING, MISSING_NUMBER, PLAIN, Labels, fold
 from scorewright.document.training import InputStatistics
 from scorewright.errors import suggest
 

@@ -4,7 +4,7 @@ from collections import ChainMap
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from scorewright.document.inputs import fold
+from scorewright.document.spellings import fold
 from scorewright.document.syntax import (
     And,
     Comparison,

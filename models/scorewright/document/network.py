@@ -20,7 +20,8 @@ from pydantic import Field, model_validator
 
 from scorewright.document.base import Name, Number, Section
 from scorewright.document.decision import Points
-from scorewright.document.inputs import Input, fold
+from scorewright.document.inputs import Input
+from scorewright.document.spellings import fold
 from scorewright.errors import ErrorDetail
 
 Singles: TypeAlias = NDArray[np.float32]

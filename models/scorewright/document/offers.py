@@ -17,8 +17,9 @@ from scorewright.document.base import (
 )
 from scorewright.document.decision import Points
 from scorewright.document.inference import Inference, Output, check_range, check_terms
-from scorewright.document.inputs import MAX_TERMS, fold
+from scorewright.document.inputs import MAX_TERMS
 from scorewright.document.shapes import Shape
+from scorewright.document.spellings import fold
 
 MAX_GRADES = 100  # A master scale has about twenty.
 MAX_OFFERS = 50

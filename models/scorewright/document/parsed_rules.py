@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 from scorewright.document.base import MAX_TEXT_LENGTH
 from scorewright.document.decision_table import BadKeyError, Row, parse_key
 from scorewright.document.formula import Formula, operands_of, parse_formula
-from scorewright.document.inputs import fold
 from scorewright.document.language import InputWords, Vocabulary, parse_rule, suggest_spelling
 from scorewright.document.offers import MAX_OFFERS, MAX_TABLE_KEYS, MAX_TABLE_ROWS
 from scorewright.document.results import (
@@ -23,6 +22,7 @@ from scorewright.document.results import (
     order_errors,
     results_in,
 )
+from scorewright.document.spellings import fold
 from scorewright.document.syntax import FuzzyRule, Rule, atoms
 from scorewright.document.tokens import ParseError
 from scorewright.errors import ErrorDetail, suggest

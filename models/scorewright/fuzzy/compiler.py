@@ -10,8 +10,9 @@ from scorewright.compiled import Floats
 from scorewright.document.dates import TODAY_SCALE
 from scorewright.document.formula import Elapsed, Formula
 from scorewright.document.inference import Inference
-from scorewright.document.inputs import CategoryInput, Input, fold
+from scorewright.document.inputs import CategoryInput, Input
 from scorewright.document.shapes import Shape
+from scorewright.document.spellings import fold
 from scorewright.document.syntax import (
     And,
     Comparison,

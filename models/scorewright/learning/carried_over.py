@@ -6,8 +6,8 @@ from typing import Any
 
 from scorewright.document import Document, parse_document
 from scorewright.document.formula import operands_of
-from scorewright.document.inputs import fold
 from scorewright.document.schema import FORMAT
+from scorewright.document.spellings import fold
 from scorewright.document.syntax import names_in
 from scorewright.formats.importers.system import unused_name
 from scorewright.learning.kept_offers import pinned_offers, standalone_rules, with_own_terms

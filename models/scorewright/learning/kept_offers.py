@@ -7,9 +7,10 @@ from functools import partial
 from scorewright.document import Document
 from scorewright.document.formula import operands_of
 from scorewright.document.inference import Inference
-from scorewright.document.inputs import Input, fold
+from scorewright.document.inputs import Input
 from scorewright.document.offers import Offer
 from scorewright.document.results import GRADE, PROBABILITY, SCORE
+from scorewright.document.spellings import fold
 from scorewright.document.syntax import (
     And,
     Atom,

@@ -6,7 +6,8 @@ from typing import NamedTuple, TypeAlias
 
 from scorewright.document import Document
 from scorewright.document.decision import WEAK_MATCH
-from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, Input, NumberInput, fold
+from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, Input, NumberInput
+from scorewright.document.spellings import fold
 from scorewright.document.syntax import (
     Atom,
     Comparison,

@@ -14,15 +14,13 @@ from scorewright.document.spellings import (
     AMBIGUOUS,
     AROUND_DIGITS,
     CURRENCY,
+    MISSING,
     MISSING_NUMBER,
     NEGATIVE,
     NO_CENTS,
     ODD_CHARACTERS,
     signed_spelling,
 )
-from scorewright.document.spellings import MISSING as MISSING
-from scorewright.document.spellings import ODD_SPACES as ODD_SPACES
-from scorewright.document.spellings import label_key as label_key
 from scorewright.tables.decimal_separator import Meaning, NumberFormat
 
 _CODES_OF = {"€": "EUR", "£": "GBP", "¥": "JPY CNY", "₹": "INR", "zł": "PLN", "Kč": "CZK"}
@@ -111,7 +109,7 @@ def read_input(column: pl.Series, spec: NumberInput, number_format: NumberFormat
     if not spec.percent:
         cell_errors[percent] = CellError.PERCENTAGE
         values[percent] = np.nan
-    if not (spec.special or spec.unit or spec.marks):
+    if not (spec.special or spec.unit or spec.marks) or not np.isnan(values).any():
         return numbers
     if spec.unreadable:
         unusable = np.isin(cell_errors, (CellError.NUL, CellError.MIXED_CURRENCIES))

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import polars as pl
 
+from scorewright.document.spellings import MISSING
 from scorewright.errors import DataError
 from scorewright.tables.asides import NUMBER, Row, filled, records_only
-from scorewright.tables.cells import MISSING
 from scorewright.tables.chunks import Chunk
 from scorewright.tables.columns import name_key, refuse_patterns, repeated_header
 

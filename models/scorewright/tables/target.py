@@ -9,8 +9,9 @@ import polars as pl
 
 from scorewright.compiled import Floats
 from scorewright.document import Document
+from scorewright.document.spellings import ODD_SPACES
 from scorewright.errors import LEAST_NAMED, DataError, Option
-from scorewright.tables.cells import ODD_SPACES, read_labels
+from scorewright.tables.cells import read_labels
 from scorewright.tables.columns import match_columns, name_key
 from scorewright.tables.frames import Frame, headers_of, to_polars
 from scorewright.tables.header_words import plain_words, vocabulary

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from sqlalchemy import Connection
 
 from scorewright.document import Document
-from scorewright.document.inputs import fold
+from scorewright.document.spellings import fold
 from scorewright_service.access import OPERATOR
 from scorewright_service.store import drafts, versions
 from scorewright_service.store.versions import Version

@@ -84,7 +84,7 @@ class LiveModels:
         number, other = self._challengers.get(name, (0, None))
         if (version, number) != (state.active_version, state.challenger_version):
             return None  # The request waits, rather than meet a version that is not its own.
-        challenger = other and Challenger(number, other, state.challenger_share)
+        challenger = Challenger(number, other, state.challenger_share) if other else None
         return ActiveModel(name, version, model, state.suspended, challenger)
 
     def recent_states(self) -> dict[str, ModelState] | None:

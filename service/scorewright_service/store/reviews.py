@@ -124,7 +124,7 @@ def counts(
     connection: Connection, model: str, version: int, ids: tuple[str, str]
 ) -> dict[tuple[str, str], int]:
     """Reviewed decisions that are not erased, by the model's decision and the final one."""
-    group, (start, stop) = table.c["original", "decision", "previous"], ids
+    group, (start, stop) = (table.c.original, table.c.decision, table.c.previous), ids
     query = select(*group, func.count()).where(
         table.c.model == model,
         table.c.version == version,

@@ -136,7 +136,7 @@ def take_lease(connection: Connection, name: str, lease: str, until: datetime) -
     """None if another worker has been quicker."""
     free = update(receivers).where(_to.name == name, _to.due_at <= now())
     row = connection.execute(free.values(lease=lease, due_at=until).returning(receivers)).first()
-    return Receiver(*row) if row else None
+    return Receiver._make(row) if row else None
 
 
 def change_leased(connection: Connection, leased: Receiver, **columns: Any) -> bool:

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from scorewright.document import Document
-from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, Input, fold
+from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, Input
+from scorewright.document.spellings import fold
 from scorewright.errors import LEAST_NAMED, DataError
 from scorewright.learning.summary import Note
 from scorewright.tables.scoring.inputs import AS_OF

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
-from scorewright.document.inputs import fold
+from scorewright.document.spellings import fold
 
 MAX_ATTRIBUTES = 32  # Laws name about a dozen protected characteristics.
 MAX_GROUPS = 256  # Room for every age and every nationality.

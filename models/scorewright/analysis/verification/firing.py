@@ -13,7 +13,8 @@ from scorewright.analysis.verification.membership import membership
 from scorewright.compiled import Floats
 from scorewright.document.blocks import RuleBlock
 from scorewright.document.inference import Inference
-from scorewright.document.inputs import CategoryInput, Input, fold
+from scorewright.document.inputs import CategoryInput, Input
+from scorewright.document.spellings import fold
 from scorewright.document.syntax import (
     And,
     Comparison,

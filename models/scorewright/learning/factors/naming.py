@@ -11,7 +11,8 @@ from scipy.optimize import linear_sum_assignment
 
 from scorewright.compiled import Floats
 from scorewright.document.decision import Scale
-from scorewright.document.inputs import CategoryInput, fold
+from scorewright.document.inputs import CategoryInput
+from scorewright.document.spellings import fold
 from scorewright.document.tokens import spell
 from scorewright.learning.factors.bins import Bins
 from scorewright.learning.factors.curves import Curve

@@ -17,7 +17,8 @@ def network_inputs(
     model: Model, values: Floats, excluded: Collection[str]
 ) -> tuple[dict[str, Input], list[Note]]:
     """A declared direction holds only if every formula over that input keeps to it too."""
-    inputs, notes = {}, []
+    inputs: dict[str, Input] = {}
+    notes = []
     inherited = _inherited_directions(model, values[:, :_PROBED_ROWS])
     for name, spec in model.document.inputs.items():
         if name in excluded or spec.type == "date":

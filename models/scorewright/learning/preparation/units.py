@@ -30,7 +30,7 @@ def find_notation(
     sampled = len(sample) / max(len(others), 1)
     if len(phrases) + sampled * len(numbers) < len(sample) / 2:
         return {}
-    bare = sampled * (numbers != "0").sum()
+    bare = sampled * int((numbers != "0").sum())
     units = Counter(unit for phrase in phrases for unit in phrase.units if unit)
     unit = _unit(units, phrases, bare, words)
     marks = {mark for phrase in phrases for mark in phrase.marks}
