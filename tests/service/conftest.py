@@ -40,7 +40,11 @@ def empty_database(request, folder):
     """The URL of a new database of the kind that is the fixture's parameter."""
     if request.param == "sqlite":
         return f"sqlite:///{folder / 'scorewright.db'}"
-    url, connection = request.getfixturevalue("postgres")
+    return empty_schema(request.getfixturevalue("postgres"))
+
+
+def empty_schema(postgres):
+    url, connection = postgres
     schema = f"test_{secrets.token_hex(6)}"
     connection.exec_driver_sql(f"CREATE SCHEMA {schema}")
     url = url.update_query_dict({"options": f"-csearch_path={schema}"})

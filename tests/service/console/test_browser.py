@@ -5,55 +5,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from scorewright_service.access import Role
-from scorewright_service.usecases.keys import create_key
+from tests.service.console.browsing import follow, on_both_databases, press
 from tests.service.console.visitor import PAGES
 from tests.service.harness import APPLICATION
 from tests.service.releases.desk import CONFLICTING, STRICTER, applicants, loan_book
 from tests.service.releases.factor_model import publish_factors
-
-PATIENCE = 120_000  # Milliseconds. A first check compiles code.
-expect.set_options(timeout=PATIENCE)
-
-
-@pytest.fixture
-def errors():
-    """What the browser complained of, and requests to other hosts. None may be left."""
-    found = []
-    yield found
-    assert found == []
-
-
-@pytest.fixture
-def sign_in(browser, site, errors):
-    contexts = []
-
-    def as_a(role, address):
-        contexts.append(browser.new_context(base_url=site.url))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(PATIENCE)
-        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda sent: sent.url.startswith(site.url) or errors.append(sent.url))
-        page.on("dialog", lambda dialog: dialog.accept())
-        page.goto(address)
-        page.get_by_label("Your key").fill(create_key(site.service.database, role, Role(role)))
-        with page.expect_navigation():
-            page.keyboard.press("Enter")
-        return page
-
-    yield as_a
-    for context in contexts:
-        context.close()
-
-
-def press(page, name, role="button"):
-    page.get_by_role(role, name=name, exact=True).click()
-
-
-def follow(page, name, role="link"):
-    with page.expect_navigation():
-        press(page, name, role)
 
 
 def expect_trial_to_give(page, score):
@@ -104,6 +60,7 @@ def test_a_rule_goes_from_an_edit_through_a_second_person_to_a_changed_score(ban
     assert bank.score()["score"] == before
 
 
+@on_both_databases
 def test_a_conflicting_edit_keeps_what_was_typed(bank, sign_in, errors):
     page = sign_in("editor", f"{bank.pages}/rules")
     press(page, "Edit comfortable")
