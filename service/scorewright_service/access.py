@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from scorewright_service.errors import Forbidden
+from scorewright_service.identities import display_name, identity_of
 
 # The history's name for whoever runs the command line. No key's name may hold brackets.
 OPERATOR = "operator (command line)"
@@ -42,16 +43,38 @@ MODEL_READERS = ASSESSORS | AUDITORS  # of versions, their history, jobs and mon
 
 
 class Caller(NamedTuple):
-    """The holder of a valid key. The name is the identity: two keys of one name are one person."""
+    """Whoever holds a valid key, token or session.
+
+    `name` is what records store. It can change, so `identities.py` says when two are one caller.
+    """
 
     name: str
-    role: Role
-    key_id: str
+    roles: frozenset[Role]
+    key_id: str | None = None  # none after single sign-on
+
+    @property
+    def identity(self) -> str:
+        return identity_of(self.name)
+
+    @property
+    def display_name(self) -> str:
+        return display_name(self.name)
+
+    @property
+    def role_names(self) -> str:
+        return ", ".join(role for role in Role if role in self.roles)
+
+    def is_named(self, recorded: str) -> bool:
+        """Whether a record's name is this caller's, now or before a change of name."""
+        return identity_of(recorded) == self.identity
+
+    def may(self, roles: frozenset[Role]) -> bool:
+        return not self.roles.isdisjoint(roles)
 
     def require(self, roles: frozenset[Role]) -> None:
-        if self.role not in roles:
+        if not self.may(roles):
             needed = " or ".join(role for role in Role if role in roles)
-            raise Forbidden(f"this needs the role {needed}; the key has the role {self.role}")
+            raise Forbidden(f"this needs the role {needed}; you have {self.role_names or 'none'}")
 
 
 def hash_key(key: str) -> str:

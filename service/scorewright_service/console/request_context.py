@@ -60,7 +60,7 @@ class RequestContext:
 
     def may(self, roles: frozenset[Role]) -> bool:
         """Whether to offer something. Its use case decides whether it is done."""
-        return self.holder is not None and self.holder.role in roles
+        return self.holder is not None and self.holder.may(roles)
 
     def text(self, name: str) -> str:
         return self.fields.get(name, "")

@@ -19,7 +19,7 @@ from scorewright_service.store.schema import now
 from scorewright_service.usecases import datasets, decisions
 from scorewright_service.usecases.models import read_model
 
-_DEMO = Caller("demo", Role.ADMIN, "")
+_DEMO = Caller("demo", frozenset({Role.ADMIN}))
 _DAYS = 90  # The data has no dates, so the log's are made up. Searching by period needs some.
 _FILE, _LOG = "credit_data.csv, the training rows", "Logged decisions with outcomes"
 

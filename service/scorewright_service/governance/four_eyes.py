@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from sqlalchemy import Connection
 
 from scorewright.document import Document
-from scorewright.document.spellings import fold
 from scorewright_service.access import OPERATOR
+from scorewright_service.identities import may_be_one_person
 from scorewright_service.store import drafts, versions
 from scorewright_service.store.versions import Version
 
@@ -43,8 +43,7 @@ def release_authors(connection: Connection, approved: Version) -> None:
 
 
 def is_author(name: str, version: Version) -> bool:
-    """A second key that was typed as `Ann` belongs to `ann`, so it is no second pair of eyes."""
-    return fold(name) in map(fold, version.authors)
+    return any(may_be_one_person(name, author) for author in version.authors)
 
 
 def was_published(version: Version) -> bool:

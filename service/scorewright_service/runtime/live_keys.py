@@ -33,14 +33,18 @@ class LiveKeys:
 
     def count_request(self, caller: Caller) -> None:
         """A token bucket that holds one second's requests."""
-        moment = time.monotonic()
-        allowance, since = self._allowances.get(caller.key_id, (self._rate, moment))
+        counted, moment = caller.key_id or caller.identity, time.monotonic()
+        allowance, since = self._allowances.get(counted, (self._rate, moment))
         allowance = min(self._rate, allowance + (moment - since) * self._rate)
         if allowance < 1:
             raise TooFrequent(f"a key may make at most {self._rate} requests a second")
-        self._allowances[caller.key_id] = allowance - 1, moment
+        self._allowances[counted] = allowance - 1, moment
 
     def _refresh(self) -> None:
         with self._database.reading() as connection:
             valid = keys.valid(connection)
-        self._by_hash = {key.key_hash: Caller(key.name, Role(key.role), key.id) for key in valid}
+        self._by_hash = {key.key_hash: holder_of(key) for key in valid}
+
+
+def holder_of(key: keys.Key) -> Caller:
+    return Caller(key.name, frozenset({Role(key.role)}), key.id)

@@ -8,6 +8,7 @@ import msgspec
 from sqlalchemy import JSON, Column, Connection, Index, Table, Text, func, insert, select
 
 from scorewright_service.event_types import EventType
+from scorewright_service.identities import identity_of
 from scorewright_service.store import decisions, webhooks
 from scorewright_service.store.fetching import fetch_all
 from scorewright_service.store.schema import UtcTime, metadata, now
@@ -77,8 +78,8 @@ def _add(
     moment = now()
     ids = _next_ids(connection, moment, len(contents))
     rows = [
-        {"id": id, "type": type.value, "at": moment, "data": data, "scorer": scorer}
-        for id, (scorer, data) in zip(ids, contents, strict=True)
+        {"id": id, "type": type.value, "at": moment, "data": data, "scorer": by and identity_of(by)}
+        for id, (by, data) in zip(ids, contents, strict=True)
     ]
     connection.execute(insert(table), rows)
     webhooks.queue(connection, type, ids, due_at=None if urgent else moment)
@@ -103,10 +104,10 @@ def page(
     of_decisions: bool = True,
     of_models: bool = True,
 ) -> list[Event]:
-    """Oldest first."""
+    """Oldest first. With a `scorer`, those of decisions are only that identity's."""
     query = _EVENTS.where(table.c.id > after).limit(limit)
     if scorer is not None:
-        query = query.where(table.c.scorer == scorer)
+        query = query.where((table.c.scorer == scorer) | table.c.scorer.is_(None))
     if not of_decisions:
         query = query.where(table.c.scorer.is_(None))
     if not of_models:

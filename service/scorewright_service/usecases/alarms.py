@@ -15,7 +15,7 @@ from scorewright_service.store.schema import now
 from scorewright_service.store.versions import Altered
 from scorewright_service.usecases.monitoring import monitor_version
 
-_WATCHER = Caller(OPERATOR, Role.AUDITOR, "")
+_WATCHER = Caller(OPERATOR, frozenset({Role.AUDITOR}))
 
 # A version's whole life would hide new drift, and these days alone hold too few outcomes.
 _RECENT = timedelta(days=30)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from scorewright.errors import ScorewrightError
-from scorewright_service.access import Caller, Role
+from scorewright_service.access import ADMINS, SEARCHERS, Caller
 from scorewright_service.errors import Conflict, Erased, Forbidden, NotFound
 from scorewright_service.store import candidates, decisions
 from scorewright_service.store.candidates import Candidate
@@ -32,7 +32,7 @@ def decision_for(connection: Connection, caller: Caller, decision_id: str) -> De
     decision = decisions.find(connection, decision_id)
     if decision is None:
         raise NotFound(_UNKNOWN)
-    if not _may_reach(caller, decision.caller):
+    if not (caller.may(SEARCHERS) or caller.is_named(decision.caller)):
         raise Forbidden(_NOT_THEIRS)
     return decision
 
@@ -53,7 +53,7 @@ def identify(
     by_id = {each.loan.decision_id: each for each in candidates.by_id(connection, ids)}
     by_reference = defaultdict(list)
     for each in candidates.by_reference(connection, references):
-        if _may_reach(caller, each.caller):
+        if _may_report_on(caller, each.caller):
             by_reference[each.reference].append(each)
     return [
         _by_id(caller, name, by_id.get(name.decision_id))
@@ -63,8 +63,9 @@ def identify(
     ]
 
 
-def _may_reach(caller: Caller, asked_by: str) -> bool:
-    return caller.role is not Role.SCORER or asked_by == caller.name
+def _may_report_on(caller: Caller, asked_by: str) -> bool:
+    """A second role that reads every decision gives a scorer no right to write their outcomes."""
+    return caller.may(ADMINS) or caller.is_named(asked_by)
 
 
 def erased() -> Erased:
@@ -74,7 +75,7 @@ def erased() -> Erased:
 def _by_id(caller: Caller, name: DecisionName, found: Candidate | None) -> Loan | ScorewrightError:
     if found is None:
         return NotFound(_UNKNOWN)
-    if not _may_reach(caller, found.caller):
+    if not _may_report_on(caller, found.caller):
         return Forbidden(_NOT_THEIRS)
     if found.erased:
         return erased()
@@ -87,7 +88,7 @@ def _by_reference(name: DecisionName, found: list[Candidate]) -> Loan | Scorewri
     """Of several tries under one reference, the loan came from the one that was approved."""
     found = [each for each in found if name.model in (None, each.loan.model)]
     if not found:
-        return NotFound("no decision that this key may reach has that reference" + IF_ERASED)
+        return NotFound("no decision that you may reach has that reference" + IF_ERASED)
     meant = found if len(found) == 1 else [each for each in found if each.approved]
     if len(meant) != 1:
         return Conflict(

@@ -156,7 +156,8 @@ def check_filter(connection: Connection, wanted: Filter) -> None:
 
 def _records(connection: Connection, caller: Caller, ids: list[str]) -> list[Record]:
     found = decisions.find_all(connection, ids)
-    if caller.role is Role.UNDERWRITER:  # they decide, so they see no protected attributes
+    # Underwriters decide, so their role shows no protected attributes.
+    if Role.UNDERWRITER in caller.roles and not caller.may(AUDITORS):
         found = [decision._replace(protected=None) for decision in found]
     reviewed = [decision.id for decision in found if decision.may_have_review]
     their_reviews = reviews.of_decisions(connection, reviewed) if reviewed else {}

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from scorewright_service.access import DECISION_READERS, MODEL_READERS, Caller, Role
+from scorewright_service.access import DECISION_READERS, MODEL_READERS, SEARCHERS, Caller
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import events
 from scorewright_service.store.events import Event
@@ -25,8 +25,8 @@ def read_events(service: Service, caller: Caller, cursor: str, limit: int) -> Fe
         events.page,
         cursor,
         limit,
-        scorer=caller.name if caller.role is Role.SCORER else None,
-        of_decisions=caller.role in DECISION_READERS,
-        of_models=caller.role in MODEL_READERS,
+        scorer=None if caller.may(SEARCHERS) else caller.identity,
+        of_decisions=caller.may(DECISION_READERS),
+        of_models=caller.may(MODEL_READERS),
     )
     return Feed(found, found[-1].id if found else cursor)

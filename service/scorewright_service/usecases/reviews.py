@@ -8,6 +8,7 @@ from scorewright.errors import ErrorDetail
 from scorewright_service.access import SEARCHERS, UNDERWRITERS, Caller
 from scorewright_service.errors import Conflict, Forbidden, InvalidRequest
 from scorewright_service.event_types import EventType
+from scorewright_service.identities import may_be_one_person
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import decisions, events, existing, models, outcomes, reviews
 from scorewright_service.store.decisions import Decision
@@ -55,9 +56,9 @@ def review_decision(
         if not decisions.lock_unerased(connection, [decision_id]):
             raise erased()
         earlier = reviews.of_decisions(connection, [decision_id])[decision_id]
-        sent = caller.name, verdict, reason, offer
+        sent = verdict, reason, offer
         for each in earlier[1:] if appeal else earlier[:1]:
-            if (each.reviewer, each.decision, each.reason, each.offer) == sent:
+            if caller.is_named(each.reviewer) and (each.decision, each.reason, each.offer) == sent:
                 return each  # a retry
         if appeal:
             _check_appeal(caller, earlier)
@@ -77,7 +78,7 @@ def review_decision(
 def _check_appeal(caller: Caller, earlier: list[Review]) -> None:
     if not earlier:
         raise Conflict("this decision has no review to appeal against; review it instead")
-    if any(each.reviewer == caller.name for each in earlier):
+    if any(may_be_one_person(each.reviewer, caller.name) for each in earlier):
         raise Forbidden("you have reviewed this decision, so someone else must hear the appeal")
 
 

@@ -90,5 +90,5 @@ def _idempotency_key(
 ) -> IdempotencyKey | None:
     if idempotency is None:
         return None
-    scoped_key = msgspec.json.encode((caller.name, model, idempotency.key))
+    scoped_key = msgspec.json.encode((caller.identity, model, idempotency.key))
     return IdempotencyKey(hashlib.sha256(scoped_key).hexdigest(), part, idempotency.body_hash)

@@ -3,8 +3,9 @@
 import secrets
 from datetime import timedelta
 
-from scorewright_service.access import EVERYONE, Caller, Role, hash_key
+from scorewright_service.access import EVERYONE, Caller, hash_key
 from scorewright_service.errors import Unauthenticated
+from scorewright_service.runtime.live_keys import holder_of
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import sessions
 from scorewright_service.store.schema import now
@@ -31,7 +32,7 @@ def session_holder(service: Service, token: str) -> Caller:
     key = service.database.read(sessions.key_of, hash_key(token))
     if key is None:
         raise Unauthenticated("you are signed out; copy anything that you typed, and sign in again")
-    return Caller(key.name, Role(key.role), key.id)
+    return holder_of(key)
 
 
 def end_session(service: Service, token: str) -> None:

@@ -8,7 +8,7 @@ from scorewright_service.runtime.live_models import ActiveModel
 from scorewright_service.runtime.storing import store_together
 from scorewright_service.runtime.submission import Item, Submission, score_together
 
-ADMIN = Caller("admin", Role.ADMIN, "")
+ADMIN = Caller("admin", frozenset({Role.ADMIN}))
 START = datetime(2026, 3, 1, tzinfo=UTC)
 DAY = date(2026, 9, 30)
 
