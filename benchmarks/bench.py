@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 import scorewright
 from benchmarks.databases import empty_database
-from benchmarks.environments import peer_command
+from benchmarks.environments import peer_command, released_command
 from benchmarks.timing import SCOREWRIGHT, Usage, run_command
 from scorewright import Model, Result
 from scorewright_service.demo import example
@@ -33,8 +33,8 @@ class Case:
     Each thing is made when a part first asks for it, and then kept.
     """
 
-    def __init__(self, data: Path, folder: Path) -> None:
-        self.name, self.data, self.folder = data.stem, data, folder
+    def __init__(self, data: Path, folder: Path, command: Path = SCOREWRIGHT) -> None:
+        self.name, self.data, self.folder, self.command = data.stem, data, folder, command
 
     def __str__(self) -> str:
         inputs, rules = self.model.document.asked_inputs, self.model.document.rules
@@ -47,8 +47,17 @@ class Case:
     @cached_property
     def training(self) -> Usage:
         output = self.folder / f"{self.name}.yaml"
-        options = "--target", OUTCOME, "--keep-protected"  # The peers have every column too.
-        return run_command(SCOREWRIGHT, "train", self.data, *options, "-o", output)
+        # The peers have every column too, and so has the last release unless it is told not to.
+        keep = ["--keep-protected"] if self.command == SCOREWRIGHT else []
+        return run_command(
+            self.command, "train", self.data, "--target", OUTCOME, *keep, "-o", output
+        )
+
+    @cached_property
+    def released(self) -> "Case":
+        """The same table, with the model that the last release makes from it."""
+        (folder := self.folder / "released").mkdir()
+        return type(self)(self.data, folder, released_command())
 
     @cached_property
     def lightgbm_training(self) -> Usage:
@@ -83,14 +92,11 @@ class Case:
 class DemoCase(Case):
     """The demo's written rules, and the network that it trains beside them."""
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder / f"{DEMO}.csv", folder)
-        outcome = (pl.col(example.OUTCOME) == "bad").cast(int).alias(OUTCOME)
-        pl.read_csv(example.DATA).select(*example.APPLICATION, outcome).write_csv(self.data)
-
     @cached_property
     def model_file(self) -> Path:
-        example.train_example().save(path := self.folder / f"{DEMO}.yaml")
+        path = self.folder / f"{DEMO}.yaml"
+        script = f"import {example.__name__} as demo; demo.train_example().save({str(path)!r})"
+        run_command(self.command.with_name("python"), "-c", script)
         return path
 
 
@@ -111,8 +117,8 @@ class Bench:
     def case(self, name: str) -> Case:
         if name not in self._cases:
             folder = self.folder()
-            case = DemoCase(folder) if name == DEMO else Case(self._data(name, folder), folder)
-            self._cases[name] = case
+            kind = DemoCase if name == DEMO else Case
+            self._cases[name] = kind(self._data(name, folder), folder)
         return self._cases[name]
 
     @contextmanager
@@ -124,6 +130,11 @@ class Bench:
             yield url
 
     def _data(self, name: str, folder: Path) -> Path:
+        if name == DEMO:
+            outcome = (pl.col(example.OUTCOME) == "bad").cast(int).alias(OUTCOME)
+            demo = pl.read_csv(example.DATA).select(*example.APPLICATION, outcome)
+            demo.write_csv(path := folder / f"{DEMO}.csv")
+            return path
         whole = (self.options.data / f"{name}.csv").resolve(strict=True)
         if not self.options.quick:
             return whole

@@ -2,10 +2,13 @@
 
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
-HOME = Path(__file__).resolve().parent / ".peers"
-SCRIPTS = HOME.with_name("peers")
+HOME = Path.home() / ".cache" / "scorewright-benchmarks"  # One for all checkouts.
+SCRIPTS = Path(__file__).resolve().with_name("peers")
+REPOSITORY = SCRIPTS.parents[1]
+RELEASE, RELEASE_COMMIT = "release 0.1.1", "8c434f70efb121482eaa0ad168d69fc94c2f876c"
 
 REQUIREMENTS = {
     "scikit-learn": ["scikit-learn==1.9.1"],
@@ -26,13 +29,31 @@ REQUIREMENTS = {
 
 
 def peer_command(name: str, script: str) -> list[Path]:
-    """What runs a script of peers/ in the peer's environment, which is made on first use."""
-    folder = HOME / name
-    python, installed = folder / "bin" / "python", folder / "requirements.txt"
-    wanted = "\n".join(REQUIREMENTS[name])
-    if not installed.exists() or installed.read_text() != wanted:
+    """What runs a script of peers/ in the peer's environment."""
+    return [_environment(name, REQUIREMENTS[name]) / "python", SCRIPTS / script]
+
+
+@cache
+def released_command() -> Path:
+    """The `scorewright` of the last release, from this repository's history, with its own pins."""
+    show = ["git", "-C", REPOSITORY, "show", f"{RELEASE_COMMIT}:constraints.txt"]
+    pins = subprocess.run(show, check=True, capture_output=True, text=True).stdout
+    source = f"git+{REPOSITORY.as_uri()}@{RELEASE_COMMIT}"
+    return (
+        _environment(RELEASE.replace(" ", "-"), [source], pins, identity=RELEASE_COMMIT)
+        / "scorewright"
+    )
+
+
+def _environment(name: str, wanted: list[str], pins: str = "", identity: str = "") -> Path:
+    """The programs of an environment, which is made on first use."""
+    folder, identity = HOME / name, identity or "\n".join(wanted)
+    installed, constraints = folder / "installed.txt", folder / "constraints.txt"
+    if not installed.exists() or installed.read_text() != identity:
         print(f"Installing {name}", file=sys.stderr)
         subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *REQUIREMENTS[name]], check=True)
-        installed.write_text(wanted)
-    return [python, SCRIPTS / script]
+        constraints.write_text(pins)
+        pip = [folder / "bin" / "pip", "install", "--quiet", "--constraint", constraints]
+        subprocess.run([*pip, *wanted], check=True)
+        installed.write_text(identity)
+    return folder / "bin"

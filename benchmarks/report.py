@@ -14,7 +14,7 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.databases import database_version
-from benchmarks.environments import REQUIREMENTS
+from benchmarks.environments import RELEASE, REQUIREMENTS
 
 RELATIONS = {
     "under": operator.lt,
@@ -61,6 +61,13 @@ class Line(NamedTuple):
         return f"| {' | '.join([self.figure, _number(self.ours), *beside, *judged])} |"
 
 
+def against(figure: str, ours: float, peer: Peer, times: float, *, more_is_better=False) -> Line:
+    """A line whose target is a ratio of at least `times`."""
+    if more_is_better:
+        return Line(figure, ours, peer, Target("at least", peer.value * times), more_is_better)
+    return Line(figure, ours, peer, Target("at most", peer.value / times))
+
+
 Lines = Iterator[Line | str]  # A text is the title of a new table.
 
 
@@ -75,7 +82,8 @@ def print_header(postgresql: str | None, *, quick: bool) -> None:
         f"load average {os.getloadavg()[0]:.1f} at the start",
         f"- Python {platform.python_version()}, {database_version(postgresql)}, "
         + ", ".join(f"{name} {version(name)}" for name in ours),
-        "- Peers: " + ", ".join(pins[0].replace("==", " ") for pins in REQUIREMENTS.values()),
+        f"- Peers: {RELEASE}, "
+        + ", ".join(pins[0].replace("==", " ") for pins in REQUIREMENTS.values()),
         "- A ratio is how many times better we are: under 1, the peer wins.",
         *(["", QUICK] if quick else []),
         sep="\n",

@@ -1,7 +1,8 @@
 """Time each feature through each interface, beside its peer, and print Markdown tables.
 
 Exits with 1 if a target is missed or a part fails. It needs Linux, the `test` extra, and `wrk` and
-`chromium` on PATH. Peers are installed on first use, each in an environment of its own. Databases
+`chromium` on PATH. Peers are installed on first use, each in an environment of its own under
+~/.cache/scorewright-benchmarks; the last release comes from this repository's history. Databases
 and books lie under the current folder while it runs, so that a commit meets a real disk; they
 take up to 5 GB.
 """
@@ -20,6 +21,7 @@ from benchmarks.parts import (
     check,
     cli,
     console,
+    features,
     http,
     impact,
     inference,
@@ -37,13 +39,16 @@ PARTS = {
     "inference": inference.run,
     "simd": simd.run,
     "cli": cli.run,
+    "first-run": cli.first_run,
     "single": http.single,
     "batch": http.batch,
+    "decision-log": http.decision_log,
     "check": check.run,
     "impact": impact.run,
     "records": records.run,
     "console": console.run,
     "limits": limits.run,
+    "features": features.run,
     "reasons": reasons.run,
     "accuracy": accuracy.run,
     "tuning": accuracy.tuning,
@@ -61,7 +66,7 @@ def read_options() -> argparse.Namespace:
     add = parser.add_argument
     add("data", metavar="DATA", type=Path, help="a folder of CSV files, the outcome in `bad`")
     add("--only", metavar="PART", nargs="+", choices=ALL_PARTS, help="%(choices)s")
-    add("--long", action="store_true", help="add the last three parts and the slowest peer")
+    add("--long", action="store_true", help="add the last three parts")
     add("--quick", action="store_true", help="every part at toy sizes, to show that it runs")
     add("--postgresql", metavar="URL", help="a server to make databases on, in place of SQLite")
     add("--sets", metavar="NAME", nargs="+", help="`demo`, or files in DATA without their .csv")

@@ -21,8 +21,8 @@ import numpy as np
 import psutil
 
 from benchmarks.bench import Bench, Case
+from benchmarks.databases import empty_database
 from benchmarks.environments import peer_command
-from benchmarks.timing import SCOREWRIGHT
 from scorewright_service.access import Role
 from scorewright_service.store.database import open_database
 from scorewright_service.usecases.keys import create_key
@@ -188,8 +188,30 @@ def scorewright(
     """One worker with default settings, its log going to a file."""
     with open_database(url) as database:
         key = create_key(database, "benchmark", role)
+    with _serving(bench, case, url, key) as server:
+        yield server
+
+
+@contextmanager
+def released(bench: Bench, case: Case) -> Iterator[tuple[str, Scorewright]]:
+    """The last release and its database, which only its own commands may open and migrate."""
+    with empty_database(bench.options.postgresql, bench.scratch) as url:
+
+        def output(*arguments: str | Path) -> str:
+            settings = os.environ | {"SCOREWRIGHT_DATABASE_URL": url}
+            command = [case.released.command, *arguments]
+            return subprocess.check_output(command, env=settings, text=True).strip()
+
+        output("publish", case.released.model_file)
+        key = output("keys", "create", "benchmark", "--role", Role.SCORER)
+        with _serving(bench, case.released, url, key) as server:
+            yield url, server
+
+
+@contextmanager
+def _serving(bench: Bench, case: Case, url: str, key: str) -> Iterator[Scorewright]:
     port, folder = _free_port(), bench.folder()
-    command = [SCOREWRIGHT, "serve", "--port", str(port)]
+    command = [case.command, "serve", "--port", str(port)]
     with _running(command, folder, SCOREWRIGHT_DATABASE_URL=url) as process:
         server = Scorewright(process, port, folder, case, key)
         server.await_ready("/health/ready")

@@ -36,10 +36,12 @@ def in_turns(rounds: int, *jobs: Callable[[], Any]) -> list[Any]:
     return [median(runs) for runs in zip(*results, strict=True)]
 
 
-def run_command(*command: str | Path) -> Usage:
+def run_command(*command: str | Path, **variables: str) -> Usage:
     """What a command costs, start-up included."""
     launcher = [sys.executable, Path(__file__).with_name("launcher.py")]
-    done = subprocess.run([*launcher, *command], capture_output=True, text=True)
+    done = subprocess.run(
+        [*launcher, *command], capture_output=True, text=True, env=os.environ | variables
+    )
     if done.returncode:
         raise RuntimeError(f"{' '.join(map(str, command))} failed: {done.stderr}")
     return Usage(*json.loads(done.stdout))

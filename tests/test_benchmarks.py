@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from benchmarks.report import Line, Peer, Target, print_parts
+from benchmarks.report import Line, Peer, Target, against, print_parts
 from benchmarks.timing import Usage, in_turns, run_command
 
 MET = Line("Quick", 1, target=Target("under", 2))
@@ -27,6 +27,13 @@ def test_the_ratio_is_under_one_where_the_peer_wins():
     assert str(Line("ms", 4, Peer("Other", 1))) == "| ms | 4 | Other | 1 | 0.25 |  |  |"
     rate = Line("Rate", 3000, Peer("Other", 2000), Target("at least", 4000), more_is_better=True)
     assert str(rate) == "| Rate | 3,000 | Other | 2,000 | 1.5 | at least 4,000 | MISSED |"
+
+
+def test_a_ratio_is_a_target_in_either_direction():
+    peer = Peer("Other", 6)
+    assert [against("Seconds", ours, peer, 2).missed for ours in (3, 4)] == [False, True]
+    rates = [against("Rate", ours, peer, 2, more_is_better=True) for ours in (11, 12)]
+    assert [rate.missed for rate in rates] == [True, False]
 
 
 def test_a_miss_fails_the_run_unless_it_is_quick(capsys):
@@ -66,7 +73,7 @@ def test_a_failed_command_gives_no_figures():
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("wrk"), reason="needs wrk")
 def test_the_parts_that_need_no_peer_and_no_data_run(tmp_path, pytestconfig):
-    parts = ["check", "impact", "records", "limits", "reasons", "tuning", "memory"]
+    parts = ["check", "impact", "records", "limits", "features", "reasons", "tuning", "memory"]
     command = [sys.executable, pytestconfig.rootpath / "benchmarks" / "run.py", tmp_path]
     command += ["--quick", "--sets", "demo", "--only", *parts]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

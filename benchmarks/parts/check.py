@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.bench import Bench
 from benchmarks.peers.jobs import seconds_each
-from benchmarks.report import Line, Lines
+from benchmarks.report import Line, Lines, Target
 from benchmarks.rule_bases import TERMS, TRIANGLES, random_conditions, rule_base
 from scorewright import Model
 from scorewright.analysis.checks import check
@@ -20,7 +20,7 @@ def run(bench: Bench) -> Lines:
     for _, model in _rule_bases(5, 1):
         check(model)  # Loads the compiled code.
     for label, model in _rule_bases(inputs, rules):
-        yield Line(f"{label}, seconds", seconds_each(check, [model]))
+        yield Line(f"{label}, seconds", seconds_each(check, [model]), target=Target("at most", 5))
 
 
 def _rule_bases(inputs: int, rules: int) -> Iterator[tuple[str, Model]]:
@@ -42,3 +42,10 @@ def _rule_bases(inputs: int, rules: int) -> Iterator[tuple[str, Model]]:
     bells = {name: {"gaussian": {"mean": at[1], "sigma": 20}} for name, at in TRIANGLES.items()}
     curved = {"name": "risk", "range": [0, 100], "terms": bells}
     yield "Summed rules with curved conclusions", made(drawn(3), inference=summed, output=curved)
+    # With one condition each, about half of the rules fire at once.
+    for defuzzifier, monotone in product(
+        ("centroid", "bisector", "mean_of_maximum"), (False, True)
+    ):
+        inference = summed | {"defuzzifier": defuzzifier}
+        label = f"The same with one condition, {defuzzifier}{', monotone inputs' * monotone}"
+        yield label, made(drawn(1), monotone, inference=inference, output=curved)

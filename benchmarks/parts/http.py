@@ -1,4 +1,4 @@
-"""Full decisions from one worker under default settings, beside MLServer."""
+"""Full decisions from one worker under default settings, beside MLServer and the last release."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -7,14 +7,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from sqlalchemy import NullPool, create_engine
 
 from benchmarks import servers
 from benchmarks.bench import LARGE, SMALL, Bench, Case
-from benchmarks.report import Line, Lines, Peer, Target
-from benchmarks.servers import Scorewright, Server
+from benchmarks.environments import RELEASE
+from benchmarks.report import Line, Lines, Peer, Target, against
+from benchmarks.servers import Run, Scorewright, Server
 from benchmarks.timing import in_turns
 from scorewright_service.settings import Settings
-from scorewright_service.store.database import open_database
 
 mlserver = partial(Peer, "MLServer")
 
@@ -22,14 +23,12 @@ mlserver = partial(Peer, "MLServer")
 def single(bench: Bench) -> Lines:
     seconds = bench.size(5, 1)
     for case in bench.cases(*SMALL, LARGE):
-        with _warm_pair(bench, case) as (url, server, peer):
+        with _warm_pair(bench, case) as (server, peer):
             yield _title(case)
-            ours, theirs = _side_by_side(bench, lambda each: each.load(32, seconds), server, peer)
-            rates = ours.per_second, mlserver(theirs.per_second)
-            twice = _stated(case, "at least", 2 * theirs.per_second)
-            yield Line("32 connections, requests/s", *rates, twice, more_is_better=True)
-            no_worse = _stated(case, "at most", theirs.p99)
-            yield Line("The same, p99, ms", ours.p99, mlserver(theirs.p99), no_worse)
+            ours, theirs = _side_by_side(bench, partial(_busy, seconds=seconds), server, peer)
+            figure, rate = "32 connections with idempotency keys, requests/s", theirs.per_second
+            yield against(figure, ours.per_second, mlserver(rate), 3, more_is_better=True)
+            yield against("The same, p99, ms", ours.p99, mlserver(theirs.p99), 1)
             cpu = ours.cpu_microseconds, mlserver(theirs.cpu_microseconds)
             yield Line("The same, the server's CPU µs a request", *cpu)
 
@@ -38,19 +37,13 @@ def single(bench: Bench) -> Lines:
             )
             medians = ours.median, mlserver(theirs.median)
             yield Line("One connection, median, ms", *medians, _stated(case, "under", 1.5))
-
-            before = _bytes_and_decisions(url)
-            keyed = server.load(32, seconds, idempotent=True)
-            size, decisions = _bytes_and_decisions(url) - before
-            yield Line("32 connections with idempotency keys, requests/s", keyed.per_second)
-            yield Line("Stored bytes a decision, with reference and key", size / decisions)
             yield _peak(server, mlserver(peer.peak_megabytes()))
 
 
 def batch(bench: Bench) -> Lines:
     seconds = bench.size(2, 0)
     for case in bench.cases(*SMALL, LARGE):
-        with _warm_pair(bench, case) as (_, server, peer):
+        with _warm_pair(bench, case) as (server, peer):
             yield _title(case)
             largest, enough = _largest_batch(bench, server), _stated(case, "at least", 10_000)
             for size in bench.size(1000, 10), largest:
@@ -70,6 +63,24 @@ def batch(bench: Bench) -> Lines:
             slowest = ours.worst, mlserver(theirs.worst)
             yield Line("The same, slowest, ms", *slowest, _stated(case, "at most", 50))
             yield _peak(server, mlserver(peer.peak_megabytes()))
+
+
+def decision_log(bench: Bench) -> Lines:
+    seconds, size = bench.size(2, 0), bench.size(1000, 10)
+    for case in bench.cases(*SMALL, LARGE):
+        with (
+            bench.database(case.model) as url,
+            servers.scorewright(bench, case, url) as server,
+            servers.released(bench, case) as (released_url, released),
+        ):
+            yield f"{case}. The peer has its own model: {case.released}."
+            ours, theirs = _stored_bytes(url, server), _stored_bytes(released_url, released)
+            figure = "Stored bytes a decision, with reference and idempotency key"
+            yield against(figure, ours, Peer(RELEASE, theirs), 2)
+            send = partial(Server.send_batches, size=size, seconds=seconds)
+            ours, theirs = _side_by_side(bench, send, server, released)
+            figure = f"Batches of {size:,} with reasons, decisions/s"
+            yield against(figure, ours, Peer(RELEASE, theirs), 2.5, more_is_better=True)
 
 
 def memory(bench: Bench) -> Lines:
@@ -95,8 +106,12 @@ def _title(case: Case) -> str:
     return f"{case}. MLServer serves a bare MLP on encoded rows, with no key, reasons or log."
 
 
+def _busy(server: Server, seconds: float) -> Run:
+    return server.load(32, seconds, idempotent=isinstance(server, Scorewright))
+
+
 def _stated(case: Case, relation: str, bound: float) -> Target | None:
-    """The targets of speed are set for two models. Any other shows how far they carry."""
+    """Absolute targets are set for two models. Any other shows how far they carry."""
     return Target(relation, bound) if case.name in SMALL else None
 
 
@@ -105,14 +120,14 @@ def _peak(server: Server, peer: Peer | None = None) -> Line:
 
 
 @contextmanager
-def _warm_pair(bench: Bench, case: Case) -> Iterator[tuple[str, Scorewright, Server]]:
+def _warm_pair(bench: Bench, case: Case) -> Iterator[tuple[Scorewright, Server]]:
     with (
         bench.database(case.model) as url,
         servers.scorewright(bench, case, url) as server,
         servers.mlserver(bench, case) as peer,
     ):
-        _side_by_side(bench, lambda each: each.load(32, 1), server, peer, rounds=1)
-        yield url, server, peer
+        _side_by_side(bench, partial(_busy, seconds=1), server, peer, rounds=1)
+        yield server, peer
 
 
 def _side_by_side(
@@ -132,9 +147,17 @@ def _largest_batch(bench: Bench, server: Scorewright) -> int:
     return bench.size(min(limits.max_batch_items, limits.max_body_bytes // longest), 100)
 
 
+def _stored_bytes(url: str, server: Server) -> float:
+    before = _bytes_and_decisions(url)
+    _busy(server, 2)
+    server.await_idle()
+    size, decisions = _bytes_and_decisions(url) - before
+    return size / decisions
+
+
 def _bytes_and_decisions(url: str) -> np.ndarray:
-    with open_database(url) as database, database.reading() as connection:
-        size = "pg_database_size(current_database())"
-        if database.is_sqlite:
-            size = "(SELECT page_count * page_size FROM pragma_page_count, pragma_page_size)"
+    size = "pg_database_size(current_database())"
+    if url.startswith("sqlite"):
+        size = "(SELECT page_count * page_size FROM pragma_page_count, pragma_page_size)"
+    with create_engine(url, poolclass=NullPool).connect() as connection:
         return np.array(connection.exec_driver_sql(f"SELECT {size}, count(*) FROM decisions").one())

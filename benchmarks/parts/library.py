@@ -46,7 +46,9 @@ def _compare(bench: Bench, case: Case, peers: dict[str, Callable]) -> Lines:
     for reasons, names in (True, [MLP, SHAP]), (False, [MLP, TREES]):
         figure = f"`score` {'with' if reasons else 'without'} reasons, µs"
         for ours, name, theirs in beside(names, partial(model.score, reasons=reasons), singles, 1):
-            target = Target("under", theirs * 1e6) if reasons and name == MLP else None
+            target = (
+                Target("at most", theirs * 1e6) if name == (MLP if reasons else TREES) else None
+            )
             yield Line(figure, ours * 1e6, Peer(name, theirs * 1e6), target)
 
     few, many = bench.size(5000, 20), bench.size(100_000, 100)

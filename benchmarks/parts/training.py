@@ -5,7 +5,7 @@ import polars as pl
 
 from benchmarks.bench import DEMO, LARGE, OUTCOME, Bench, Case
 from benchmarks.environments import peer_command
-from benchmarks.report import Line, Lines, Peer, Target
+from benchmarks.report import Line, Lines, Peer, Target, against
 from benchmarks.timing import run_command
 
 SECONDS = {"german": Target("at most", 5), "taiwan": Target("at most", 30)}
@@ -14,7 +14,7 @@ MAX_MEGABYTES = 2 * 2**30 / 1e6
 
 def run(bench: Bench) -> Lines:
     _warm_up(bench)
-    for case in bench.cases("german", "taiwan", LARGE):
+    for case in bench.cases("german", "credit_data", "hmeq", "heloc", "taiwan", LARGE):
         if case.name != DEMO:
             yield from _beside_peers(bench, case, SECONDS.get(case.name))
 
@@ -23,7 +23,7 @@ def large(bench: Bench) -> Lines:
     """Time must grow no faster than the rows."""
     _warm_up(bench)
     taiwan, folder, rows = bench.case("taiwan"), bench.folder(), bench.size(300_000, 1000)
-    _enlarged(taiwan.frame, rows).write_csv(data := folder / "taiwan_enlarged.csv")
+    enlarged(taiwan.frame, rows).write_csv(data := folder / "taiwan_enlarged.csv")
     linear = Target("at most", taiwan.training.seconds * rows / len(taiwan.frame))
     yield from _beside_peers(bench, Case(data, folder), linear, Target("under", MAX_MEGABYTES))
 
@@ -41,13 +41,13 @@ def _beside_peers(
     script = peer_command("catboost", "catboost_train.py")
     trees = ["10"] if bench.options.quick else []
     catboost = run_command(*script, case.data, case.folder / "catboost", *trees)
-    yield Line("Seconds", ours.seconds, Peer("CatBoost", catboost.seconds), seconds)
-    yield Line("Seconds", ours.seconds, Peer("LightGBM", lightgbm.seconds))
+    yield against("Seconds", ours.seconds, Peer("CatBoost", catboost.seconds), 2)
+    yield Line("Seconds", ours.seconds, Peer("LightGBM", lightgbm.seconds), seconds)
     yield Line("CPU seconds", ours.cpu_seconds, Peer("CatBoost", catboost.cpu_seconds))
     yield Line("Peak MB", ours.megabytes, Peer("CatBoost", catboost.megabytes), megabytes)
 
 
-def _enlarged(frame: pl.DataFrame, rows: int) -> pl.DataFrame:
+def enlarged(frame: pl.DataFrame, rows: int) -> pl.DataFrame:
     """Rows drawn again, with amounts jittered and some outcomes redrawn, so none is a twin."""
     random = np.random.default_rng(0)
     drawn = frame[random.integers(len(frame), size=rows)]
