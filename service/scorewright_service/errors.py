@@ -72,8 +72,10 @@ class Unavailable(ScorewrightError):
 
 def as_field(option: Option) -> str:
     """An option as a request has it. Those of training are under `options`."""
-    if option.name in ("bad", "good"):
+    if option.name in ("bad", "good", "encoding"):
         return f"`{option.name}`"
+    if option.name == "drop":
+        return f'`"drop": {json.dumps(option.value)}`'
     if option.value is None:
         return f"`options.{option.name}`"
     return f'`"options": {json.dumps({option.name: option.value}, ensure_ascii=False)}`'

@@ -28,7 +28,7 @@ def authors_of_next(connection: Connection, model: str) -> list[str]:
 def authors_of_copy(connection: Connection, document: Document) -> list[str]:
     """Work that nobody has approved keeps its authors, whoever brings it back."""
     identical = versions.identical_to(connection, document)
-    if any(version.approved_by for version in identical):
+    if any(version.approved_by and not version.closure for version in identical):
         return []
     return [name for version in identical for name in version.authors]
 

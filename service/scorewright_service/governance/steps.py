@@ -13,14 +13,14 @@ from scorewright.analysis.difference import difference
 from scorewright.analysis.impact import Impact
 from scorewright.document import Document
 from scorewright.errors import ErrorDetail
-from scorewright_service.errors import FailedCheck
+from scorewright_service.errors import Conflict, FailedCheck
 from scorewright_service.event_types import EventType
-from scorewright_service.governance.four_eyes import add_authors, release_authors
+from scorewright_service.governance.four_eyes import add_authors, release_authors, was_published
 from scorewright_service.store import drafts, events, history, models, versions
 from scorewright_service.store.approvals import Approval
 from scorewright_service.store.models import ModelState
 from scorewright_service.store.schema import now
-from scorewright_service.store.versions import Version
+from scorewright_service.store.versions import ClosedAs, Version
 
 # A retraining changes everything. Versions keep the whole difference; the history keeps this much.
 _RECORDED_CHANGES = 50
@@ -86,17 +86,55 @@ def approve(
     history.record(connection, actor, "version_approved", model, version=number, **details)
 
 
+def close(
+    connection: Connection,
+    actor: str,
+    state: ModelState,
+    version: Version,
+    closed_as: ClosedAs,
+    comment: str,
+) -> None:
+    name, number = state.name, version.version
+    if state.challenger_version == number:
+        set_challenger(connection, actor, name, None)
+    if version.approvals and not was_published(version):  # its work awaits approval again
+        add_authors(connection, name, version.authors)
+    history.record(connection, actor, f"version_{closed_as}", name, version=number, comment=comment)
+    events.record(connection, EventType(f"version.{closed_as}"), model=name, version=number)
+
+
+def refuse_closed(version: Version) -> None:
+    if closure := version.closure:
+        raise Conflict(
+            f"version {version.version} was {closure.closed_as} by {closure.closed_by}; "
+            "its work can be submitted again, as a new version"
+        )
+
+
+def replaced_by(state: ModelState, version: Version) -> list[int]:
+    """Those whose inputs are still accepted once it is active. Callers cannot await a rollback."""
+    replaced = (state.active_version, *state.replaced_versions) if version.was_active else ()
+    return [number for number in replaced if number and number != version.version]
+
+
 def activate(
-    connection: Connection, actor: str, state: ModelState, version: Version, document: Document
+    connection: Connection,
+    actor: str,
+    state: ModelState,
+    version: Version,
+    document: Document,
+    comment: str = "",
 ) -> None:
     name, previous, number = state.name, state.active_version, version.version
-    models.change(connection, name, active_version=number)
+    replaced = replaced_by(state, version)
+    models.change(connection, name, active_version=number, replaced_versions=replaced)
     if state.challenger_version == number:
         set_challenger(connection, actor, name, None)
     elif state.challenger_share:  # it was given against the outgoing version
         set_challenger(connection, actor, name, state.challenger_version)
     _move_draft_along(connection, previous, version, document)
-    history.record(connection, actor, "version_activated", name, version=number, previous=previous)
+    details = {"version": number, "previous": previous} | ({"comment": comment} if comment else {})
+    history.record(connection, actor, "version_activated", name, **details)
     events.record(
         connection, EventType.VERSION_ACTIVATED, model=name, version=number, previous=previous
     )

@@ -9,6 +9,7 @@ from scorewright.document import Document
 from scorewright.errors import suggest
 from scorewright_service.errors import Conflict, NotFound, Unavailable, log_failure, logger
 from scorewright_service.runtime.poller import Poller
+from scorewright_service.runtime.replaced_inputs import ReplacedInputs
 from scorewright_service.store import existing, models
 from scorewright_service.store.database import Database
 from scorewright_service.store.models import ModelState
@@ -53,12 +54,24 @@ class ActiveModel(NamedTuple):
     model: Model
     suspended: bool
     challenger: Challenger | None = None
+    replaced: ReplacedInputs | None = None
+
+
+class _Loaded(NamedTuple):
+    versions: tuple[int, ...] = (0,)  # The active one, and then those that it replaced.
+    model: Model | None = None
+    replaced: ReplacedInputs | None = None
 
 
 def compile_warm(document: Document) -> Model:
     model = Model(document)
     model.warm_up()
     return model
+
+
+def _request(document: Document) -> object:
+    """All that decides which fields an application may hold."""
+    return document.paths, document.other_fields, document.training and document.training.protected
 
 
 class LiveModels:
@@ -70,22 +83,22 @@ class LiveModels:
         self.poller = Poller("models", self._read_states, timeout)
         self.loader = Poller("active versions", self._load_active, _LOADING_TIMEOUT)
         self._database = database
-        self._loaded: dict[str, tuple[int, Model | None]] = {}
+        self._loaded: dict[str, _Loaded] = {}
         self._challengers: dict[str, tuple[int, Model | None]] = {}
 
     def active(self, name: str) -> ActiveModel | None:
         """The version that is serving now, if this worker has one. Never blocks."""
-        version, model = self._loaded.get(name, (0, None))
+        numbers, model, replaced = self._loaded.get(name) or _Loaded()
         if model is None or not self.poller.is_current:
             return None
-        state = self.states[name]
+        state, version = self.states[name], numbers[0]
         if not state.challenger_share:
-            return ActiveModel(name, version, model, state.suspended)
+            return ActiveModel(name, version, model, state.suspended, None, replaced)
         number, other = self._challengers.get(name, (0, None))
         if (version, number) != (state.active_version, state.challenger_version):
             return None  # The request waits, rather than meet a version that is not its own.
         challenger = Challenger(number, other, state.challenger_share) if other else None
-        return ActiveModel(name, version, model, state.suspended, challenger)
+        return ActiveModel(name, version, model, state.suspended, challenger, replaced)
 
     def recent_states(self) -> dict[str, ModelState] | None:
         return self.states if self.poller.age < _RECENT_SECONDS else None
@@ -116,12 +129,19 @@ class LiveModels:
     def _load_active(self) -> None:
         """Each old version serves until its successor is warm."""
         for name, state in self.states.items():
-            wanted = state.active_version
-            if wanted is not None and wanted != self._loaded.get(name, (0, None))[0]:
-                self._loaded[name] = wanted, self._load_or_none(name, wanted)
+            numbers = state.active_version or 0, *state.replaced_versions
+            if numbers != self._loaded.get(name, _Loaded()).versions:
+                model = self._load_or_none(name, numbers[0])
+                self._loaded[name] = _Loaded(numbers, model, model and self._replaced(state, model))
             wanted = state.challenger_version if state.challenger_share else None
             if wanted is not None and wanted != self._challengers.get(name, (0, None))[0]:
                 self._challengers[name] = wanted, self._load_or_none(name, wanted)
+
+    def _replaced(self, state: ModelState, active: Model) -> ReplacedInputs | None:
+        loaded = (self._load_or_none(state.name, number) for number in state.replaced_versions)
+        found = [model.document for model in loaded if model]
+        others = [each for each in found if _request(each) != _request(active.document)]
+        return ReplacedInputs(active.document, others) if others else None
 
     def _load_or_none(self, name: str, version: int) -> Model | None:
         """A version that cannot be loaded decides nothing, and the old one is not left on."""

@@ -39,6 +39,7 @@ class Item(NamedTuple):
     as_of: date | None = None
     metadata: Any = None
     errors: ErrorDetails = ()
+    inputs: dict[str, Any] | None = None  # What is scored, if it was meant for a replaced version.
 
 
 class IdempotencyKey(NamedTuple):
@@ -68,6 +69,8 @@ def score_together(submissions: Iterable[Submission], at: datetime | None = None
         if submission.outcomes is None:
             by_model[submission.active].append(submission)
     for active, group in by_model.items():
+        for each in group if active.replaced else ():
+            each.items = [_after_rollback(active, item) for item in each.items]
         valid = [item for each in group for item in each.items if not item.errors]
         moment = at or now()
         results = _decided(active, valid, moment)
@@ -77,6 +80,15 @@ def score_together(submissions: Iterable[Submission], at: datetime | None = None
                 item.errors or _outcome(submission, item, moment, *next(scored))
                 for item in submission.items
             ]
+
+
+def _after_rollback(active: ActiveModel, item: Item) -> Item:
+    is_unread = not item.errors and item.inputs is None
+    if not (is_unread and active.replaced and (found := active.replaced.accept(item.application))):
+        return item
+    application, protected = found
+    inputs, protected = active.replaced.inputs_of(application), protected | (item.protected or {})
+    return item._replace(application=application, protected=protected, inputs=inputs)
 
 
 def _decided(active: ActiveModel, items: Sequence[Item], moment: datetime) -> Iterator[_Decided]:
@@ -108,6 +120,8 @@ def _sent(
     active: ActiveModel, items: Sequence[Item], moment: datetime
 ) -> tuple[list[dict[str, Any]], list[date] | None]:
     days = [i.as_of or moment.date() for i in items] if active.model.document.dates else None
+    if active.replaced:
+        return [item.application if item.inputs is None else item.inputs for item in items], days
     return [item.application for item in items], days
 
 

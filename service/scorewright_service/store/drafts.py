@@ -12,6 +12,7 @@ from sqlalchemy import (
     ForeignKey,
     Table,
     Text,
+    delete,
     insert,
     select,
     update,
@@ -76,3 +77,7 @@ def write(connection: Connection, document: Document) -> None:
 def change(connection: Connection, model: str, **columns: dict[str, int]) -> None:
     """Change what is known about the draft. Its document and ETag stay."""
     connection.execute(update(table).where(table.c.model == model).values(**columns))
+
+
+def remove(connection: Connection, model: str) -> None:
+    connection.execute(delete(table).where(table.c.model == model))

@@ -96,6 +96,12 @@ def page(connection: Connection, model: str | None, before: str, limit: int) -> 
     return msgspec.convert(list(connection.execute(query)), list[Job], from_attributes=True)
 
 
+def unfinished(connection: Connection, model: str) -> list[Job]:
+    query = select(table).where(table.c.model == model, table.c.state.in_(UNFINISHED))
+    rows = connection.execute(query.order_by(table.c.id))
+    return msgspec.convert(list(rows), list[Job], from_attributes=True)
+
+
 def beats_of(connection: Connection, state: State) -> dict[str, int]:
     """The jobs in this state, oldest first, with their counts of heartbeats."""
     query = select(table.c.id, table.c.beats).where(table.c.state == state).order_by(table.c.id)

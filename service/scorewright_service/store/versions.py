@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import msgspec
 from sqlalchemy import (
@@ -51,6 +51,19 @@ class Altered(Conflict):
     """A stored version is not what was frozen."""
 
 
+ClosedAs: TypeAlias = Literal["rejected", "withdrawn"]
+_CLOSINGS: dict[str, ClosedAs] = {"version_rejected": "rejected", "version_withdrawn": "withdrawn"}
+
+
+class Closure(msgspec.Struct, frozen=True):
+    """Why a version will never be released."""
+
+    closed_as: ClosedAs
+    closed_by: str
+    closed_at: datetime
+    comment: str
+
+
 class Version(msgspec.Struct, frozen=True):
     """All of a version but its document, which can run to megabytes.
 
@@ -69,6 +82,7 @@ class Version(msgspec.Struct, frozen=True):
     approvals: list[Approval] = []
     was_active: bool = False
     stale: bool = False
+    closure: Closure | None = None
 
     @property
     def needs_approval(self) -> bool:
@@ -106,6 +120,13 @@ def page(connection: Connection, model: str, before: int | None, limit: int) -> 
     return _read(connection, model, query)
 
 
+def waiting(connection: Connection, model: str) -> list[Version]:
+    """Those that were never active, and may yet be. Newest first."""
+    query = _VERSIONS.where(table.c.model == model).order_by(table.c.version.desc())
+    found = _read(connection, model, query)
+    return [version for version in found if not (version.was_active or version.closure)]
+
+
 def approve(
     connection: Connection, model: str, version: int, approval: Approval, assessment: str
 ) -> None:
@@ -121,11 +142,13 @@ def find(connection: Connection, model: str, version: int) -> Version | None:
 
 
 def identical_to(connection: Connection, document: Document) -> list[Version]:
+    return with_hash(connection, document.name, document.content_hash)
+
+
+def with_hash(connection: Connection, model: str, content_hash: str) -> list[Version]:
     """The versions with this very content, newest first."""
-    query = _VERSIONS.where(
-        table.c.model == document.name, table.c.content_hash == document.content_hash
-    )
-    return _read(connection, document.name, query.order_by(table.c.version.desc()))
+    query = _VERSIONS.where(table.c.model == model, table.c.content_hash == content_hash)
+    return _read(connection, model, query.order_by(table.c.version.desc()))
 
 
 def read_document(connection: Connection, model: str, version: int) -> Document | None:
@@ -166,6 +189,12 @@ def _read(connection: Connection, model: str, query: Select[Any]) -> list[Versio
     )
     activations = history.of_model(connection, model, "version_activated")
     ever_active = {entry.details["version"] for entry in activations}
+    closures = {
+        entry.details["version"]: Closure(
+            _CLOSINGS[entry.action], entry.actor, entry.at, entry.details["comment"]
+        )
+        for entry in history.of_model(connection, model, *_CLOSINGS)
+    }
     given = approvals.by_version(connection, model, [row.version for row in rows])
     found = []
     for row in rows:
@@ -178,6 +207,7 @@ def _read(connection: Connection, model: str, query: Select[Any]) -> list[Versio
                 approvals=own,
                 was_active=was_active,
                 stale=bool(own) and not was_active and own[-1].compared_with != active,
+                closure=closures.get(row.version),
             )
         )
     return found

@@ -20,16 +20,32 @@ from scorewright_service.usecases.models import read_model
 _MISMATCHES_NAMED = 5
 
 
-def activate(service: Service, caller: Caller, name: str, number: int) -> ModelState:
-    """Activate an approved version, newer or older. This worker serves it on return."""
+def activate(
+    service: Service,
+    caller: Caller,
+    name: str,
+    number: int,
+    comment: str = "",
+    compared_with: int | None = None,
+) -> ModelState:
+    """Activate an approved version, newer or older. This worker serves it on return.
+
+    `compared_with` is the version that the caller saw as active, or 0 if none was.
+    """
     caller.require(APPROVERS)
     with service.database.reading() as connection:
         document = existing.document(connection, name, number)  # checked now, though it is cached
     service.models.version(name, number)  # what cannot score never becomes active
     with _changing(service, name) as (connection, state):
+        active = state.active_version or 0
+        if active != number and compared_with not in (None, active):
+            raise Conflict(
+                f"the active version has changed, and is now version {active}; "
+                f"read version {number} again, to see what it would do now"
+            )
         version = _approved(connection, state, number)
-        if state.active_version != number:
-            steps.activate(connection, caller.name, state, version, document)
+        if active != number:
+            steps.activate(connection, caller.name, state, version, document, comment)
     with suppress(Unavailable):
         service.models.catch_up()
     return read_model(service, caller, name)
@@ -60,6 +76,8 @@ def set_challenger(
     with _changing(service, name) as (connection, state):
         if number is not None and number == state.active_version:
             raise Conflict(f"version {number} is the active one; a challenger must be another")
+        if number is not None:
+            steps.refuse_closed(existing.version(connection, name, number))
         if number is not None and share:
             _refuse_unfit(connection, state, number)
         if (state.challenger_version, state.challenger_share) != (number, share or None):
@@ -73,6 +91,7 @@ def set_challenger(
 
 def _approved(connection: Connection, state: ModelState, number: int) -> Version:
     name, version = state.name, existing.version(connection, state.name, number)
+    steps.refuse_closed(version)
     if version.stale:
         raise Conflict(
             f"version {number} of `{name}` was approved before version {state.active_version} "

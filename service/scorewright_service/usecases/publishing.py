@@ -29,7 +29,7 @@ def publish(database: Database, document: Document, comment: str = "") -> Publis
         identical = [
             each
             for each in versions.identical_to(connection, document)
-            if versions.read_unless_altered(connection, name, each.version)
+            if not each.closure and versions.read_unless_altered(connection, name, each.version)
         ]
         identical.sort(key=lambda each: (each.version != state.active_version, each.needs_approval))
         version = next(iter(identical), None) or steps.add_version(
@@ -39,6 +39,6 @@ def publish(database: Database, document: Document, comment: str = "") -> Publis
             assessment = steps.Assessment(checked, compared_with=state.active_version)
             steps.approve(connection, OPERATOR, version, assessment, own_approval=True)
         if state.active_version != version.version:
-            steps.activate(connection, OPERATOR, state, version, document)
+            steps.activate(connection, OPERATOR, state, version, document, comment)
         differs = existing.draft_state(connection, name).content_hash != document.content_hash
     return Published(version.version, not identical, state.suspended, differs)

@@ -127,6 +127,7 @@ def approve(
             f"you are an author of version {number}, so someone else must approve it; "
             f"its authors are {', '.join(version.authors)}"
         )
+    steps.refuse_closed(version)
     if not version.needs_approval:
         return version
     assessment = assess(service, document)
@@ -135,7 +136,9 @@ def approve(
     details = {"own_approval": is_own, "second_person": service.settings.second_person}
     with service.database.writing() as connection:
         active = existing.model(connection, name, lock=True).active_version
-        if existing.version(connection, name, number).needs_approval:
+        version = existing.version(connection, name, number)
+        steps.refuse_closed(version)
+        if version.needs_approval:
             if assessment.compared_with != active or compared_with not in (None, active or 0):
                 raise Conflict(
                     f"the active version has changed; read version {number} again, "

@@ -18,6 +18,12 @@ class Choice(Closed):
     version: ChosenVersion
 
 
+class Activation(Choice, Commented):
+    compared_with: Annotated[int, Field(ge=0, strict=True)] | None = Field(
+        None, description="The active version, as you saw it; 0 for none."
+    )
+
+
 class Challenge(Choice):
     share: Annotated[float, Field(ge=0, le=1, strict=True, allow_inf_nan=False)] | None = Field(
         None, description="The part of the traffic that it really decides: 0.1 is a tenth."
@@ -25,9 +31,9 @@ class Challenge(Choice):
 
 
 @routes.put("/active", "Activate a version, or roll back", APPROVERS, 404, 409)
-def activate(context: Context, name: str, body: Choice) -> ModelState:
-    """409 if the version is not approved, or if its approval is stale."""
-    return activation.activate(*context, name, body.version)
+def activate(context: Context, name: str, body: Activation) -> ModelState:
+    """409 if it is not approved, its approval is stale, or `compared_with` is not active."""
+    return activation.activate(*context, name, body.version, body.comment, body.compared_with)
 
 
 @routes.put(

@@ -4,12 +4,13 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from scorewright_service.access import EVERYONE
+from scorewright_service.access import EDITORS, EVERYONE, MODEL_READERS
 from scorewright_service.api.parameters import Cursor, Limit
 from scorewright_service.api.routing import Context, Routes
 from scorewright_service.store.models import ModelState
-from scorewright_service.usecases import models
+from scorewright_service.usecases import closing, models
 from scorewright_service.usecases.paging import Page
+from scorewright_service.usecases.waiting import Waiting, waiting
 
 routes = Routes("/v1/models", "Models")
 
@@ -24,6 +25,16 @@ def list_models(context: Context, cursor: Cursor = "", limit: Limit = 100) -> Pa
 @routes.get("/{name}", "Read a model's state", EVERYONE, 404)
 def read_model(context: Context, name: str) -> ModelState:
     return models.read_model(*context, name)
+
+
+@routes.delete("/{name}", "Delete a model that was never released", EDITORS, 404, 409, status=204)
+def delete_model(context: Context, name: str) -> None:
+    closing.delete_model(*context, name)
+
+
+@routes.get("/{name}/waiting", "Read what waits for approval or activation", MODEL_READERS, 404)
+def read_waiting(context: Context, name: str) -> Waiting:
+    return waiting(*context, name)
 
 
 @routes.get("/{name}/schema", "Read the schema of an application", EVERYONE, 404, 409)

@@ -21,7 +21,7 @@ from scorewright_service.api.routing import Context, Routes
 from scorewright_service.fields import Closed, Commented
 from scorewright_service.governance.task_requests import Selection
 from scorewright_service.store.versions import Version
-from scorewright_service.usecases import checks_and_impact, versions
+from scorewright_service.usecases import checks_and_impact, closing, versions
 from scorewright_service.usecases.checks_and_impact import LOGGED
 from scorewright_service.usecases.paging import Page
 from scorewright_service.usecases.versions import VersionReview
@@ -71,6 +71,18 @@ def version_document(context: Context, name: str, n: Number, yaml: WantsYaml) ->
 def approve(context: Context, name: str, n: Number, body: Compared | None = None) -> Version:
     """403 for one of its authors. 409 for error findings, or if `compared_with` is not active."""
     return versions.approve(*context, name, n, body.compared_with if body else None)
+
+
+@routes.post("/{n}/rejection", "Reject a version", APPROVERS, 404, 409)
+def reject(context: Context, name: str, n: Number, body: Commented) -> Version:
+    """It needs a `comment`. 409 if the version has been active."""
+    return closing.reject(*context, name, n, body.comment)
+
+
+@routes.post("/{n}/withdrawal", "Withdraw a version", EDITORS, 404, 409)
+def withdraw(context: Context, name: str, n: Number, body: Commented | None = None) -> Version:
+    """403 unless you are one of its authors. 409 if it has been active, or is the challenger."""
+    return closing.withdraw(*context, name, n, body.comment if body else "")
 
 
 @routes.post("/{n}/check", "Check a version", ASSESSORS, 404)

@@ -1,0 +1,72 @@
+"""Giving up work that never went live: rejecting or withdrawing a version, deleting a model."""
+
+from sqlalchemy import Connection
+
+from scorewright.errors import ErrorDetail
+from scorewright_service.access import APPROVERS, EDITORS, Caller
+from scorewright_service.errors import Conflict, Forbidden, InvalidRequest
+from scorewright_service.governance import steps
+from scorewright_service.governance.job_results import finish_job
+from scorewright_service.runtime.service import Service
+from scorewright_service.store import drafts, existing, history, jobs, models, versions
+from scorewright_service.store.models import ModelState
+from scorewright_service.store.versions import ClosedAs, Version
+
+
+def reject(service: Service, caller: Caller, name: str, number: int, comment: str) -> Version:
+    """The version can then never be approved or activated. The draft keeps its work."""
+    caller.require(APPROVERS)
+    if not comment.strip():
+        raise InvalidRequest([ErrorDetail("comment", "tell its authors why", "missing")])
+    with service.database.writing() as connection:
+        state = existing.model(connection, name, lock=True)
+        version = existing.version(connection, name, number)
+        return _close(connection, caller, state, version, "rejected", comment)
+
+
+def withdraw(service: Service, caller: Caller, name: str, number: int, comment: str) -> Version:
+    """As a rejection, but by one of its authors."""
+    caller.require(EDITORS)
+    with service.database.writing() as connection:
+        state = existing.model(connection, name, lock=True)
+        version = existing.version(connection, name, number)
+        if not may_withdraw(caller, version):
+            raise Forbidden(f"only its authors can withdraw version {number}; ask an approver")
+        if state.challenger_version == number:
+            raise Conflict(f"version {number} is the challenger, so only an approver can end it")
+        return _close(connection, caller, state, version, "withdrawn", comment)
+
+
+def may_withdraw(caller: Caller, version: Version) -> bool:
+    return caller.may(EDITORS) and any(map(caller.is_named, version.authors))
+
+
+def delete_model(service: Service, caller: Caller, name: str) -> None:
+    """Its name is free again. Its versions, now withdrawn, and its history stay on record."""
+    caller.require(EDITORS)
+    with service.database.writing() as connection:
+        state = existing.model(connection, name, lock=True)
+        if state.active_version is not None:
+            raise Conflict(f"model `{name}` has been released, so it stays; suspend it instead")
+        for job in jobs.unfinished(connection, name):
+            finish_job(connection, job.id, "cancelled", actor=caller.name)
+        for version in versions.waiting(connection, name):
+            steps.close(connection, caller.name, state, version, "withdrawn", "Model deleted")
+        drafts.remove(connection, name)
+        models.change(connection, name, deleted=True, suspended=False)
+        history.record(connection, caller.name, "model_deleted", name)
+
+
+def _close(
+    connection: Connection,
+    caller: Caller,
+    state: ModelState,
+    version: Version,
+    closed_as: ClosedAs,
+    comment: str,
+) -> Version:
+    if version.was_active:
+        raise Conflict(f"version {version.version} has been active, so it cannot be {closed_as}")
+    steps.refuse_closed(version)
+    steps.close(connection, caller.name, state, version, closed_as, comment)
+    return existing.version(connection, state.name, version.version)
