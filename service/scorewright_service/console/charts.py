@@ -15,7 +15,7 @@ from scorewright.document.shapes import Shape, all_corners
 from scorewright.document.training import Bins
 from scorewright.fuzzy.compiler import degrees
 from scorewright_service.console.factors import block_label
-from scorewright_service.console.formatting import label_of
+from scorewright_service.console.formatting import exact, label_of
 from scorewright_service.console.sweeps import CURVE_POINTS, MOST_CATEGORIES, Axis, Cell, input_of
 
 Chart: TypeAlias = dict[str, Any]
@@ -41,7 +41,12 @@ def cut_offs(policy: Policy | None, axis: str) -> list[dict[str, Any]]:
         return []
     marks = {"Approve from": policy.approve_from, "Decline below": policy.decline_below}
     return [
-        {"axis": axis, "at": at, "label": f"{label} {at:g}", "before": label == "Decline below"}
+        {
+            "axis": axis,
+            "at": at,
+            "label": f"{label} {exact(at)}",
+            "before": label == "Decline below",
+        }
         for label, at in marks.items()
         if at is not None
     ]

@@ -2,19 +2,22 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 import msgspec
 from markupsafe import Markup
 
 from scorewright.analysis.explanation import InputDegrees
+from scorewright.document import Document
 from scorewright.document.inputs import Input
 from scorewright.document.tokens import KEYWORDS, spell_number
 from scorewright.errors import Option, Part, render
 from scorewright_service.access import Role
 from scorewright_service.errors import as_field
+from scorewright_service.identities import display_name
 
 NOTHING = "–"
 
@@ -56,6 +59,29 @@ def brief(value: float | str | None) -> str:
     return text.replace("-", "−")
 
 
+def exact(value: float) -> str:
+    """A threshold, or a sum of money: every digit."""
+    return f"{value:z,.15g}".replace("-", "−")
+
+
+def beside(
+    value: float | str | None, thresholds: Iterable[float | None], places: int | None = None
+) -> str:
+    """As `brief`, or to `places`, with more digits where rounding would reach a threshold."""
+    if value is None or isinstance(value, str):
+        return brief(value)
+    limits = [limit for limit in thresholds if limit is not None]
+
+    def sides(number: float) -> list[int]:
+        return [(number > limit) - (number < limit) for limit in limits]
+
+    longer = (figure(value, more) for more in range((places or 0) + 1, 16))
+    for text in chain([brief(value) if places is None else figure(value, places)], longer):
+        if sides(float(text.replace(",", "").replace("−", "-"))) == sides(value):
+            return text
+    return repr(value)
+
+
 def typed(value: float | str | None) -> str:
     """A value to edit, with every digit."""
     return "" if value is None else value if isinstance(value, str) else spell_number(value)
@@ -74,6 +100,12 @@ def label_of(name: str, input: Input | InputDegrees) -> str:
     return input.label or name.replace("_", " ").strip() or name
 
 
+def labels(document: Document) -> dict[str, str]:
+    """For `message`: the label of each input, factor and offer."""
+    parts = {**document.offers, **document.factors, **document.inputs}
+    return {name: part.label or name.replace("_", " ") for name, part in parts.items()}
+
+
 def who(roles: frozenset[Role]) -> str:
     *others, last = (role.value for role in Role if role in roles)
     return f"{', '.join(others)} or {last}" if others else last
@@ -84,10 +116,13 @@ def anchor(name: str) -> str:
     return hashlib.sha256(name.encode()).hexdigest()[:12]
 
 
-def message(text: str) -> Markup:
-    """One of the product's messages as a sentence, with its `names` set as code."""
-    pieces = re.split(r"`([^`]+)`", _capitalised(text))
-    pieces[1::2] = [Markup("<code>{}</code>").format(name) for name in pieces[1::2]]
+def message(text: str, labels: Mapping[str, str] | None = None) -> Markup:
+    """One of the product's messages as a sentence. Its `names` go by their labels, or as code."""
+    pieces, known = re.split(r"`([^`]+)`", _capitalised(text)), labels or {}
+    pieces[1::2] = [
+        f"“{known[name]}”" if name in known else Markup("<code>{}</code>").format(name)
+        for name in pieces[1::2]
+    ]
     return Markup().join(pieces) + ("" if text.endswith((".", "?")) else ".")
 
 
@@ -123,7 +158,7 @@ def _capitalised(text: str) -> str:
 
 
 _EVERY: tuple[Callable[..., Any], ...] = (
-    *(figure, signed, percent, brief, typed, moment),
-    *(words, who, anchor, message, sentence, highlighted, advice),
+    *(figure, signed, percent, brief, exact, beside, typed, moment),
+    *(words, labels, who, display_name, anchor, message, sentence, highlighted, advice),
 )
 FILTERS = {function.__name__: function for function in _EVERY}

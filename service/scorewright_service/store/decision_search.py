@@ -63,6 +63,7 @@ class Filter(NamedTuple):
     overridden: bool | None = None
     reviewed_since: datetime | None = None  # by the latest review
     reviewed_until: datetime | None = None
+    ignore_case_and_spaces: bool = False  # of the reference
 
     @property
     def needs_review(self) -> bool:
@@ -163,7 +164,9 @@ def _of_reference(connection: Connection, wanted: Filter, reference: str, ids: I
     final = func.coalesce(reviews.latest("decision"), _log.decision).label("final")
     query = select(_log.id, final, *(_log[name] for name in Partition._fields))
     in_period = wanted.in_review_period(reviews.latest("reviewed_at"))
-    rows = connection.execute(query.where(decisions.has_reference([reference]), *in_period))
+    is_loose = wanted.ignore_case_and_spaces
+    spellings = decisions.spellings_of(connection, reference) if is_loose else {reference}
+    rows = connection.execute(query.where(decisions.has_reference(spellings), *in_period))
     found = (
         row.id
         for row in rows

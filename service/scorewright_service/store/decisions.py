@@ -140,18 +140,37 @@ def id_from(moment: datetime) -> str:
     return f"{min(max((moment - _EPOCH) // timedelta(microseconds=1), 0), 16**14 - 1):014x}"
 
 
+def folded(reference: str) -> str:
+    """The same for references that differ only in case and spaces."""
+    return "".join(reference.split()).upper()
+
+
 def bucket_of(reference: str) -> int:
-    """What the index holds in place of a reference: 24 bits, too few to tell which it was.
+    """What the index holds in place of a reference: 24 bits, too few to tell which it was."""
+    return _bucket(folded(reference))
+
+
+def _bucket(spelling: str) -> int:
+    """Stored, so it must never change. Releases before 0.2.0 did not fold the reference first.
 
     Without their last two characters, consecutive references share a bucket, so that a batch of
-    them writes a page of the index rather than a page each. Stored, so it must never change.
+    them writes a page of the index rather than a page each.
     """
-    return zlib.crc32(reference[:-2].encode()) >> 8
+    return zlib.crc32(spelling[:-2].encode()) >> 8
 
 
 def has_reference(references: Collection[str]) -> ColumnElement[bool]:
-    buckets = sorted(set(map(bucket_of, references)))
+    buckets = sorted({*map(bucket_of, references), *map(_bucket, references)})
     return table.c.reference_bucket.in_(buckets) & table.c.reference.in_(references)
+
+
+def spellings_of(connection: Connection, reference: str) -> set[str]:
+    """The logged references that differ from this one only in case and spaces."""
+    same = folded(reference)
+    typed = reference, reference.strip(), " ".join(reference.split()), same
+    buckets = sorted({_bucket(each) for one in typed for each in (one, one.upper(), one.lower())})
+    near = select(table.c.reference).where(table.c.reference_bucket.in_(buckets))
+    return {each for each in connection.scalars(near) if folded(each) == same}
 
 
 def add_all(connection: Connection, decisions: Sequence[Decision]) -> None:

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import random
+import zlib
 from itertools import product
 
 import pytest
@@ -88,6 +89,25 @@ def test_any_reference_is_found_by_address_or_by_body(shared_server, scorer, ref
     assert page == client.post("/v1/decisions/search", json={"reference": reference}).json()
     assert page["items"] == [client.get(f"/v1/decisions/{id}").json()]
     assert page["items"][0]["protected"] is None
+
+
+def test_a_search_can_forgive_case_and_spaces_but_an_erasure_never_does(service, monkeypatch):
+    def log_as(*references):
+        return [each.id for each in log(service, [Item(APPROVED, one) for one in references])]
+
+    def found(reference, loose=True):
+        wanted = Filter(reference=reference, ignore_case_and_spaces=loose)
+        return {each.decision.id for each in usecases.search(service, ADMIN, wanted, "", 9).items}
+
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(decisions, "bucket_of", lambda x: zlib.crc32(x[:-2].encode()) >> 8)
+        [old] = log_as("äb-1042")
+    mixed, spaced, _ = log_as("Äb-1042", "ÄB - 10 42", "ÄB-1043")
+    assert found(" äB-104 2\t") == {old, mixed, spaced}
+    assert (found("äb-1042", loose=False), found("ÄB-1042", loose=False)) == ({old}, set())
+    assert erase_applicant(service, ADMIN, "Äb-1042").decisions == [mixed]
+    assert erase_applicant(service, ADMIN, "äb-1042").decisions == [old]
+    assert found("äb-1042") == {spaced}
 
 
 def test_a_mistaken_filter_is_refused_and_not_ignored(shared_server):

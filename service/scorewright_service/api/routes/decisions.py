@@ -36,6 +36,7 @@ class Wanted(VersionPeriod):
     reference: ShortText | None = Field(
         None, description="Proxies may log URLs; `POST /v1/decisions/search` keeps it out."
     )
+    ignore_case_and_spaces: bool = Field(False, description="In the `reference`.")
     final_decision: Decision | None = Field(
         None, description="The latest review's decision, or else the model's."
     )

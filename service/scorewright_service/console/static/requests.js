@@ -2,6 +2,8 @@
 
 export const csrfToken = document.querySelector('meta[name="csrf-token"]').content;
 
+const isLive = (element) => element.matches("[data-live]");
+
 function slotFor(element) {
   const own = element.closest("form")?.querySelector(".errors");
   return own ?? document.getElementById("alerts");
@@ -16,7 +18,10 @@ export function showRefusal(element, html) {
 
 export function showNoAnswer(element) {
   const text = "The service did not answer. What you typed is still here; try again.";
-  showRefusal(element, `<p class="notice bad">${text}</p>`);
+  const notice = `<p class="notice bad">${text}</p>`;
+  // The next answer clears the page's alerts, but not a form's.
+  if (isLive(element)) document.getElementById("alerts").innerHTML = notice;
+  else showRefusal(element, notice);
 }
 
 document.addEventListener("htmx:configRequest", ({ detail }) => {
@@ -47,3 +52,24 @@ document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
     if (next && field.value === sent) field.value = next;
   }
 });
+
+// What `data-live` fetches belongs to the form as it was sent. So it is hidden while a newer answer
+// is slow, and at once if there is none.
+document.addEventListener("htmx:beforeRequest", ({ detail }) => {
+  if (isLive(detail.elt)) detail.target.classList.add("awaited");
+});
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (!isLive(detail.elt)) return;
+  const isAnswered = detail.xhr.status >= 200 && detail.xhr.status < 300;
+  detail.target.classList.remove("awaited");
+  detail.target.classList.toggle("outdated", !isAnswered);
+});
+
+for (const live of document.querySelectorAll("[data-live]")) {
+  const form = live.closest("form");
+  // Or Back would refill the fields, beside a result that was made without them.
+  form?.setAttribute("autocomplete", "off");
+  window.addEventListener("online", () => {
+    if (form && document.querySelector(".outdated")) htmx.trigger(form, "input");
+  });
+}
