@@ -43,11 +43,7 @@ def and_only(document: Document) -> Document:
             taken.add(name)
             rules[name] = text
             locked += [name] if id in document.locked else []
-    rewritten = document.replace(rules=rules, locked=locked or None)
-    if document.calibration and document.calibrated:  # The outputs are those it was fitted to.
-        fitted = document.calibration.model_copy(update={"fitted_to": rewritten.scorers_hash})
-        return rewritten.replace(calibration=fitted)
-    return rewritten
+    return document.replace(rules=rules, locked=locked or None).calibrated_as(document)
 
 
 def is_min_max(inference: Inference) -> bool:

@@ -20,6 +20,8 @@ from scorewright.document.syntax import (
     Or,
     Relation,
     Rule,
+    is_on,
+    turned,
 )
 from scorewright.document.tokens import KEYWORDS, Cursor, ParseError, StopParsingError, Token, spell
 from scorewright.errors import suggest
@@ -89,7 +91,7 @@ class _Parser(Cursor):
             return self._crisp_conclusion(condition, action)
         return self._fuzzy_conclusion(condition)
 
-    def _fuzzy_conclusion(self, condition: Condition | None) -> FuzzyRule:
+    def _fuzzy_conclusion(self, condition: Condition | None) -> Rule:
         _, outputs, has_factors, _, offers = self._vocabulary
         kind, a_name = ("factor", "a factor") if has_factors else ("output", "the output's name")
         named = self._name(f"{a_name}, `DECLINE` or `REFER`")
@@ -120,10 +122,9 @@ class _Parser(Cursor):
                 f"`{token.text}` would make the score jump, so only DECLINE and REFER rules "
                 "compare numbers; use a term",
             )
-        self.expect_end(ending)
-        return FuzzyRule(condition, named.text, term.text, weight)
+        return self._end(FuzzyRule(condition, named.text, term.text, weight), ending)
 
-    def _crisp_conclusion(self, condition: Condition, action: str) -> CrispRule:
+    def _crisp_conclusion(self, condition: Condition, action: str) -> Rule:
         because, ending = None, "`BECAUSE` or the end of the rule"
         if self.take("BECAUSE"):
             if self.token.kind != "quoted":
@@ -135,8 +136,14 @@ class _Parser(Cursor):
                 f"`{token.text}` is fuzzy, and a {action} rule must be crisp; "
                 "compare with a number or name a category value",
             )
-        self.expect_end(ending)
-        return CrispRule(condition, "DECLINE" if action == "DECLINE" else "REFER", because)
+        rule = CrispRule(condition, "DECLINE" if action == "DECLINE" else "REFER", because)
+        return self._end(rule, ending)
+
+    def _end(self, rule: Rule, ending: str) -> Rule:
+        """`OFF` is no keyword, since released models may have it as a name."""
+        is_off = self.take("OFF")
+        self.expect_end("the end of the rule" if is_off else ending)
+        return turned(rule, on=False) if is_off and is_on(rule) else rule
 
     def _disjunction(self) -> Condition:
         operands = [self._conjunction()]

@@ -116,7 +116,9 @@ class Document(Section):
 
     @cached_property
     def crisp_rules(self) -> dict[str, CrispRule]:
-        return {id: rule for id, rule in self.parsed_rules.items() if isinstance(rule, CrispRule)}
+        """Those that are on."""
+        rules = self.parsed_rules.items()
+        return {id: rule for id, rule in rules if isinstance(rule, CrispRule) and is_on(rule)}
 
     @cached_property
     def rules_on_inputs(self) -> dict[str, Rule]:
@@ -291,6 +293,13 @@ class Document(Section):
         """A validated copy with these sections, as data or parsed; None removes one."""
         kept = {name: getattr(self, name) for name in self.model_fields_set}
         return parse_document(kept | sections)
+
+    def calibrated_as(self, same: "Document") -> "Document":
+        """Still calibrated if `same` was, which gives the same outputs in other words."""
+        if not (same.calibration and same.calibrated):
+            return self
+        fitted = same.calibration.model_copy(update={"fitted_to": self.scorers_hash})
+        return self.replace(calibration=fitted)
 
     def _later_conditions(self) -> Iterator[Condition | None]:
         yield from (rule.condition for rule in (self.crisp_rules | self.offer_rules).values())

@@ -1,8 +1,8 @@
 """Parsed rules. `str()` of any part gives text that parses back to it."""
 
-from collections.abc import Container, Iterator
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias, TypeVar
 
 from scorewright.document.tokens import quote, spell, spell_number
 
@@ -112,17 +112,22 @@ Condition: TypeAlias = Atom | Not | And | Or
 
 @dataclass(frozen=True, slots=True)
 class FuzzyRule:
-    """Without a condition, it is an ALWAYS rule."""
+    """Without a condition, it is an ALWAYS rule.
+
+    One that ends in OFF has a `weight` of 0, and its written weight in `weight_when_on`.
+    """
 
     condition: Condition | None
     output: str
     term: str
     weight: float = 1.0
+    weight_when_on: float | None = None
 
     def __str__(self) -> str:
         start = "ALWAYS" if self.condition is None else f"IF {self.condition} THEN"
-        weight = "" if self.weight == 1 else f" WITH {spell_number(self.weight)}"
-        return f"{start} {spell(self.output)} IS {spell(self.term)}{weight}"
+        written, off = (self.weight_when_on, " OFF") if self.weight_when_on else (self.weight, "")
+        weight = "" if written == 1 else f" WITH {spell_number(written)}"
+        return f"{start} {spell(self.output)} IS {spell(self.term)}{weight}{off}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,13 +135,15 @@ class CrispRule:
     condition: Condition
     action: Literal["DECLINE", "REFER"]
     because: str | None = None
+    is_off: bool = False
 
     def __str__(self) -> str:
         because = "" if self.because is None else f" BECAUSE {quote(self.because)}"
-        return f"IF {self.condition} THEN {self.action}{because}"
+        return f"IF {self.condition} THEN {self.action}{because}{' OFF' * self.is_off}"
 
 
 Rule: TypeAlias = FuzzyRule | CrispRule
+AnyRule = TypeVar("AnyRule", bound=Rule)
 
 
 def atoms(condition: Condition | None) -> Iterator[Atom]:
@@ -168,9 +175,36 @@ def replaced(condition: Condition, old: Container[Atom], new: Atom) -> Condition
     return new if condition in old else condition
 
 
+def mapped_rule(rule: AnyRule, change: Callable[[Atom], Condition]) -> AnyRule:
+    """With each of its simple conditions changed."""
+    return replace(rule, condition=_mapped(rule.condition, change)) if rule.condition else rule
+
+
 def is_on(rule: Rule) -> bool:
-    """A weight of 0 turns a rule off."""
-    return isinstance(rule, CrispRule) or rule.weight > 0
+    """OFF turns a rule off, and so does a weight of 0."""
+    return not rule.is_off if isinstance(rule, CrispRule) else rule.weight > 0
+
+
+def turned(rule: Rule, *, on: bool) -> Rule:
+    if isinstance(rule, CrispRule):
+        return replace(rule, is_off=not on)
+    weight = rule.weight or rule.weight_when_on or 1.0
+    return replace(rule, weight=weight if on else 0.0, weight_when_on=None if on else weight)
+
+
+def _mapped(condition: Condition, change: Callable[[Atom], Condition]) -> Condition:
+    match condition:
+        case Not(operand):
+            return Not(_mapped(operand, change))
+        case And(operands) | Or(operands):
+            parts = tuple(_mapped(operand, change) for operand in operands)
+            is_list = isinstance(condition, In) and all(map(_has_subject_of, parts, operands))
+            return In(parts) if is_list else And(parts) if isinstance(condition, And) else Or(parts)
+    return change(condition)
+
+
+def _has_subject_of(part: Condition, atom: Condition) -> bool:
+    return not isinstance(atom, Concluded) or isinstance(part, Concluded)
 
 
 def _bracketed(condition: Condition) -> str:

@@ -8,7 +8,7 @@ from scorewright.document import Document, parse_document
 from scorewright.document.formula import operands_of
 from scorewright.document.schema import FORMAT
 from scorewright.document.spellings import fold
-from scorewright.document.syntax import names_in
+from scorewright.document.syntax import CrispRule, names_in
 from scorewright.formats.importers.system import unused_name
 from scorewright.learning.kept_offers import pinned_offers, standalone_rules, with_own_terms
 
@@ -19,7 +19,8 @@ def protected_of(document: Document | None) -> tuple[str, ...]:
 
 def crisp_part(document: Document) -> Document | None:
     """The crisp rules and offers alone, with every input that they read, if there is any."""
-    rules = standalone_rules(document).values()
+    crisp = (rule for rule in document.parsed_rules.values() if isinstance(rule, CrispRule))
+    rules = [*standalone_rules(document).values(), *crisp]
     read = {*document.read_after_score, *(n for rule in rules for n in names_in(rule.condition))}
     for name, formula in reversed(document.formulas.items()):
         read.update(operands_of(formula) if name in read else ())

@@ -1,6 +1,6 @@
 """Keeping what offers mean while the score's rules, terms and settings are learned anew."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -12,17 +12,15 @@ from scorewright.document.offers import Offer
 from scorewright.document.results import GRADE, PROBABILITY, SCORE
 from scorewright.document.spellings import fold
 from scorewright.document.syntax import (
-    And,
     Atom,
     Concluded,
     Condition,
     FuzzyRule,
-    In,
     Is,
-    Not,
     Or,
     atoms,
     is_on,
+    mapped_rule,
     names_in,
 )
 from scorewright.errors import DataError, Option
@@ -68,7 +66,7 @@ def standalone_rules(document: Document) -> dict[str, FuzzyRule]:
         if name in document.blocks and name not in results:
             raise _needs_old_rules(name)
     return {
-        id: _mapped_rule(rule, partial(_inlined, document, rule.output))
+        id: mapped_rule(rule, partial(_inlined, document, rule.output))
         for id, rule in document.offer_rules.items()
     }
 
@@ -92,7 +90,7 @@ def with_own_terms(
             return atom
         return replace(atom, term=names.get((atom.input, atom.term), atom.term))
 
-    return {id: _mapped_rule(rule, renamed) for id, rule in rules.items()}, inputs
+    return {id: mapped_rule(rule, renamed) for id, rule in rules.items()}, inputs
 
 
 def _inlined(document: Document, offer: str, atom: Atom) -> Condition:
@@ -119,18 +117,3 @@ def _needs_old_rules(block: str) -> DataError:
         "inputs, the score or the grade instead, or do without it: ",
         Option("drop", ["offers"]),
     )
-
-
-def _mapped_rule(rule: FuzzyRule, change: Callable[[Atom], Condition]) -> FuzzyRule:
-    return replace(rule, condition=rule.condition and _mapped(rule.condition, change))
-
-
-def _mapped(condition: Condition, change: Callable[[Atom], Condition]) -> Condition:
-    match condition:
-        case Not(operand):
-            return Not(_mapped(operand, change))
-        case And(operands) | Or(operands):
-            parts = tuple(_mapped(operand, change) for operand in operands)
-            is_list = isinstance(condition, In) and Concluded not in map(type, operands)
-            return In(parts) if is_list else And(parts) if isinstance(condition, And) else Or(parts)
-    return change(condition)

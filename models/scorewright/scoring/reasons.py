@@ -37,7 +37,7 @@ class Reasoner:
         compiler, reasons, firsts = Compiler(document.inputs), list(crisp_reasons), []
         for name in document.scored_inputs:
             firsts.append(len(reasons))
-            reasons += _input_reasons(name, document.inputs[name])
+            reasons += input_reasons(name, document.inputs[name])
             compiler.assembler.rule([_state(compiler, name, document.inputs[name])])
         self._states, self._sides = compiler.assembler.program(), sides
         self._crisp, self._firsts = len(crisp_reasons), np.array(firsts, np.int64)
@@ -61,7 +61,7 @@ class Reasoner:
         return reasons
 
 
-def _input_reasons(name: str, spec: Input) -> Iterator[Reason]:
+def input_reasons(name: str, spec: Input) -> Iterator[Reason]:
     def reason(direction: Direction, default: str, given: ReasonText | None) -> Reason:
         own = Wording(text=given) if isinstance(given, str) else given or Wording()
         return Reason(name, own.text or f"{label} {default}", None, direction, own.code)

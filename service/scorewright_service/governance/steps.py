@@ -50,11 +50,11 @@ def changes_between(before: Document | None, after: Document) -> list[str]:
 
 def change_draft(
     connection: Connection, actor: str, document: Document, changes: list[str], **details: object
-) -> None:
+) -> int:
     drafts.write(connection, document)
     add_authors(connection, document.name, [actor])
     details |= {"content_hash": document.content_hash, "changes": changes}
-    history.record(connection, actor, "draft_changed", document.name, **details)
+    return history.record(connection, actor, "draft_changed", document.name, **details)
 
 
 def add_version(

@@ -48,7 +48,10 @@ def of_model(connection: Connection, model: str, *actions: str) -> list[Entry]:
 
 def record(
     connection: Connection, actor: str, action: str, /, model: str | None = None, **details: object
-) -> None:
-    """Call this in the transaction that makes the change, so that both happen or neither."""
+) -> int:
+    """Call this in the transaction that makes the change, so that both happen or neither.
+
+    It returns the entry's id.
+    """
     entry = {"at": now(), "actor": actor, "action": action, "model": model, "details": details}
-    connection.execute(insert(table), entry)
+    return int(connection.execute(insert(table), entry).inserted_primary_key[0])

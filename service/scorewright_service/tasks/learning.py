@@ -76,6 +76,7 @@ def _without(draft: Document, parts: Collection[str]) -> Document:
     if "policy" in parts:
         draft = draft.replace(policy=None)
     if "crisp_rules" in parts:
-        rules = {id: text for id, text in draft.rules.items() if id not in draft.crisp_rules}
+        fuzzy = draft.fuzzy_rules | draft.offer_rules
+        rules = {id: text for id, text in draft.rules.items() if id in fuzzy}
         draft = draft.replace(rules=rules, locked=None)
     return draft

@@ -32,6 +32,11 @@ class Draft(NamedTuple):
     etag: str
 
 
+class Saved(NamedTuple):
+    draft: Draft
+    entry: int  # its id in the history
+
+
 class Edited(NamedTuple):
     draft: Draft
     is_new: bool  # the part was not there before
@@ -92,7 +97,7 @@ def replace_draft(
     service: Service, caller: Caller, name: str, document: Document, etag: str | None
 ) -> Draft:
     caller.require(EDITORS)
-    return _save(service, caller, draft_at(service, name, etag), document)
+    return save(service, caller, draft_at(service, name, etag), document).draft
 
 
 def restore_draft(
@@ -106,7 +111,7 @@ def restore_draft(
         if number is None:
             raise Conflict(f"model `{name}` has no active version to go back to")
         document = existing.document(connection, name, number)
-    return _save(service, caller, before, document, restored=number)
+    return save(service, caller, before, document, restored=number).draft
 
 
 def put_part(
@@ -124,7 +129,7 @@ def put_part(
     parent[path[-1]] = value
     if path[0] in ("grades", "offers"):
         data["format"] = FORMAT  # All of an earlier format means the same in it.
-    return Edited(_save(service, caller, before, parse_document(data)), is_new)
+    return Edited(save(service, caller, before, parse_document(data)).draft, is_new)
 
 
 def put_sections(
@@ -133,7 +138,7 @@ def put_sections(
     """Set several whole sections in one change."""
     caller.require(EDITORS)
     before = draft_at(service, name, etag)
-    return _save(service, caller, before, before.document.replace(**sections))
+    return save(service, caller, before, before.document.replace(**sections)).draft
 
 
 def delete_part(service: Service, caller: Caller, name: str, path: Path, etag: str | None) -> Draft:
@@ -145,7 +150,7 @@ def delete_part(service: Service, caller: Caller, name: str, path: Path, etag: s
         _require_adjustment(before.document, None)
     data = before.document.to_data()
     _parent(data, path).pop(path[-1], None)
-    return _save(service, caller, before, parse_document(data))
+    return save(service, caller, before, parse_document(data)).draft
 
 
 def part_of(document: Document, path: Path) -> Any:
@@ -192,24 +197,20 @@ def _require_same(state: DraftState, etag: str) -> None:
         raise Stale("the draft has changed since you read it; read it again, and redo your change")
 
 
-def _save(
-    service: Service,
-    caller: Caller,
-    before: Draft,
-    document: Document,
-    restored: int | None = None,
-) -> Draft:
+def save(
+    service: Service, caller: Caller, before: Draft, document: Document, **details: object
+) -> Saved:
+    """Raises Stale unless the draft is still `before`. The `details` go into the history."""
     name = before.document.name
     if document.name != name:
         message = f"name: must stay `{name}`; for another name, create another model"
         raise ModelError([ErrorDetail("name", message)])
     changes = steps.changes_between(before.document, document)
-    details = {"restored": restored} if restored else {}
     with service.database.writing() as connection:
         lock_draft(connection, before)
-        steps.change_draft(connection, caller.name, document, changes, **details)
+        entry = steps.change_draft(connection, caller.name, document, changes, **details)
         add_authors(connection, name, authors_of_copy(connection, document))
-        return Draft(document, existing.draft_state(connection, name).etag)
+        return Saved(Draft(document, existing.draft_state(connection, name).etag), entry)
 
 
 def _require_section(document: Document, path: Path) -> None:

@@ -43,7 +43,7 @@ class Liveness:
         inputs = inputs_of(rule)
         if not is_on(rule):
             self.impossible.add(name)
-            return dead("is turned off by its weight of 0", "Delete it, or give it weight.", "info")
+            return dead("is turned off", "Delete it, or turn it on.", "info")
         if isinstance(rule, FuzzyRule):
             inference = self._document.blocks[rule.output].inference
             height = min(rule.weight, inference.ceiling(rule.term))
