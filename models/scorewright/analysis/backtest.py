@@ -75,7 +75,7 @@ def backtest(scale: Scale, outcomes: Outcomes, own: Mapping[str, float] | None =
     score, sample = outcomes
     if not len(sample):
         return Backtest("too_little_data", 0, 0, None, None, None, [])
-    probability = probability_of(log_odds_of(scale, score))
+    probability = probability_of(scale.log_odds(score))
     names = {low: name for name, low in (own or {}).items()}
     edges = sorted(names) or _doublings(scale)
     by_grade = totals_by(np.searchsorted(edges, score, "right"), probability, sample)
@@ -92,10 +92,6 @@ def backtest(scale: Scale, outcomes: Outcomes, own: Mapping[str, float] | None =
         )
     area = auc(-score, sample)
     return Backtest("measured", len(sample), sample.defaults, area, gini(area), overall, grades)
-
-
-def log_odds_of(scale: Scale, score: Floats) -> Floats:
-    return (score - scale.line.intercept) / scale.line.slope
 
 
 def _doublings(scale: Scale) -> list[float]:

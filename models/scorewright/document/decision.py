@@ -3,6 +3,8 @@
 import math
 from typing import Annotated, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from scorewright.document.base import Degree, Name, Number, Positive, Section
@@ -30,6 +32,9 @@ class Scale(Section):
         factor = self.pdo / math.log(2)
         return Line(intercept=self.points - factor * math.log(self.odds), slope=-factor)
 
+    def log_odds(self, score: NDArray[np.float64]) -> NDArray[np.float64]:
+        return self.line.inverse.at(score)
+
 
 class Policy(Section):
     approve_from: Number
@@ -52,6 +57,13 @@ class Blend(Section):
 class Line(Section):
     intercept: Number
     slope: Number
+
+    def at(self, positions: NDArray[np.float64]) -> NDArray[np.float64]:
+        return self.intercept + self.slope * positions
+
+    def then(self, outer: "Line") -> "Line":
+        intercept = outer.intercept + outer.slope * self.intercept
+        return Line(intercept=intercept, slope=outer.slope * self.slope)
 
     @property
     def inverse(self) -> "Line":

@@ -10,7 +10,7 @@ from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats
 from scorewright.document.network import Network, pack
 from scorewright.errors import DataError
-from scorewright.learning.calibration.lines import along, fit_rising_line
+from scorewright.learning.calibration.lines import fit_rising_line
 from scorewright.learning.preparation.network_inputs import network_inputs
 from scorewright.learning.summary import Note
 from scorewright.model import Model
@@ -62,16 +62,16 @@ def fit_adjustment(
     if not inputs:
         raise DataError("no input is left for the network")
     scale = document.scale.line
-    own = along(document.fuzzy_line, model.rules.infer(values).fuzzy_output)
+    own = document.fuzzy_line.at(model.rules.infer(values).fuzzy_output)
     scored = ~np.isnan(own)
     own, outcomes = own[scored], sample.outcomes[scored]
-    unseen = own if held_out is None else along(scale.inverse, held_out[scored])
+    unseen = own if held_out is None else scale.inverse.at(held_out[scored])
     # The network must not spend its limit on rules that are too sure, or set too high.
     line = fit_rising_line(unseen, outcomes, flattest=_LEAST_SLOPE)
     widest, is_learned = limit or LIMITS[-1], held_out is not None
     ceded = _CEDED * min(widest / LIMITS[-1], 1) if is_learned else 0.0
-    average = along(scale.inverse, np.array(document.base_points or 0.0))
-    start = along(line, own - ceded * (own - average))
+    average = scale.inverse.at(np.array(document.base_points or 0.0))
+    start = line.at(own - ceded * (own - average))
     base = Base(start, line.slope / scale.slope, widest)
     columns = values[[name in inputs for name in document.inputs]][:, scored]
     weighting = row_weights(outcomes)
@@ -88,13 +88,13 @@ def fit_adjustment(
         return within * np.tanh(part(within) * fit.held_out / within)
 
     def losses(within: float) -> Floats:
-        log_odds = along(line, rules(within)) + base.slope * adjustment(within) - weighting.shift
+        log_odds = line.at(rules(within)) + base.slope * adjustment(within) - weighting.shift
         return log_losses(log_odds, outcomes) * weighting.weights
 
     limit = limit or next(n for n in LIMITS if not _is_above_zero(losses(n) - losses(widest)))
     limited, unlimited = np.full((2, len(scored)), np.nan)
-    limited[scored] = along(scale, rules(limit)) + adjustment(limit)
-    unlimited[scored] = along(scale, rules(widest)) + fit.held_out
+    limited[scored] = scale.at(rules(limit)) + adjustment(limit)
+    unlimited[scored] = scale.at(rules(widest)) + fit.held_out
     network = _limited(fit.network, limit, part(limit))
     held_back = np.abs(base.slope * (fit.held_out - adjustment(widest))) > _HELD_BACK
     kept, binds = 1 - ceded * part(limit), bool(held_back.mean() > _BOUND_ROWS)

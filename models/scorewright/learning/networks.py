@@ -13,7 +13,6 @@ from scorewright.document.schema import FORMAT
 from scorewright.errors import DataError
 from scorewright.learning.adjustment import fit_adjustment, row_weights
 from scorewright.learning.calibration.lines import (
-    along,
     cross_fitted,
     fit_rising_line,
     mixed,
@@ -72,7 +71,7 @@ def _adjusted(
     fit = fit_adjustment(
         Model(with_directions(document, directions)),
         sample,
-        held_out=along(scale, start.held_out) if start.learned else None,
+        held_out=scale.at(start.held_out) if start.learned else None,
         limit=limit,
         excluded=start.excluded,
         options=options,
@@ -81,7 +80,7 @@ def _adjusted(
     document = document.replace(format=FORMAT, network=fit.network)
     if start.learned:
         document = with_points(document, start.learned.points, fit.kept)
-    score, unlimited = along(scale.inverse, fit.held_out), along(scale.inverse, fit.unlimited)
+    score, unlimited = scale.inverse.at(fit.held_out), scale.inverse.at(fit.unlimited)
     network = logit(sample.default_rate) + np.nan_to_num(score - start.held_out)
     if document.factors and not start.learned:  # Written points stay, so the scale must give.
         covered = ~np.isnan(score)

@@ -14,7 +14,6 @@ from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.decision import Calibration, Scale
 from scorewright.learning.calibration.lines import (
-    along,
     best_share,
     chained,
     fit_fuzzy_line,
@@ -22,6 +21,7 @@ from scorewright.learning.calibration.lines import (
     mixed,
     rescaled,
     with_lines,
+    with_scale,
 )
 from scorewright.learning.calibration.long_run import (
     at_rate,
@@ -32,7 +32,6 @@ from scorewright.learning.calibration.long_run import (
     with_long_run,
     with_odds_by_scale,
 )
-from scorewright.learning.calibration.rescaling import with_scale
 from scorewright.learning.calibration.statistics import with_statistics
 from scorewright.learning.evaluation.figures import review, unknown_category_notes
 from scorewright.learning.options import check_default_rate
@@ -93,9 +92,9 @@ def with_refitted_scale(
     if document.network:
         # The network may know these very rows, and would then seem better than it is. So only
         # the rules can show that the scale is too flat.
-        rules = along(present, scores.fuzzy_score[covered])
+        rules = present.at(scores.fuzzy_score[covered])
         steepest = max(fit_rising_line(rules, sample[covered]).slope, 1.0)
-    line = fit_rising_line(along(present, scores.score[covered]), sample[covered], steepest)
+    line = fit_rising_line(present.at(scores.score[covered]), sample[covered], steepest)
     scale = rescaled(document.scale, line)
     protected = document.training.protected if document.training else ()
     fitted = with_statistics(with_scale(document, scale), sample, protected, keep)
@@ -103,9 +102,9 @@ def with_refitted_scale(
         long_run = long_run_of(fitted, sample, rate)
         fitted = with_long_run(with_odds_by_scale(fitted, long_run.shift), long_run)
     model = Model(fitted)
-    log_odds = {"rules": along(fitted.scale.line.inverse, scores.fuzzy_score)}
+    log_odds = {"rules": fitted.scale.log_odds(scores.fuzzy_score)}
     if document.network:
-        log_odds["blend"] = along(fitted.scale.line.inverse, scores.score)
+        log_odds["blend"] = fitted.scale.log_odds(scores.score)
     notes = [_scale_note(document, fitted.scale), *_unrecorded(model.document)]
     return model, review(model, sample, log_odds, notes)
 
@@ -117,7 +116,7 @@ def _scale_note(before: Document, scale: Scale) -> Note:
     )
     if before.policy:
         cut_off = np.array(before.policy.approve_from)
-        then, now = (probability_of(along(s.line.inverse, cut_off)) for s in (before.scale, scale))
+        then, now = (probability_of(s.log_odds(cut_off)) for s in (before.scale, scale))
         message += (
             f"; the cut-off of {cut_off:g} stands for a probability of default of {now:.1%}, "
             f"where it stood for {then:.1%}"
@@ -149,7 +148,7 @@ def with_refitted_lines(
 ) -> tuple[Model, Fit]:
     output = Model(document).rules.infer(sample.values).fuzzy_output
     line = fit_fuzzy_line(document, output, sample)
-    log_odds: dict[str, Floats] = {"rules": along(line, output)}
+    log_odds: dict[str, Floats] = {"rules": line.at(output)}
     if document.network is None:
         document = with_lines(document, Calibration(fuzzy=line))
     else:
@@ -163,11 +162,11 @@ def with_refitted_lines(
             share = best_share(fuzzy, neural, sample[covered], share)
         else:  # The rules know them too, and must not take the network's share by it.
             shrinkage = fit_rising_line(fuzzy, sample[covered], 1 / optimism)
-            line, fuzzy = chained(line, shrinkage), along(shrinkage, fuzzy)
-            log_odds["rules"] = along(line, output)
+            line, fuzzy = chained(line, shrinkage), shrinkage.at(fuzzy)
+            log_odds["rules"] = line.at(output)
         steepest = document.blend_line.slope
         blend = fit_rising_line(mixed(fuzzy, neural, share), sample[covered], steepest)
-        log_odds["blend"] = along(blend, mixed(log_odds["rules"], log_odds["network"], share))
+        log_odds["blend"] = blend.at(mixed(log_odds["rules"], log_odds["network"], share))
         document = with_lines(document, Calibration(fuzzy=line, blend=blend), share)
     protected = document.training.protected if document.training else ()
     model = Model(calibrated_to(document, sample, protected, rate))

@@ -14,7 +14,6 @@ from scorewright.document.inputs import Input, NumberInput
 from scorewright.document.schema import FORMAT
 from scorewright.errors import DataError, Option, suggest
 from scorewright.learning.calibration.lines import (
-    along,
     chained,
     cross_fitted,
     fit_fuzzy_line,
@@ -174,7 +173,7 @@ def _no_surer(line: Line, base: Document, output: Floats, sample: TableSample) -
     earlier, covered = base.fuzzy_line, ~np.isnan(output)
     if not base.calibrated and line.slope / earlier.slope > _MOST_FLATTERY:
         return line
-    log_odds = along(earlier, output[covered])
+    log_odds = earlier.at(output[covered])
     return chained(earlier, fit_rising_line(log_odds, sample[covered], steepest=1.0))
 
 
@@ -260,7 +259,7 @@ def start_afresh(
         for name in namesakes
     ]
     notes += said
-    held_out, excluded = along(scale.line.inverse, learned.held_out), list(unscored)
+    held_out, excluded = scale.log_odds(learned.held_out), list(unscored)
     return Start(
         document,
         sample,

@@ -12,6 +12,7 @@ from scorewright.analysis.checks.decision_tables import table_findings
 from scorewright.analysis.checks.findings import Finding, listed
 from scorewright.analysis.probing.applicants import Applicants, application_of
 from scorewright.analysis.probing.ranges import rounded
+from scorewright.analysis.statistics.metrics import probability_of
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.syntax import is_on
@@ -91,10 +92,10 @@ def _inversions(model: Model, values: Floats, scores: Scores) -> Iterator[Findin
     if len(lowest) < 2 or not rows:
         return
     outputs = scores.factor_points.T if document.factors else scores.fuzzy_output[None]
-    line, by_grade = document.scale.line.inverse, []
+    by_grade = []
     for points in lowest:
         score = np.full(rows, points)
-        probability = (1 + np.tanh((line.intercept + line.slope * score) / 2)) / 2
+        probability = probability_of(document.scale.log_odds(score))
         found = model.offering.variables(values, score, probability, model.grade_of(score), outputs)
         by_grade.append(found[len(found) - len(document.offers) :].copy())
     grades = list(document.grades)

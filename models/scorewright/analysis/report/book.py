@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scorewright.analysis.backtest import log_odds_of
 from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats, Integers
 from scorewright.document import Document
@@ -80,7 +79,7 @@ class Book(NamedTuple):
     def loans(self, document: Document) -> Loans:
         rows = self.is_loan
         score, approved = self.scores.score[rows], self.scores.decision[rows] == APPROVE
-        log_odds = log_odds_of(document.scale, score)
+        log_odds = document.scale.log_odds(score)
         return Loans(self.places[rows], self.sample(rows), score, log_odds, approved)
 
 

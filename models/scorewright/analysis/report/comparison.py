@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from scorewright.analysis.backtest import log_odds_of
 from scorewright.analysis.report.book import Book
 from scorewright.analysis.statistics.metrics import (
     Estimate,
@@ -37,7 +36,7 @@ def compare(document: Document, book: Book) -> Comparison | None:
         points["rules"] = scores.fuzzy_score
         if not document.network_limit:  # An adjustment is no score of its own.
             points["network"] = scores.neural_score
-    risks = {name: log_odds_of(document.scale, score[usable]) for name, score in points.items()}
+    risks = {name: document.scale.log_odds(score[usable]) for name, score in points.items()}
     risks["linear"] = _linear_baseline(document, sample)
     return Comparison(
         figures={name: performance(risk, sample) for name, risk in risks.items()},

@@ -171,6 +171,18 @@ def probability_of(log_odds: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(log_odds / 2)
 
 
+def shift_to(rate: float, log_odds: Floats, weights: Floats) -> float:
+    """What to add to the log-odds, for the mean probability of default to be `rate`."""
+    shift, shares = 0.0, weights / weights.sum()
+    for _ in range(30):
+        predicted = probability_of(log_odds + shift)
+        step = (rate - shares @ predicted) / (shares @ (predicted * (1 - predicted)) + 1e-12)
+        shift += float(np.clip(step, -1, 1))
+        if abs(step) < 1e-12:
+            break
+    return shift
+
+
 def fit_logistic(predictors: Floats, sample: Sample) -> tuple[Floats, Floats]:
     """Regress outcomes on a few predictors [count, rows]: intercept and slopes, and covariance."""
     centre = predictors.mean(axis=1)

@@ -14,7 +14,7 @@ from scorewright.analysis.statistics.calibration import (
     totals_by,
     verdicts,
 )
-from scorewright.analysis.statistics.metrics import Estimate, auc, probability_of
+from scorewright.analysis.statistics.metrics import Estimate, auc, probability_of, shift_to
 from scorewright.analysis.statistics.sample import Sample
 from scorewright.analysis.statistics.significance import STRICT_LEVEL
 from scorewright.compiled import Floats, Integers
@@ -85,9 +85,9 @@ def mispredicted(splits: Sequence[Split], log_odds: Floats, sample: Sample) -> l
         if _is_material(stated[s][at]) and _chance(stated[s][at]) < level
     ]
     found: list[Segment] = []
-    corrected, outcomes = log_odds.copy(), sample.outcomes
+    corrected = log_odds.copy()
     while suspects and len(found) < _MOST_FOUND:
-        corrected += _shift(corrected, outcomes)
+        corrected += shift_to(sample.default_rate, corrected, sample.weights)
         probability = probability_of(corrected)
         left = {s: totals_by(splits[s].group, probability, sample) for s in dict(suspects)}
         errors = {
@@ -103,7 +103,9 @@ def mispredicted(splits: Sequence[Split], log_odds: Floats, sample: Sample) -> l
         status: Verdict = "underestimated" if _excess(stated[s][at]) > 0 else "overestimated"
         found.append(_segment(splits[s], at, stated[s][at], status, log_odds, sample))
         rows = splits[s].group == at
-        corrected[rows] += _shift(corrected[rows], outcomes[rows])
+        corrected[rows] += shift_to(
+            stated[s][at].default_rate, corrected[rows], sample.weights[rows]
+        )
         suspects.remove((s, at))
     return found
 
@@ -150,13 +152,3 @@ def _against_rest(group: Totals, sample: Sample) -> Totals:
     """Correcting the whole book also removes the group's share of its own variance."""
     rest = 1 - group.weight / float(sample.weights.sum())
     return group._replace(weight=group.weight / max(rest, 0.01))
-
-
-def _shift(log_odds: Floats, sample: Sample) -> float:
-    """What to add to the log-odds for the mean prediction to be the observed rate."""
-    shift = 0.0
-    for _ in range(8):
-        probability = probability_of(log_odds + shift)
-        slope = max(sample.mean(probability * (1 - probability)), 1e-12)
-        shift += float(np.clip(sample.mean(sample.defaulted - probability) / slope, -1, 1))
-    return shift

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from scorewright.analysis.statistics.metrics import fit_logistic, probability_of
+from scorewright.analysis.statistics.metrics import fit_logistic, shift_to
 from scorewright.analysis.statistics.sample import FOLDS, MIN_CASES, Sample
 from scorewright.compiled import Floats
 from scorewright.document import Document
@@ -12,10 +12,6 @@ from scorewright.document.decision import Blend, Calibration, Line, Scale
 from scorewright.errors import DataError, Option
 
 _LEAST_SLOPE = 0.001  # A scorer no better than chance gets a line that is all but flat.
-
-
-def along(line: Line, positions: Floats) -> Floats:
-    return line.intercept + line.slope * positions
 
 
 def fit_fuzzy_line(document: Document, output: Floats, sample: Sample) -> Line:
@@ -58,28 +54,18 @@ def fit_rising_line(
     return _line(intercept, slope)
 
 
-def shift_to(rate: float, log_odds: Floats, weights: Floats) -> float:
-    """What to add to the log-odds, for the mean probability of default to be `rate`."""
-    shift, shares = 0.0, weights / weights.sum()
-    for _ in range(30):
-        predicted = probability_of(log_odds + shift)
-        step = (rate - shares @ predicted) / (shares @ (predicted * (1 - predicted)) + 1e-12)
-        shift += float(np.clip(step, -1, 1))
-    return shift
-
-
 def cross_fitted(scores: Floats, sample: Sample, seed: int) -> Floats:
     """Each row's log-odds by a line that was fitted without it. NaN stays NaN."""
     covered = np.flatnonzero(~np.isnan(scores))
     folds, log_odds = sample[covered].folds(seed), scores.copy()
     for fold in range(FOLDS):
         fitted, held = covered[folds != fold], covered[folds == fold]
-        log_odds[held] = along(fit_rising_line(scores[fitted], sample[fitted]), scores[held])
+        log_odds[held] = fit_rising_line(scores[fitted], sample[fitted]).at(scores[held])
     return log_odds
 
 
 def chained(first: Line, second: Line) -> Line:
-    return _line(second.intercept + second.slope * first.intercept, second.slope * first.slope)
+    return _line(**dict(first.then(second)))
 
 
 def rescaled(scale: Scale, line: Line) -> Scale:
@@ -111,6 +97,21 @@ def with_lines(document: Document, lines: Calibration, share: float | None = Non
         document = document.replace(blend=Blend(network_share=share))
     fitted = lines.model_copy(update={"fitted_to": document.scorers_hash})
     return document.replace(calibration=fitted)
+
+
+def with_scale(document: Document, scale: Scale) -> Document:
+    """The document, calibrated by its scale. Its lines take up the change, so no score moves.
+
+    They are not rounded, since the last digits could tip a score's hundredths.
+    """
+    change, blend = document.scale.line.then(scale.line.inverse), document.blend_line
+    lines = {"fuzzy": document.fuzzy_line.then(change)} if document.output else {}
+    if document.network_share:
+        lines = {"fuzzy": document.fuzzy_line, "blend": blend.then(change)}
+    elif not document.network_limit and (document.network or blend != Calibration().blend):
+        # With no share, the rules' line has taken up the change already.
+        lines["blend"] = change.inverse.then(blend).then(change)
+    return with_lines(document.replace(scale=scale), Calibration.model_validate(lines))
 
 
 def _line(intercept: float, slope: float) -> Line:

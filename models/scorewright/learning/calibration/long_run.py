@@ -9,13 +9,13 @@ from scipy.interpolate import make_interp_spline
 from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtri
 
+from scorewright.analysis.statistics.metrics import shift_to
 from scorewright.analysis.statistics.sample import Sample
 from scorewright.document import Document
 from scorewright.document.decision import Line, Scale
 from scorewright.document.training import Bins, LongRun
 from scorewright.errors import DataError
-from scorewright.learning.calibration.lines import along, chained, rescaled, shift_to, with_lines
-from scorewright.learning.calibration.rescaling import with_scale
+from scorewright.learning.calibration.lines import chained, rescaled, with_lines, with_scale
 from scorewright.learning.calibration.statistics import with_statistics
 from scorewright.learning.preparation.sample import TableSample
 from scorewright.learning.summary import Note
@@ -66,7 +66,7 @@ def long_run_of(document: Document, sample: Sample, rate: float) -> LongRun:
     """For a model that is calibrated to this sample."""
     scores = Model(document).decide(Batch(sample.values, {}), reasons=False).score
     scored = ~np.isnan(scores)
-    log_odds = along(document.scale.line.inverse, scores[scored])
+    log_odds = document.scale.log_odds(scores[scored])
     return _long_run(rate, shift_to(rate, log_odds, sample.weights[scored]))
 
 
@@ -150,7 +150,7 @@ def _shift_of_histogram(bins: Bins, line: Line, own: float, rate: float) -> floa
     """Deciles say little of the riskiest tail, so it is stretched to give the rows' `own` rate."""
     shares, places = np.unique(np.cumsum(bins.counts)[:-1] / sum(bins.counts), return_index=True)
     inside = (shares > 0) & (shares < 1)
-    marks, edges = ndtri(shares[inside]), along(line, np.array(bins.edges)[places[inside]])
+    marks, edges = ndtri(shares[inside]), line.at(np.array(bins.edges)[places[inside]])
     if len(marks) < 2:
         return float(logit(rate) - logit(own))
     log_odds = make_interp_spline(marks, edges, k=1)(_NORMAL_SCORES)

@@ -16,7 +16,6 @@ from scorewright.analysis.statistics.sample import Sample
 from scorewright.analysis.statistics.segments import Segment, Split, by_segment
 from scorewright.compiled import Floats, Integers
 from scorewright.errors import DataError, Option
-from scorewright.learning.calibration.lines import along
 from scorewright.learning.options import TrainingOptions
 from scorewright.learning.preparation.out_of_time import later_loans
 from scorewright.learning.preparation.sample import TableSample
@@ -108,7 +107,7 @@ def break_down(
 def _scored(model: Model, sample: TableSample, log_odds: Floats | None = None) -> _Scored:
     scores = model.decide(Batch(sample.values, {}), reasons=False)
     if log_odds is None:
-        log_odds = along(model.document.scale.line.inverse, scores.score)
+        log_odds = model.document.scale.log_odds(scores.score)
     has, approved = ~np.isnan(log_odds), scores.decision == APPROVE
     return _Scored(sample.rows[has], sample.outcomes[has], log_odds[has], approved[has])
 

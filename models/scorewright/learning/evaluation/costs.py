@@ -10,7 +10,6 @@ from scorewright.analysis.statistics.metrics import auc
 from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats
 from scorewright.errors import DataError
-from scorewright.learning.calibration.lines import along
 from scorewright.learning.directions import with_directions
 from scorewright.learning.factors.learner import learn_factors
 from scorewright.learning.networks import Scorers, Trainer
@@ -85,7 +84,7 @@ def _relearned(start: Start, seed: int) -> Start:
     inputs = {**document.inputs, **learned.sections["inputs"]}
     return start._replace(
         document=document.replace(**learned.sections | {"inputs": inputs, "locked": None}),
-        held_out=along(document.scale.line.inverse, learned.held_out),
+        held_out=document.scale.log_odds(learned.held_out),
         learned=learned,
     )
 

@@ -14,7 +14,7 @@ from scorewright.document import Document
 from scorewright.document.decision import Scale
 from scorewright.document.inputs import Input
 from scorewright.errors import DataError
-from scorewright.learning.calibration.lines import along, fit_rising_line
+from scorewright.learning.calibration.lines import fit_rising_line
 from scorewright.learning.factors.bins import bin_inputs, find_twins
 from scorewright.learning.factors.curves import Curve
 from scorewright.learning.factors.naming import ModelSections
@@ -84,7 +84,7 @@ def learn_factors(
     # Shrunken points rank well but understate the odds, so held-out rows say how far to widen them.
     held_out = held_out + shift
     line = fit_rising_line(held_out, sample, steepest=_MOST_WIDENING, flattest=1.0)
-    scorecard, held_out = scorecard.scaled(line.slope, loans.in_book), along(line, held_out)
+    scorecard, held_out = scorecard.scaled(line.slope, loans.in_book), line.at(held_out)
 
     sections, read = ModelSections(scorecard, specs, scale), _curves_read(scorecard)
     inputs = {name: spec.model_dump(exclude_unset=True) for name, spec in specs.items()}

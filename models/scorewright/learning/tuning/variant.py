@@ -19,7 +19,6 @@ from scorewright.document.inference import Inference
 from scorewright.document.inputs import Input
 from scorewright.document.syntax import FuzzyRule
 from scorewright.fuzzy.rule_base import Inferred, RuleBase
-from scorewright.learning.calibration.lines import along
 from scorewright.learning.kept_offers import pinned_offers
 from scorewright.learning.tuning.factor_cache import FactorCache
 from scorewright.model import Model
@@ -90,7 +89,7 @@ class Variant:
         """
         if not (output := self.start.output):
             score = self.points(values) + (self.cache.adjustment(values) if adjusted else 0)
-            return along(self.start.scale.line.inverse, score)
+            return self.start.scale.log_odds(score)
         low, high = output.range
         fuzzy_output = RuleBase(self).infer(values).fuzzy_output
         risk = np.nan_to_num((2 * fuzzy_output - low - high) / (high - low))
