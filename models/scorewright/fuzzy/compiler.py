@@ -33,7 +33,6 @@ from scorewright.fuzzy.registers import Assembler, Register, greatest
 UNKNOWN = 0.5  # Under min, max and 1 − x, this is the third truth value of crisp rules.
 
 _MIN_MAX = Inference()
-_INFINITY = math.inf
 _NOWHERE = (0.0, math.inf, math.inf, math.inf)  # A trapezoid that never gets to rise.
 _OPERATIONS = {
     "+": Operation.ADD,
@@ -59,12 +58,10 @@ class Compiler:
         self._positions = {name: position for position, name in enumerate(inputs)}
         self._and, self._or = inference.and_, inference.disjunction
 
-    def rule(
-        self, condition: Condition, if_missing: float, weight: float = 1.0, group: int = 0
-    ) -> None:
+    def rule(self, condition: Condition, if_missing: float, weight: float = 1.0) -> None:
         is_min = isinstance(condition, And) and self._and.name == "min"
         operands = condition.operands if isinstance(condition, And) and is_min else (condition,)
-        self.assembler.rule([self.degree(part, if_missing) for part in operands], weight, group)
+        self.assembler.rule([self.degree(part, if_missing) for part in operands], weight)
 
     def degree(self, condition: Condition, if_missing: float) -> Register:
         """`if_missing` is what the condition should tend to where it reads a missing value."""
@@ -192,9 +189,9 @@ def _shape_test(shape: Shape) -> tuple[Test, tuple[float, ...]]:
     corners = shape.parameters
     match shape.kind:
         case "falling":
-            return Test.TRAPEZOID, (-_INFINITY, -_INFINITY, *corners)
+            return Test.TRAPEZOID, (-math.inf, -math.inf, *corners)
         case "rising":
-            return Test.TRAPEZOID, (*corners, _INFINITY, _INFINITY)
+            return Test.TRAPEZOID, (*corners, math.inf, math.inf)
         case "triangle":
             return Test.TRAPEZOID, (*corners[:2], *corners[1:])
         case "singleton":
@@ -204,14 +201,6 @@ def _shape_test(shape: Shape) -> tuple[Test, tuple[float, ...]]:
 
 def _interval(operator: str, value: float) -> tuple[float, ...]:
     """A comparison is a trapezoid with vertical edges; `<` ends at the float just before."""
-    return {
-        "<": _between(-_INFINITY, math.nextafter(value, -_INFINITY)),
-        "<=": _between(-_INFINITY, value),
-        "=": _between(value, value),
-        ">=": _between(value, _INFINITY),
-        ">": _between(math.nextafter(value, _INFINITY), _INFINITY),
-    }[operator]
-
-
-def _between(low: float, high: float) -> tuple[float, ...]:
+    low = {"=": value, ">=": value, ">": math.nextafter(value, math.inf)}.get(operator, -math.inf)
+    high = {"=": value, "<=": value, "<": math.nextafter(value, -math.inf)}.get(operator, math.inf)
     return low, low, high, high

@@ -37,14 +37,6 @@ def _mean(degrees: Degrees) -> Register:
     return total(degrees) / len(degrees)
 
 
-def _bounded(degrees: Degrees) -> Register:
-    return (total(degrees) - (len(degrees) - 1)).at_least(0)
-
-
-def _einstein(degrees: Degrees) -> Register:
-    return reduce(lambda a, b: a * b / ((1 - a) * (1 - b) + 1), degrees)
-
-
 def _yager(degrees: Degrees, p: float) -> Register:
     shortfalls = [1 - degree for degree in degrees]
     # Scaled by the largest, so that a high power does not underflow.
@@ -58,17 +50,13 @@ def _werners(degrees: Degrees, gamma: float) -> Register:
     return least(degrees) + (_mean(degrees) - least(degrees)) * (1 - gamma)
 
 
-def _zimmermann_zysno(degrees: Degrees, gamma: float) -> Register:
-    return _product(degrees) ** (1 - gamma) * _probor(degrees) ** gamma
-
-
 _ANDS: dict[str, Callable[[Degrees, float], Register]] = {
     "min": lambda degrees, _: least(degrees),
     "product": lambda degrees, _: _product(degrees),
-    "bounded": lambda degrees, _: _bounded(degrees),
-    "einstein": lambda degrees, _: _einstein(degrees),
+    "bounded": lambda degrees, _: (total(degrees) - (len(degrees) - 1)).at_least(0),
+    "einstein": lambda degrees, _: reduce(lambda a, b: a * b / ((1 - a) * (1 - b) + 1), degrees),
     "yager": _yager,
     "mean": lambda degrees, _: _mean(degrees),
     "werners": _werners,
-    "gamma": _zimmermann_zysno,
+    "gamma": lambda degrees, gamma: _product(degrees) ** (1 - gamma) * _probor(degrees) ** gamma,
 }

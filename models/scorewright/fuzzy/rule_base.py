@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from scorewright.compiled import Floats, kernel
+from scorewright.document import Document
 from scorewright.document.blocks import RuleBlock
 from scorewright.document.inputs import Input
 from scorewright.document.syntax import FuzzyRule
@@ -23,17 +24,13 @@ _WEAKEST = 0.0
 _CHUNK_LEVELS = 2**20  # Held at once: 8 MB.
 
 
-class Rules(Protocol):
+class Rules(NamedTuple):
     """The parts of a document that inference reads."""
 
-    @property
-    def inputs(self) -> Mapping[str, Input]: ...
-    @property
-    def blocks(self) -> Mapping[str, RuleBlock]: ...
-    @property
-    def fuzzy_rules(self) -> Mapping[str, FuzzyRule]: ...
-    @property
-    def base_points(self) -> float | None: ...
+    inputs: Mapping[str, Input]
+    blocks: Mapping[str, RuleBlock]
+    fuzzy_rules: Mapping[str, FuzzyRule]
+    base_points: float | None = None
 
 
 class Inferred(NamedTuple):
@@ -54,7 +51,7 @@ class _Levels(NamedTuple):
 
 
 class RuleBase:
-    def __init__(self, document: Rules) -> None:
+    def __init__(self, document: Document | Rules) -> None:
         self._blocks, self._rules = dict(document.blocks), document.fuzzy_rules
         inference = next(iter(self._blocks.values())).inference  # They differ in λ-cuts alone.
         compiler = Compiler(document.inputs, inference)

@@ -1,35 +1,23 @@
 """After the score: the grade, and then each offer in turn."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scorewright.compiled import Floats, Integers, kernel
 from scorewright.document import Document
-from scorewright.document.blocks import RuleBlock
 from scorewright.document.decision_table import Row
-from scorewright.document.inputs import Input
 from scorewright.document.results import GRADE, PROBABILITY, SCORE
-from scorewright.document.syntax import Concluded, FuzzyRule
+from scorewright.document.syntax import Concluded
 from scorewright.fuzzy.compiler import Compiler
 from scorewright.fuzzy.registers import Register, least
-from scorewright.fuzzy.rule_base import RuleBase
+from scorewright.fuzzy.rule_base import RuleBase, Rules
 from scorewright.scoring.policy import DECLINE
 
 NO_GRADE = -1
 _DIGITS = 12  # An offer keeps these, so that 0.1 × 3 is 0.3 to a rule and in the answer.
-
-
-class _Block(NamedTuple):
-    """An offer's rules, as `RuleBase` takes them."""
-
-    inputs: Mapping[str, Input]
-    blocks: dict[str, RuleBlock]
-    fuzzy_rules: dict[str, FuzzyRule]
-    base_points: None = None
 
 
 class Offering:
@@ -39,7 +27,7 @@ class Offering:
         self._variables, self._score_rules = document.variables, score_rules
         self._rows = {n: at for at, n in enumerate(self._variables) if n not in document.inputs}
         self.rules = {
-            name: RuleBase(_Block(self._variables, {name: block}, block.rules))
+            name: RuleBase(Rules(self._variables, {name: block}, block.rules))
             for name, block in document.offer_blocks.items()
         }
         self._ids = {name: list(block.rules) for name, block in document.offer_blocks.items()}

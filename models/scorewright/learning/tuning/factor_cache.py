@@ -2,27 +2,17 @@
 
 from collections import defaultdict, deque
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 
 from scorewright.compiled import Floats
 from scorewright.document.blocks import RuleBlock
 from scorewright.document.inputs import Input
-from scorewright.document.syntax import FuzzyRule, is_on
-from scorewright.fuzzy.rule_base import Inferred, RuleBase
+from scorewright.document.syntax import is_on
+from scorewright.fuzzy.rule_base import Inferred, RuleBase, Rules
 from scorewright.model import Model
 
 _KEPT = 2  # Forms of each factor: the present one, and the one on trial.
-
-
-class _Alone(NamedTuple):
-    """One factor as a rule base of its own, with only the inputs that it reads."""
-
-    inputs: dict[str, Input]
-    blocks: dict[str, RuleBlock]
-    fuzzy_rules: dict[str, FuzzyRule]
-    base_points: None = None
 
 
 class FactorCache:
@@ -31,7 +21,7 @@ class FactorCache:
     def __init__(self, model: Model) -> None:
         self._model, self._values = model, np.empty(0)
         self._places = {name: place for place, name in enumerate(model.document.inputs)}
-        self._results: defaultdict[str, deque[tuple[_Alone, Inferred]]] = defaultdict(
+        self._results: defaultdict[str, deque[tuple[Rules, Inferred]]] = defaultdict(
             lambda: deque(maxlen=_KEPT)
         )
         self._adjustment: Floats | None = None
@@ -41,7 +31,8 @@ class FactorCache:
         self._turn_to(values)
         rules = {id: rule for id, rule in block.rules.items() if is_on(rule)}
         block = block._replace(rules=rules)
-        alone = _Alone({name: inputs[name] for name in block.inputs}, {block.name: block}, rules)
+        # A rule base of its own, with only the inputs that it reads.
+        alone = Rules({name: inputs[name] for name in block.inputs}, {block.name: block}, rules)
         results = self._results[block.name]
         for earlier, result in results:
             if earlier == alone:

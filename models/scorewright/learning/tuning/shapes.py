@@ -33,7 +33,7 @@ def tune_corners(variant: Variant, sample: Sample, seed: int) -> Variant:
 def _with_weights(variant: Variant, weights: dict[Knob, float]) -> Variant:
     rules = variant.fuzzy_rules
     changed = {knob.owner: replace(rules[knob.owner], weight=to) for knob, to in weights.items()}
-    return variant.with_rules(rules | changed)
+    return replace(variant, fuzzy_rules=rules | changed)
 
 
 def _corner_knobs(variant: Variant) -> Iterator[Knob]:

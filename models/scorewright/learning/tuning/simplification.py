@@ -12,7 +12,6 @@ from scorewright.analysis.statistics.sample import Sample
 from scorewright.document.inputs import NumberInput, is_known
 from scorewright.document.syntax import And, Condition, Is, Not, Or, atoms, is_on
 from scorewright.fuzzy.compiler import degrees
-from scorewright.fuzzy.rule_base import RuleBase
 from scorewright.learning.tuning.variant import Variant
 
 _UNFELT = 0.1  # In log-likelihood, over all the rows.
@@ -24,13 +23,13 @@ def drop_rules(variant: Variant, sample: Sample, seed: int) -> Variant:
     names = _open_rules(variant)
     if variant.factors:
         # Such as a rule for a missing value: these rows cannot say that it is not needed.
-        fires = map(np.any, RuleBase(variant).strengths(sample.values))
+        fires = map(np.any, variant.compile().strengths(sample.values))
         names = [name for name in compress(variant.fuzzy_rules, fires) if name in names]
     factors = [variant.blocks[name].rules.keys() for name in variant.factors]
     wholes = [ids for ids in factors if ids <= set(_open_rules(variant))]
     for ids in (*wholes, *({name} for name in names)):
         rest = {id: rule for id, rule in variant.fuzzy_rules.items() if id not in ids}
-        variant = _simplest(variant, sample, [variant.with_rules(rest)])
+        variant = _simplest(variant, sample, [replace(variant, fuzzy_rules=rest)])
     return variant
 
 
@@ -49,7 +48,7 @@ def merge_terms(variant: Variant, sample: Sample, seed: int) -> Variant:
             for id in _open_rules(variant):
                 if condition := rules[id].condition:
                     rules[id] = replace(rules[id], condition=_renamed(condition, name, old, new))
-            variant = _simplest(variant, sample, [variant.with_rules(rules)])
+            variant = _simplest(variant, sample, [replace(variant, fuzzy_rules=rules)])
     return variant
 
 
@@ -94,7 +93,7 @@ def _shortened(variant: Variant, name: str) -> Iterator[Variant]:
     rule = variant.fuzzy_rules[name]
     for condition in _less_one(rule.condition):
         shorter = {name: replace(rule, condition=condition)}
-        yield variant.with_rules(variant.fuzzy_rules | shorter)
+        yield replace(variant, fuzzy_rules=variant.fuzzy_rules | shorter)
 
 
 def _less_one(condition: Condition | None) -> Iterator[Condition]:

@@ -18,7 +18,7 @@ from scorewright.document.factors import Factor
 from scorewright.document.inference import Inference
 from scorewright.document.inputs import Input
 from scorewright.document.syntax import FuzzyRule
-from scorewright.fuzzy.rule_base import Inferred, RuleBase
+from scorewright.fuzzy.rule_base import Inferred, RuleBase, Rules
 from scorewright.learning.kept_offers import pinned_offers
 from scorewright.learning.tuning.factor_cache import FactorCache
 from scorewright.model import Model
@@ -67,10 +67,13 @@ class Variant:
     def blocks(self) -> dict[str, RuleBlock]:
         return rule_blocks(self.start.output, self.factors, self.inference, self.fuzzy_rules)
 
+    def compile(self) -> RuleBase:
+        return RuleBase(Rules(self.inputs, self.blocks, self.fuzzy_rules, self.base_points))
+
     def covers(self, values: Floats) -> NDArray[np.bool_]:
         """Whether a rule fires; with factors, in each of them, and strongly enough to approve."""
         if not self.factors:
-            return RuleBase(self).infer(values).match_index > 0
+            return self.compile().infer(values).match_index > 0
         least = max(self.start.policy.min_match if self.start.policy else 0.0, WEAK_MATCH)
         matches = [each.match_index >= least for each in self._infer_factors(values)]
         return np.all(matches, axis=0) if matches else np.zeros(values.shape[1], bool)
@@ -91,7 +94,7 @@ class Variant:
             score = self.points(values) + (self.cache.adjustment(values) if adjusted else 0)
             return self.start.scale.log_odds(score)
         low, high = output.range
-        fuzzy_output = RuleBase(self).infer(values).fuzzy_output
+        fuzzy_output = self.compile().infer(values).fuzzy_output
         risk = np.nan_to_num((2 * fuzzy_output - low - high) / (high - low))
         return risk if output.higher_is == "riskier" else -risk
 
@@ -107,9 +110,6 @@ class Variant:
     def with_factor(self, name: str, **parts: object) -> Self:
         changed = {name: self.factors[name].model_copy(update=parts)}
         return replace(self, factors=self.factors | changed)
-
-    def with_rules(self, rules: dict[str, FuzzyRule]) -> Self:
-        return replace(self, fuzzy_rules=rules)
 
     def restored(self, earlier: "Variant", factors: Collection[str]) -> Self:
         """With these factors, their rules and their inputs' terms as they were."""
