@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -72,7 +74,7 @@ def test_a_step_that_breaks_a_declared_direction_is_rolled_back(monkeypatch):
     inputs["income"]["monotone"] = "riskier"
     rules = {name: RULES[name] for name in ("baseline", "late")}
     better = written(rules=rules | {"owns": RULES["rich"]}).document.fuzzy_rules
-    only(monkeypatch, lambda variant, *_: variant.with_rules(better))
+    only(monkeypatch, lambda variant, *_: replace(variant, fuzzy_rules=better))
     start = written(inputs=inputs, rules=rules | {"owns": "IF noise IS loud THEN risk IS low"})
     model, summary = run_tuning(start, BOOK, "bad")
     assert "direction of `income`" in summary.steps[0].why_not
