@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scorewright.analysis.statistics.calibration import (
-    Totals,
     Verdict,
     jeffreys_test,
     totals,
@@ -84,38 +83,28 @@ def backtest(scale: Scale, outcomes: Outcomes, own: Mapping[str, float] | None =
     groups.insert(0, (totals(probability, sample), None, None))
     statuses = verdicts([group for group, *_ in groups])
     overall, *grades = (
-        _test(*each, status, names) for each, status in zip(groups, statuses, strict=True)
-    )
-    if not sample.has_enough_cases:
-        return Backtest(
-            "too_little_data", len(sample), sample.defaults, None, None, overall, grades
+        GradeTest(
+            low=low,
+            high=high,
+            loans=group.loans,
+            defaults=group.defaults,
+            predicted=group.predicted,
+            observed=group.observed,
+            jeffreys=jeffreys_test(*group.effective(group.predicted), group.predicted),
+            binomial=group.too_many,
+            status=status,
+            name=None if low is None else names.get(low),
         )
+        for (group, low, high), status in zip(groups, statuses, strict=True)
+    )
+    counts = len(sample), sample.defaults
+    if not sample.has_enough_cases:
+        return Backtest("too_little_data", *counts, None, None, overall, grades)
     area = auc(-score, sample)
-    return Backtest("measured", len(sample), sample.defaults, area, gini(area), overall, grades)
+    return Backtest("measured", *counts, area, gini(area), overall, grades)
 
 
 def _doublings(scale: Scale) -> list[float]:
     ends = scale.line.intercept + scale.line.slope * np.array(_GRADED_LOG_ODDS)
     safest, riskiest = np.floor((ends - scale.points) / scale.pdo).astype(int).tolist()
     return [scale.points + step * scale.pdo for step in range(riskiest + 1, safest + 1)]
-
-
-def _test(
-    group: Totals,
-    low: float | None,
-    high: float | None,
-    status: Verdict,
-    names: Mapping[float, str],
-) -> GradeTest:
-    return GradeTest(
-        low=low,
-        high=high,
-        loans=group.loans,
-        defaults=group.defaults,
-        predicted=group.predicted,
-        observed=group.observed,
-        jeffreys=jeffreys_test(*group.effective(group.predicted), group.predicted),
-        binomial=group.too_many,
-        status=status,
-        name=None if low is None else names.get(low),
-    )

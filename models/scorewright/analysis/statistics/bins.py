@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scorewright.compiled import Floats, Integers, kernel
+from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput, DateInput, Input, NumberInput
 from scorewright.document.tokens import spell_number
@@ -22,14 +22,15 @@ class Binning(NamedTuple):
     codes: tuple[float, ...] = ()
     categorical: bool = False
 
-    def places(self, column: Floats) -> Integers:
-        """Each value's bin."""
-        edges, codes = np.array(self.edges, float), np.array(self.codes, float)
-        column = np.ascontiguousarray(column)
-        return _place(column, edges, codes, self.categorical, len(self.labels) - 1)
-
     def histogram(self, column: Floats, weights: Floats | None = None) -> list[int]:
-        return whole_counts(self.places(column), weights, len(self.labels))
+        missing = len(self.labels) - 1
+        if self.categorical:
+            places = np.where(column >= 0, column, missing).astype(np.int64)
+        else:
+            places = sum((column >= edge for edge in self.edges), np.isnan(column) * missing)
+            for place, code in enumerate(self.codes, len(self.edges) + 1):
+                places[column == code] = place
+        return whole_counts(places, weights, len(self.labels))
 
 
 def whole_counts(places: NDArray[np.integer], weights: Floats | None, bins: int) -> list[int]:
@@ -83,22 +84,3 @@ def ranges(edges: tuple[float, ...]) -> list[str]:
     texts = [spell_number(edge) for edge in edges]
     between = [f"{low} to under {high}" for low, high in pairwise(texts)]
     return [f"under {texts[0]}", *between, f"{texts[-1]} and over"]
-
-
-@kernel
-def _place(
-    column: Floats, edges: Floats, codes: Floats, categorical: bool, missing: int
-) -> Integers:
-    places = np.empty(len(column), np.int64)
-    for row, x in enumerate(column):
-        if categorical:
-            place = int(x) if 0 <= x < missing else missing
-        else:
-            place = 0 if x == x else missing
-            for edge in edges:
-                place += x >= edge
-            for index in range(len(codes)):
-                if x == codes[index]:
-                    place = len(edges) + 1 + index
-        places[row] = place
-    return places

@@ -18,6 +18,9 @@ _LEAST_EXPECTED = 5  # Below it, the chi-square law does not hold.
 _PLAINLY_THERE = 10  # So many rows where under five were expected must not be pooled away.
 
 
+Status = Literal["stable", "drifted", "too_little_data", "no_reference"]
+
+
 class Bin(msgspec.Struct, frozen=True):
     """`share` is of the rows now, and `trained` is the share that training had."""
 
@@ -31,7 +34,7 @@ class Drift(msgspec.Struct, frozen=True):
     """It is `drifted` when `psi` is above `threshold`: 0.1, or more if chance could give that."""
 
     name: str
-    status: Literal["stable", "drifted", "too_little_data", "no_reference"]
+    status: Status
     bins: list[Bin]
     psi: float | None = None
     threshold: float | None = None
@@ -52,11 +55,7 @@ class Stability(NamedTuple):
 
     @property
     def p_value(self) -> float:
-        return (
-            float(scipy.special.chdtrc(self.bins - 1, self.psi / self.noise))
-            if self.bins > 1
-            else 1.0
-        )
+        return float(scipy.special.chdtrc(max(self.bins - 1, 1), self.psi / self.noise))
 
     def threshold(self, level: float = DRIFT_LEVEL) -> float:
         return self.noise * float(scipy.special.chdtri(max(self.bins - 1, 1), level))
@@ -84,24 +83,21 @@ def find_drift(
         for name, bins in input_binnings(document).items()
         if name not in document.idle_inputs
     ]
-    drifts, tests = [], {}
+    tests = {
+        place: stability(counts, binning.trained)
+        for place, (_, binning, counts) in enumerate(columns)
+        if binning.trained and min(sum(counts), sum(binning.trained)) >= MIN_ROWS
+    }
+    levels = iter(holm_levels([test.p_value for test in tests.values()], DRIFT_LEVEL))
+    drifts = []
     for place, (name, binning, counts) in enumerate(columns):
-        known = bool(binning.trained and any(binning.trained))
-        status: Literal["too_little_data", "no_reference"]
-        status = "too_little_data" if known else "no_reference"
-        drifts.append(Drift(name, status, _bins(binning, counts)))
-        if binning.trained and min(sum(counts), sum(binning.trained)) >= MIN_ROWS:
-            tests[place] = stability(counts, binning.trained)
-    levels = holm_levels([test.p_value for test in tests.values()], DRIFT_LEVEL)
-    for (place, test), level in zip(tests.items(), levels, strict=True):
-        threshold = max(test.threshold(level), MATERIAL_PSI)
-        drifts[place] = msgspec.structs.replace(
-            drifts[place],
-            status="drifted" if test.psi > threshold else "stable",
-            psi=test.psi,
-            threshold=threshold,
-            p_value=test.p_value,
-        )
+        status: Status = "too_little_data" if any(binning.trained or ()) else "no_reference"
+        figures: tuple[float, ...] = ()
+        if test := tests.get(place):
+            threshold = max(test.threshold(next(levels)), MATERIAL_PSI)
+            status = "drifted" if test.psi > threshold else "stable"
+            figures = test.psi, threshold, test.p_value
+        drifts.append(Drift(name, status, _bins(binning, counts), *figures))
     return drifts[0], drifts[1:]
 
 

@@ -22,6 +22,7 @@ _NUMBER = re.compile(r"-?\d{1,15}([.,]\d+)?")
 Counts: TypeAlias = tuple[int, int]  # Decisions, approvals.
 # The same in an unweighted sample that has a weighted one's approval rate, known as surely.
 Effective: TypeAlias = tuple[float, float]
+Status: TypeAlias = Literal["reference", "within", "flagged", "adverse", "too_little_data"]
 
 
 class Group(msgspec.Struct, frozen=True):
@@ -32,7 +33,7 @@ class Group(msgspec.Struct, frozen=True):
     approvals: int
     approval_rate: Estimate
     ratio: Estimate | None
-    status: Literal["reference", "within", "flagged", "adverse", "too_little_data"]
+    status: Status
 
 
 class Fairness(msgspec.Struct, frozen=True):
@@ -53,30 +54,30 @@ def compare_groups(
 ) -> list[Fairness]:
     """The groups as they stand. Rates and tests rest on the `effective` counts."""
     # The reference is picked for being the highest, so in effect every pair is compared.
-    pairs = sum(math.perm(len(_large(groups)), 2) for groups in attributes.values())
+    pairs = sum(math.perm(len(_of_size(groups, MIN_GROUP)), 2) for groups in attributes.values())
     level = STRICT_LEVEL / max(pairs, 1)
     return [_fairness(name, groups, effective[name], level) for name, groups in attributes.items()]
 
 
 def _pooled(groups: dict[str, Counts]) -> dict[str, Counts]:
-    named = {
-        name: pair for name, pair in groups.items() if pair[0] >= LEAST_NAMED and name != OVERFLOW
-    }
+    named = _of_size(groups, LEAST_NAMED)
     if rest := [pair for name, pair in groups.items() if name not in named]:
-        named[OVERFLOW] = sum(rows for rows, _ in rest), sum(approvals for _, approvals in rest)
+        named[OVERFLOW] = _total(rest)
     return named
 
 
-def _large(groups: dict[str, Counts]) -> dict[str, Counts]:
-    return {
-        name: pair for name, pair in groups.items() if pair[0] >= MIN_GROUP and name != OVERFLOW
-    }
+def _of_size(groups: dict[str, Counts], least: int) -> dict[str, Counts]:
+    return {name: pair for name, pair in groups.items() if pair[0] >= least and name != OVERFLOW}
+
+
+def _total(groups: list[Counts]) -> Counts:
+    return sum(rows for rows, _ in groups), sum(approvals for _, approvals in groups)
 
 
 def _fairness(
     attribute: str, groups: dict[str, Counts], effective: Mapping[str, Effective], level: float
 ) -> Fairness:
-    large = _large(groups)
+    large = _of_size(groups, MIN_GROUP)
     reference = None
     if len(large) > 1 and any(approvals for _, approvals in large.values()):
         reference = max(
@@ -84,22 +85,19 @@ def _fairness(
         )
     judged = []
     for name, (rows, approvals) in groups.items():
-        label, approval_rate = name or "(all further groups)", rate(*effective[name][::-1])
-        group = Group(label, rows, approvals, approval_rate, None, "too_little_data")
+        own, ratio = effective[name], None
+        status: Status = "too_little_data"
         if name == reference:
-            group = msgspec.structs.replace(group, ratio=Estimate(1, 1, 1), status="reference")
+            ratio, status = Estimate(1, 1, 1), "reference"
         elif reference is not None and rows >= MIN_GROUP:
-            group = _compared(group, effective[name], effective[reference], level)
-        judged.append(group)
+            ratio, status = _ratio(own, effective[reference]), "within"
+            if ratio.value < FOUR_FIFTHS:
+                status = (
+                    "adverse" if _chance_of_gap(own, effective[reference]) < level else "flagged"
+                )
+        label = name or "(all further groups)"
+        judged.append(Group(label, rows, approvals, rate(own[1], own[0]), ratio, status))
     return Fairness(attribute, reference, judged)
-
-
-def _compared(group: Group, own: Effective, reference: Effective, level: float) -> Group:
-    ratio = _ratio(own, reference)
-    if ratio.value >= FOUR_FIFTHS:
-        return msgspec.structs.replace(group, ratio=ratio, status="within")
-    status = "adverse" if _chance_of_gap(own, reference) < level else "flagged"
-    return msgspec.structs.replace(group, ratio=ratio, status=status)
 
 
 def _ratio(own: Effective, reference: Effective) -> Estimate:
@@ -129,10 +127,7 @@ def _arranged(groups: dict[str, Counts]) -> dict[str, Counts]:
         bands.setdefault((2 * before + groups[name][0]) * _BANDS // (2 * total), []).append(name)
         before += groups[name][0]
     banded = {
-        " to ".join(dict.fromkeys((names[0], names[-1]))): (
-            sum(groups[name][0] for name in names),
-            sum(groups[name][1] for name in names),
-        )
+        " to ".join(dict.fromkeys((names[0], names[-1]))): _total([groups[name] for name in names])
         for names in bands.values()
     }
     return banded | {name: pair for name, pair in by_size.items() if name not in numbers}

@@ -11,6 +11,7 @@ from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats, Integers
 
 _USUAL_APPROVAL_RATE = 0.8  # For the swap sets of a model that approves everyone, or no one.
+Approver = Literal["both", "model", "incumbent", "neither"]
 
 
 class Incumbent(NamedTuple):
@@ -31,7 +32,7 @@ class Incumbent(NamedTuple):
 class SwapSet(msgspec.Struct, frozen=True):
     """Loans that tie at a cut-off count in part, so `loans` is rounded."""
 
-    approved_by: Literal["both", "model", "incumbent", "neither"]
+    approved_by: Approver
     loans: int
     share: float
     default_rate: Estimate | None
@@ -113,9 +114,7 @@ def _safest(risk: Floats, share: float, weights: Floats) -> Floats:
     return np.asarray(below + tied * np.clip(round(part, 6), 0, 1))
 
 
-def _swap_set(
-    approved_by: Literal["both", "model", "incumbent", "neither"], part: Floats, sample: Sample
-) -> SwapSet:
+def _swap_set(approved_by: Approver, part: Floats, sample: Sample) -> SwapSet:
     rows = part > 0
     rate = share_of(sample.defaulted[rows], (part * sample.weights)[rows]) if rows.any() else None
     return SwapSet(approved_by, round(float(part.sum())), sample.mean(part), rate)

@@ -79,7 +79,7 @@ def gini(area: Estimate) -> Estimate:
 
 def ks(risk: Floats, sample: Sample) -> Estimate:
     """The widest gap between the two outcomes' distributions; the interval is for that cut."""
-    bad, good = (np.cumsum(share).clip(0, 1) for share in _shares(risk, sample))
+    bad, good = (np.cumsum(share).clip(0, 1) for share in _shares(risk, sample)[:2])
     at = np.argmax(np.abs(good - bad))
     variance = sum(
         share[at] * (1 - share[at]) / effective_size(sample.weights[sample.defaulted == outcome])
@@ -90,7 +90,7 @@ def ks(risk: Floats, sample: Sample) -> Estimate:
 
 def roc_curve(risk: Floats, sample: Sample) -> tuple[Floats, Floats]:
     """The shares of repayments and of defaults turned away, as the cut-off tightens."""
-    bad, good = _shares(risk, sample)
+    bad, good, _ = _shares(risk, sample)
     return np.append(0.0, np.cumsum(good[::-1])), np.append(0.0, np.cumsum(bad[::-1]))
 
 
@@ -117,14 +117,12 @@ def calibration_slope(log_odds: Floats, sample: Sample) -> Estimate:
 def grades(probability: Floats, sample: Sample, count: int = 10) -> list[Grade]:
     """Predicted and observed default rates in groups of about equal size, safest first."""
     edges = quantiles(probability, np.arange(1, count) / count, sample.weights)
-    grade, outcomes = np.searchsorted(edges, probability), sample.outcomes
-    parts = ((outcomes[grade == each], probability[grade == each]) for each in np.unique(grade))
-    return [
-        Grade(
-            len(part), part.defaults, part.mean(predicted), share_of(part.defaulted, part.weights)
-        )
-        for part, predicted in parts
-    ]
+    grade, found = np.searchsorted(edges, probability), []
+    for rows in (grade == each for each in np.unique(grade)):
+        part = sample.outcomes[rows]
+        observed = share_of(part.defaulted, part.weights)
+        found.append(Grade(len(part), part.defaults, part.mean(probability[rows]), observed))
+    return found
 
 
 def quantiles(values: Floats, shares: Floats, weights: Floats) -> Floats:
@@ -209,23 +207,19 @@ def fit_logistic(predictors: Floats, sample: Sample) -> tuple[Floats, Floats]:
     return unscale @ fitted, unscale @ covariance @ unscale.T
 
 
-def _shares(risk: Floats, sample: Sample) -> tuple[Floats, Floats]:
-    """The share of all defaults, and of all repayments, at each distinct risk, lowest first."""
-    return _shares_by(np.unique(risk, return_inverse=True)[1], sample)
-
-
-def _shares_by(level: Integers, sample: Sample) -> tuple[Floats, Floats]:
+def _shares(risk: Floats, sample: Sample) -> tuple[Floats, Floats, Integers]:
+    """The shares of the defaults and of the repayments at each distinct risk, and each row's."""
     if not (sample.defaults and sample.repayments):
         raise DataError("ranking figures need both defaults and repayments")
+    level = np.unique(risk, return_inverse=True)[1]
     outcomes = sample.defaulted, 1 - sample.defaulted
     bad, good = (np.bincount(level, each * sample.weights) for each in outcomes)
-    return bad / bad.sum(), good / good.sum()
+    return bad / bad.sum(), good / good.sum(), level
 
 
 def _placements(risk: Floats, sample: Sample) -> Floats:
     """For each row, the share of the other outcome that it is ranked rightly against."""
-    level = np.unique(risk, return_inverse=True)[1]
-    bad, good = _shares_by(level, sample)
+    bad, good, level = _shares(risk, sample)
     goods_below, bads_above = np.cumsum(good) - good / 2, 1 - np.cumsum(bad) + bad / 2
     return np.where(sample.defaulted == 1, goods_below[level], bads_above[level])
 
