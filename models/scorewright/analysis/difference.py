@@ -34,10 +34,8 @@ class Change(msgspec.Struct, frozen=True):
 
 def difference(before: Document | None, after: Document) -> list[Change]:
     """What was added, removed or changed. Spacing, and defaults spelt out, are no change."""
-    changes: list[Change] = []
-    for section, describe in _SECTIONS.items():
-        old, new = describe(before) if before else {}, describe(after)
-        changes += _changes(section, old, new)
+    old, new = _sections(before) if before else {}, _sections(after)
+    changes = [c for section in new for c in _changes(section, old.get(section, {}), new[section])]
     return changes + list(_reorderings(before, after) if before else ())
 
 
@@ -62,23 +60,25 @@ def _changes(section: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> It
 
 def _reorderings(before: Document, after: Document) -> Iterator[Change]:
     """The order of inputs steers contributions, and that of crisp rules orders the reasons."""
-    for name, old, new in (
-        ("inputs", before.inputs, after.inputs),
-        ("offers", before.offers, after.offers),
-        ("rules", before.rules, after.rules),
-    ):
+    for name in ("inputs", "offers", "rules"):
+        old, new = getattr(before, name), getattr(after, name)
         was, now = [key for key in old if key in new], [key for key in new if key in old]
         if was != now:
             text = f"changed the order of the {name}"
             yield Change("setting", name, "changed", _words(was), _words(now), text)
 
 
-def _rules(document: Document) -> dict[str, Any]:
-    return {name: str(rule) for name, rule in document.parsed_rules.items()}
-
-
-def _inputs(document: Document) -> dict[str, Any]:
-    return {name: _data(spec, exclude={"terms"}) for name, spec in document.inputs.items()}
+def _sections(document: Document) -> dict[str, dict[str, Any]]:
+    return {
+        "rule": {name: str(rule) for name, rule in document.parsed_rules.items()},
+        "input": {name: _data(spec, exclude={"terms"}) for name, spec in document.inputs.items()},
+        "factor": _factors(document),
+        "term": _terms(document),
+        "grade": {name: f"from {_words(low)} points" for name, low in document.grades.items()},
+        "offer": _offers(document),
+        "setting": _settings(document),
+        "fitted": _fitted(document),
+    }
 
 
 def _factors(document: Document) -> dict[str, Any]:
@@ -87,10 +87,6 @@ def _factors(document: Document) -> dict[str, Any]:
         name: {"label": name} | _data(factor, exclude={"terms"})
         for name, factor in document.factors.items()
     }
-
-
-def _grades(document: Document) -> dict[str, Any]:
-    return {name: f"from {_words(lowest)} points" for name, lowest in document.grades.items()}
 
 
 def _offers(document: Document) -> dict[str, Any]:
@@ -152,18 +148,6 @@ def _fitted(document: Document) -> dict[str, Any]:
         fitted["training"] = f"{seen.rows:,} rows, {seen.defaults:,} defaults ({_digest(seen)})"
         fitted["training.protected"] = sorted(seen.protected) or None
     return fitted
-
-
-_SECTIONS = {
-    "rule": _rules,
-    "input": _inputs,
-    "factor": _factors,
-    "term": _terms,
-    "grade": _grades,
-    "offer": _offers,
-    "setting": _settings,
-    "fitted": _fitted,
-}
 
 
 def _data(section: Section, exclude: set[str] | None = None) -> dict[str, Any]:

@@ -29,10 +29,8 @@ def term_points(output: Output, term: str) -> float:
         return shape.spike
     places = np.union1d(np.linspace(*output.range, _SAMPLES), np.clip(shape.corners, *output.range))
     heights = degrees(shape, places) + 1e-12  # A sliver may fall between the places.
-    return (
-        round(float(np.trapezoid(places * heights, places) / np.trapezoid(heights, places)), 1)
-        + 0.0
-    )
+    centroid = np.trapezoid(places * heights, places) / np.trapezoid(heights, places)
+    return round(float(centroid), 1) + 0.0
 
 
 def thresholds(document: Document, rule: FuzzyRule) -> str:

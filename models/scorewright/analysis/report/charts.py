@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 from markupsafe import Markup
 from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from msgspec.structs import astuple
 
 from scorewright.analysis.backtest import GradeTest
@@ -55,8 +55,7 @@ def roc_chart(comparison: Comparison) -> Markup:
             line[0].set(linewidth=1.1 if index else 1.8, zorder=2 if index else 3)
         axes.set(xlim=(0, 1), ylim=(0, 1.01))
         axes.set(xlabel="Repaid loans turned away", ylabel="Defaults turned away")
-        _in_percent(axes.xaxis)
-        _in_percent(axes.yaxis)
+        _in_percent(axes.xaxis, axes.yaxis)
         axes.legend(loc="lower right")
         return inline(axes, "ROC curves")
 
@@ -64,9 +63,7 @@ def roc_chart(comparison: Comparison) -> Markup:
 def calibration_chart(grades: list[GradeTest]) -> Markup:
     """On log scales, where the safe grades can be told apart."""
     predicted = np.array([grade.predicted for grade in grades]).clip(1e-5)
-    seen, low, high = np.array(
-        [(g.observed.value, g.observed.low, g.observed.high) for g in grades]
-    ).T
+    seen, low, high = np.array([astuple(grade.observed) for grade in grades]).T
     floor = min(predicted.min(), seen[seen > 0].min(initial=1)) / 2
     ceiling = min(max(predicted.max(), high.max()) * 1.5, 1.1)
     with canvas(3.5, 3.1, left=0.62) as axes:
@@ -80,7 +77,7 @@ def calibration_chart(grades: list[GradeTest]) -> Markup:
         axes.set(xlabel="Predicted default rate", ylabel="Observed default rate")
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_locator(LogLocator(subs=(1, 3) if floor > 3e-4 else (1,)))
-            axis.set_major_formatter(FuncFormatter(lambda share, _: f"{share * 100:g}%"))
+            axis.set_major_formatter(lambda share, _: f"{share * 100:g}%")
             axis.set_minor_locator(NullLocator())
         axes.legend(loc="lower right")
         return inline(axes, "Observed against predicted default rates, by grade")
@@ -102,11 +99,8 @@ def score_chart(validation: Validation) -> Markup:
         axes.stairs(known, edges, fill=True, color="#a9c6e6", label="Repaid")
         axes.stairs(defaulted, edges, fill=True, color=ORANGE, label="Defaulted")
         if policy := validation.document.policy:
-            cut_offs = (
-                ("Approve from", policy.approve_from, "-"),
-                ("Decline below", policy.decline_below, "--"),
-            )
-            for name, points, style in cut_offs:
+            cut_offs = {"Approve from": policy.approve_from, "Decline below": policy.decline_below}
+            for (name, points), style in zip(cut_offs.items(), ("-", "--"), strict=True):
                 if points is not None:
                     axes.axvline(points, color=INK, lw=1, ls=style, label=f"{name} {points:g}")
         axes.set(xlabel="Score (higher is safer)", ylabel="Share of applications")
@@ -135,13 +129,8 @@ def match_chart(match: MatchIndex, counts: list[int]) -> Markup:
 
 def strategy_chart(strategy: Strategy, approve_from: float | None) -> Markup:
     lines = [line for line in strategy.cut_offs if line.default_rate is not None]
-    approved, seen, predicted = (
-        np.array(
-            [(each.approval_rate, each.default_rate, each.predicted_default_rate) for each in lines]
-        )
-        .reshape(-1, 3)
-        .T
-    )
+    rates = [(each.approval_rate, each.default_rate, each.predicted_default_rate) for each in lines]
+    approved, seen, predicted = np.reshape(rates, (-1, 3)).T
     with canvas(3.5, 3.1, left=0.62) as axes:
         axes.plot(approved, seen, c=BLUE, label="Observed")
         axes.plot(approved, predicted, c=ORANGE, ls="--", label="Predicted")
@@ -149,8 +138,7 @@ def strategy_chart(strategy: Strategy, approve_from: float | None) -> Markup:
             axes.plot(approved[now], seen[now], "o", c=INK, ms=5, label="The model's cut-off")
         axes.set(xlim=(0, 1), ylim=(0, None))
         axes.set(xlabel="Approval rate", ylabel="Default rate of the approved")
-        _in_percent(axes.xaxis)
-        _in_percent(axes.yaxis)
+        _in_percent(axes.xaxis, axes.yaxis)
         axes.legend(loc="upper left")
         return inline(axes, "The default rate of the approved, against the approval rate")
 
@@ -208,14 +196,15 @@ def term_chart(
         return inline(axes, "The degree of each term")
 
 
-def _in_percent(axis: Axis) -> None:
-    axis.set_major_locator(MaxNLocator(6, steps=(1, 2, 5, 10)))
-    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{share * 100:z.4g}%"))
+def _in_percent(*axes: Axis) -> None:
+    for axis in axes:
+        axis.set_major_locator(MaxNLocator(6, steps=(1, 2, 5, 10)))
+        axis.set_major_formatter(lambda share, _: f"{share * 100:z.4g}%")
 
 
 def _in_short(axis: Axis) -> None:
     axis.set_major_locator(MaxNLocator(4, steps=(1, 2, 5, 10)))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: _short(value)))
+    axis.set_major_formatter(lambda value, _: _short(value))
 
 
 def _reach(corners: Floats, data: Floats | None) -> tuple[float, float]:

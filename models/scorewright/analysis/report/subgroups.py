@@ -77,10 +77,8 @@ def measure_groups(
     for name, split in splits.items():
         group = split.group[book.places]
         for at in np.unique(group[group < len(split.labels) - 1]).tolist():
-            label, within = (
-                OVERFLOW if split.labels[at] == OTHERS else split.labels[at],
-                group == at,
-            )
+            within = group == at
+            label = OVERFLOW if split.labels[at] == OTHERS else split.labels[at]
             approvals, size = effective_counts(approved[within], book.weights[within])
             counts.setdefault(name, {})[label] = int(within.sum()), int(approved[within].sum())
             effective.setdefault(name, {})[label] = size, approvals

@@ -18,8 +18,11 @@ _TOO_FEW = f"It takes {MIN_CASES} defaults and {MIN_CASES} repayments."
 _STRICTER = 2.576 / 1.96  # From a 95% interval to the 99% that the grades are held to.
 
 
+Status = Literal["pass", "attention", "untested"]
+
+
 class Verdict(NamedTuple):
-    status: Literal["pass", "attention", "untested"]
+    status: Status
     text: str
 
 
@@ -65,9 +68,8 @@ def _data(validation: Validation) -> Verdict:
             "The table has no `as_of` column and no loans' dates, so formulas count up to today, "
             "and not to the day of each application.",
         )
-    text = "Every row was accepted" + (
-        f", and weighted by `{rows.weight}`." if rows.weight else "."
-    )
+    weighted = f", and weighted by `{rows.weight}`" if rows.weight else ""
+    text = f"Every row was accepted{weighted}."
     if validation.overlap == "untrained":
         return Verdict("pass", f"{text} The model has no record of training.")
     return Verdict("pass", f"{text} There is no sign that these are the training rows.")
@@ -240,18 +242,14 @@ def _fairness(validation: Validation) -> Verdict:
         for fairness in compared
         if any(group.status in ("flagged", "adverse") for group in fairness.groups)
     ]
-    status: Literal["pass", "attention", "untested"]
+    status: Status = "untested"
+    text = f"A ratio takes two groups of {MIN_GROUP} rows, and some approvals."
     if flagged:
         names = listed(flagged, _MOST_NAMED)
         status, text = "attention", f"An adverse impact ratio is under 0.8 for a group by {names}."
     elif compared:
         names = listed((fairness.attribute for fairness in compared), _MOST_NAMED)
         status, text = "pass", f"No adverse impact ratio is under 0.8 by {names}."
-    else:
-        status, text = (
-            "untested",
-            f"A ratio takes two groups of {MIN_GROUP} rows, and some approvals.",
-        )
     if groups.mispredicted:
         return Verdict("attention", f"{text} {_mispredicted(groups.mispredicted, 'group')}")
     return Verdict(status, text)
