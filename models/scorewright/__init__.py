@@ -9,7 +9,8 @@ from scorewright.errors import ApplicationError, DataError, ModelError, Scorewri
 if TYPE_CHECKING:
     from scorewright.analysis.checks import check
     from scorewright.importing import from_skfuzzy
-    from scorewright.learning import cutoffs, recalibrate, train, tune
+    from scorewright.learning import recalibrate, train, tune
+    from scorewright.learning.strategy import cutoffs
     from scorewright.model import Model, load
     from scorewright.scoring.result import Result
     from scorewright.tables.reading import read_table
@@ -19,7 +20,7 @@ _HOMES = {
     "Model": "model",
     "Result": "scoring.result",
     "check": "analysis.checks",
-    "cutoffs": "learning",
+    "cutoffs": "learning.strategy",
     "from_skfuzzy": "importing",
     "load": "model",
     "read_table": "tables.reading",

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 # Imports wait until a call, so that the command line can read `options` without loading Numba.
 if TYPE_CHECKING:
-    from scorewright.learning.strategy import StrategySummary
     from scorewright.model import Model
     from scorewright.tables.frames import Frame
     from scorewright.tables.target import Labels
@@ -96,39 +95,3 @@ def recalibrate(
         wanted = Option("target"), ", or else ", Option("default_rate"), " alone"
         raise ScorewrightError("recalibrating needs data and its ", *wanted)
     return at_default_rate(model, default_rate)[0]
-
-
-def cutoffs(
-    model: "Model",
-    frame: "Frame",
-    target: str,
-    *,
-    bad: "Labels" = None,
-    good: "Labels" = None,
-    weight: str | None = None,
-    default_rate: float | None = None,
-    gain: float | str | None = None,
-    loss: float | str | None = None,
-) -> "StrategySummary":
-    """Return the strategy table, as `cut_offs`, with the `current` and a `proposed` policy.
-
-    Args:
-        model: The model whose score to cut off.
-        frame, target, bad, good, weight: As for `train`.
-        default_rate: Weights the rows so that they default at this rate.
-        gain: What a repaid loan earns, or the column that says so.
-        loss: What a default costs, or the column that says so.
-    """
-    from scorewright.learning.strategy import run_strategy
-
-    return run_strategy(
-        model,
-        frame,
-        target,
-        bad=bad,
-        good=good,
-        weight=weight,
-        default_rate=default_rate,
-        gain=gain,
-        loss=loss,
-    )

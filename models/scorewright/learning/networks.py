@@ -27,6 +27,9 @@ from scorewright.learning.summary import Note
 from scorewright.model import Model
 from scorewright.neural.training import NetworkFit, NetworkOptions, fit_network
 
+_Directions = Mapping[str, str | None]
+_Progress = Callable[[float], None]
+
 
 class Scorers(NamedTuple):
     """A calibrated document, and log-odds for each row from networks that never saw it."""
@@ -47,73 +50,60 @@ class Trainer(NamedTuple):
     limit: float | None
     share: float | None
 
-    def fit(
-        self, start: Start, directions: Mapping[str, str], progress: Callable[[float], None]
-    ) -> Scorers:
+    def fit(self, start: Start, directions: _Directions, progress: _Progress) -> Scorers:
         """`directions` are for the network, beside those that the inputs declare."""
         progress(0.0)
         if self.share is not None:
-            return _blended(start, directions, self.share, self.options, progress)
+            return self._blended(start, directions, self.share, progress)
         if self.limit != 0:
-            return _adjusted(start, directions, self.limit, self.options, progress)
+            return self._adjusted(start, directions, progress)
         lines = start.document.calibration or Calibration()
         return Scorers(with_lines(start.document, lines), start.held_out)
 
+    def _adjusted(self, start: Start, directions: _Directions, progress: _Progress) -> Scorers:
+        document, sample, scale = start.document, start.sample, start.document.scale.line
+        fit = fit_adjustment(
+            Model(with_directions(document, directions)),
+            sample,
+            held_out=scale.at(start.held_out) if start.learned else None,
+            limit=self.limit,
+            excluded=start.excluded,
+            options=self.options,
+            progress=progress,
+        )
+        document = document.replace(format=FORMAT, network=fit.network)
+        if start.learned:
+            document = with_points(document, start.learned.points, fit.kept)
+        score, unlimited = scale.inverse.at(fit.held_out), scale.inverse.at(fit.unlimited)
+        network = logit(sample.default_rate) + np.nan_to_num(score - start.held_out)
+        if document.factors and not start.learned:  # Written points stay, so the scale must give.
+            covered = ~np.isnan(score)
+            line = fit_rising_line(
+                score[covered], sample[covered], 1.0 if start.is_seen else np.inf
+            )
+            document = document.replace(scale=rescaled(document.scale, line))
+            score, unlimited = (
+                cross_fitted(each, sample, self.options.seed) for each in (score, unlimited)
+            )
+        document = with_lines(document, document.calibration or Calibration())
+        return Scorers(
+            document, score, network, unlimited, str(fit.report), tuple(fit.notes), fit.binds
+        )
 
-def _adjusted(
-    start: Start,
-    directions: Mapping[str, str | None],
-    limit: float | None,
-    options: NetworkOptions,
-    progress: Callable[[float], None],
-) -> Scorers:
-    document, sample, scale = start.document, start.sample, start.document.scale.line
-    fit = fit_adjustment(
-        Model(with_directions(document, directions)),
-        sample,
-        held_out=scale.at(start.held_out) if start.learned else None,
-        limit=limit,
-        excluded=start.excluded,
-        options=options,
-        progress=progress,
-    )
-    document = document.replace(format=FORMAT, network=fit.network)
-    if start.learned:
-        document = with_points(document, start.learned.points, fit.kept)
-    score, unlimited = scale.inverse.at(fit.held_out), scale.inverse.at(fit.unlimited)
-    network = logit(sample.default_rate) + np.nan_to_num(score - start.held_out)
-    if document.factors and not start.learned:  # Written points stay, so the scale must give.
-        covered = ~np.isnan(score)
-        line = fit_rising_line(score[covered], sample[covered], 1.0 if start.is_seen else np.inf)
-        document = document.replace(scale=rescaled(document.scale, line))
-        score, unlimited = (cross_fitted(each, sample, options.seed) for each in (score, unlimited))
-    document = with_lines(document, document.calibration or Calibration())
-    return Scorers(
-        document, score, network, unlimited, str(fit.report), tuple(fit.notes), fit.binds
-    )
-
-
-def _blended(
-    start: Start,
-    directions: Mapping[str, str | None],
-    share: float,
-    options: NetworkOptions,
-    progress: Callable[[float], None],
-) -> Scorers:
-    fit, notes = fit_on_every_input(start, directions, options, progress)
-    blend, covered = mixed(start.held_out, fit.held_out, share), ~np.isnan(start.held_out)
-    line = fit_rising_line(blend[covered], start.sample[covered])
-    lines = (start.document.calibration or Calibration()).model_copy(update={"blend": line})
-    document = with_lines(start.document.replace(network=fit.network), lines, share)
-    score = cross_fitted(blend, start.sample, options.seed)
-    return Scorers(document, score, fit.held_out, None, str(fit.report), tuple(notes))
+    def _blended(
+        self, start: Start, directions: _Directions, share: float, progress: _Progress
+    ) -> Scorers:
+        fit, notes = fit_on_every_input(start, directions, self.options, progress)
+        blend, covered = mixed(start.held_out, fit.held_out, share), ~np.isnan(start.held_out)
+        line = fit_rising_line(blend[covered], start.sample[covered])
+        lines = (start.document.calibration or Calibration()).model_copy(update={"blend": line})
+        document = with_lines(start.document.replace(network=fit.network), lines, share)
+        score = cross_fitted(blend, start.sample, self.options.seed)
+        return Scorers(document, score, fit.held_out, None, str(fit.report), tuple(notes))
 
 
 def fit_on_every_input(
-    start: Start,
-    directions: Mapping[str, str | None],
-    options: NetworkOptions,
-    progress: Callable[[float], None],
+    start: Start, directions: _Directions, options: NetworkOptions, progress: _Progress
 ) -> tuple[NetworkFit, list[Note]]:
     model, values = Model(with_directions(start.document, directions)), start.sample.values
     inputs, notes = network_inputs(model, values, start.excluded)

@@ -1,7 +1,7 @@
 """What a user may tell training. Light to import."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 
 from scorewright.document.network import MAX_NETWORK_LIMIT
 from scorewright.errors import ScorewrightError, suggest
@@ -71,18 +71,9 @@ class TrainingOptions:
     keep_protected: bool = False
 
     def __post_init__(self) -> None:
-        for option in (
-            "exclude",
-            "keep",
-            "protected",
-            "categories",
-            "number",
-            "verbatim",
-            "free",
-            "by",
-        ):
-            if isinstance(column := getattr(self, option), str):
-                object.__setattr__(self, option, (column,))
+        for option in fields(self):
+            if option.default == () and isinstance(column := getattr(self, option.name), str):
+                object.__setattr__(self, option.name, (column,))
         for column, direction in self.monotone.items():
             if direction not in _DIRECTIONS:
                 hint = suggest(direction, _DIRECTIONS)

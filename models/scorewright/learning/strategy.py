@@ -22,7 +22,7 @@ class StrategySummary(Strategy, frozen=True):
     notes: list[Note]
 
 
-def run_strategy(
+def cutoffs(
     model: Model,
     frame: Frame,
     target: str,
@@ -34,7 +34,15 @@ def run_strategy(
     gain: float | str | None = None,
     loss: float | str | None = None,
 ) -> StrategySummary:
-    """`gain` and `loss` are amounts, or the columns that hold them."""
+    """Return the strategy table, as `cut_offs`, with the `current` and a `proposed` policy.
+
+    Args:
+        model: The model whose score to cut off.
+        frame, target, bad, good, weight: As for `train`.
+        default_rate: Weights the rows so that they default at this rate.
+        gain: What a repaid loan earns, or the column that says so.
+        loss: What a default costs, or the column that says so.
+    """
     if (gain is None) != (loss is None):
         raise ScorewrightError("a profit needs both ", Option("gain"), " and ", Option("loss"))
     check_default_rate(default_rate)

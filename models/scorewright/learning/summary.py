@@ -10,6 +10,7 @@ from scorewright.analysis.probing.monotone import Reversal
 from scorewright.analysis.statistics import segments as book
 from scorewright.analysis.statistics.incumbent import IncumbentComparison
 from scorewright.analysis.statistics.metrics import Estimate, Performance
+from scorewright.analysis.strategy import Band
 from scorewright.errors import Option, Part, render
 
 # Hears the stage under way, and the share of all the work that is done. It may raise to cancel.
@@ -50,15 +51,8 @@ class Rows(Struct, frozen=True):
     weight: str | None
 
 
-class CutOffs(Struct, frozen=True):
-    """The policy, and the shares of the rows that it approves, refers and declines."""
-
-    approve_from: float
-    decline_below: float | None
+class CutOffs(Band, frozen=True):
     proposed: bool
-    approved: float
-    referred: float
-    declined: float
     default_rate_if_approved: float | None
 
 

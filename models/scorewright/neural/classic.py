@@ -7,7 +7,7 @@ from scipy.optimize import Bounds, minimize
 
 from scorewright.compiled import Floats, Integers
 from scorewright.document.network import Singles
-from scorewright.neural.backprop import evaluate, gradient_of, layer_of
+from scorewright.neural.backprop import layer_of
 from scorewright.neural.ramps import feature_blocks
 from scorewright.neural.setup import TrainingSetup
 
@@ -51,11 +51,10 @@ def follow_curvature(
     """L-BFGS on all rows at once. It gets down narrow valleys where descent only crawls."""
     weights, free = setup.start(random), setup.lowest < setup.highest
     bounds = Bounds(setup.lowest[free], setup.highest[free])
-    arguments = (setup.plan, weights, setup.encoded, setup.targets, rows)
 
     def loss_and_gradient(trial: Floats) -> tuple[float, Floats]:
         weights[free] = trial
-        return evaluate(*arguments)[1], gradient_of(*arguments)[free]
+        return setup.evaluate(weights, rows)[1], setup.gradient(weights, rows)[free]
 
     limits = {"maxiter": LBFGS_STEPS, "maxcor": 20, "ftol": 0, "gtol": 0}
     while True:
@@ -72,10 +71,7 @@ def evolve(setup: TrainingSetup, rows: Integers, random: np.random.Generator) ->
     children = population[SURVIVORS:]
     while True:
         sample = random.choice(rows, min(len(rows), FITNESS_ROWS), replace=False)
-        losses = [
-            evaluate(setup.plan, weights, setup.encoded, setup.targets, sample)[1]
-            for weights in population
-        ]
+        losses = [setup.evaluate(weights, sample)[1] for weights in population]
         population[:SURVIVORS] = population[np.argsort(losses)[:SURVIVORS]]
         yield population[0].copy()
         for child in children:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorewright.compiled import Floats
+from scorewright.compiled import Floats, Integers
 from scorewright.document.inputs import Input, NumberInput
 from scorewright.document.network import MAX_WEIGHTS, Layer, Network, Singles, pack
 from scorewright.errors import DataError
-from scorewright.neural.backprop import Plan, layer_of
+from scorewright.neural.backprop import Plan, evaluate, gradient_of, layer_of
 from scorewright.neural.encoding import encode, make_encoder
 from scorewright.neural.layers import ACTIVATIONS, LOGISTIC, activated, aligned
 from scorewright.neural.options import NetworkOptions
@@ -151,6 +151,12 @@ class TrainingSetup:
         matrix[-1, 0] = self.prior
         weights[(weights < self.lowest) | (weights > self.highest)] *= -1
         return np.clip(weights, self.lowest, self.highest, out=weights)
+
+    def evaluate(self, weights: Singles, rows: Integers) -> tuple[Floats, float]:
+        return evaluate(self.plan, weights, self.encoded, self.targets, rows)
+
+    def gradient(self, weights: Singles, rows: Integers) -> Floats:
+        return gradient_of(self.plan, weights, self.encoded, self.targets, rows)
 
     def outputs(self, sums: Floats) -> Floats:
         """What the stored network makes of the last neuron's sums."""

@@ -16,7 +16,6 @@ from scorewright.compiled import Floats, Integers
 from scorewright.document.inputs import Input
 from scorewright.document.network import Network, Singles
 from scorewright.errors import DataError
-from scorewright.neural.backprop import evaluate, gradient_of
 from scorewright.neural.classic import associate, evolve, follow_curvature
 from scorewright.neural.descent import descend
 from scorewright.neural.options import LINEAR_BASELINE, NetworkOptions, Stopping
@@ -46,15 +45,10 @@ class _Member:
     def advance(self) -> tuple[Singles, Floats, float]:
         """The next epoch's weights, with their sums and loss on the rows that stopping watches."""
         weights = next(self._epochs)
-        return weights, *self.evaluate(weights, self.held if len(self.held) else self.rows)
-
-    def evaluate(self, weights: Singles, rows: Integers) -> tuple[Floats, float]:
-        setup = self.setup
-        return evaluate(setup.plan, weights, setup.encoded, setup.targets, rows)
+        return weights, *self.setup.evaluate(weights, self.held if len(self.held) else self.rows)
 
     def gradient(self, weights: Singles) -> Floats:
-        setup = self.setup
-        gradient = gradient_of(setup.plan, weights, setup.encoded, setup.targets, self.rows)
+        setup, gradient = self.setup, self.setup.gradient(weights, self.rows)
         # A weight that is pressed against the end of its range has nowhere left to go.
         gradient[np.where(gradient > 0, weights <= setup.lowest, weights >= setup.highest)] = 0
         return gradient
@@ -71,7 +65,7 @@ class _Snapshot:
     @cached_property
     def training_loss(self) -> float:
         pairs = zip(self.members, self.weights, strict=True)
-        return float(np.mean([member.evaluate(w, member.rows)[1] for member, w in pairs]))
+        return float(np.mean([each.setup.evaluate(w, each.rows)[1] for each, w in pairs]))
 
     def gauges(self, before: "_Snapshot | None") -> dict[str, Callable[[], float]]:
         """What each threshold of `Stopping` is compared with; a norm is the members' largest."""

@@ -42,12 +42,12 @@ def command(
     """Print the strategy table: the approval rate, default rate and profit of each cut-off."""
     import msgspec
 
-    from scorewright.learning.strategy import run_strategy
+    from scorewright.learning.strategy import cutoffs
     from scorewright.model import load
 
     loaded = load(model)
     frame = read_data(data, [target, *loaded.document.asked_inputs], encoding)
-    summary = run_strategy(
+    summary = cutoffs(
         loaded,
         frame,
         target,

@@ -1,6 +1,7 @@
 """Proposing a policy, and counting what a policy does."""
 
 import numpy as np
+from msgspec.structs import asdict
 
 from scorewright.analysis.statistics.sample import Sample
 from scorewright.analysis.strategy import Book
@@ -27,12 +28,5 @@ def count_decisions(
     band, order = Book(document, sample).band(document.policy), np.argsort(risk, kind="stable")
     shares = sample.weights[order] / sample.weights.sum()
     safest = sample.outcomes[order[shares.cumsum() - shares / 2 < band.approved]]
-    return CutOffs(
-        band.approve_from,
-        band.decline_below,
-        proposed,
-        band.approved,
-        band.referred,
-        band.declined,
-        safest.default_rate if len(safest) else None,
-    )
+    rate = safest.default_rate if len(safest) else None
+    return CutOffs(**asdict(band), proposed=proposed, default_rate_if_approved=rate)

@@ -93,11 +93,8 @@ def earlier_rate(document: Document | None) -> float | None:
 
 
 def long_run_shift(document: Document) -> float:
-    return (
-        document.training.long_run.shift
-        if document.training and document.training.long_run
-        else 0.0
-    )
+    long_run = document.training.long_run if document.training else None
+    return long_run.shift if long_run else 0.0
 
 
 def with_odds_by_scale(document: Document, shift: float) -> Document:

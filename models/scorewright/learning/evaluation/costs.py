@@ -68,9 +68,7 @@ def _part_of(start: Start, seed: int) -> Start:
     if 2 * size > len(sample):
         return start
     rows = np.sort(np.random.default_rng(seed).choice(len(sample), size, replace=False))
-    chosen = sample[rows]
-    part = replace(sample, values=chosen.values, defaulted=chosen.defaulted, weights=chosen.weights)
-    return start._replace(sample=part, held_out=start.held_out[rows])
+    return start._replace(sample=sample.part(rows), held_out=start.held_out[rows])
 
 
 def _relearned(start: Start, seed: int) -> Start:

@@ -199,11 +199,5 @@ def _message(lines: list[str], named: Collection[str], areas: Mapping[str, float
         for name, area in areas.items()
         if area >= _SUSPECT_AUC and name not in named
     ]
-    advice = "\nLeave out what is not known when someone applies with "
-    return [
-        "\n".join(lines + suspects),
-        advice,
-        Option("exclude"),
-        ", or else use ",
-        Option("keep"),
-    ]
+    text = "\n".join([*lines, *suspects, "Leave out what is not known when someone applies with "])
+    return [text, Option("exclude"), ", or else use ", Option("keep")]

@@ -64,16 +64,11 @@ def _corner_knobs(variant: Variant) -> Iterator[Knob]:
 
 def anchors_of(shape: Shape) -> list[float]:
     found: list[float] = []
-
-    def note(x: float) -> float:
-        found.append(x)
-        return x
-
-    _moved(shape.model_dump(exclude_unset=True), note)
+    _moved(shape.model_dump(exclude_unset=True), found.append)
     return found
 
 
-def _moved(part: Any, move: Callable[[float], float], key: str = "") -> Any:
+def _moved(part: Any, move: Callable[[float], object], key: str = "") -> Any:
     """A shape's data with its places on the number line moved, and not its widths or degrees."""
     if key == "points":
         return [(move(x), degree) for x, degree in part]
