@@ -93,12 +93,9 @@ def _parse_json(text: bytes | str) -> tuple[Any, list[ErrorDetail]]:
     repeats: list[ErrorDetail] = []
 
     def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        counts = Counter(key for key, _ in pairs)
-        repeats.extend(
-            ErrorDetail(k, f"the key `{k}` is repeated", "repeated")
-            for k in counts
-            if counts[k] > 1
-        )
+        for key, count in Counter(key for key, _ in pairs).items():
+            if count > 1:
+                repeats.append(ErrorDetail(key, f"the key `{key}` is repeated", "repeated"))
         return dict(pairs)
 
     return json.loads(text, object_pairs_hook=mapping), repeats

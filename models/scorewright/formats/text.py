@@ -46,11 +46,8 @@ class Text:
         self._file.seek(0)
         try:
             # Decoding nothing would not look the encoding up.
-            return (
-                (self._file.read(1024) or b" ")
-                .decode(self.encoding, "ignore")
-                .removeprefix("\ufeff")
-            )
+            start = self._file.read(1024) or b" "
+            return start.decode(self.encoding, "ignore").removeprefix("\ufeff")
         except (LookupError, UnicodeError):
             raise DataError(f"there is no encoding called `{self.encoding}`") from None
 

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from scorewright.errors import Option, suggest
-from scorewright.formats.importers.system import Statement, System, Variable, cited, parts, refusal
+from scorewright.formats.importers.messages import cited, refusal
+from scorewright.formats.importers.system import Statement, System, Variable, parts
 
 
 def choose_output(systems: Sequence[System], wanted: str | None) -> tuple[System, Variable]:
@@ -21,12 +22,8 @@ def choose_output(systems: Sequence[System], wanted: str | None) -> tuple[System
         names = ", ".join(map(cited, list(choices)[:20]))
         chained = " (some are chained: rules read them)" if any(map(_is_chained, systems)) else ""
         cause = f"there are {len(pairs)} outputs, {names}{chained}"
-        raise refusal(
-            place,
-            cause,
-            "; one makes the score and the others become offers, so pick it with ",
-            Option("output"),
-        )
+        advice = "; one makes the score and the others become offers, so pick it with "
+        raise refusal(place, cause, advice, Option("output"))
     if (name := find(wanted or next(iter(choices)), choices)) is None:
         raise refusal(place, f"no output {cited(wanted or '')}{suggest(wanted or '', choices)}")
     return choices[name]

@@ -7,7 +7,8 @@ from scorewright.document.shapes import Shape
 from scorewright.formats.importers import shapes
 from scorewright.formats.importers.fcl_rules import read_rule
 from scorewright.formats.importers.fcl_words import Words
-from scorewright.formats.importers.system import Method, System, Term, Variable, cited, refusal
+from scorewright.formats.importers.messages import cited, refusal
+from scorewright.formats.importers.system import Method, System, Term, Variable
 
 _SHAPES: shapes.Spellings = {
     "trian": shapes.triangle,

@@ -2,16 +2,8 @@
 
 from scorewright.document.tokens import MAX_NESTING
 from scorewright.formats.importers.fcl_words import Words
-from scorewright.formats.importers.system import (
-    Junction,
-    Method,
-    Premise,
-    Rule,
-    Statement,
-    cited,
-    joined,
-    refusal,
-)
+from scorewright.formats.importers.messages import cited, refusal
+from scorewright.formats.importers.system import Junction, Method, Premise, Rule, Statement, joined
 
 _HEDGES = ("NOT", "VERY", "SOMEWHAT", "EXTREMELY", "SELDOM")
 _AFTER_A_TERM = ("AND", "OR", "THEN", "WITH", "RULE", "END_RULEBLOCK")

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from scorewright.errors import ModelError
-from scorewright.formats.importers.system import cited, number_at, refusal
+from scorewright.formats.importers.messages import cited, number_at, refusal
 
 MAX_WORDS = 600_000  # Twice what the most conditions that a model may have would take.
 

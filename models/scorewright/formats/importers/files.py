@@ -4,10 +4,10 @@ import io
 import unicodedata
 from pathlib import Path
 
-from scorewright.errors import DataError, ModelError, Option, ScorewrightError
+from scorewright.errors import DataError, Option, ScorewrightError
 from scorewright.formats.importers.fcl import read_fcl
 from scorewright.formats.importers.fis import read_fis
-from scorewright.formats.importers.system import refusal
+from scorewright.formats.importers.messages import refusal
 from scorewright.formats.importers.translation import Conversion, translate
 from scorewright.formats.text import Text
 
@@ -22,20 +22,14 @@ def convert_file(path: Path, output: str | None = None, encoding: str | None = N
         content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise ScorewrightError(f"{path.name}: a rule base may hold at most {MAX_BYTES >> 20} MB")
-    text, notes = _decoded(path.name, content, encoding)
-    conversion = translate(READERS[path.suffix.lower()](text), output, path.stem.strip(". "))
-    return conversion._replace(notes=notes + conversion.notes)
-
-
-def _decoded(name: str, content: bytes, encoding: str | None) -> tuple[str, list[str]]:
     try:
         source = Text(io.BytesIO(content), encoding)
         text = io.TextIOWrapper(io.BytesIO(content), source.encoding).read()
     except (DataError, UnicodeError, LookupError):
-        raise _not_text(name, encoding) from None
-    return unicodedata.normalize("NFC", text.removeprefix("\ufeff")), source.notes
-
-
-def _not_text(name: str, encoding: str | None) -> ModelError:
-    cause = f"the file is not text in {encoding or 'a known encoding'}"
-    return refusal(name, cause, "; save it as UTF-8, or give ", Option("encoding"))
+        cause = f"the file is not text in {encoding or 'a known encoding'}"
+        raise refusal(
+            path.name, cause, "; save it as UTF-8, or give ", Option("encoding")
+        ) from None
+    text = unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
+    conversion = translate(READERS[path.suffix.lower()](text), output, path.stem.strip(". "))
+    return conversion._replace(notes=source.notes + conversion.notes)

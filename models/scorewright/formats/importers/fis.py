@@ -10,6 +10,7 @@ from scorewright.document.inputs import MAX_TERMS
 from scorewright.document.schema import MAX_INPUTS
 from scorewright.document.shapes import Shape
 from scorewright.formats.importers import shapes
+from scorewright.formats.importers.messages import cited, number_at, refusal
 from scorewright.formats.importers.system import (
     Method,
     Premise,
@@ -18,10 +19,7 @@ from scorewright.formats.importers.system import (
     System,
     Term,
     Variable,
-    cited,
     joined,
-    number_at,
-    refusal,
     unused_name,
 )
 

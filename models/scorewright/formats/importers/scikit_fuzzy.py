@@ -1,7 +1,6 @@
 """Control systems built with scikit-fuzzy."""
 
 from collections.abc import Callable, Mapping
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from skfuzzy.control.term import TermAggregate
 from scorewright.document.tokens import MAX_NESTING
 from scorewright.errors import ScorewrightError
 from scorewright.formats.importers.fis import DEFUZZIFIERS
+from scorewright.formats.importers.messages import cited, refusal
 from scorewright.formats.importers.system import (
     Junction,
     Method,
@@ -20,8 +20,6 @@ from scorewright.formats.importers.system import (
     System,
     Term,
     Variable,
-    cited,
-    refusal,
 )
 from scorewright.formats.importers.tracing import traced
 from scorewright.formats.importers.translation import Conversion, translate
@@ -119,13 +117,8 @@ def _statement(term: Any) -> Statement:
 
 def _recognised(place: str, function: Any, formulas: _Formulas) -> Method:
     """An operator is any function there, so it is known by what it gives on a grid of degrees."""
-    pairs = list(product(np.linspace(0, 1, 8), repeat=2))
-    given = [function(a, b) for a, b in pairs]
-    matches = (
-        name
-        for name, formula in formulas.items()
-        if all(
-            abs(formula(*pair) - got) < _ROUNDING for pair, got in zip(pairs, given, strict=True)
-        )
-    )
+    grid = np.meshgrid(*[np.linspace(0, 1, 8)] * 2)
+    given = np.vectorize(function, [float])(*grid)
+    errors = {name: abs(np.vectorize(f, [float])(*grid) - given) for name, f in formulas.items()}
+    matches = (name for name, error in errors.items() if error.max() < _ROUNDING)
     return Method(place, getattr(function, "__name__", "function"), next(matches, None))

@@ -5,7 +5,7 @@ import math
 import re
 from typing import NamedTuple
 
-from scorewright.formats.importers.system import cited, refusal
+from scorewright.formats.importers.messages import cited, refusal
 
 _NUMBER = r"[-+]?(?:inf|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)"
 _INTERVAL = re.compile(rf"([\[(])\s*({_NUMBER})\s*,\s*({_NUMBER})\s*([\])])", re.IGNORECASE)

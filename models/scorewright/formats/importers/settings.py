@@ -4,15 +4,8 @@ from collections.abc import Sequence
 
 from scorewright.document.inference import DUALS
 from scorewright.errors import ErrorDetail
-from scorewright.formats.importers.system import (
-    Junction,
-    Method,
-    Rule,
-    Variable,
-    cited,
-    error_at,
-    parts,
-)
+from scorewright.formats.importers.messages import cited, error_at
+from scorewright.formats.importers.system import Junction, Method, Rule, Variable, parts
 
 _DEFAULTS = {"and": "min", "implication": "min", "aggregation": "max", "defuzzifier": "centroid"}
 _LABELS = {"and": "AND", "or": "OR"}

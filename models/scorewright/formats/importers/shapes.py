@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from scorewright.document.shapes import Shape
 from scorewright.document.validation_errors import schema_errors
-from scorewright.formats.importers.system import cited
+from scorewright.formats.importers.messages import cited
 
 Data: TypeAlias = dict[str, Any]
 Spellings: TypeAlias = Mapping[str, Callable[..., Data]]

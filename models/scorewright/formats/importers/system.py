@@ -4,11 +4,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
-from scorewright.document.base import printable
 from scorewright.document.shapes import Shape
-from scorewright.errors import ErrorDetail, ModelError, Part
-
-MAX_MAGNITUDE = 1e100  # No quantity comes near it, and squares stay finite.
 
 
 class Term(NamedTuple):
@@ -84,30 +80,6 @@ def parts(premise: Premise | None) -> Iterator[Premise]:
 
 def joined(kind: Literal["and", "or"], operands: list[Premise]) -> Premise:
     return Junction(kind, tuple(operands)) if len(operands) > 1 else operands[0]
-
-
-def error_at(place: str, message: str) -> ErrorDetail:
-    return ErrorDetail("", f"{place}: {message}")
-
-
-def refusal(place: str, message: str, *advice: Part) -> ModelError:
-    return ModelError([error_at(place, message)], *advice)
-
-
-def cited(text: str) -> str:
-    """Words of the source, made fit for a message."""
-    return f"`{printable(text)}`"
-
-
-def number_at(place: str, text: str) -> float:
-    """A number, which may be infinite."""
-    try:
-        value = float(text)
-    except ValueError:
-        raise refusal(place, f"expected a number, found {cited(text)}") from None
-    if not (abs(value) <= MAX_MAGNITUDE or "inf" in text.lower()):
-        raise refusal(place, f"{cited(text)} is too large, or is not a number")
-    return value
 
 
 def unused_name(name: str, taken: Container[str]) -> str:

@@ -16,6 +16,7 @@ from scorewright.document.shapes import Shape
 from scorewright.document.syntax import And, Condition, FuzzyRule, Hedge, Is, Not, Or
 from scorewright.errors import ErrorDetail, ModelError, suggest
 from scorewright.formats.importers.choice import choose_output, find
+from scorewright.formats.importers.messages import cited, error_at, refusal
 from scorewright.formats.importers.settings import inference_of, overrides
 from scorewright.formats.importers.shapes import extent, plainest
 from scorewright.formats.importers.system import (
@@ -24,10 +25,7 @@ from scorewright.formats.importers.system import (
     Statement,
     System,
     Variable,
-    cited,
-    error_at,
     parts,
-    refusal,
     unused_name,
 )
 from scorewright.formats.importers.tracing import hedged
