@@ -9,7 +9,8 @@ import numpy as np
 
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.document.inputs import CategoryInput, Input, NumberInput, UnreadableError
+from scorewright.document.inputs import CategoryInput, Input, NumberInput
+from scorewright.document.inputs.common import UnreadableError
 from scorewright.document.paths import Steps, value_at
 from scorewright.errors import ErrorDetail
 from scorewright.model import Model

@@ -4,7 +4,8 @@ import numpy as np
 
 from scorewright.document import Document
 from scorewright.document.inference import Output
-from scorewright.document.inputs import WORD_CODE, CategoryInput, Input
+from scorewright.document.inputs import CategoryInput, Input
+from scorewright.document.inputs.number import WORD_CODE
 from scorewright.document.shapes import Shape
 from scorewright.document.syntax import FuzzyRule, Is, atoms
 from scorewright.fuzzy.compiler import degrees

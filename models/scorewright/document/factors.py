@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 from scorewright.document.base import Name, Section, Text
 from scorewright.document.decision import Points
 from scorewright.document.inference import LambdaCut, Output, check_range, check_terms
-from scorewright.document.inputs import MAX_TERMS
+from scorewright.document.inputs.common import MAX_TERMS
 from scorewright.document.shapes import Shape
 
 MAX_FACTORS = 200  # Ten times what a credit committee would read.

@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from scorewright.document.base import Count, Degree, Name, Number, Section
-from scorewright.document.inputs import MAX_TERMS
+from scorewright.document.inputs.common import MAX_TERMS
 from scorewright.document.shapes import Shape
 from scorewright.errors import suggest
 

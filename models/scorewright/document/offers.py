@@ -17,7 +17,7 @@ from scorewright.document.base import (
 )
 from scorewright.document.decision import Points
 from scorewright.document.inference import Inference, Output, check_range, check_terms
-from scorewright.document.inputs import MAX_TERMS
+from scorewright.document.inputs.common import MAX_TERMS
 from scorewright.document.shapes import Shape
 from scorewright.document.spellings import fold
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.document.inputs import CategoryInput, UnreadableError
+from scorewright.document.inputs import CategoryInput
+from scorewright.document.inputs.common import UnreadableError
 from scorewright.document.paths import Tree, tree_of
 from scorewright.errors import ErrorDetail
 from scorewright.scoring.nesting import Node

@@ -8,7 +8,8 @@ import numpy as np
 
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.document.inputs import Input, UnreadableError
+from scorewright.document.inputs import Input
+from scorewright.document.inputs.common import UnreadableError
 from scorewright.errors import ApplicationError, ErrorDetail
 from scorewright.fuzzy.rule_base import Inferred, RuleBase
 from scorewright.scoring.batch import Admission, restore_codes

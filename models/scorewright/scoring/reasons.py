@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from scorewright.compiled import Floats, Integers, kernel
 from scorewright.document import Document
-from scorewright.document.inputs import CategoryInput, Input, ReasonText, Wording
+from scorewright.document.inputs import CategoryInput, Input
+from scorewright.document.inputs.common import ReasonText, Wording
 from scorewright.document.tokens import spell_number
 from scorewright.fuzzy.compiler import Compiler
 from scorewright.fuzzy.membership import Test

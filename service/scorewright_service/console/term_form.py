@@ -8,7 +8,9 @@ import numpy as np
 from pydantic import BaseModel, Field, Json
 
 from scorewright.analysis.probing.ranges import Range, rounded
-from scorewright.document.inputs import MAX_TERMS, CategoryInput, CategoryTerm
+from scorewright.document.inputs import CategoryInput
+from scorewright.document.inputs.category import CategoryTerm
+from scorewright.document.inputs.common import MAX_TERMS
 from scorewright.document.shapes import Shape
 from scorewright.errors import ErrorDetail
 from scorewright_service.console.request_context import RequestContext, validated

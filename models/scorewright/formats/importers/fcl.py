@@ -1,7 +1,7 @@
 """Fuzzy Control Language (IEC 61131-7), with what jFuzzyLogic, fuzzylite and FFLL add to it."""
 
 from scorewright.document.inference import DUALS
-from scorewright.document.inputs import MAX_TERMS
+from scorewright.document.inputs.common import MAX_TERMS
 from scorewright.document.schema import MAX_INPUTS
 from scorewright.document.shapes import Shape
 from scorewright.formats.importers import shapes

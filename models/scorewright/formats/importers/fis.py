@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from scorewright.document.inputs import MAX_TERMS
+from scorewright.document.inputs.common import MAX_TERMS
 from scorewright.document.schema import MAX_INPUTS
 from scorewright.document.shapes import Shape
 from scorewright.formats.importers import shapes

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from scorewright.document import Document, parse_document
 from scorewright.document.base import printable
 from scorewright.document.inference import reaches
-from scorewright.document.inputs import MAX_TERMS
+from scorewright.document.inputs.common import MAX_TERMS
 from scorewright.document.offers import MAX_OFFERS
 from scorewright.document.parsed_rules import MAX_CONDITIONS, MAX_ERRORS
 from scorewright.document.schema import MAX_RULES

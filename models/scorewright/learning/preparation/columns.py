@@ -10,7 +10,9 @@ import polars as pl
 
 from scorewright.compiled import Floats
 from scorewright.document.base import MAX_NAME_LENGTH
-from scorewright.document.inputs import MAX_CATEGORIES, UNKNOWN_CATEGORY, WORD_CODE, NumberInput
+from scorewright.document.inputs import UNKNOWN_CATEGORY, NumberInput
+from scorewright.document.inputs.category import MAX_CATEGORIES
+from scorewright.document.inputs.number import WORD_CODE
 from scorewright.document.spellings import DASH, MISSING, label_key
 from scorewright.errors import LEAST_NAMED, DataError
 from scorewright.learning.options import code_name
