@@ -213,10 +213,14 @@ class Document(Section):
     @cached_property
     def idle_inputs(self) -> frozenset[str]:
         """The optional inputs and formulas that nothing reads, on which no decision depends."""
-        read = self._with_operands({*self.scored_inputs, *self.read_after_score})
+        read = self.with_operands({*self.scored_inputs, *self.read_after_score})
         return frozenset(
             n for n, spec in self.inputs.items() if n not in read and not spec.is_required
         )
+
+    @property
+    def protected(self) -> tuple[str, ...]:
+        return self.training.protected if self.training else ()
 
     @property
     def network_limit(self) -> float | None:
@@ -256,7 +260,7 @@ class Document(Section):
     @cached_property
     def scorers_hash(self) -> str:
         """Changes with whatever moves the scorers' outputs, but not with wording or policy."""
-        used = self._with_operands(set(self.scored_inputs))
+        used = self.with_operands(self.scored_inputs)
         meaning = {"terms", "special"}
         scorers: dict[str, object] = {
             "inputs": {
@@ -301,14 +305,24 @@ class Document(Section):
         fitted = same.calibration.model_copy(update={"fitted_to": self.scorers_hash})
         return self.replace(calibration=fitted)
 
+    def with_operands(self, names: Iterable[str]) -> set[str]:
+        """These inputs, and all that they are worked out from."""
+        found = set(names)
+        for name, formula in reversed(self.formulas.items()):
+            found.update(operands_of(formula) if name in found else ())
+        return found
+
+    def with_formulas_over(self, names: Iterable[str]) -> set[str]:
+        """These inputs, and all that are worked out from them."""
+        found = set(names)
+        for name, formula in self.formulas.items():
+            if not found.isdisjoint(operands_of(formula)):
+                found.add(name)
+        return found
+
     def _later_conditions(self) -> Iterator[Condition | None]:
         yield from (rule.condition for rule in (self.crisp_rules | self.offer_rules).values())
         yield from (key for rows in self.parsed.tables.values() for r in rows for key in r.keys)
-
-    def _with_operands(self, names: set[str]) -> set[str]:
-        for name, formula in reversed(self.formulas.items()):
-            names.update(operands_of(formula) if name in names else ())
-        return names
 
     def _dump(self, *sections: str) -> dict[str, Any]:
         return self.model_dump(

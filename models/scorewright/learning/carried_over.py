@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from scorewright.document import Document, parse_document
-from scorewright.document.formula import operands_of
 from scorewright.document.schema import FORMAT
 from scorewright.document.spellings import fold
 from scorewright.document.syntax import CrispRule, names_in
@@ -13,17 +12,12 @@ from scorewright.formats.importers.system import unused_name
 from scorewright.learning.kept_offers import pinned_offers, standalone_rules, with_own_terms
 
 
-def protected_of(document: Document | None) -> tuple[str, ...]:
-    return document.training.protected if document and document.training else ()
-
-
 def crisp_part(document: Document) -> Document | None:
     """The crisp rules and offers alone, with every input that they read, if there is any."""
     crisp = (rule for rule in document.parsed_rules.values() if isinstance(rule, CrispRule))
     rules = [*standalone_rules(document).values(), *crisp]
     read = {*document.read_after_score, *(n for rule in rules for n in names_in(rule.condition))}
-    for name, formula in reversed(document.formulas.items()):
-        read.update(operands_of(formula) if name in read else ())
+    read = document.with_operands(read)
     if read.isdisjoint(document.inputs):
         return None
     factor = unused_name("points", set(map(fold, read)))  # No document is without a fuzzy rule.
@@ -59,11 +53,6 @@ def with_kept_rules(learned: Document, earlier: Document) -> Document:
     )
 
 
-def result_names(document: Document) -> list[str]:
-    """The offers, and the results that are read. A new input must not take one of these names."""
-    return [name for name in document.variables if name not in document.inputs]
-
-
 def _giving_way(names: Collection[str], kept: Collection[str]) -> dict[str, str]:
     taken = {*names, *kept}
     return {name: unused_name(name, taken) if name in kept else name for name in names}
@@ -77,7 +66,7 @@ def kept_settings(document: Document) -> dict[str, Any]:
 
 def with_kept_shape(learned: Document, earlier: Document) -> Document:
     """Callers go on sending what they sent: inputs keep their paths, and dates are still taken."""
-    inputs, protected = dict(learned.inputs), protected_of(learned)
+    inputs, protected = dict(learned.inputs), learned.protected
     for name, spec in earlier.asked_inputs.items():
         if name in inputs and spec.path:
             inputs[name] = inputs[name].model_copy(update={"path": spec.path})
@@ -85,11 +74,3 @@ def with_kept_shape(learned: Document, earlier: Document) -> Document:
             inputs[name] = spec.model_copy(update={"optional": True})
     ignores = earlier.other_fields == "ignore"
     return learned.replace(inputs=inputs, other_fields="ignore" if ignores else None)
-
-
-def with_formulas_over(document: Document, names: Collection[str]) -> set[str]:
-    found = set(names)
-    for name, formula in document.formulas.items():
-        if not found.isdisjoint(operands_of(formula)):
-            found.add(name)
-    return found

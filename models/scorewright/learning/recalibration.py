@@ -96,8 +96,7 @@ def with_refitted_scale(
         steepest = max(fit_rising_line(rules, sample[covered]).slope, 1.0)
     line = fit_rising_line(present.at(scores.score[covered]), sample[covered], steepest)
     scale = rescaled(document.scale, line)
-    protected = document.training.protected if document.training else ()
-    fitted = with_statistics(with_scale(document, scale), sample, protected, keep)
+    fitted = with_statistics(with_scale(document, scale), sample, document.protected, keep)
     if rate is not None:
         long_run = long_run_of(fitted, sample, rate)
         fitted = with_long_run(with_odds_by_scale(fitted, long_run.shift), long_run)
@@ -168,6 +167,5 @@ def with_refitted_lines(
         blend = fit_rising_line(mixed(fuzzy, neural, share), sample[covered], steepest)
         log_odds["blend"] = blend.at(mixed(log_odds["rules"], log_odds["network"], share))
         document = with_lines(document, Calibration(fuzzy=line, blend=blend), share)
-    protected = document.training.protected if document.training else ()
-    model = Model(calibrated_to(document, sample, protected, rate))
+    model = Model(calibrated_to(document, sample, document.protected, rate))
     return model, review(model, sample, log_odds, [])

@@ -24,9 +24,6 @@ from scorewright.learning.calibration.long_run import at_rate
 from scorewright.learning.carried_over import (
     crisp_part,
     kept_settings,
-    protected_of,
-    result_names,
-    with_formulas_over,
     with_kept_rules,
 )
 from scorewright.learning.directions import with_directions
@@ -97,11 +94,12 @@ def start_from(
     )
     given = tuple(match_columns(options.protected, headers).values())
     table = to_polars(frame)
-    protected = _united(given, _still_protected(base.document, table, options))
+    protected = _united(given, _still_protected(base.document.protected, table, options))
     settled = set(map(name_key, (target, *protected, *options.exclude, *options.no_traits)))
     others = [header for header in table.columns if name_key(header) not in settled]
     # The author of a fuzzy rule has chosen what it reads.
-    kept = set(map(name_key, (*options.keep, *_read_by_rules(document))))
+    read = document.with_operands({*document.scored_inputs, *offered_inputs(document)})
+    kept = set(map(name_key, (*options.keep, *read)))
     asked = [name for name in others if options.keep_protected or name_key(name) in kept]
     found, notes = find_protected(table, others, asked)
     protected += found
@@ -152,20 +150,15 @@ def _to_learn_from(
     return sample, notes + said
 
 
-def _read_by_rules(document: Document) -> list[str]:
-    scored = {*document.scored_inputs, *offered_inputs(document)}
-    return [name for name in document.inputs if with_formulas_over(document, [name]) & scored]
-
-
 def _still_protected(
-    earlier: Document | None, table: pl.DataFrame, options: TrainingOptions
+    earlier: Sequence[str], table: pl.DataFrame, options: TrainingOptions
 ) -> tuple[str, ...]:
     """An earlier model's protected attributes, but for those that the options now let in."""
     kept = list(options.keep)
-    if options.keep_protected and protected_of(earlier):
+    if options.keep_protected and earlier:
         kept += [column.name for column in table if attribute_of(column)]
     keys = set(map(name_key, kept))
-    return tuple(name for name in protected_of(earlier) if name_key(name) not in keys)
+    return tuple(name for name in earlier if name_key(name) not in keys)
 
 
 def _no_surer(line: Line, base: Document, output: Floats, sample: TableSample) -> Line:
@@ -191,14 +184,15 @@ def start_afresh(
 ) -> Start:
     """Work out the inputs and learn the rules, beside what is kept of an earlier model."""
     table = to_polars(frame)
-    earlier = _still_protected(replacing, table, options)
+    earlier = _still_protected(replacing.protected if replacing else (), table, options)
     column = target_column(table, target)
     keys = set(map(name_key, table.columns))
     present = [name for name in earlier if name_key(name) in keys]
     weight = weight_column(replacing, table, options.weight)
     options = replace(options, protected=(*options.protected, *present), weight=weight)
     crisp = crisp_part(replacing) if replacing else None
-    results = result_names(replacing) if replacing else []
+    # A new input must not take the name of an offer, or of a result that is read.
+    results = replacing.variables.keys() - replacing.inputs if replacing else set()
     namesakes = [name for name in table.columns if name.strip() in results]
     options = replace(options, exclude=(*options.exclude, *namesakes))
     if crisp:
@@ -303,7 +297,7 @@ def _protected_inputs(document: Document, protected: Sequence[str]) -> list[str]
     """Only a crisp rule, such as a minimum age, may read one or a formula over one."""
     found: set[str] = set()
     for name in filter(None, (_input_named(document.inputs, column) for column in protected)):
-        found |= (derived := with_formulas_over(document, [name]))
+        found |= (derived := document.with_formulas_over([name]))
         if not derived.isdisjoint(document.scored_inputs):
             raise DataError(
                 f"`{name}` is protected, but the model's fuzzy rules read it; remove it"

@@ -12,7 +12,6 @@ from scorewright.analysis.probing.applicants import Applicants
 from scorewright.analysis.probing.conditions import AT_ALL
 from scorewright.analysis.probing.search import RULE_BUDGET, Box, Search
 from scorewright.compiled import Floats, Integers
-from scorewright.document.formula import operands_of
 from scorewright.document.syntax import And, Condition, atoms, is_on
 from scorewright.model import Model
 
@@ -57,10 +56,7 @@ def witnesses(model: Model) -> tuple[Witness, ...]:
 
 def witnesses_for(model: Model, name: str) -> Floats:
     """Applicants [inputs, rows] for whom a rule fires that reads this input, or a formula of it."""
-    moved = {name}
-    for derived, formula in model.document.formulas.items():
-        if not moved.isdisjoint(operands_of(formula)):
-            moved.add(derived)
+    moved = model.document.with_formulas_over([name])
     rows = [witness.values for witness in witnesses(model) if witness.inputs & moved]
     return np.array(rows).reshape(len(rows), len(model.document.inputs)).T
 

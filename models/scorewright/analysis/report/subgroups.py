@@ -48,7 +48,7 @@ def measure_segments(
         return by_segment(split.take(loans.places), loans.log_odds, loans.sample)
 
     asked = [read_split(frame, name) for name in columns.by]
-    protected = (*(document.training.protected if document.training else ()), *columns.protected)
+    protected = (*document.protected, *columns.protected)
     taken = (rows.target, rows.weight, columns.date, columns.compare, *columns.by, *protected)
     known = {name_key(name) for name in taken if name}
     searched = [
@@ -67,9 +67,8 @@ def measure_groups(
 ) -> Groups:
     """Rows that lack an attribute are in none of its groups."""
     headers = set(map(name_key, headers_of(frame)))
-    remembered = document.training.protected if document.training else ()
-    absent = [name for name in remembered if name_key(name) not in headers]
-    wanted = [*(name for name in remembered if name not in absent), *columns.protected]
+    absent = [name for name in document.protected if name_key(name) not in headers]
+    wanted = [*(name for name in document.protected if name not in absent), *columns.protected]
     splits = {split.column: split for split in (read_split(frame, n, MAX_GROUPS) for n in wanted)}
     approved = book.scores.decision == APPROVE
     counts: dict[str, dict[str, Counts]] = {}

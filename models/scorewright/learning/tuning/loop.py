@@ -17,7 +17,6 @@ from scorewright.analysis.statistics.sample import FOLDS, Sample
 from scorewright.compiled import Floats, Integers
 from scorewright.document import Document
 from scorewright.document.decision import Calibration
-from scorewright.document.formula import operands_of
 from scorewright.learning.calibration.lines import fit_fuzzy_line, with_lines
 from scorewright.learning.calibration.long_run import at_rate, earlier_rate
 from scorewright.learning.preparation.sample import TableSample, read_sample
@@ -193,10 +192,7 @@ class _Tuner:
 
     def _factors_of(self, inputs: set[str]) -> set[str]:
         """The factors that read any of these inputs, or a formula over one."""
-        moved, blocks = set(inputs), self.variant.blocks
-        for name, formula in self.variant.start.formulas.items():
-            if not moved.isdisjoint(operands_of(formula)):
-                moved.add(name)
+        moved, blocks = self.variant.start.with_formulas_over(inputs), self.variant.blocks
         return {name for name in self.variant.factors if not moved.isdisjoint(blocks[name].inputs)}
 
 
