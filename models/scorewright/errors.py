@@ -68,6 +68,10 @@ class ErrorDetail(NamedTuple):
     line: int | None = None
     column: int | None = None
 
+    @classmethod
+    def at(cls, field: str, cause: str) -> "ErrorDetail":
+        return cls(field, f"{field}: {cause}")
+
 
 class ValidationErrors(ScorewrightError):
     """Every error that was found, so that one round of fixes is enough. `advice` follows them."""

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from scorewright.document.factors import Factor
 from scorewright.document.inference import Inference, Output
-from scorewright.document.offers import Offer
 from scorewright.document.syntax import FuzzyRule, atoms, is_on
 
 
@@ -47,19 +46,6 @@ def rule_blocks(
         cut = {} if factor.lambda_cut is None else {"lambda_cut": factor.lambda_cut}
         settings = inference.model_copy(update=cut)
         blocks[name] = RuleBlock(("factors", name), factor.as_output(name), settings, {})
-    for id, rule in rules.items():
-        blocks[rule.output].rules[id] = rule
-    return blocks
-
-
-def offer_blocks(
-    offers: Mapping[str, Offer], inference: Inference, rules: Mapping[str, FuzzyRule]
-) -> dict[str, RuleBlock]:
-    blocks = {
-        name: RuleBlock(("offers", name), offer.as_output(name), offer.settings(inference), {})
-        for name, offer in offers.items()
-        if offer.terms
-    }
     for id, rule in rules.items():
         blocks[rule.output].rules[id] = rule
     return blocks

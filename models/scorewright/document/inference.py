@@ -1,6 +1,7 @@
 """The output variable, and the settings that say how rules reach it."""
 
-from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -35,6 +36,7 @@ DUALS = {
     "werners": "werners",
     "gamma": "gamma",
 }
+_ORS = list(DUALS.values())
 _PARAMETER_RANGES = {"yager": (0.01, 100.0), "werners": (0.0, 1.0), "gamma": (0.0, 1.0)}
 
 
@@ -91,37 +93,31 @@ class Operator(NamedTuple):
         return {self.name: self.parameter} if self.name in _PARAMETER_RANGES else self.name
 
 
-def _operator_reader(names: list[str]) -> Callable[[Any], Operator]:
-    def read(data: Any) -> Operator:
-        if isinstance(data, Operator):
-            data = data.to_data()
-        if isinstance(data, str):
-            data = {data: None}
-        if not isinstance(data, dict) or len(data) != 1:
-            raise ValueError(f"give one operator, such as `{names[0]}` or `{{werners: 0.5}}`")
-        ((name, parameter),) = data.items()
-        if name not in names:
-            raise ValueError(f"no operator `{name}`{suggest(str(name), names)}")
-        if name not in _PARAMETER_RANGES:
-            if parameter is not None:
-                raise ValueError(f"`{name}` takes no parameter")
-            return Operator(name)
-        low, high = _PARAMETER_RANGES[name]
-        try:
-            number = TypeAdapter[float](Annotated[Number, Field(ge=low, le=high)])
-            return Operator(name, number.validate_python(parameter))
-        except ValidationError:
-            raise ValueError(
-                f"`{name}` takes a number from {low:g} to {high:g}, as in `{{{name}: 1}}`"
-            ) from None
-
-    return read
+def _read_operator(names: list[str], data: Any) -> Operator:
+    if isinstance(data, Operator):
+        data = data.to_data()
+    if isinstance(data, str):
+        data = {data: None}
+    if not isinstance(data, dict) or len(data) != 1:
+        raise ValueError(f"give one operator, such as `{names[0]}` or `{{werners: 0.5}}`")
+    ((name, parameter),) = data.items()
+    if name not in names:
+        raise ValueError(f"no operator `{name}`{suggest(str(name), names)}")
+    if name not in _PARAMETER_RANGES:
+        if parameter is not None:
+            raise ValueError(f"`{name}` takes no parameter")
+        return Operator(name)
+    low, high = _PARAMETER_RANGES[name]
+    with suppress(ValidationError):
+        if low <= (number := TypeAdapter[float](Number).validate_python(parameter)) <= high:
+            return Operator(name, number)
+    raise ValueError(f"`{name}` takes a number from {low:g} to {high:g}, as in `{{{name}: 1}}`")
 
 
 _SPELLING = str | dict[str, float]
 _written = PlainSerializer(Operator.to_data, return_type=_SPELLING)
-And = Annotated[Operator, PlainValidator(_operator_reader([*DUALS]), _SPELLING), _written]
-Or = Annotated[Operator, PlainValidator(_operator_reader([*DUALS.values()]), _SPELLING), _written]
+And = Annotated[Operator, PlainValidator(partial(_read_operator, [*DUALS]), _SPELLING), _written]
+Or = Annotated[Operator, PlainValidator(partial(_read_operator, _ORS), _SPELLING), _written]
 
 LambdaCut = Annotated[
     Annotated[Degree, Tag("<all>")] | Annotated[dict[Name, Degree], Tag("<each>")],

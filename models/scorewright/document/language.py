@@ -1,7 +1,7 @@
 """The rule language: parsing, with every name checked against the model's own."""
 
 from collections import ChainMap
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from scorewright.document.spellings import fold
@@ -20,7 +20,9 @@ from scorewright.document.syntax import (
     Or,
     Relation,
     Rule,
+    atoms,
     is_on,
+    names_in,
     turned,
 )
 from scorewright.document.tokens import KEYWORDS, Cursor, ParseError, StopParsingError, Token, spell
@@ -53,6 +55,13 @@ class Vocabulary(NamedTuple):
     @property
     def variables(self) -> Mapping[str, InputWords | None]:
         return ChainMap(self.inputs, self.results)  # type: ignore[arg-type]
+
+    def results_in(self, conditions: Iterable[Condition | None]) -> list[str]:
+        found = []
+        for condition in conditions:
+            found += [atom.block for atom in atoms(condition) if isinstance(atom, Concluded)]
+            found += [name for name in names_in(condition) if name in self.results]
+        return list(dict.fromkeys(found))
 
 
 def parse_rule(text: str, vocabulary: Vocabulary) -> tuple[Rule | None, list[ParseError]]:

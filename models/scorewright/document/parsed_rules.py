@@ -5,7 +5,7 @@ This works from plain data, so that an error in one section does not hide those 
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from graphlib import CycleError, TopologicalSorter
+from graphlib import TopologicalSorter
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -14,14 +14,7 @@ from scorewright.document.decision_table import BadKeyError, Row, parse_key
 from scorewright.document.formula import Formula, operands_of, parse_formula
 from scorewright.document.language import InputWords, Vocabulary, parse_rule, suggest_spelling
 from scorewright.document.offers import MAX_OFFERS, MAX_TABLE_KEYS, MAX_TABLE_ROWS
-from scorewright.document.results import (
-    GRADE,
-    PROBABILITY,
-    SCORE,
-    Reader,
-    order_errors,
-    results_in,
-)
+from scorewright.document.results import GRADE, PROBABILITY, SCORE, Reader, circle_in, order_errors
 from scorewright.document.spellings import fold
 from scorewright.document.syntax import FuzzyRule, Rule, atoms
 from scorewright.document.tokens import ParseError
@@ -66,12 +59,12 @@ def _readers(parsed: ParsedRules, vocabulary: Vocabulary) -> Iterator[Reader]:
             offer = name if section == "offers" else None
             yield Reader(f"{section}.{name}.formula", f"formula of `{name}`", offer, results)
     for name, rows in parsed.tables.items():
-        results = results_in((key for row in rows for key in row.keys), vocabulary)
+        results = vocabulary.results_in(key for row in rows for key in row.keys)
         yield Reader(f"offers.{name}.by", f"table of `{name}`", name, results)
     for id, rule in parsed.rules.items():
         if isinstance(rule, FuzzyRule):
             offer = rule.output if rule.output in vocabulary.offers else None
-            results = results_in([rule.condition], vocabulary)
+            results = vocabulary.results_in([rule.condition])
             yield Reader(f"rules.{id}", f"rule `{id}`", offer, results)
 
 
@@ -87,7 +80,7 @@ def _read_tables(
         for key in (key for key in by if key not in variables):
             hint = suggest_spelling(key, variables)
             cause = "the model has no `grades`" if key == GRADE else f"no input `{key}`{hint}"
-            errors.append(ErrorDetail(f"offers.{name}.by", f"offers.{name}.by: {cause}"))
+            errors.append(ErrorDetail.at(f"offers.{name}.by", cause))
         columns = [(key, words) for key in by if (words := variables.get(key))]
         rows = tables[name] = []
         for at, row in enumerate(given[:MAX_TABLE_ROWS] if len(columns) == len(by) else ()):
@@ -101,8 +94,8 @@ def _read_tables(
                 errors.append(ErrorDetail(f"offers.{name}.table.{at}", message))
         keys = (key for table in tables.values() for row in table for key in row.keys)
         if sum(1 for key in keys for _ in atoms(key)) > MAX_CONDITIONS:
-            message = f"offers: more than {MAX_CONDITIONS:,} keys in all the tables"
-            errors.append(ErrorDetail("offers", message))
+            cause = f"more than {MAX_CONDITIONS:,} keys in all the tables"
+            errors.append(ErrorDetail.at("offers", cause))
             break
     return tables
 
@@ -121,7 +114,7 @@ def _read_rules(
             conditions += sum(1 for _ in atoms(rule.condition))
         if conditions > MAX_CONDITIONS:
             errors.append(
-                ErrorDetail("rules", f"rules: more than {MAX_CONDITIONS:,} conditions in all")
+                ErrorDetail.at("rules", f"more than {MAX_CONDITIONS:,} conditions in all")
             )
             break
     return rules
@@ -146,15 +139,11 @@ def _read_formulas(
 ) -> dict[str, Formula]:
     formulas = _parse_formulas("inputs", inputs, vocabulary, errors)
     uses = {name: operands_of(formula) for name, formula in formulas.items()}
-    try:
-        return {n: formulas[n] for n in TopologicalSorter(uses).static_order() if n in formulas}
-    except CycleError as error:
-        circle = error.args[1]
-        path = " → ".join(f"`{name}`" for name in reversed(circle))
-        errors.append(
-            ErrorDetail(f"inputs.{circle[0]}.formula", f"formulas run in a circle: {path}")
-        )
+    if circle := circle_in(uses):
+        message = "formulas run in a circle: " + " → ".join(f"`{name}`" for name in circle)
+        errors.append(ErrorDetail(f"inputs.{circle[0]}.formula", message))
         return formulas
+    return {n: formulas[n] for n in TopologicalSorter(uses).static_order() if n in formulas}
 
 
 def _placed(found: Iterable[ParseError], field: str, what: str, code: str) -> Iterator[ErrorDetail]:
@@ -180,7 +169,7 @@ def _unknown_names(data: Mapping[str, Any], vocabulary: Vocabulary) -> Iterator[
                 message = f"{place}.lambda_cut: no output term `{term}`{suggest(term, terms)}"
                 yield ErrorDetail(f"{place}.lambda_cut.{term}", message)
     for name in [name for name in _texts(data.get("locked")) if name not in rules][:MAX_ERRORS]:
-        yield ErrorDetail("locked", f"locked: no rule `{name}`{suggest(name, rules)}")
+        yield ErrorDetail.at("locked", f"no rule `{name}`{suggest(name, rules)}")
 
 
 def _vocabulary(data: Mapping[str, Any]) -> Vocabulary:

@@ -62,8 +62,8 @@ def path_errors(paths: Mapping[str, Steps]) -> Iterator[ErrorDetail]:
             kind = type(steps[depth]) if depth < len(steps) else None
             held, other = kinds.setdefault(steps[:depth], (kind, name))
             if other != name and (kind is None or held is not kind):
-                field, place = f"inputs.{name}.path", spell_path(steps[:depth])
-                yield ErrorDetail(field, f"{field}: clashes with `{other}` at `{place}`")
+                cause = f"clashes with `{other}` at `{spell_path(steps[:depth])}`"
+                yield ErrorDetail.at(f"inputs.{name}.path", cause)
                 break
 
 

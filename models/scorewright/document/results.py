@@ -1,11 +1,9 @@
 """What rules and offers may read besides the inputs, and the order in which it is known."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
-from scorewright.document.language import Vocabulary
-from scorewright.document.syntax import Concluded, Condition, atoms, names_in
 from scorewright.errors import ErrorDetail
 
 SCORE, PROBABILITY, GRADE = "score", "probability_of_default", "grade"
@@ -20,21 +18,13 @@ class Reader(NamedTuple):
     results: list[str]
 
 
-def results_in(conditions: Iterable[Condition | None], vocabulary: Vocabulary) -> list[str]:
-    found = []
-    for condition in conditions:
-        found += [atom.block for atom in atoms(condition) if isinstance(atom, Concluded)]
-        found += [name for name in names_in(condition) if name in vocabulary.results]
-    return list(dict.fromkeys(found))
-
-
 def order_errors(readers: list[Reader], offers: list[str]) -> Iterator[ErrorDetail]:
     """The score reads only inputs, and an offer reads no offer from its own place on."""
     uses: dict[str, list[str]] = {name: [] for name in offers}
     for reader in readers:
         if reader.offer is not None:
             uses[reader.offer] += reader.results
-    circle = _circle(uses)
+    circle = circle_in(uses)
     for field, title, offer, results in readers:
         for name in results:
             if offer is None:
@@ -49,7 +39,7 @@ def order_errors(readers: list[Reader], offers: list[str]) -> Iterator[ErrorDeta
             yield ErrorDetail(field, f"{title} reads `{name}`, {why}")
 
 
-def _circle(uses: Mapping[str, list[str]]) -> list[str]:
+def circle_in(uses: Mapping[str, list[str]]) -> list[str]:
     try:
         TopologicalSorter(uses).prepare()
     except CycleError as error:

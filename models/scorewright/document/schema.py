@@ -4,12 +4,13 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import chain
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError, field_validator
 
 from scorewright.document.base import Count, Name, Section, Text
-from scorewright.document.blocks import RuleBlock, offer_blocks, rule_blocks
+from scorewright.document.blocks import RuleBlock, rule_blocks
 from scorewright.document.decision import Blend, Calibration, Line, Points, Policy, Scale
 from scorewright.document.factors import MAX_FACTORS, Factor
 from scorewright.document.formula import Formula, operands_of
@@ -95,10 +96,8 @@ class Document(Section):
     @cached_property
     def fuzzy_rules(self) -> dict[str, FuzzyRule]:
         """Those that make the score."""
-        rules = self.parsed_rules.items()
-        return {
-            id: r for id, r in rules if isinstance(r, FuzzyRule) and r.output not in self.offers
-        }
+        rules, offered = self.parsed_rules.items(), self.offer_rules
+        return {id: r for id, r in rules if isinstance(r, FuzzyRule) and id not in offered}
 
     @cached_property
     def offer_rules(self) -> dict[str, FuzzyRule]:
@@ -107,7 +106,16 @@ class Document(Section):
 
     @cached_property
     def offer_blocks(self) -> dict[str, RuleBlock]:
-        return offer_blocks(self.offers, self.inference, self.offer_rules)
+        return {
+            name: RuleBlock(
+                ("offers", name),
+                offer.as_output(name),
+                offer.settings(self.inference),
+                {id: rule for id, rule in self.offer_rules.items() if rule.output == name},
+            )
+            for name, offer in self.offers.items()
+            if offer.terms
+        }
 
     @cached_property
     def blocks(self) -> dict[str, RuleBlock]:
@@ -134,12 +142,10 @@ class Document(Section):
     @cached_property
     def read_after_score(self) -> tuple[str, ...]:
         """The variables that crisp rules and offers read."""
-        names = [name for condition in self._later_conditions() for name in names_in(condition)]
-        names += [
-            n for formula in self.parsed.offer_formulas.values() for n in operands_of(formula)
-        ]
-        names += [key for offer in self.offers.values() for key in offer.by]
-        return tuple(dict.fromkeys(names))
+        by_conditions = map(names_in, self._later_conditions())
+        by_formulas = map(operands_of, self.parsed.offer_formulas.values())
+        keys = (offer.by for offer in self.offers.values())
+        return tuple(dict.fromkeys(chain(*by_conditions, *by_formulas, *keys)))
 
     @cached_property
     def variables(self) -> dict[str, Input]:
@@ -214,9 +220,7 @@ class Document(Section):
     def idle_inputs(self) -> frozenset[str]:
         """The optional inputs and formulas that nothing reads, on which no decision depends."""
         read = self.with_operands({*self.scored_inputs, *self.read_after_score})
-        return frozenset(
-            n for n, spec in self.inputs.items() if n not in read and not spec.is_required
-        )
+        return frozenset(n for n, spec in self.inputs.items() if not spec.is_required) - read
 
     @property
     def protected(self) -> tuple[str, ...]:
@@ -337,7 +341,9 @@ def parse_document(data: Any, earlier_errors: Iterable[ErrorDetail] = ()) -> Doc
         document = Document.model_validate(data)
     except ValidationError as error:
         errors += schema_errors(error)
-        if isinstance(data, dict) and _has_plain_names(data):
+        # Without a mapping of inputs, every name in every rule would be one more error.
+        has_inputs = isinstance(data, dict) and isinstance(data.get("inputs"), dict)
+        if has_inputs and isinstance(data.get("output", {}), dict):
             errors += parse_rules(data).errors
         raise ModelError(errors[:MAX_ERRORS]) from None
     errors += [
@@ -350,49 +356,31 @@ def parse_document(data: Any, earlier_errors: Iterable[ErrorDetail] = ()) -> Doc
     return document
 
 
-def _has_plain_names(data: dict[str, Any]) -> bool:
-    """Without a mapping of inputs, every name in every rule would be one more error."""
-    return isinstance(data.get("inputs"), dict) and isinstance(data.get("output", {}), dict)
-
-
 def _misplaced(document: Document) -> Iterator[ErrorDetail]:
     """Sections that need each other, or rule each other out."""
-    factors, output = bool(document.factors), document.output is not None
-    has_base, has_share = document.base_points is not None, bool(document.blend.model_fields_set)
-    for field, is_wrong, message in [
-        ("output", not output and not factors, "this is required, unless the model has `factors`"),
-        ("output", output and factors, "a model has `factors` or one `output`, and not both"),
-        (
-            "base_points",
-            factors and not has_base,
-            "this is required: the factors' points add to it",
-        ),
-        ("base_points", has_base and not factors, "only a model with `factors` has this"),
-        (
-            "format",
-            document.adds_points and document.format < 2,
-            "`factors` and a network's `limit` need `format: 2`",
-        ),
-        (
-            "format",
-            (document.grades or document.offers) and document.format < 2,
-            "`grades` and `offers` need `format: 2`",
-        ),
-        (
-            "blend",
-            has_share and document.network_limit,
-            "a network with a `limit` has no share; to blend, train again with one",
-        ),
-    ]:
-        if is_wrong:
-            yield ErrorDetail(field, f"{field}: {message}")
+    at, factors = ErrorDetail.at, document.factors
+    if not (document.output or factors):
+        yield at("output", "this is required, unless the model has `factors`")
+    if document.output and factors:
+        yield at("output", "a model has `factors` or one `output`, and not both")
+    if factors and document.base_points is None:
+        yield at("base_points", "this is required: the factors' points add to it")
+    if not factors and document.base_points is not None:
+        yield at("base_points", "only a model with `factors` has this")
+    if document.format < 2 and document.adds_points:
+        yield at("format", "`factors` and a network's `limit` need `format: 2`")
+    if document.format < 2 and (document.grades or document.offers):
+        yield at("format", "`grades` and `offers` need `format: 2`")
+    if document.blend.model_fields_set and document.network_limit:
+        yield at("blend", "a network with a `limit` has no share; to blend, train again with one")
     results = [SCORE, PROBABILITY, *document.factors, *([GRADE] if document.grades else [])]
     results += [document.output.name] if document.output else []
     for name in document.offers:
         if name in document.inputs or name in results:
             owner = "an input" if name in document.inputs else "a factor, output or result"
-            message = f"offers.{name}: {owner} has this name, so a rule could not tell them apart"
-            yield ErrorDetail(f"offers.{name}", message)
+            yield at(
+                f"offers.{name}", f"{owner} has this name, so a rule could not tell them apart"
+            )
 
 
 def _disagreements(document: Document) -> Iterator[ErrorDetail]:
@@ -400,13 +388,10 @@ def _disagreements(document: Document) -> Iterator[ErrorDetail]:
         yield from document.network.errors(document.inputs)
     higher_is = document.higher_is
     if document.fuzzy_line.slope * (1 if higher_is == "riskier" else -1) <= 0:
-        yield ErrorDetail(
-            "calibration.fuzzy.slope",
-            f"calibration.fuzzy.slope: its sign disagrees with `higher_is: {higher_is}`; "
-            "remove `calibration`, then train again",
-        )
+        cause = f"its sign disagrees with `higher_is: {higher_is}`; remove `calibration`"
+        yield ErrorDetail.at("calibration.fuzzy.slope", f"{cause}, then train again")
     if document.blend_line.slope <= 0:
-        yield ErrorDetail("calibration.blend.slope", "calibration.blend.slope: must be above 0")
+        yield ErrorDetail.at("calibration.blend.slope", "must be above 0")
 
 
 def _sha256(text: str) -> str:

@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 from scorewright.document.base import printable
 from scorewright.errors import ErrorDetail, code_of, suggest
 
+# Pydantic puts our union tags, and `[key]`, among the keys of a path.
 _MARKERS = ("<number>", "<category>", "<date>", "<all>", "<each>", "<text>", "<coded>", "[key]")
 _MESSAGES = {
     "missing": "this is required",
@@ -24,11 +25,10 @@ _MESSAGES = {
 
 
 def schema_errors(error: ValidationError) -> Iterator[ErrorDetail]:
-    found = error.errors(include_url=False)
-    for details in found:
+    for details in error.errors(include_url=False):
         if details["type"] == "too_short" and details["input"]:
             continue  # It is short only because its items have errors of their own.
-        path = [printable(part) for part in details["loc"] if not _is_marker(part)]
+        path = [printable(part) for part in details["loc"] if part not in _MARKERS]
         field, code = ".".join(path), code_of(details["type"])
         for message in _message(details).splitlines():
             yield ErrorDetail(field, f"{field or 'the model'}: {message}", code)
@@ -47,8 +47,3 @@ def _message(details: ErrorDetails) -> str:
         return "at least one entry is needed"
     message = details["msg"].removeprefix("Value error, ").replace("Input should be", "expected")
     return _MESSAGES.get(kind, message)
-
-
-def _is_marker(part: str | int) -> bool:
-    """Pydantic puts our union tags, and `[key]`, among the keys of a path."""
-    return part in _MARKERS
