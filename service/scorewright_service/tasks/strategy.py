@@ -54,11 +54,11 @@ def try_policy(
         before = beside(found, lambda model: strategy_table(model, sample))
         return Trial(found, before, "log" if logged else "made_up", len(sample), [])
 
-    from scorewright.learning.strategy import run_strategy
+    from scorewright.learning.strategy import cutoffs
 
     target = selection.target or ""
     frame = from_file(database, selection.dataset, [target, *saved.document.asked_inputs])
-    run = partial(run_strategy, frame=frame, target=target, bad=selection.bad, good=selection.good)
+    run = partial(cutoffs, frame=frame, target=target, bad=selection.bad, good=selection.good)
     summary = run(tried, gain=gain, loss=loss)
     table = Strategy(summary.cut_offs, summary.current, summary.proposed)
     notes = [note.message for note in summary.notes]

@@ -130,7 +130,7 @@ def match_chart(match: MatchIndex, counts: list[int]) -> Markup:
 def strategy_chart(strategy: Strategy, approve_from: float | None) -> Markup:
     lines = [line for line in strategy.cut_offs if line.default_rate is not None]
     rates = [(each.approval_rate, each.default_rate, each.predicted_default_rate) for each in lines]
-    approved, seen, predicted = np.reshape(rates, (-1, 3)).T
+    approved, seen, predicted = np.array(rates).reshape(-1, 3).T
     with canvas(3.5, 3.1, left=0.62) as axes:
         axes.plot(approved, seen, c=BLUE, label="Observed")
         axes.plot(approved, predicted, c=ORANGE, ls="--", label="Predicted")

@@ -27,7 +27,9 @@ class Binning(NamedTuple):
         if self.categorical:
             places = np.where(column >= 0, column, missing).astype(np.int64)
         else:
-            places = sum((column >= edge for edge in self.edges), np.isnan(column) * missing)
+            places = np.isnan(column) * missing
+            for edge in self.edges:
+                places += column >= edge
             for place, code in enumerate(self.codes, len(self.edges) + 1):
                 places[column == code] = place
         return whole_counts(places, weights, len(self.labels))
