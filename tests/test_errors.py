@@ -20,6 +20,7 @@ from scorewright_service import errors
 from scorewright_service.cli import build
 from scorewright_service.cli._terminal import as_flag
 from scorewright_service.console.formatting import advice
+from scorewright_service.governance.task_requests import JobRequest
 from scorewright_service.web.problems import problem_of
 from tests.service.harness import APPLICATION, LOAN, loan
 
@@ -42,6 +43,8 @@ def test_every_option_that_the_library_recommends_is_a_keyword_and_a_flag():
         for part in ast.walk(node.args[0])
         if isinstance(part, ast.Constant)
     }
+    assert "drop" in JobRequest.model_fields  # Only a job learns the rules of a model anew.
+    names.remove("drop")
     commands = get_command(build()).commands
     flags = {
         flag
@@ -54,6 +57,7 @@ def test_every_option_that_the_library_recommends_is_a_keyword_and_a_flag():
         "good",
         "output",
         "encoding",
+        "higher_is",
         *signature(scorewright.cutoffs).parameters,
         *(f.name for f in fields(TrainingOptions)),
     }

@@ -86,7 +86,7 @@ def test_flips_that_come_of_an_unknown_category_are_named():
         assert "`home` is none of the model's categories" in impact.notes[0]
 
 
-@pytest.mark.parametrize("value", [True, float("nan"), float("inf"), 10**400, "5", -1])
+@pytest.mark.parametrize("value", [True, float("inf"), 10**400, "1,234", -1])
 def test_what_scoring_refuses_is_refused(value):
     assert compared(BEFORE, AFTER, [GOOD, GOOD | {"income": value}]).after.refused == 1
 

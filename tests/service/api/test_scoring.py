@@ -53,6 +53,7 @@ def test_a_decision_reads_back_as_it_was_sent(server):
     assert logged == answer.json() | sent | {
         "caller": "origination",
         "release": version("scorewright"),
+        "final_decision": "refer",
     }
     assert (logged["model"], logged["version"]) == ("loan", 1)
 

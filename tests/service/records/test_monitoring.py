@@ -81,9 +81,8 @@ def test_stored_tallies_spare_the_reading_of_applications(service, monkeypatch):
     erase_applicant(service, ADMIN, made[0].reference)
     service.rollups.catch_up()
     model, read = service.models.version("loan", 1), []
-    monkeypatch.setattr(
-        model, "read", lambda rows, real=model.read: read.extend(rows) or real(rows)
-    )
+    real = model.read
+    monkeypatch.setattr(model, "read", lambda rows, days: read.extend(rows) or real(rows, days))
     assert monitor_version(service, ADMIN, "loan").volumes.decisions == 399
     assert 0 < len(read) <= 3 * 20
 

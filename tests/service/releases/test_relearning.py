@@ -93,6 +93,7 @@ def test_a_job_may_ask_to_drop_each_of_them(guarded):
 def test_a_protected_attribute_inside_an_application_is_stored_as_protected(desk):
     training = {"rows": 500, "defaults": 100, "protected": ["Sex", "age"]}
     publish(desk.database, written(name=desk.name, training=training).document)
+    desk.server.service.models.catch_up()
     plain = {name: SAFE[name] for name in written().document.asked_inputs}
     usual, sent = desk.score_all([plain, plain | {"sex": "f", "age": 40}])
     assert sent["score"] == usual["score"]
