@@ -8,10 +8,10 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from scorewright.analysis.changes.requests import request_changes
 from scorewright.analysis.past_applications import PastApplications
 from scorewright.analysis.statistics.offer_changes import OfferChanges
 from scorewright.analysis.statistics.swap_sets import REFUSED, Impact, Side, Swaps
-from scorewright.document.paths import spell_path
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
 from scorewright.scoring.result import PolicyWarning
@@ -28,9 +28,9 @@ _MAX_CAUSES = 3  # Of refusals or of warnings, for each model; one or two fields
 class Comparison(Swaps):
     """Scores each piece with both models, whose inputs may differ."""
 
-    def __init__(self, before: Model, after: Model) -> None:
+    def __init__(self, before: Model, after: Model, *, is_rollback: bool = False) -> None:
         super().__init__()
-        self._models = before, after
+        self._models, self._is_rollback = (before, after), is_rollback
         self._offers = OfferChanges(before.document, after.document)
         self._causes: tuple[Counter[str], ...] = Counter(), Counter()
         self._warnings: tuple[Counter[str], ...] = Counter(), Counter()
@@ -81,22 +81,8 @@ class Comparison(Swaps):
 
     def _notes(self) -> list[str]:
         before, after = (model.document for model in self._models)
-        old, new = before.paths, after.paths
-        notes = [
-            f"The new model no longer takes `{name}`. It was left out here, but a request that "
-            "still sends it will be refused."
-            for name in old
-            if name not in new and after.other_fields == "refuse"
-        ]
-        notes += [
-            f"The new model looks for `{name}` at `{spell_path(new[name])}`, and no longer at "
-            f"`{spell_path(steps)}`. Callers must send it there."
-            for name, steps in old.items()
-            if new.get(name, steps) != steps
-        ]
-        if (before.other_fields, after.other_fields) == ("ignore", "refuse"):
-            notes.append("The new model refuses a request with fields that it does not read.")
-        notes += [f"The new model takes a new field, `{name}`." for name in new if name not in old]
+        changes = request_changes(before, after, is_rollback=self._is_rollback)
+        notes = [change.message for change in changes]
         for which, causes, warnings in zip(
             ("current", "new"), self._causes, self._warnings, strict=True
         ):

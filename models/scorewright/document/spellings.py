@@ -88,3 +88,8 @@ class Labels:
             return code
         key = label_key(label)
         return self._exact.get(key, self._alike.get(key))
+
+
+def code_name(code: float) -> str:
+    """The name of a special code that was given none: -9 is `code_minus_9`."""
+    return "code_" + f"{code:.15g}".replace("-", "minus_").replace(".", "_").replace("+", "")

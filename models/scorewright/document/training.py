@@ -13,6 +13,15 @@ FAR_RATIO = 4  # An age of 2 is far from 18, and -900 from -1, however wide the 
 _FARTHEST = 1_000
 _LEAST_EDGES = 5  # With fewer, one value fills most deciles, and their span says little.
 
+# The codes of training's notes that put the model in doubt. The others only inform.
+CAUTIONS = frozenset(
+    (
+        *("no_signal", "few_cases", "not_held_out", "approved_only", "silent_rules"),
+        *("likely_leak", "likely_date", "likely_special_code", "kept_protected", "no_as_of"),
+        *("worse_out_of_time", "miscalibrated_out_of_time", "unknown_category", "unreadable"),
+    )
+)
+
 
 class Bins(Section):
     """A histogram. Bin k holds edges[k − 1] ≤ x < edges[k]; the first and last are open."""
@@ -93,6 +102,9 @@ class Development(Section):
     columns_left_out: Annotated[dict[Name, Text], "why, for each"] = {}
     rows_left_out: Annotated[dict[Text, Count], "how many, for each cause"] = {}
     proxies: Annotated[tuple[Text, ...], "inputs that stand in for a protected attribute"] = ()
+    auc: Annotated[Number, "of the whole score, out of fold"] | None = None
+    later_auc: Annotated[Number, "on the latest loans, if those were kept apart"] | None = None
+    cautions: Annotated[tuple[Text, ...], "what training warned of"] = ()
 
 
 Rate = Annotated[Number, Field(gt=0, lt=1)]

@@ -9,10 +9,10 @@ import numpy as np
 
 from scorewright.document import Document
 from scorewright.document.base import MAX_TEXT_LENGTH, printable
-from scorewright.document.training import Development, Outcome
+from scorewright.document.training import CAUTIONS, Development, Outcome
 from scorewright.learning.options import TrainingOptions
 from scorewright.learning.preparation.sample import TableSample
-from scorewright.learning.summary import Proxy
+from scorewright.learning.summary import Fit, Note, OutOfTime, Proxy
 
 
 def with_development_record(
@@ -21,6 +21,8 @@ def with_development_record(
     options: TrainingOptions,
     left_out: Mapping[str, str],
     proxies: Sequence[Proxy],
+    fit: Fit,
+    out_of_time: OutOfTime | None,
 ) -> Document:
     assert document.training
     record = Development(
@@ -34,8 +36,17 @@ def with_development_record(
         columns_left_out={printable(name): why for name, why in left_out.items() if name.strip()},
         rows_left_out=sample.left_out,
         proxies=tuple(proxy.message for proxy in proxies),
+        auc=round((fit.figures.get("blend") or fit.figures["rules"]).auc.value, 3),
+        later_auc=round(out_of_time.figures.auc.value, 3) if out_of_time else None,
+        cautions=tuple(_without_advice(note) for note in fit.notes if note.code in CAUTIONS),
     )
     return document.replace(training=document.training.model_copy(update={"development": record}))
+
+
+def _without_advice(note: Note) -> str:
+    """The options to use are for whoever trains, and not for those who read the model."""
+    text = note.message.partition("; ")[0].partition(": if ")[0] if note.parts else note.message
+    return text[:MAX_TEXT_LENGTH]
 
 
 def _hash_of(sample: TableSample) -> str:

@@ -103,8 +103,3 @@ class TrainingOptions:
 def check_default_rate(rate: float | None) -> None:
     if rate is not None and not _LEAST_RATE <= rate <= 1 - _LEAST_RATE:
         raise ScorewrightError("the default rate is a share between 0 and 1, such as 0.04 for 4%")
-
-
-def code_name(code: float) -> str:
-    """The name of a special code that was given none: -9 is `code_minus_9`."""
-    return "code_" + f"{code:.15g}".replace("-", "minus_").replace(".", "_").replace("+", "")

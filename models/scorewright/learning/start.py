@@ -69,6 +69,17 @@ class Start(NamedTuple):
     left_out: Mapping[str, str] = {}  # Why, for each column that is no input.
 
 
+class Prepared(NamedTuple):
+    specs: dict[str, Input]  # The inputs to learn rules from, whose values the sample holds.
+    kept: dict[str, Input]  # Those of an earlier model's crisp rules and offers.
+    unscored: dict[str, Floats]  # The values of the kept inputs that are not among the `specs`.
+    sample: TableSample
+    free: set[str]
+    protected: tuple[str, ...]
+    notes: list[Note]
+    left_out: Mapping[str, str]
+
+
 def start_from(
     base: Model,
     frame: Frame,
@@ -170,19 +181,16 @@ def _no_surer(line: Line, base: Document, output: Floats, sample: TableSample) -
     return chained(earlier, fit_rising_line(log_odds, sample[covered], steepest=1.0))
 
 
-def start_afresh(
+def prepare(
     frame: Frame,
     target: str,
     bad: Labels,
     good: Labels,
     options: TrainingOptions,
-    progress: Callable[[float], None],
-    replacing: Document | None = None,
-    *,
-    is_blend: bool = False,
-    dates: Dates | None = None,
-) -> Start:
-    """Work out the inputs and learn the rules, beside what is kept of an earlier model."""
+    replacing: Document | None,
+    dates: Dates | None,
+) -> Prepared:
+    """Work out the inputs, beside those that are kept of an earlier model."""
     table = to_polars(frame)
     earlier = _still_protected(replacing.protected if replacing else (), table, options)
     column = target_column(table, target)
@@ -216,8 +224,36 @@ def start_afresh(
         name: spec.model_copy(update={"monotone": None}) if name in free and spec.monotone else spec
         for name, spec in inputs.specs.items()
     }
-    sample, scale = replace(sample, values=inputs.values), replacing.scale if replacing else Scale()
+    unscored = {name: columns[name] for name in kept if name not in specs}
+    readers = "crisp rules and offers" if crisp and crisp.offers else "crisp rules"
+    notes = [note for note in inputs.notes if note.column not in (*unscored, *namesakes)] + [
+        Note("crisp_only", name, f"`{name}` stays an input for the {readers}, and is not scored")
+        for name in unscored
+    ]
+    notes += [
+        Note("excluded", name, f"`{name}` has the name of one of the model's own results")
+        for name in namesakes
+    ]
+    sample, protected = replace(sample, values=inputs.values), _united(inputs.protected, earlier)
+    return Prepared(specs, kept, unscored, sample, free, protected, notes + said, inputs.left_out)
 
+
+def start_afresh(
+    frame: Frame,
+    target: str,
+    bad: Labels,
+    good: Labels,
+    options: TrainingOptions,
+    progress: Callable[[float], None],
+    replacing: Document | None = None,
+    *,
+    is_blend: bool = False,
+    dates: Dates | None = None,
+) -> Start:
+    """Learn the rules, beside what is kept of an earlier model."""
+    found = prepare(frame, target, bad, good, options, replacing, dates)
+    specs, kept, sample, free = found.specs, found.kept, found.sample, found.free
+    scale = replacing.scale if replacing else Scale()
     progress(0.0)
     learned = learn_factors(
         specs, sample, free=free, scale=scale, seed=options.seed, progress=progress
@@ -226,7 +262,7 @@ def start_afresh(
     for name in learned.left_out:
         if name in kept or is_blend:  # Something reads it after all, so it is asked for as usual.
             sections[name] = specs[name].model_dump(exclude_unset=True, exclude_none=True)
-    unscored = {name: spec for name, spec in kept.items() if name not in sections}
+    unscored = {name: kept[name] for name in found.unscored}
     document = parse_document(
         {
             "format": FORMAT,
@@ -238,21 +274,9 @@ def start_afresh(
         }
     )
     document = with_kept_rules(document, replacing) if replacing else document
-    rest = [columns[name] for name in unscored]
-    values = np.vstack([inputs.values, *rest]) if rest else inputs.values
-    sample = replace(sample, values=values)
-    protected = _united(inputs.protected, earlier)
-    _protected_inputs(document, protected)
-    readers = "crisp rules and offers" if document.offers else "crisp rules"
-    notes = [note for note in inputs.notes if note.column not in (*unscored, *namesakes)] + [
-        Note("crisp_only", name, f"`{name}` stays an input for the {readers}, and is not scored")
-        for name in unscored
-    ]
-    notes += [
-        Note("excluded", name, f"`{name}` has the name of one of the model's own results")
-        for name in namesakes
-    ]
-    notes += said
+    if unscored:
+        sample = replace(sample, values=np.vstack([sample.values, *found.unscored.values()]))
+    _protected_inputs(document, found.protected)
     held_out, excluded = scale.log_odds(learned.held_out), list(unscored)
     return Start(
         document,
@@ -260,10 +284,10 @@ def start_afresh(
         held_out,
         free,
         excluded,
-        protected,
-        notes,
+        found.protected,
+        found.notes,
         learned,
-        left_out=inputs.left_out,
+        left_out=found.left_out,
     )
 
 

@@ -123,7 +123,6 @@ def run_training(
     is_usual = options.network == usual_network(base, options)
     given = replace(options, network=None) if is_usual else options
     left_out = {**start.left_out, **unread}
-    document = with_development_record(document, start.sample, given, left_out, proxies)
     model = Model(document)
     held_out = {"rules": start.held_out}
     if scorers.network is not None:
@@ -163,9 +162,12 @@ def run_training(
         incumbent=parts.incumbent,
     )
     progress("Done", 1.0)
-    if replacing and not base:
-        model = Model(with_kept_shape(document, replacing))
-    return model, summary
+    document = with_development_record(
+        document, start.sample, given, left_out, proxies, fit, parts.out_of_time
+    )
+    return Model(
+        with_kept_shape(document, replacing) if replacing and not base else document
+    ), summary
 
 
 def _stage(progress: Progress, name: str, first: float, last: float) -> Callable[[float], None]:

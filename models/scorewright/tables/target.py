@@ -9,7 +9,7 @@ import polars as pl
 
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.document.spellings import ODD_SPACES
+from scorewright.document.spellings import MISSING, ODD_SPACES
 from scorewright.errors import LEAST_NAMED, DataError, Option
 from scorewright.tables.cells import read_labels
 from scorewright.tables.columns import match_columns, name_key
@@ -48,6 +48,15 @@ class Target(NamedTuple):
     repaid_is: list[str]
 
 
+class OutcomeList(NamedTuple):
+    values: dict[str, int]
+    unlisted: int
+    missing: int
+    distinct: int
+    bad: list[str]
+    good: list[str]
+
+
 def target_column(frame: Frame, target: str) -> pl.Series:
     return to_polars(frame, match_columns([target], headers_of(frame)).values()).to_series()
 
@@ -77,8 +86,7 @@ def read_target(column: pl.Series, bad: Labels = None, good: Labels = None) -> T
     """`bad` and `good` are the values that mean a default and a repayment."""
     name, bad_values, good_values = column.name, _given(bad), _given(good)
     labels = _normal(read_labels(column, [*bad_values, *good_values]))
-    tally = labels.drop_nulls().alias("label").value_counts().rows()
-    counts: dict[str, int] = dict(sorted(tally, key=lambda pair: (-pair[1], pair[0])))
+    counts = _counts(labels)
     holds = f"the outcome `{name}` holds {_listed(counts, counts)}"
     if not bad_values:
         bad_values = [pair[0] for pair in _PLAIN if counts.keys() <= set(pair)][:1]
@@ -106,6 +114,26 @@ def read_target(column: pl.Series, bad: Labels = None, good: Labels = None) -> T
         cause = f"`{name}` holds a third value, neither good nor bad: {_listed(others, counts)}"
         left_out[cause] = sum(counts[value] for value in others)
     return Target(defaulted, bad_values, left_out, name, good_values)
+
+
+def list_outcomes(column: pl.Series) -> OutcomeList:
+    """For someone to choose from. `None` or `N/A` may be an outcome, so only a blank is missing."""
+    labels = _normal(read_labels(column, [marker for marker in MISSING if marker]))
+    counts = _counts(labels)
+    common = counts.items() if len(counts) <= _MOST_LISTED else ()
+    values = {value: rows for value, rows in common if rows >= LEAST_NAMED}
+    bad, good = list[str](), list[str]()
+    with suppress(DataError):
+        understood = read_target(column)
+        bad, good = understood.default_is, understood.repaid_is
+    unlisted = sum(counts.values()) - sum(values.values())
+    return OutcomeList(values, unlisted, labels.null_count(), len(counts), bad, good)
+
+
+def _counts(labels: pl.Series) -> dict[str, int]:
+    """The commonest first."""
+    tally = labels.drop_nulls().alias("label").value_counts().rows()
+    return dict(sorted(tally, key=lambda pair: (-pair[1], pair[0])))
 
 
 def _upside_down(name: str, bad: str, counts: dict[str, int]) -> str | None:

@@ -61,7 +61,8 @@ Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")
 
 
 def special_codes(texts: list[str]) -> dict[str, dict[str, float]]:
-    from scorewright.learning.options import ANY_COLUMN, code_name
+    from scorewright.document.spellings import code_name
+    from scorewright.learning.options import ANY_COLUMN
 
     codes: dict[str, dict[str, float]] = {}
     for text in texts:

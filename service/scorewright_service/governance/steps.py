@@ -8,8 +8,8 @@ from collections.abc import Iterable
 import msgspec
 from sqlalchemy import Connection
 
+from scorewright.analysis.changes.topics import changed_topics
 from scorewright.analysis.checks import Check
-from scorewright.analysis.difference import difference
 from scorewright.analysis.impact import Impact
 from scorewright.document import Document
 from scorewright.errors import ErrorDetail
@@ -43,7 +43,7 @@ def create_model(connection: Connection, actor: str, name: str) -> bool:
 
 
 def changes_between(before: Document | None, after: Document) -> list[str]:
-    lines = [change.text for change in difference(before, after)]
+    lines = [line for topic in changed_topics(before, after).values() for line in topic.sentences()]
     more = len(lines) - _RECORDED_CHANGES
     return [*lines[:_RECORDED_CHANGES], f"and {more} more"] if more > 0 else lines
 

@@ -34,9 +34,11 @@ def findings(database: Database, document: str, selection: Selection) -> Check:
     return check(model, None if first is None else chain([first], batches))
 
 
-def impact(database: Database, active: str, candidate: str, selection: Selection) -> Impact:
+def impact(
+    database: Database, active: str, candidate: str, selection: Selection, is_rollback: bool = False
+) -> Impact:
     before, after = Model(parse_text(active)), Model(parse_text(candidate))
-    comparison = Comparison(before, after)
+    comparison = Comparison(before, after, is_rollback=is_rollback)
     selected, oldest = _selected(database, selection, after, before), ""
     if isinstance(selected, Iterator):
         for piece in selected:

@@ -58,7 +58,7 @@ def training_table(
         return TrainingTable(records_table(rows), LOGGED_OUTCOME, notes, verbatim)
     target = request.target or ""
     said: list[str] = []
-    frame = from_file(database, request.dataset, [target, *inputs], said.append)
+    frame = from_file(database, request.dataset, [*filter(None, [target]), *inputs], said.append)
     return TrainingTable(frame, target, [Note("reading", None, note) for note in said], [])
 
 

@@ -37,7 +37,10 @@ def impact(
     active = service.database.read(existing.model, name).active_version
     if active is None:
         raise Conflict(f"model `{name}` has no active version to compare with")
-    return _impact(service, active, document, selection)
+    is_rollback = bool(
+        version and service.database.read(existing.version, name, version).was_active
+    )
+    return _impact(service, active, document, selection, is_rollback)
 
 
 def shadow_impact(
@@ -65,9 +68,15 @@ def _check(service: Service, document: Document, selection: Selection) -> Check:
     return service.tasks.run(assessing.findings, document.canonical_json(), selection)
 
 
-def _impact(service: Service, active: int, document: Document, selection: Selection) -> Impact:
+def _impact(
+    service: Service,
+    active: int,
+    document: Document,
+    selection: Selection,
+    is_rollback: bool = False,
+) -> Impact:
     texts = _document(service, document.name, active).canonical_json(), document.canonical_json()
-    return service.tasks.run(assessing.impact, *texts, selection)
+    return service.tasks.run(assessing.impact, *texts, selection, is_rollback)
 
 
 def _document(service: Service, name: str, version: int | None) -> Document:

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from sqlalchemy import Connection
 
 from scorewright.errors import DataError
-from scorewright_service.access import EDITORS, MODEL_READERS, Caller
-from scorewright_service.errors import TooLarge
+from scorewright_service.access import ASSESSORS, EDITORS, MODEL_READERS, Caller
+from scorewright_service.errors import Conflict, TooLarge
 from scorewright_service.fields import Period
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import dataset_files, datasets, existing, history
 from scorewright_service.store.datasets import Dataset, File, LogQuery
+from scorewright_service.tasks import previews
+from scorewright_service.tasks.previews import OutcomeValues
 from scorewright_service.tasks.sources import survey
 from scorewright_service.usecases.erasure import finish_erasure
 from scorewright_service.usecases.paging import Page, page_of
@@ -53,6 +55,13 @@ def list_datasets(service: Service, caller: Caller, cursor: str, limit: int) -> 
 def read_dataset(service: Service, caller: Caller, id: str) -> Dataset:
     caller.require(MODEL_READERS)
     return service.database.read(existing.dataset, id)
+
+
+def outcome_values(service: Service, caller: Caller, id: str, column: str) -> OutcomeValues:
+    caller.require(ASSESSORS)
+    if not isinstance(service.database.read(existing.dataset, id).contents, File):
+        raise Conflict("a data set from the log has its own outcomes")
+    return service.tasks.run(previews.outcome_values, id, column)
 
 
 def delete_dataset(service: Service, caller: Caller, id: str) -> None:

@@ -14,6 +14,7 @@ from scorewright_service.store.datasets import Dataset, File
 from scorewright_service.store.decisions import new_ids
 from scorewright_service.store.jobs import Job
 from scorewright_service.store.schema import now
+from scorewright_service.tasks.previews import JobPreview, job_preview
 from scorewright_service.usecases.paging import Page, page_of
 
 # Hours of work for one worker. Each waiting job holds a copy of its draft.
@@ -44,6 +45,17 @@ def start_job(service: Service, caller: Caller, name: str, request: JobRequest) 
         details = {"job": id, "kind": request.kind, "dataset": request.dataset}
         history.record(connection, caller.name, "job_started", name, **details)
     return job
+
+
+def preview_job(
+    service: Service, caller: Caller, name: str | None, request: JobRequest
+) -> JobPreview:
+    """What the job would make of each column. It needs no outcome yet, nor a new model's name."""
+    caller.require(EDITORS)
+    with service.database.reading() as connection:
+        existing.dataset(connection, request.dataset)
+        found = drafts.read(connection, name) if name else None
+    return service.tasks.run(job_preview, request, found[1].canonical_json() if found else None)
 
 
 def list_jobs(

@@ -13,9 +13,8 @@ from scorewright.document.base import MAX_NAME_LENGTH
 from scorewright.document.inputs import UNKNOWN_CATEGORY, NumberInput
 from scorewright.document.inputs.category import MAX_CATEGORIES
 from scorewright.document.inputs.number import WORD_CODE
-from scorewright.document.spellings import DASH, MISSING, label_key
+from scorewright.document.spellings import DASH, MISSING, code_name, label_key
 from scorewright.errors import LEAST_NAMED, DataError
-from scorewright.learning.options import code_name
 from scorewright.learning.preparation.special_codes import Codes, find_codes
 from scorewright.learning.preparation.units import find_notation
 from scorewright.tables.cells import (

@@ -6,9 +6,9 @@ import numpy as np
 
 from scorewright.compiled import Floats
 from scorewright.document.inputs import UNKNOWN_CATEGORY, Input, NumberInput, is_known
+from scorewright.document.spellings import code_name
 from scorewright.document.tokens import spell_number
 from scorewright.errors import Option
-from scorewright.learning.options import code_name
 from scorewright.learning.preparation.columns import Reading
 from scorewright.learning.summary import Note
 

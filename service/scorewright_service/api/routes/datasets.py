@@ -4,11 +4,12 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 
-from scorewright_service.access import EDITORS, MODEL_READERS
+from scorewright_service.access import ASSESSORS, EDITORS, MODEL_READERS
 from scorewright_service.api.parameters import TAKES_FILE, Cursor, Limit, refuse_form
 from scorewright_service.api.routing import Context, Routes
 from scorewright_service.fields import Period, ShortText
 from scorewright_service.store.datasets import Dataset
+from scorewright_service.tasks.previews import OutcomeValues
 from scorewright_service.usecases import datasets
 from scorewright_service.usecases.paging import Page
 from scorewright_service.web.requests import TheUpload
@@ -50,6 +51,11 @@ def list_datasets(context: Context, cursor: Cursor = "", limit: Limit = 100) -> 
 @routes.get("/{id}", "Read what a data set holds", MODEL_READERS, 404)
 def read_dataset(context: Context, id: str) -> Dataset:
     return datasets.read_dataset(*context, id)
+
+
+@routes.get("/{id}/outcomes", "Count the values of an outcome column", ASSESSORS, 404, 409)
+def outcome_values(context: Context, id: str, column: str) -> OutcomeValues:
+    return datasets.outcome_values(*context, id, column)
 
 
 @routes.delete("/{id}", "Delete a data set", EDITORS, 404, status=204)

@@ -22,8 +22,10 @@ from scorewright_service.api.routing import Context, Routes
 from scorewright_service.fields import Closed
 from scorewright_service.governance.task_requests import Selection
 from scorewright_service.usecases import checks_and_impact, drafts
+from scorewright_service.usecases.changes import ChangeSummary, summarise
 from scorewright_service.usecases.checks_and_impact import LOGGED
 from scorewright_service.usecases.drafts import Draft, DraftStatus
+from scorewright_service.usecases.origin import Origin, origin
 
 routes = Routes("/v1/models", "Drafts")
 
@@ -78,6 +80,16 @@ def restore_draft(
 )
 def draft_status(context: Context, name: str) -> DraftStatus:
     return drafts.draft_status(*context, name)
+
+
+@routes.get("/{name}/draft/changes", "Read in words what the draft would change", ASSESSORS, 404)
+def draft_changes(context: Context, name: str) -> ChangeSummary:
+    return summarise(*context, name, None)
+
+
+@routes.get("/{name}/draft/origin", "Read where the draft came from", ASSESSORS, 404)
+def draft_origin(context: Context, name: str) -> Origin:
+    return origin(*context, name, None)
 
 
 @routes.post("/{name}/draft/score", "Try an application on the draft", ASSESSORS, 404)

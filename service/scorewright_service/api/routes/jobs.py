@@ -8,6 +8,7 @@ from scorewright_service.api.responses import DocumentResponse, document_respons
 from scorewright_service.api.routing import Context, Routes
 from scorewright_service.governance.task_requests import JobRequest
 from scorewright_service.store.jobs import Job
+from scorewright_service.tasks.previews import JobPreview
 from scorewright_service.usecases import jobs
 from scorewright_service.usecases.paging import Page
 
@@ -22,6 +23,14 @@ def start_job(context: Context, response: Response, name: str, body: JobRequest)
     job = jobs.start_job(*context, name, body)
     response.headers["Location"] = f"/v1/jobs/{job.id}"
     return job
+
+
+@routes.post(
+    "/models/{name}/jobs/preview", "See what a job would make of each column", EDITORS, 404
+)
+def preview_job(context: Context, name: str, body: JobRequest) -> JobPreview:
+    """The body is the job's, and may lack the outcome. Nothing is started."""
+    return jobs.preview_job(*context, name, body)
 
 
 @routes.get("/jobs", "List the jobs, newest first", MODEL_READERS)

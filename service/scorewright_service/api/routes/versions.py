@@ -22,7 +22,9 @@ from scorewright_service.fields import Closed, Commented
 from scorewright_service.governance.task_requests import Selection
 from scorewright_service.store.versions import Version
 from scorewright_service.usecases import checks_and_impact, closing, versions
+from scorewright_service.usecases.changes import ChangeSummary, summarise
 from scorewright_service.usecases.checks_and_impact import LOGGED
+from scorewright_service.usecases.origin import Origin, origin
 from scorewright_service.usecases.paging import Page
 from scorewright_service.usecases.versions import VersionReview
 
@@ -65,6 +67,16 @@ def review(context: Context, name: str, n: Number) -> VersionReview:
 @routes.get("/{n}/document", "Read a version's document", MODEL_READERS, 404)
 def version_document(context: Context, name: str, n: Number, yaml: WantsYaml) -> DocumentResponse:
     return document_response(versions.version_document(*context, name, n), yaml)
+
+
+@routes.get("/{n}/changes", "Read in words what a version would change now", MODEL_READERS, 404)
+def version_changes(context: Context, name: str, n: Number) -> ChangeSummary:
+    return summarise(*context, name, n)
+
+
+@routes.get("/{n}/origin", "Read where a version came from", MODEL_READERS, 404)
+def version_origin(context: Context, name: str, n: Number) -> Origin:
+    return origin(*context, name, n)
 
 
 @routes.post("/{n}/approval", "Approve a version", APPROVERS, 404, 409)

@@ -1,0 +1,1 @@
+"""What a new model changes, for whoever must approve it."""
