@@ -156,7 +156,7 @@ def monitor(
     return Monitoring(
         status="alarm" if alarms else "ok" if tally.rows >= MIN_ROWS else "too_little_data",
         alarms=alarms,
-        volumes=_volumes(tally, weighted, reviews or Reviews()),
+        volumes=count_volumes(tally, reviews or Reviews(), weighted),
         scores=_score_steps(document, tally),
         score_drift=score_drift,
         input_drift=input_drift,
@@ -183,10 +183,11 @@ def score_range(grade: GradeTest) -> str:
     return f"{grade.low:g} and over" if grade.high is None else f"{grade.low:g}–{grade.high:g}"
 
 
-def _volumes(tally: Tally, weighted: Weighted, reviews: Reviews) -> Volumes:
+def count_volumes(tally: Tally, reviews: Reviews, weighted: Weighted | None = None) -> Volumes:
     def share(events: float, rows: float) -> Estimate | None:
         return rate(events, rows) if rows else None
 
+    weighted = weighted or Weighted(tally, tally.rows)
     approved, referred, declined = tally.decisions
     rates = [
         share(n, weighted.effective_rows) for n in weighted.effective(*weighted.tally.decisions)

@@ -1,7 +1,7 @@
 """Counterfactuals: the smallest changes to actionable (`changeable`) inputs that get approval."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -65,15 +65,22 @@ class _Actionable(NamedTuple):
 
 
 def what_would_change(
-    model: Model, application: Mapping[str, Any], *, as_of: Day = None
+    model: Model,
+    application: Mapping[str, Any],
+    *,
+    as_of: Day = None,
+    changeable: Collection[str] = (),
 ) -> Remedies:
-    """The nearest approval for each actionable input alone, and for several together."""
+    """The nearest approval for each actionable input alone, and for several together.
+
+    The numbers and categories named in `changeable` count as actionable too.
+    """
     result = model.score(application, reasons=False, as_of=as_of)
     if result.decision == "approve":
         return Remedies(result.decision, "The application is approved as it is.", [])
     batch = model.read([application], as_of)
     start, variables = batch.values[:, 0], model.decide(batch, reasons=False).variables[:, 0]
-    inputs = list(_actionable_inputs(model.document, variables))
+    inputs = list(_actionable_inputs(model.document, variables, changeable))
     singles = [moves for each in inputs if (moves := _nearest(model, start, [each]))]
     singles.sort(key=lambda moves: sum(distance for _, distance in moves.values()))
     candidates = (*singles, *_joint(model, start, inputs, singles))
@@ -125,13 +132,16 @@ def _nearest(model: Model, start: Floats, inputs: Sequence[_Actionable]) -> _Mov
     }
 
 
-def _actionable_inputs(document: Document, variables: Floats) -> Iterator[_Actionable]:
+def _actionable_inputs(
+    document: Document, variables: Floats, also: Collection[str]
+) -> Iterator[_Actionable]:
     present = dict(zip(document.variables, variables.tolist(), strict=True))
     tests = (atom for rule in document.crisp_rules.values() for atom in atoms(rule.condition))
     pairs = [{atom.input, atom.other} for atom in tests if isinstance(atom, Relation)]
     for position, (name, spec) in enumerate(document.inputs.items()):
         now = present[name]
-        if not spec.changeable or spec.formula or math.isnan(now) or now in spec.codes:
+        is_changeable = spec.changeable or (name in also and spec.type != "date")
+        if not is_changeable or spec.formula or math.isnan(now) or now in spec.codes:
             continue
         if isinstance(spec, CategoryInput):
             values = np.arange(len(spec.values), dtype=np.float64)

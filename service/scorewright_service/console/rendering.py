@@ -4,9 +4,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from scorewright.analysis.checks.match_causes import HEALTHY_MATCH, healthy_match
 from scorewright.analysis.monitoring import grade_name
+from scorewright.analysis.statistics.fairness import FOUR_FIFTHS
 from scorewright.analysis.term_meanings import thresholds
 from scorewright_service import access
-from scorewright_service.console import book_charts, charts, factors, formatting, links
+from scorewright_service.console import book_charts, charts, factors, formatting, links, verdicts
+from scorewright_service.store.decision_groups import GROUP_SIZE
 from scorewright_service.web.root_path import prefixed
 
 templates = Environment(
@@ -17,7 +19,7 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.filters |= formatting.FILTERS
+templates.filters |= formatting.FILTERS | {"amount_input": verdicts.amount_input}
 templates.globals |= {
     "static": links.static,
     "prefixed": prefixed,
@@ -30,6 +32,9 @@ templates.globals |= {
     "thresholds": thresholds,
     "JOB_LABELS": formatting.JOB_LABELS,
     "charts": charts,
+    "verdicts": verdicts,
+    "GROUP_SIZE": GROUP_SIZE,
+    "FOUR_FIFTHS": FOUR_FIFTHS,
     "book_charts": book_charts,
     "HEALTHY_MATCH": HEALTHY_MATCH,
     "healthy_match": healthy_match,
@@ -44,6 +49,7 @@ templates.globals |= {
         "search": access.SEARCHERS,
         "audit": access.AUDITORS,
         "review": access.UNDERWRITERS,
+        "record": access.SCORERS,
         "monitor": access.MODEL_READERS,
     },
 }

@@ -11,9 +11,11 @@ from scorewright.analysis.probing.applicants import Application
 from scorewright.analysis.probing.ranges import range_of
 from scorewright.compiled import Floats
 from scorewright.document import Document
-from scorewright.document.inputs import CategoryInput, NumberInput
+from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput, NumberInput
+from scorewright.document.spellings import fold
 from scorewright.errors import suggest
 from scorewright.scoring.result import DECISIONS
+from scorewright.scoring.today import Day
 from scorewright_service.console.formatting import label_of
 from scorewright_service.errors import NotFound
 
@@ -71,16 +73,22 @@ def axis_of(document: Document, name: str, points: int = CURVE_POINTS) -> Axis:
     return Axis(name, label_of(name, spec), np.unique(positions), ())
 
 
-def sweep(model: Model, application: Application, *axes: Axis) -> list[Cell]:
+def sweep(model: Model, application: Application, *axes: Axis, as_of: Day = None) -> list[Cell]:
     """A cell for each combination, the last axis moving fastest.
 
     Formulas follow their operands, but a formula that is itself an axis moves on its own.
+    The axes may be another version's. One that this model does not read moves nothing.
     """
     inputs = list(model.document.inputs)
-    grids = np.meshgrid(*(axis.positions for axis in axes), indexing="ij")
-    moved = [inputs.index(axis.name) for axis in axes]
-    positions = np.array([grid.ravel() for grid in grids])
-    values = np.repeat(model.read([application]).values, positions.shape[1], axis=1)
+    own = [_positions_in(model.document, axis) for axis in axes]
+    picks = np.indices([len(axis.positions) for axis in axes]).reshape(len(axes), -1)
+    moves = {
+        inputs.index(axis.name): positions[picked]
+        for axis, positions, picked in zip(axes, own, picks, strict=True)
+        if positions is not None
+    }
+    moved, positions = list(moves), np.reshape(list(moves.values()), (len(moves), picks.shape[1]))
+    values = np.repeat(model.read([application], as_of).values, picks.shape[1], axis=1)
     values[moved] = positions
     batch = model.admit(values)
     batch.values[moved] = positions
@@ -91,3 +99,11 @@ def sweep(model: Model, application: Application, *axes: Axis) -> list[Cell]:
             zip(scores.score.tolist(), scores.decision, strict=True)
         )
     ]
+
+
+def _positions_in(document: Document, axis: Axis) -> Floats | None:
+    spec = document.inputs.get(axis.name)
+    if isinstance(spec, CategoryInput) and axis.categories:
+        places = {fold(value): place for place, value in enumerate(spec.values)}
+        return np.array([places.get(fold(c), UNKNOWN_CATEGORY) for c in axis.categories], float)
+    return axis.positions if isinstance(spec, NumberInput) and not axis.categories else None

@@ -44,7 +44,8 @@ def _log(service: Service, name: str, rows: list[dict[str, Any]]) -> None:
     today, known = now(), []
     for number, (submission, row) in enumerate(zip(submissions, rows, strict=True)):
         score_together([submission], today - timedelta(days=_DAYS) * (1 - number / len(rows)))
-        if isinstance(made := (submission.outcomes or [])[0], Decision):
+        made = (submission.outcomes or [])[0]
+        if isinstance(made, Decision) and made.decision != "refer":  # which still waits
             outcome = Outcome(row[example.OUTCOME] == "bad", today.date(), BANK, today)
             known.append((Loan(made.id, name, version, made.score), outcome))
     with service.database.writing() as connection:

@@ -33,6 +33,9 @@ class Ids(NamedTuple):
             id_from(since) if since else every.start, id_from(until) if until else every.stop
         )
 
+    def within(self, other: "Ids") -> "Ids":
+        return Ids(max(self.start, other.start), min(self.stop, other.stop))
+
     def hold(self, column: ColumnElement[str]) -> ColumnElement[bool]:
         return (column >= self.start) & (column < self.stop)
 

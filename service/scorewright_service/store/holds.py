@@ -56,6 +56,12 @@ def on_reference(connection: Connection, reference: str) -> list[str]:
     return list(connection.scalars(select(table.c.id).where(table.c.reference == reference)))
 
 
+def on_decision(connection: Connection, decision_id: str, reference: str | None) -> list[Hold]:
+    named = (table.c.decision_id == decision_id) | table.c.reference.in_([reference])
+    query = select(table).where(named).order_by(table.c.id)
+    return [Hold(*row) for row in connection.execute(query)]
+
+
 def on_decisions(connection: Connection, ids: Collection[str]) -> dict[str, str]:
     """For each of these decisions that is held, the id of a hold on it."""
     log = decisions.table.c

@@ -120,6 +120,11 @@ def waiting(connection: Connection, models: Iterable[str], after: str, limit: in
     return nsmallest(limit, chain.from_iterable(queues))
 
 
+def count_waiting(connection: Connection, model: str) -> int:
+    query = select(func.count()).where(_log.model == model, AWAITS_REVIEW, UNREVIEWED)
+    return connection.execute(query).scalar_one()
+
+
 def counts(
     connection: Connection, model: str, version: int, ids: tuple[str, str]
 ) -> dict[tuple[str, str], int]:

@@ -9,15 +9,24 @@ from scorewright.errors import DataError
 from scorewright_service.errors import TooLarge
 from scorewright_service.store import existing, left_out
 from scorewright_service.store.database import Database
+from scorewright_service.store.decision_groups import GROUP_SIZE
 from scorewright_service.store.decision_search import Ids
 from scorewright_service.store.log_stream import logged_applications
 from scorewright_service.tasks.sources import LOGGED_OUTCOME, MAX_CELLS
 
 
 def on_log(
-    database: Database, name: str, version: int, since: datetime | None, until: datetime | None
+    database: Database,
+    name: str,
+    version: int,
+    since: datetime | None,
+    until: datetime | None,
+    groups: Ids | None = None,
 ) -> str:
-    """Decisions without an outcome count too, or drift and fairness would miss the declined."""
+    """Decisions without an outcome count too, or drift and fairness would miss the declined.
+
+    `groups` narrows the period: see `store/decision_groups.py`.
+    """
     import polars as pl
 
     from scorewright.analysis.report import validation_report
@@ -25,23 +34,26 @@ def on_log(
 
     model = _model(database, name, version)
     attributes: dict[str, str] = {}
-    frames, cells = [], 0
+    frames, cells, ids = [], 0, groups or Ids.between(since, until)
     dated = bool(model.document.dates)
     for piece in logged_applications(
         database, name, version=version, since=since, until=until, with_days=dated
     ):
+        if not (piece := [each for each in piece if ids.start <= each.id < ids.stop]):
+            continue
         frames.append(report_table(model, piece, attributes))
         cells += len(piece) * frames[-1].width
         if cells > MAX_CELLS:
             raise TooLarge(f"a report takes at most {MAX_CELLS:,} cells; ask for a shorter period")
     with database.reading() as connection:
-        apart = left_out.count(connection, name, version, Ids.between(since, until))
+        apart = left_out.count(connection, name, version, ids)
     if not frames and apart.erased:
         raise DataError(apart.explain(f"version {version} has nothing left to report on"))
     if not frames:
         raise DataError(f"version {version} has no decision in that period to report on")
     bounds = (("from", since), ("until", until))
     period = "".join(f" {word} {moment:%F %RZ}" for word, moment in bounds if moment)
+    period += f", in whole groups of {GROUP_SIZE}" if groups else ""
     source = apart.explain(
         f"the logged decisions of version {version}{period}; outcomes are of approved loans "
         "only, and so say little about the declined"

@@ -45,6 +45,10 @@ class Record(NamedTuple):
     def final_decision(self) -> str:
         return (self.review or self.decision).decision
 
+    @property
+    def is_overridden(self) -> bool:
+        return Filter(overridden=True).allows(self.decision.decision, self.final_decision)
+
     def final_offer(
         self, offered: dict[str, float | None] | None
     ) -> dict[str, float | None] | None:
@@ -129,14 +133,30 @@ def explain_decision(service: Service, caller: Caller, decision_id: str) -> Expl
 def find_remedies(service: Service, caller: Caller, decision_id: str) -> Remedies:
     """Counterfactuals: what the version that decided would approve, were it not suspended."""
     caller.require(DECISION_READERS)
-    _, model, application, as_of = _replayable(service, caller, decision_id)
-    return what_would_change(model, application, as_of=as_of)
+    decision, model, application, as_of = _replayable(service, caller, decision_id)
+    found = what_would_change(model, application, as_of=as_of)
+    if not decision.suspended:
+        return found
+    otherwise = {"approve": "approved", "refer": "referred too", "decline": "declined"}
+    message = (
+        "It was referred because the model was suspended. "
+        f"Otherwise it would have been {otherwise[found.decision]}."
+    )
+    rest = "" if found.decision == "approve" else f" {found.message}"
+    return msgspec.structs.replace(found, message=message + rest)
 
 
 def deciding_model(service: Service, caller: Caller, decision_id: str) -> Model:
     """The version that made a decision, for whoever may read that decision."""
-    decision = read_decision(service, caller, decision_id).decision
+    caller.require(DECISION_READERS)
+    decision = service.database.read(decision_for, caller, decision_id)
     return service.models.version(decision.model, decision.version)
+
+
+def unless_suspended(service: Service, decision: Decision) -> str:
+    """What the model would have decided."""
+    model, application, as_of = _as_scored(service, decision)
+    return model.score(application, reasons=False, as_of=as_of).decision
 
 
 def page_of_records(
@@ -171,8 +191,12 @@ def _replayable(
     service: Service, caller: Caller, decision_id: str
 ) -> tuple[Decision, Model, dict[str, Any], date]:
     decision = service.database.read(unerased_decision_for, caller, decision_id)
+    return decision, *_as_scored(service, decision)
+
+
+def _as_scored(service: Service, decision: Decision) -> tuple[Model, dict[str, Any], date]:
     model = service.models.version(decision.model, decision.version)
     application = msgspec.json.decode(decision.application or "")
     # A challenger was spared the fields that only the champion reads.
     read = inputs_only(model.document, application)
-    return decision, model, read, decisions.day_of(decision.decided_at, decision.answer or "")
+    return model, read, decisions.day_of(decision.decided_at, decision.answer or "")

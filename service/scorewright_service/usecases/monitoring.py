@@ -4,14 +4,15 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import msgspec
+from msgspec.structs import asdict, replace
 from sqlalchemy import Connection
 
 from scorewright.analysis.backtest import Outcomes
-from scorewright.analysis.monitoring import Monitoring, Reviews, monitor
+from scorewright.analysis.monitoring import Monitoring, Reviews, count_volumes, monitor
 from scorewright.analysis.statistics.champion_challenger import SideBySide, side_by_side
+from scorewright.errors import DataError
 from scorewright.scoring.result import DECISIONS
-from scorewright_service.access import MODEL_READERS, Caller
+from scorewright_service.access import MODEL_READERS, SEARCHERS, Caller
 from scorewright_service.errors import Conflict
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import (
@@ -23,6 +24,7 @@ from scorewright_service.store import (
     reviews,
     shared_traffic,
 )
+from scorewright_service.store.decision_groups import GROUP_SIZE, whole_groups
 from scorewright_service.store.decision_search import Filter, Ids, Partition
 from scorewright_service.store.left_out import NeverGranted
 from scorewright_service.tasks import reports
@@ -33,6 +35,9 @@ class Monitored(Monitoring, frozen=True):
 
     `versions` are all that decided in the period. `side_by_side` is of the latest time in it
     that this version was a champion or a challenger with a share.
+
+    A caller who may not search the log gets figures of whole groups of 20 decisions. The rest are
+    `withheld`, and count only in `volumes`.
     """
 
     model: str
@@ -43,6 +48,7 @@ class Monitored(Monitoring, frozen=True):
     never_granted: NeverGranted
     versions: list[int]
     side_by_side: SideBySide | None
+    withheld: int
 
 
 class Report(NamedTuple):
@@ -65,18 +71,20 @@ def monitor_version(
     with service.database.reading() as connection:
         version = _version(connection, name, version)
         own = [Partition(name, version, decision) for decision in DECISIONS]
-        erased = sum(decision_search.count(connection, partition, ids)[1] for partition in own)
+        shown = _shown(connection, caller, name, version, ids)
+        counts = [decision_search.count(connection, partition, ids) for partition in own]
         in_use = {
             partition.version
             for _, partition in decision_search.in_use(connection, Filter(name), ids)
         }
         reviewed = reviews.counts(connection, name, version, ids)
-        granted, never_granted = outcomes.by_score(connection, name, version, ids)
-        both = _side_by_side(connection, name, version, ids)
-    first, *others = (service.rollups.tally(partition, ids) for partition in own)
+        granted, never_granted = outcomes.by_score(connection, name, version, shown)
+        both = _side_by_side(connection, caller, name, version, ids)
+    first, *others = (service.rollups.tally(partition, shown) for partition in own)
+    tally = sum(others, first)
     findings = monitor(
         service.models.version(name, version).document,
-        sum(others, first),
+        tally,
         reviews=Reviews(
             referrals_approved=reviewed.get(("refer", "approve"), 0),
             referrals_declined=reviewed.get(("refer", "decline"), 0),
@@ -85,33 +93,46 @@ def monitor_version(
         ),
         outcomes=Outcomes.of(*zip(*granted, strict=True)) if granted else None,
     )
+    if shown != ids:
+        every = replace(tally, decisions=[unerased for unerased, _ in counts])
+        findings = replace(findings, volumes=count_volumes(every, findings.volumes.reviews))
     return Monitored(
-        **msgspec.structs.asdict(findings),
+        **asdict(findings),
         model=name,
         version=version,
         since=since,
         until=until,
-        erased=erased,
+        erased=sum(erased for _, erased in counts),
         never_granted=left_out.total(never_granted),
         versions=sorted(in_use),
         side_by_side=both,
+        withheld=max(findings.volumes.decisions - tally.rows, 0),
     )
 
 
-def _side_by_side(connection: Connection, name: str, version: int, ids: Ids) -> SideBySide | None:
+def _shown(connection: Connection, caller: Caller, name: str, version: int, ids: Ids) -> Ids:
+    return ids if caller.may(SEARCHERS) else whole_groups(connection, name, version, ids)
+
+
+def _side_by_side(
+    connection: Connection, caller: Caller, name: str, version: int, ids: Ids
+) -> SideBySide | None:
     periods = []
     for start, stop in pairwise([*history.of_model(connection, name, "challenger_changed"), None]):
         if start and start.details.get("share"):
             pair = start.details["champion"], start.details["version"]
-            whole = Ids.between(start.at, stop.at if stop else None)
-            part = Ids(max(whole.start, ids.start), min(whole.stop, ids.stop))
+            part = Ids.between(start.at, stop.at if stop else None).within(ids)
             if version in pair and part.start < part.stop:
                 periods.append((pair, part))
     if not periods:
         return None
-    latest = periods[-1][0]
-    parts = [part for pair, part in periods if pair == latest]
-    return side_by_side(*(shared_traffic.count(connection, name, each, parts) for each in latest))
+    latest, sides = periods[-1][0], []
+    for each in latest:
+        parts = [_shown(connection, caller, name, each, p) for pair, p in periods if pair == latest]
+        sides.append(shared_traffic.count(connection, name, each, parts))
+    # Only decisions with a reference count here, and a group may hold just one.
+    is_few = min(sum(side.decisions.values()) for side in sides) < GROUP_SIZE
+    return None if is_few and not caller.may(SEARCHERS) else side_by_side(*sides)
 
 
 def report_on_log(
@@ -124,9 +145,18 @@ def report_on_log(
 ) -> Report:
     """The validation report, on the version's logged decisions and outcomes."""
     caller.require(MODEL_READERS)
+    groups = None
     with service.database.reading() as connection:
         version = _version(connection, name, version)
-    return Report(name, version, service.tasks.run(reports.on_log, name, version, since, until))
+        if not caller.may(SEARCHERS):
+            groups = whole_groups(connection, name, version, Ids.between(since, until))
+    if groups and groups.start == groups.stop:
+        raise DataError(
+            f"version {version} has too few decisions in that period to report on: your role "
+            f"sees them only in whole groups of {GROUP_SIZE}"
+        )
+    html = service.tasks.run(reports.on_log, name, version, since, until, groups)
+    return Report(name, version, html)
 
 
 def report_on_file(

@@ -42,10 +42,12 @@ def review_decision(
     offer: dict[str, float] | None = None,
     *,
     appeal: bool = False,
+    against: int | None = None,
 ) -> Review:
     """A decision has one first review: of two at the same time, the second gets `Conflict`.
 
-    Each `appeal` is a further review, by someone who has not reviewed it yet.
+    Each `appeal` is a further review, by someone who has not reviewed it yet. Given the number
+    of the review that it is `against`, it gets `Conflict` if another has come since.
     """
     caller.require(UNDERWRITERS)
     reason, offer = written_reason(reason), offer or None
@@ -61,7 +63,7 @@ def review_decision(
             if caller.is_named(each.reviewer) and (each.decision, each.reason, each.offer) == sent:
                 return each  # a retry
         if appeal:
-            _check_appeal(caller, earlier)
+            _check_appeal(caller, earlier, against)
         elif earlier:
             raise Conflict(
                 f"{earlier[-1].reviewer} has already reviewed this decision: "
@@ -75,11 +77,15 @@ def review_decision(
     return review
 
 
-def _check_appeal(caller: Caller, earlier: list[Review]) -> None:
+def _check_appeal(caller: Caller, earlier: list[Review], against: int | None) -> None:
     if not earlier:
         raise Conflict("this decision has no review to appeal against; review it instead")
     if any(may_be_one_person(each.reviewer, caller.name) for each in earlier):
         raise Forbidden("you have reviewed this decision, so someone else must hear the appeal")
+    if against not in (None, (latest := earlier[-1]).number):
+        raise Conflict(
+            f"an appeal has been heard meanwhile, by {latest.reviewer}: {latest.decision}"
+        )
 
 
 def _check_offer(

@@ -43,13 +43,17 @@ def check_console(url, keys):
             assert person in client.get("/").text
     with http_client(url, keys[0]) as client:
         found = client.get("/v1/models/demo-loan/monitoring").json()
+        waiting = client.get("/v1/review-queue?limit=1000").json()["items"]
         assert len(client.get("/v1/datasets").json()["items"]) == 2
     _, held_out = split_applications()
     assert found["volumes"]["decisions"] == len(held_out) + 1
     granted, apart = found["outcomes"], found["never_granted"]
     assert min(granted["loans"], apart["outcomes"]) > 0
-    assert granted["loans"] + apart["outcomes"] == len(held_out)
-    assert granted["defaults"] + apart["defaults"] == (held_out["status"] == "bad").sum()
+    assert {each["outcome"] for each in waiting} == {None}
+    referred = {each["reference"] for each in waiting}
+    settled = [s for n, s in enumerate(held_out["status"], 1) if f"demo-{n:04}" not in referred]
+    assert granted["loans"] + apart["outcomes"] == len(settled)
+    assert granted["defaults"] + apart["defaults"] == settled.count("bad")
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")

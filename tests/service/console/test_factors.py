@@ -25,9 +25,9 @@ def test_a_trial_and_a_decision_show_how_the_score_adds_up(bank, editor):
     made = bank.score(income=95)
     trial = editor.post(f"{bank.pages}/try", FORM | {"input.income": 95})
     for page in map(text_of, (trial, editor.get(link("decisions", made["decision_id"])))):
-        assert "Base points550.0 affordability 0.75 −22.5 low-income −40.0 points" in page
-        assert "Loan size 1.00 +15.0" in page
-        assert f"at most ±10{signed(made['adjustment'])} Score{made['score']:.1f}" in page
+        assert "Base points550.00 affordability 0.75 −22.50 low-income −40.0 points" in page
+        assert "Loan size 1.00 +15.00" in page
+        assert f"at most ±10{signed(made['adjustment'], 2)} Score{made['score']:.2f}" in page
         assert "R07 Income too low for this loan" in page
 
 

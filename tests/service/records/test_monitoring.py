@@ -1,19 +1,24 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 from sklearn.metrics import roc_auc_score
 
 from scorewright.analysis.monitoring import Reviews, monitor
 from scorewright.analysis.tally import Tallier
+from scorewright.errors import DataError
 from scorewright.tables.frames import to_polars
+from scorewright_service.access import Caller, Role
 from scorewright_service.runtime.rollups import RollUps
 from scorewright_service.runtime.submission import Item
 from scorewright_service.store import decisions, outcomes, tallies
+from scorewright_service.store.decision_groups import whole_groups
+from scorewright_service.store.decision_search import Ids
 from scorewright_service.store.outcomes import Loan, Outcome
 from scorewright_service.tasks import reports
-from scorewright_service.usecases.erasure import erase_applicant
-from scorewright_service.usecases.monitoring import monitor_version
+from scorewright_service.usecases.erasure import erase_applicant, erase_older
+from scorewright_service.usecases.monitoring import monitor_version, report_on_log
 from scorewright_service.usecases.publishing import publish
 from scorewright_service.usecases.reviews import review_decision
 from tests.service.faults.rig import Load, logged, prepare, replica
@@ -73,6 +78,37 @@ def test_counts_are_exact_whatever_happens_to_the_log(service, database):
     assert_counts(service, made)
     erase_applicant(service, ADMIN, made.pop(100).reference)
     assert assert_counts(service, made).erased == 1
+
+
+def test_an_editor_gets_whole_groups_so_that_no_subtraction_leaves_one_applicant(service):
+    editor = Caller("eve", frozenset({Role.EDITOR}))
+    made = [log(service, [item], on_day(n))[0] for n, item in enumerate(applicants(67))]
+
+    def assert_shows(group, since=None, until=None):
+        period = [day and on_day(day) for day in (since, until)]
+        found = monitor_version(service, editor, "loan", 1, *period)
+        exact = monitor_version(service, ADMIN, "loan", 1, *period)
+        assert found.volumes == exact.volumes
+        assert found.withheld == exact.volumes.decisions - len(group)
+        days = (group[0].decided_at, group[-1].decided_at + timedelta(hours=1)) if group else ()
+        same = monitor_version(service, ADMIN, "loan", 1, *(days or [on_day(99)]))
+        for field in ("scores", "input_drift", "rules", "match_index", "outcomes", "fairness"):
+            assert getattr(found, field) == getattr(same, field), field
+
+    add_outcomes(service, made)
+    assert_shows([], 30, 31)
+    assert_shows([], 1, 39)
+    assert_shows(made[:60])
+    assert_shows(made[20:60], 1)
+    assert_shows(made[20:40], 20, 40)
+    assert_shows(made[20:40], 19, 59)
+    erase_older(service.database, on_day(19))  # One is left of the first group.
+    assert_shows([], None, 20)
+    assert_shows(made[19:59])
+    with pytest.raises(DataError, match="too few decisions"):
+        report_on_log(service, editor, "loan", 1, on_day(30), on_day(31))
+    groups = service.database.read(whole_groups, "loan", 1, Ids())
+    assert "40 rows from" in reports.on_log(service.database, "loan", 1, None, None, groups)
 
 
 def test_stored_tallies_spare_the_reading_of_applications(service, monkeypatch):

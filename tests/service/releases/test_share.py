@@ -127,7 +127,7 @@ def test_monitoring_sets_the_two_side_by_side(desk):
     assert (new["loans"], new["default_rate"]["value"], old["default_rate"]) == (4, 0.25, None)
     assert new["predicted_default_rate"] == pytest.approx(taken[0]["probability_of_default"])
     assert 0.7 < both["approval_difference"]["low"] < both["approval_difference"]["value"] == 1
-    visitor = Visitor(desk.server, "approver", desk.name)
+    visitor = Visitor(desk.server, "auditor", desk.name)
     assert "Challenger, version 1" in text_of(
         visitor.get(f"/console/models/{desk.name}/monitoring")
     )

@@ -1,26 +1,70 @@
-"""A version's charts and alarms, and its validation report."""
+"""A version's alarms and charts, its validation report, outcomes, and the challenger."""
 
-from fastapi import Response
+from typing import Annotated
 
+from fastapi import Depends, Response
+from pydantic import BaseModel
+
+from scorewright.errors import ErrorDetail
+from scorewright_service.console.filter_forms import page_with_errors
 from scorewright_service.console.guard import pages
-from scorewright_service.console.request_context import TheContext
-from scorewright_service.fields import VersionPeriod
-from scorewright_service.usecases import monitoring
+from scorewright_service.console.links import model_link
+from scorewright_service.console.request_context import RequestContext, TheContext
+from scorewright_service.errors import InvalidRequest
+from scorewright_service.fields import VersionNumber, VersionPeriod
+from scorewright_service.store.models import ModelState
+from scorewright_service.usecases import activation, monitoring, outcomes
 from scorewright_service.usecases.models import read_model
-from scorewright_service.usecases.versions import version_model
+from scorewright_service.usecases.versions import list_versions, version_model
 from scorewright_service.web.reports import report_response
+from scorewright_service.web.requests import read_large_body
 
 router = pages()
+
+_VERSIONS_LISTED = 100
+
+
+class _Challenge(BaseModel):
+    challenger: VersionNumber | None = None
 
 
 @router.get("/monitoring")
 def page(context: TheContext, name: str) -> Response:
-    period = context.read(VersionPeriod)
-    if not (period.version or context.call(read_model, name).active_version):
-        return context.page("monitoring.html", name, found=None)
+    versions = context.call(list_versions, name, None, _VERSIONS_LISTED).items
+    try:
+        period = context.read(VersionPeriod)
+    except InvalidRequest as error:
+        return page_with_errors(
+            context, "monitoring.html", name, error, versions=versions, found=None
+        )
+    state = context.call(read_model, name)
+    if not (period.version or state.active_version):
+        return context.page("monitoring.html", name, versions=versions, errors=[], found=None)
     found = context.call(monitoring.monitor_version, name, **dict(period))
+    return context.page(
+        "monitoring.html",
+        name,
+        versions=versions,
+        errors=[],
+        found=found,
+        document=context.call(version_model, name, found.version).document,
+        previous=_previous(state, found),
+    )
+
+
+def _previous(state: ModelState, found: monitoring.Monitored) -> int | None:
+    """A new version has no outcomes for months, so the one before it stays in view."""
+    if found.version != state.active_version:
+        return None
+    others = set(found.versions) - {found.version, state.challenger_version}
+    return max(others, key=lambda number: (number < found.version, number), default=None)
+
+
+@router.get("/monitoring/summary")
+def summary(context: TheContext, name: str) -> Response:
+    found = context.call(monitoring.monitor_version, name, **dict(context.read(VersionPeriod)))
     document = context.call(version_model, name, found.version).document
-    return context.page("monitoring.html", name, found=found, document=document)
+    return context.fragment("parts/monitored_summary.html", found=found, document=document)
 
 
 @router.get("/report")
@@ -28,3 +72,28 @@ def report(context: TheContext, name: str) -> Response:
     return report_response(
         context.call(monitoring.report_on_log, name, **dict(context.read(VersionPeriod)))
     )
+
+
+@router.post("/outcomes")
+def upload_outcomes(
+    context: TheContext, name: str, file: Annotated[bytearray, Depends(read_large_body)]
+) -> Response:
+    """The body is the file itself, as in the API."""
+    upload = context.call(outcomes.upload_outcomes, bytes(file))
+    return context.fragment("parts/outcome_upload.html", upload=upload, name=name)
+
+
+@router.post("/challenger")
+def set_challenger(context: TheContext, name: str) -> Response:
+    number = context.read(_Challenge).challenger
+    context.call(activation.set_challenger, name, number, _share(context) if number else None)
+    return context.go_to(model_link(name, "monitoring"))
+
+
+def _share(context: RequestContext) -> float:
+    try:
+        if 0 <= (percent := float(context.text("share").strip().removesuffix("%") or 0)) <= 100:
+            return percent / 100
+    except ValueError:
+        pass
+    raise InvalidRequest([ErrorDetail("share", "write the share as a percentage from 0 to 100")])

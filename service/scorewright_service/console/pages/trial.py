@@ -1,67 +1,60 @@
-"""Trying an application. It is sent as a form, so that it stays out of URLs and logs."""
+"""Trying an application, on the draft and the active version side by side."""
 
 from typing import Any
 
 from fastapi import Response
 
-from scorewright import Model
+from scorewright import Result
 from scorewright.analysis.explanation import explain
-from scorewright.analysis.probing.ranges import number_ranges
-from scorewright.document import Document
+from scorewright.analysis.remedies import what_would_change
+from scorewright.document.syntax import atoms, names_in
 from scorewright.errors import ApplicationError
-from scorewright_service.console.examples import example, examples, first_example
+from scorewright_service.console.applicant_form import ApplicantForm
 from scorewright_service.console.guard import pages
-from scorewright_service.console.links import INPUT_FIELD
-from scorewright_service.console.request_context import RequestContext, TheContext
-from scorewright_service.console.selected_model import selected_model
+from scorewright_service.console.request_context import TheContext
 
 router = pages()
 
 
 @router.get("/try")
 def page(context: TheContext, name: str) -> Response:
-    """With an example, or with the made-up applicant of a finding."""
-    selected = selected_model(context, name)
-    is_given = any(field.startswith(INPUT_FIELD) for field in context.fields)
-    label = "" if is_given else context.text("example") or first_example(selected.model)
-    application = example(selected.model, label) if label else _sent(context, selected.document)
-    return context.page(
-        "try.html",
-        name,
-        selected=selected,
-        examples=examples(selected.model),
-        example=label,
-        application=selected.document.fields_of(application),
-        ranges=number_ranges(selected.document),
-        **_explained(selected.model, application, None),
-    )
+    return context.page("try.html", name, **_tried(ApplicantForm.of(context, name)))
 
 
 @router.post("/try")
 def result(context: TheContext, name: str) -> Response:
-    model = selected_model(context, name).model
-    application, as_of = _sent(context, model.document), context.text("as_of") or None
-    return context.fragment("parts/trial.html", **_explained(model, application, as_of))
+    return context.fragment("parts/trial.html", **_tried(ApplicantForm.of(context, name)))
 
 
-def _explained(model: Model, application: dict[str, Any], as_of: str | None) -> dict[str, Any]:
+@router.post("/try/remedies")
+def remedies(context: TheContext, name: str) -> Response:
+    """A learned model marks no input as changeable. Its reasons then say which to try."""
+    form = ApplicantForm.of(context, name)
+    model, document = form.selected.model, form.selected.document
+    application, tried = form.application(document), []
+    if not any(spec.changeable for spec in document.inputs.values()):
+        reasons = model.score(application, as_of=form.as_of).reasons
+        tried = [reason.code for reason in reasons if reason.points is not None]
+        for rule in (document.crisp_rules[r.code] for r in reasons if r.points is None):
+            tried += [name for atom in atoms(rule.condition) for name in names_in(atom)]
+    found = what_would_change(model, application, as_of=form.as_of, changeable=tried)
+    return context.fragment("parts/remedies.html", found=found, document=document, tried=tried)
+
+
+def _tried(form: ApplicantForm) -> dict[str, Any]:
+    model, document = form.selected.model, form.selected.document
+    shown = {"form": form, "selected": form.selected, "document": document}
     try:
-        return {"document": model.document, "explanation": explain(model, application, as_of=as_of)}
+        explanation = explain(model, form.application(document), as_of=form.as_of)
     except ApplicationError as error:
-        return {"document": model.document, "explanation": None, "errors": error.errors}
+        return shown | {"errors": error.errors}
+    return shown | {"errors": [], "explanation": explanation, "compared": _compared(form)}
 
 
-def _sent(context: RequestContext, document: Document) -> dict[str, Any]:
-    fields = {}
-    for name, spec in document.asked_inputs.items():
-        text = context.text(INPUT_FIELD + (spec.path or name)).strip()
-        fields[name] = _number(text) if spec.type == "number" else text or None
-    return document.application_of(fields)
-
-
-def _number(text: str) -> float | str | None:
-    """What is no number stays text, for the model to refuse by its field's name."""
+def _compared(form: ApplicantForm) -> Result | ApplicationError | None:
+    if not form.other:
+        return None
     try:
-        return float(text.replace("−", "-"))
-    except ValueError:
-        return text or None
+        return form.other.model.score(form.application(form.other.document), as_of=form.as_of)
+    except ApplicationError as error:
+        return error
