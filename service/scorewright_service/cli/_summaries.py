@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
 import typer
 
 from scorewright_service.cli import CHECKS_FAILED
@@ -39,8 +40,6 @@ _FIGURES = {
 
 def finish(model: "Model", output: Path, summary: "Fit", text: str, *, as_json: bool) -> None:
     """Save the model and print its summary. A score that breaks a declared direction fails."""
-    import msgspec
-
     model.save(output)
     summary = msgspec.structs.replace(summary, notes=[n.spelled(as_flag) for n in summary.notes])
     typer.echo(msgspec.json.encode(summary) if as_json else text)
@@ -150,10 +149,8 @@ def _inputs(summary: "TrainingSummary") -> list[str]:
 
 
 def _grouped(labels: dict[str, str]) -> dict[str, list[str]]:
-    return {
-        label: [name for name in labels if labels[name] == label]
-        for label in sorted(set(labels.values()))
-    }
+    kinds = sorted(set(labels.values()))
+    return {kind: [name for name in labels if labels[name] == kind] for kind in kinds}
 
 
 def _figures(summary: "TrainingSummary") -> Iterator[str]:
@@ -221,9 +218,7 @@ def _cut_offs(policy: "CutOffs | None") -> Iterator[str]:
         yield from band_lines(f"{whose} cut-offs", policy, policy.default_rate_if_approved)
 
 
-def band_lines(
-    title: str, band: "Band | CutOffs", default_rate: float | None = None
-) -> Iterator[str]:
+def band_lines(title: str, band: "Band", default_rate: float | None = None) -> Iterator[str]:
     declines = "" if band.decline_below is None else f", decline below {band.decline_below:g}"
     yield f"{title}: approve from {band.approve_from:g}{declines}"
     yield (

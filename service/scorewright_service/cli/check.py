@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+import msgspec
 import typer
 
 from scorewright_service.cli import CHECKS_FAILED
@@ -29,29 +30,21 @@ def command(
     encoding: Encoding = None,
 ) -> None:
     """Find gaps, conflicts, jumps and other weaknesses in a model. Only errors fail the check."""
-    import msgspec
-
+    from scorewright.analysis.and_only import and_only as without_or
+    from scorewright.formats.model_file import write_document
     from scorewright.model import load
 
     if and_only:
         check_destination(and_only, model, data)
     compiled = load(model)
     if and_only:
-        _write_and_only(compiled, and_only)
+        write_document(rewritten := without_or(compiled.document), and_only)
+        counts = f"{len(compiled.document.rules):,} rules became {len(rewritten.rules):,}"
+        typer.echo(f"wrote {and_only}: {counts}", err=True)
     result = _check(compiled, data, encoding)
     typer.echo(msgspec.json.format(msgspec.json.encode(result)) if as_json else _text(result))
     if result.has_errors:
         raise typer.Exit(CHECKS_FAILED)
-
-
-def _write_and_only(model: "Model", path: Path) -> None:
-    from scorewright.analysis.and_only import and_only
-    from scorewright.formats.model_file import write_document
-
-    rewritten = and_only(model.document)
-    write_document(rewritten, path)
-    counts = f"{len(model.document.rules):,} rules became {len(rewritten.rules):,}"
-    typer.echo(f"wrote {path}: {counts}", err=True)
 
 
 def _check(model: "Model", data: Path | None, encoding: str | None) -> "Check":
@@ -64,9 +57,8 @@ def _check(model: "Model", data: Path | None, encoding: str | None) -> "Check":
     from scorewright.tables.scoring.inputs import read_chunk
 
     with open_table(data, expect=model.document.asked_inputs, encoding=encoding) as table:
-        result = check(
-            model, (read_chunk(model, chunk, table.number_format) for chunk in table.chunks)
-        )
+        batches = (read_chunk(model, chunk, table.number_format) for chunk in table.chunks)
+        result = check(model, batches)
     show_notes(*table.notes)
     return result
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
+import msgspec
 import typer
 
 from scorewright_service.cli._files import read_data
@@ -40,8 +41,6 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Print the strategy table: the approval rate, default rate and profit of each cut-off."""
-    import msgspec
-
     from scorewright.learning.strategy import cutoffs
     from scorewright.model import load
 

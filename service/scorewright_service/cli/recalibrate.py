@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 import typer
 
 from scorewright.errors import ScorewrightError
@@ -39,8 +40,6 @@ def command(
 ) -> None:
     """Fit the probabilities of default again. No score and no decision changes."""
     check_destination(output, data)
-
-    import msgspec
 
     from scorewright.learning.recalibration import at_default_rate, run_recalibration
     from scorewright.model import load

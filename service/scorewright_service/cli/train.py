@@ -133,29 +133,13 @@ def command(
 
     output = output or _unused_file(data)
     check_destination(output, data)
-    options = TrainingOptions(
-        name=name or (None if base else output.stem.strip(". ")),
-        exclude=exclude or (),
-        keep=keep or (),
-        keep_protected=keep_protected,
-        protected=protected or (),
-        categories=category or (),
-        number=number or (),
-        monotone=dict(map(_direction, monotone or ())),
-        free=free or (),
-        no_directions=no_directions,
-        special=special_codes(special or []),
-        weight=weight,
-        default_rate=default_rate,
-        date=date,
-        compare=compare,
-        by=by or (),
-        approval_rate=approval_rate,
-        network_limit=network_limit,
-        network_share=network_share,
-        segments=segments,
-        seed=seed,
-    )
+    given = _given(context.params, TrainingOptions) | {
+        "name": name or (None if base else output.stem.strip(". ")),
+        "categories": category or (),
+        "monotone": dict(map(_direction, monotone or ())),
+        "special": special_codes(special or []),
+    }
+    options = TrainingOptions(**given)
 
     from scorewright.learning.training import run_training, usual_network
     from scorewright.model import load
@@ -178,21 +162,21 @@ def _unused_file(data: Path) -> Path:
     return output
 
 
+def _given(flags: dict[str, Any], options: Any) -> dict[str, Any]:
+    """Most flags have the name of the field that they set."""
+    return {f.name: flags[f.name] for f in fields(options) if flags.get(f.name) is not None}
+
+
 def _network_options(flags: dict[str, Any], usual: "NetworkOptions") -> "NetworkOptions":
-    """Most of the network's flags have the name of the field that they set."""
-    from scorewright.neural.options import SINGLE_LAYER_LAWS, Stopping
+    from scorewright.neural.options import SINGLE_LAYER_LAWS
 
-    def given(*names: str) -> dict[str, Any]:
-        return {name: flags[name] for name in names if flags[name] is not None}
-
-    shape = given("ramps", "size_factor", "folds", "law", "rate", "batch")
+    shape, stopping = _given(flags | {"seed": None}, usual), _given(flags, usual.stopping)
     if flags["layers"] is not None:
         shape["hidden"] = _layers(flags["layers"])
     elif flags["law"] in SINGLE_LAYER_LAWS:
         shape["hidden"] = ()
-    if flags["activations"]:
-        shape["activations"] = tuple(part.strip() for part in flags["activations"].split(","))
-    stopping = given(*(field.name for field in fields(Stopping)))
+    if names := shape.pop("activations", None):
+        shape["activations"] = tuple(name.strip() for name in names.split(","))
     if flags["patience"] == 0:
         stopping["patience"] = None
     return replace(usual, **shape, stopping=replace(usual.stopping, **stopping))

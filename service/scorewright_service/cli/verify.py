@@ -14,8 +14,6 @@ from scorewright_service.cli._options import Encoding, ModelFile
 if TYPE_CHECKING:
     from scorewright.analysis.verification.comparison import Verification
     from scorewright.compiled import Integers
-    from scorewright.model import Model
-    from scorewright.scoring.batch import Batch
 
 DEFAULT_ROWS = 1_000  # scikit-fuzzy takes milliseconds a row.
 MAX_ROWS = 1_000_000  # About an hour.
@@ -39,43 +37,28 @@ def command(
     from scorewright.analysis.verification.comparison import verify
     from scorewright.model import load
     from scorewright.scoring.batch import Batch
+    from scorewright.tables.scoring.inputs import read_batch
 
     compiled = load(model)
-    made_up = data is None
-    batch = (
-        _read(compiled, data, encoding)
-        if data
-        else Batch(Applicants(compiled.document).for_every_rule(rows), {})
-    )
-    good = np.setdiff1d(np.arange(batch.values.shape[1]), list(batch.errors))
+    if data:
+        batch = read_batch(compiled, read_data(data, compiled.document.asked_inputs, encoding))
+    else:
+        batch = Batch(Applicants(compiled.document).for_every_rule(rows), {})
+    good, cause = np.setdiff1d(np.arange(batch.values.shape[1]), list(batch.errors)), ""
+    if batch.errors:
+        cause = f" (data row {min(batch.errors) + 1}: {batch.errors[min(batch.errors)][0].message})"
+    if data and not len(good):
+        raise DataError(f"{data.name} has no row that can be scored{cause}")
     chosen = good[np.linspace(0, len(good) - 1, min(rows, len(good))).round().astype(np.int64)]
     result = verify(compiled, batch.values[:, chosen])
     unchecked = list(result.unchecked)
     if len(chosen) < len(good):
         unchecked.append(f"{len(good) - len(chosen):,} more rows; `--rows {len(good)}` takes all")
     if batch.errors:
-        unchecked.append(
-            f"{len(batch.errors):,} rows that cannot be scored ({_first_error(batch)})"
-        )
-    typer.echo("\n".join(_report(result, chosen, unchecked, made_up=made_up)))
+        unchecked.append(f"{len(batch.errors):,} rows that cannot be scored{cause}")
+    typer.echo("\n".join(_report(result, chosen, unchecked, made_up=data is None)))
     if batch.errors or not result.agrees:
         raise typer.Exit(CHECKS_FAILED)
-
-
-def _read(model: "Model", data: Path, encoding: str | None) -> "Batch":
-    from scorewright.tables.scoring.inputs import read_batch
-
-    frame = read_data(data, model.document.asked_inputs, encoding)
-    batch = read_batch(model, frame)
-    if len(batch.errors) == len(frame):
-        cause = f" ({_first_error(batch)})" if batch.errors else ""
-        raise DataError(f"{data.name} has no row that can be scored{cause}")
-    return batch
-
-
-def _first_error(batch: "Batch") -> str:
-    row = min(batch.errors)
-    return f"data row {row + 1}: {batch.errors[row][0].message}"
 
 
 def _report(
