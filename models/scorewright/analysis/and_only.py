@@ -9,7 +9,7 @@ from scorewright.document import Document
 from scorewright.document.base import MAX_NAME_LENGTH
 from scorewright.document.inference import Inference
 from scorewright.document.schema import MAX_RULES
-from scorewright.document.syntax import And, Condition, Not, Or
+from scorewright.document.syntax import And, Condition, Not, Or, joined
 from scorewright.errors import ScorewrightError
 
 # Conditions that must all hold, each a simple one or its NOT.
@@ -80,7 +80,4 @@ def _split(document: Document, id: str) -> list[str]:
     rule = document.fuzzy_rules.get(id)
     if rule is None or rule.condition is None:
         return [document.rules[id]]
-    return [
-        str(replace(rule, condition=And(branch) if len(branch) > 1 else branch[0]))
-        for branch in branches(rule.condition)
-    ]
+    return [str(replace(rule, condition=joined(And, part))) for part in branches(rule.condition)]

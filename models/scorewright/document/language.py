@@ -12,7 +12,6 @@ from scorewright.document.syntax import (
     Condition,
     CrispRule,
     FuzzyRule,
-    Hedge,
     In,
     Is,
     IsMissing,
@@ -22,6 +21,7 @@ from scorewright.document.syntax import (
     Rule,
     atoms,
     is_on,
+    joined,
     names_in,
     turned,
 )
@@ -158,13 +158,13 @@ class _Parser(Cursor):
         operands = [self._conjunction()]
         while self.take("OR"):
             operands.append(self._conjunction())
-        return Or(tuple(operands)) if len(operands) > 1 else operands[0]
+        return joined(Or, operands)
 
     def _conjunction(self) -> Condition:
         operands = [self._operand()]
         while self.take("AND"):
             operands.append(self._operand())
-        return And(tuple(operands)) if len(operands) > 1 else operands[0]
+        return joined(And, operands)
 
     def _operand(self) -> Condition:
         if not self._names_an_input() and self.take("NOT"):
@@ -213,14 +213,14 @@ class _Parser(Cursor):
         return In(tuple(members))
 
     def _predicate(self, subject: str, words: InputWords | None) -> Condition:
-        hedges: list[Hedge] = []
+        hedges: list[str] = []
         while not self._names_a_term(words):
             place = self.token
             if not hedges and self.take("MISSING"):
                 return IsMissing(subject)
             if not (hedge := self.take("VERY", "SOMEWHAT")):
                 break
-            hedges.append("VERY" if hedge == "VERY" else "SOMEWHAT")
+            hedges.append(hedge)
             self._fuzzy_words.append(place)
         concluded = self._vocabulary.outputs.get(subject) or ()
         if self.token.text in concluded and not self._names_a_term(words):

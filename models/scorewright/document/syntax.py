@@ -1,12 +1,10 @@
 """Parsed rules. `str()` of any part gives text that parses back to it."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias, TypeVar
 
 from scorewright.document.tokens import quote, spell, spell_number
-
-Hedge: TypeAlias = Literal["VERY", "SOMEWHAT"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,7 +13,7 @@ class Is:
 
     input: str
     term: str
-    hedges: tuple[Hedge, ...] = ()
+    hedges: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return " ".join((spell(self.input), "IS", *self.hedges, spell(self.term)))
@@ -57,7 +55,7 @@ class Concluded:
 
     block: str
     term: str
-    hedges: tuple[Hedge, ...] = ()
+    hedges: tuple[str, ...] = ()
 
     @property
     def input(self) -> str:
@@ -166,18 +164,26 @@ def names_in(condition: Condition | None) -> Iterator[str]:
             yield atom.other
 
 
-def replaced(condition: Condition, old: Container[Atom], new: Atom) -> Condition:
+def mapped(condition: Condition, change: Callable[[Atom], Condition]) -> Condition:
+    """With each atom changed. A list becomes an OR if other conditions replace its conclusions."""
     match condition:
         case Not(operand):
-            return Not(replaced(operand, old, new))
+            return Not(mapped(operand, change))
         case And(operands) | Or(operands):
-            return type(condition)(tuple(replaced(operand, old, new) for operand in operands))
-    return new if condition in old else condition
+            parts = tuple(mapped(operand, change) for operand in operands)
+            pairs = zip(operands, parts, strict=True)
+            is_mixed = any(type(old) is Concluded is not type(new) for old, new in pairs)
+            return Or(parts) if is_mixed and type(condition) is In else type(condition)(parts)
+    return change(condition)
+
+
+def joined(kind: type[And | Or], operands: Sequence[Condition]) -> Condition:
+    return kind(tuple(operands)) if len(operands) > 1 else operands[0]
 
 
 def mapped_rule(rule: AnyRule, change: Callable[[Atom], Condition]) -> AnyRule:
     """With each of its simple conditions changed."""
-    return replace(rule, condition=_mapped(rule.condition, change)) if rule.condition else rule
+    return replace(rule, condition=mapped(rule.condition, change)) if rule.condition else rule
 
 
 def is_on(rule: Rule) -> bool:
@@ -190,17 +196,6 @@ def turned(rule: Rule, *, on: bool) -> Rule:
         return replace(rule, is_off=not on)
     weight = rule.weight or rule.weight_when_on or 1.0
     return replace(rule, weight=weight if on else 0.0, weight_when_on=None if on else weight)
-
-
-def _mapped(condition: Condition, change: Callable[[Atom], Condition]) -> Condition:
-    match condition:
-        case Not(operand):
-            return Not(_mapped(operand, change))
-        case And(operands) | Or(operands):
-            parts = tuple(_mapped(operand, change) for operand in operands)
-            is_list = isinstance(condition, In) and all(map(_has_subject_of, parts, operands))
-            return In(parts) if is_list else And(parts) if isinstance(condition, And) else Or(parts)
-    return change(condition)
 
 
 def _has_subject_of(part: Condition, atom: Condition) -> bool:

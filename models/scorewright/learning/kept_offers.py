@@ -20,6 +20,7 @@ from scorewright.document.syntax import (
     Or,
     atoms,
     is_on,
+    joined,
     mapped_rule,
     names_in,
 )
@@ -108,7 +109,7 @@ def _inlined(document: Document, offer: str, atom: Atom) -> Condition:
     )
     if not is_same:
         raise _needs_old_rules(atom.block)
-    return Or(conditions) if len(conditions) > 1 else conditions[0]
+    return joined(Or, conditions)
 
 
 def _needs_old_rules(block: str) -> DataError:

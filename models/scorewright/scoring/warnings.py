@@ -17,8 +17,8 @@ from scorewright.document.syntax import (
     Or,
     atoms,
     is_on,
+    mapped,
     names_in,
-    replaced,
 )
 from scorewright.document.training import InputStatistics
 from scorewright.fuzzy.compiler import UNKNOWN, Compiler
@@ -128,5 +128,6 @@ class _Coverage:
             r for t in tests for r in self._rules[t]
         ):
             degree = compiler.degree(condition, if_missing)
-            gain = degree - compiler.degree(replaced(condition, tests, blind), if_missing)
+            blinded = mapped(condition, lambda atom: blind if atom in tests else atom)
+            gain = degree - compiler.degree(blinded, if_missing)
             yield (fires_from - degree).at_least(_ROUNDING - gain)

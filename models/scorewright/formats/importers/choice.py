@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from scorewright.document.syntax import atoms
 from scorewright.errors import Option, suggest
 from scorewright.formats.importers.messages import cited, refusal
-from scorewright.formats.importers.system import Statement, System, Variable, parts
+from scorewright.formats.importers.system import System, Variable
 
 
 def choose_output(systems: Sequence[System], wanted: str | None) -> tuple[System, Variable]:
@@ -40,5 +41,4 @@ def find(name: str, known: Mapping[str, object]) -> str | None:
 def _is_chained(system: System) -> bool:
     outputs = {output.name for output in system.outputs}
     premises = {id(rule.premise): rule.premise for rule in system.rules}  # Conclusions share them.
-    read = (part for premise in premises.values() for part in parts(premise))
-    return any(isinstance(part, Statement) and part.variable in outputs for part in read)
+    return any(atom.input in outputs for each in premises.values() for atom in atoms(each))

@@ -1,9 +1,10 @@
 """The rules of a Fuzzy Control Language file."""
 
+from scorewright.document.syntax import And, Condition, Is, Not, Or, joined
 from scorewright.document.tokens import MAX_NESTING
 from scorewright.formats.importers.fcl_words import Words
 from scorewright.formats.importers.messages import cited, refusal
-from scorewright.formats.importers.system import Junction, Method, Premise, Rule, Statement, joined
+from scorewright.formats.importers.system import Method, Rule
 
 _HEDGES = ("NOT", "VERY", "SOMEWHAT", "EXTREMELY", "SELDOM")
 _AFTER_A_TERM = ("AND", "OR", "THEN", "WITH", "RULE", "END_RULEBLOCK")
@@ -30,7 +31,7 @@ def read_rule(words: Words, methods: dict[str, Method], notes: list[str]) -> lis
     ]
 
 
-def _disjunction(words: Words, depth: int, notes: list[str]) -> Premise:
+def _disjunction(words: Words, depth: int, notes: list[str]) -> Condition:
     place, groups = words.place, [[_operand(words, depth, notes)]]
     while connective := words.take("AND", "OR"):
         if connective == "OR":
@@ -41,14 +42,14 @@ def _disjunction(words: Words, depth: int, notes: list[str]) -> Premise:
             f"{place}: AND is taken before OR, as the standard says; jFuzzyLogic reads from left "
             "to right, so add brackets if the file was written for it"
         )
-    return joined("or", [joined("and", group) for group in groups])
+    return joined(Or, [joined(And, group) for group in groups])
 
 
-def _operand(words: Words, depth: int, notes: list[str]) -> Premise:
+def _operand(words: Words, depth: int, notes: list[str]) -> Condition:
     if depth >= MAX_NESTING:
         raise refusal(words.place, f"the rule is nested more than {MAX_NESTING} deep")
     if not words.at("IS", ahead=1) and words.take("NOT"):
-        return Junction("not", (_operand(words, depth + 1, notes),))
+        return Not(_operand(words, depth + 1, notes))
     if words.take("("):
         premise = _disjunction(words, depth + 1, notes)
         words.expect(")", "AND", "OR")
@@ -56,7 +57,7 @@ def _operand(words: Words, depth: int, notes: list[str]) -> Premise:
     return _statement(words)
 
 
-def _statement(words: Words) -> Statement:
+def _statement(words: Words) -> Is:
     variable = words.name("a variable's name")
     if not words.take("IS"):
         raise words.unexpected(f"`IS` and a term after {cited(variable)}")
@@ -65,14 +66,14 @@ def _statement(words: Words) -> Statement:
         hedges.append(words.advance().lower())
         if len(hedges) > MAX_NESTING:
             raise refusal(words.place, f"a term may have at most {MAX_NESTING} hedges")
-    return Statement(variable, words.name("a term"), tuple(hedges))
+    return Is(variable, words.name("a term"), tuple(hedges))
 
 
-def _conclusion(words: Words) -> tuple[Statement, float | None]:
+def _conclusion(words: Words) -> tuple[Is, float | None]:
     place, bracketed = words.place, words.take("(")
     statement = _statement(words)
     if statement.hedges:
-        hedge = cited(str(statement.hedges[0]).upper())
+        hedge = cited(statement.hedges[0].upper())
         raise refusal(place, f"a negated or hedged conclusion ({hedge}) is not supported in FCL")
     if bracketed:
         words.expect(")")

@@ -9,19 +9,10 @@ from typing import NamedTuple
 from scorewright.document.inputs.common import MAX_TERMS
 from scorewright.document.schema import MAX_INPUTS
 from scorewright.document.shapes import Shape
+from scorewright.document.syntax import And, Is, Or, joined
 from scorewright.formats.importers import shapes
 from scorewright.formats.importers.messages import cited, number_at, refusal
-from scorewright.formats.importers.system import (
-    Method,
-    Premise,
-    Rule,
-    Statement,
-    System,
-    Term,
-    Variable,
-    joined,
-    unused_name,
-)
+from scorewright.formats.importers.system import Method, Rule, System, Term, Variable, unused_name
 
 _SHAPES: shapes.Spellings = {
     "trimf": shapes.triangle,
@@ -260,15 +251,15 @@ def _rules(system: System, label: str, line: _Line, methods: dict[str, Method]) 
     if misplaced or len(codes) != inputs + outputs + 2 or codes[-1] not in (1, 2):
         example = f"{' '.join('1' * inputs)}, {' '.join('1' * outputs)} (1) : 1"
         raise refusal(place, f"expected a rule of the form {cited(example)}, ending in 1 or 2")
-    conditions: list[Premise] = list(_statements(place, system.inputs, codes[:inputs]))
-    premise = joined("and" if codes[-1] == 1 else "or", conditions) if conditions else None
+    conditions = list(_statements(place, system.inputs, codes[:inputs]))
+    premise = joined(And if codes[-1] == 1 else Or, conditions) if conditions else None
     conclusions = list(_statements(place, system.outputs, codes[inputs:-2]))
     if not conclusions:
         system.notes.append(f"{place}: the rule concludes nothing, and is left out")
     return [Rule(label, place, premise, each, codes[-2], methods) for each in conclusions]
 
 
-def _statements(place: str, variables: list[Variable], codes: list[float]) -> Iterator[Statement]:
+def _statements(place: str, variables: list[Variable], codes: list[float]) -> Iterator[Is]:
     for variable, code in zip(variables, codes, strict=True):
         if not code:
             continue
@@ -277,5 +268,5 @@ def _statements(place: str, variables: list[Variable], codes: list[float]) -> It
         if not 1 <= (number := number or fraction == 99) <= len(names):
             message = f"{cited(variable.name)} has {len(names)} terms, and none numbered {code:g}"
             raise refusal(place, message)
-        hedges = _HEDGES.get(fraction, (fraction / 10,))
-        yield Statement(variable.name, names[number - 1], ("not",) * (code < 0) + hedges)
+        hedges = _HEDGES.get(fraction, (f"power_{fraction / 10:g}",))
+        yield Is(variable.name, names[number - 1], ("not",) * (code < 0) + hedges)

@@ -7,20 +7,12 @@ import numpy as np
 from skfuzzy import control
 from skfuzzy.control.term import TermAggregate
 
+from scorewright.document.syntax import And, Condition, Is, Not, Or, joined
 from scorewright.document.tokens import MAX_NESTING
 from scorewright.errors import ScorewrightError
 from scorewright.formats.importers.fis import DEFUZZIFIERS
 from scorewright.formats.importers.messages import cited, refusal
-from scorewright.formats.importers.system import (
-    Junction,
-    Method,
-    Premise,
-    Rule,
-    Statement,
-    System,
-    Term,
-    Variable,
-)
+from scorewright.formats.importers.system import Method, Rule, System, Term, Variable
 from scorewright.formats.importers.tracing import traced
 from scorewright.formats.importers.translation import Conversion, translate
 
@@ -94,13 +86,13 @@ def _rules(rule: Any, number: int) -> list[Rule]:
     ]
 
 
-def _premise(source: Any, place: str, depth: int) -> Premise:
+def _premise(source: Any, place: str, depth: int) -> Condition:
     if not isinstance(source, TermAggregate):
         return _statement(source)
     if depth >= MAX_NESTING:
         raise refusal(place, f"the rule is nested more than {MAX_NESTING} deep")
     if source.kind == "not":
-        return Junction("not", (_premise(source.term1, place, depth + 1),))
+        return Not(_premise(source.term1, place, depth + 1))
     operands, pending = [], [source]
     while pending:
         part = pending.pop()
@@ -108,11 +100,11 @@ def _premise(source: Any, place: str, depth: int) -> Premise:
             pending += [part.term2, part.term1]
         else:
             operands.append(_premise(part, place, depth + 1))
-    return Junction(source.kind, tuple(operands))
+    return joined(And if source.kind == "and" else Or, operands)
 
 
-def _statement(term: Any) -> Statement:
-    return Statement(str(term.parent.label), str(term.label))
+def _statement(term: Any) -> Is:
+    return Is(str(term.parent.label), str(term.label))
 
 
 def _recognised(place: str, function: Any, formulas: _Formulas) -> Method:

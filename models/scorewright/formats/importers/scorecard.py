@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn
 
 from scorewright.document import parse_document
-from scorewright.document.syntax import And, Condition, FuzzyRule, Is, IsMissing, Not, Or
+from scorewright.document.syntax import And, Condition, FuzzyRule, Is, IsMissing, Not, Or, joined
 from scorewright.errors import Option
 from scorewright.formats.importers.messages import cited, refusal
 from scorewright.formats.importers.scorecard_bins import Interval, Members, code_of, members_of
@@ -123,8 +123,7 @@ class _Factor:
         if options:
             number = len(self.rules) + 1
             self.conclusions[f"bin_{number}"] = {"singleton": points + 0.0}
-            condition = Or(tuple(options)) if len(options) > 1 else options[0]
-            rule = FuzzyRule(condition, self._name, f"bin_{number}", weight)
+            rule = FuzzyRule(joined(Or, options), self._name, f"bin_{number}", weight)
             self.rules[f"{self._variable}-{number}"] = str(rule)
 
     def _weight_of_blank(self, row: Bin, members: Members) -> float:
@@ -176,9 +175,7 @@ class _Factor:
         if math.isfinite(interval.high):
             edge = self._edge(interval.high, rising=not interval.holds_high)
             parts.append(edge if interval.holds_high else Not(edge))
-        if not parts:
-            return Not(IsMissing(self._variable))
-        return And(tuple(parts)) if len(parts) > 1 else parts[0]
+        return joined(And, parts) if parts else Not(IsMissing(self._variable))
 
     def _edge(self, at: float, *, rising: bool) -> Is:
         name = f"{'from' if rising else 'up to'} {at:.15g}"

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from scorewright.document.inference import DUALS
+from scorewright.document.syntax import And, Condition, Not, Or
 from scorewright.errors import ErrorDetail
 from scorewright.formats.importers.messages import cited, error_at
-from scorewright.formats.importers.system import Junction, Method, Rule, Variable, parts
+from scorewright.formats.importers.system import Method, Rule, Variable
 
 _DEFAULTS = {"and": "min", "implication": "min", "aggregation": "max", "defuzzifier": "centroid"}
 _LABELS = {"and": "AND", "or": "OR"}
@@ -17,7 +18,7 @@ def inference_of(
     """The settings that differ from our defaults."""
     chosen = dict(_DEFAULTS)
     for setting in ("and", "or", "implication", "aggregation", "defuzzifier"):
-        needed = _methods(setting, output, [rule for rule in rules if _uses(rule, setting)])
+        needed = _methods(setting, output, [rule for rule in rules if _uses(rule.premise, setting)])
         declared = needed or _methods(setting, output, rules)
         if len(declared) == 1 and declared[0].ours:
             chosen[setting] = declared[0].ours
@@ -48,9 +49,14 @@ def overrides(own: dict[str, str], inherited: dict[str, str]) -> dict[str, str]:
     return changed | ({"or": ours["or"]} if "and" in changed else {})
 
 
-def _uses(rule: Rule, setting: str) -> bool:
-    junctions = (part for part in parts(rule.premise) if isinstance(part, Junction))
-    return setting not in _LABELS or any(junction.kind == setting for junction in junctions)
+def _uses(premise: Condition | None, setting: str) -> bool:
+    match premise:
+        case Not(operand):
+            return _uses(operand, setting)
+        case And(operands) | Or(operands):
+            own = "and" if isinstance(premise, And) else "or"
+            return setting == own or any(_uses(operand, setting) for operand in operands)
+    return setting not in _LABELS
 
 
 def _methods(setting: str, output: Variable, rules: Sequence[Rule]) -> list[Method]:

@@ -1,10 +1,11 @@
 """A rule base as another engine describes it, with the place of each part for messages."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from scorewright.document.shapes import Shape
+from scorewright.document.syntax import Condition, Is
 
 
 class Term(NamedTuple):
@@ -32,29 +33,16 @@ class Variable:
     notes: list[str] = field(default_factory=list)
 
 
-class Statement(NamedTuple):
-    """`x IS NOT VERY low`. Hedges run from the outermost in; a number is a power."""
-
-    variable: str
-    term: str
-    hedges: tuple[str | float, ...] = ()
-
-
-class Junction(NamedTuple):
-    kind: Literal["and", "or", "not"]
-    operands: tuple["Premise", ...]
-
-
-Premise: TypeAlias = Statement | Junction
-
-
 class Rule(NamedTuple):
-    """One conclusion. `methods` is keyed by the names of our `inference` settings."""
+    """One conclusion. `methods` is keyed by the names of our `inference` settings.
+
+    Names are as the source spells them, and hedges are those of `tracing.hedged`.
+    """
 
     label: str
     place: str
-    premise: Premise | None
-    conclusion: Statement
+    premise: Condition | None
+    conclusion: Is
     weight: float
     methods: dict[str, Method]
 
@@ -67,19 +55,6 @@ class System:
     outputs: list[Variable] = field(default_factory=list)
     rules: list[Rule] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-
-
-def parts(premise: Premise | None) -> Iterator[Premise]:
-    """The premise and everything within it."""
-    if premise is not None:
-        yield premise
-    if isinstance(premise, Junction):
-        for operand in premise.operands:
-            yield from parts(operand)
-
-
-def joined(kind: Literal["and", "or"], operands: list[Premise]) -> Premise:
-    return Junction(kind, tuple(operands)) if len(operands) > 1 else operands[0]
 
 
 def unused_name(name: str, taken: Container[str]) -> str:

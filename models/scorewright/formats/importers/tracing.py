@@ -23,14 +23,12 @@ HEDGES: dict[str, Callable[[Floats], Floats]] = {
 }
 
 
-def hedged(
-    shape: Shape, hedges: Sequence[str | float], bounds: tuple[float, float] | None
-) -> Shape | str:
-    """The term under these hedges, as a term of its own."""
+def hedged(shape: Shape, hedges: Sequence[str], bounds: tuple[float, float] | None) -> Shape | str:
+    """The term under these hedges, outermost first: any of `HEDGES`, or such as `power_1.5`."""
     positions = _trial_positions(shape, bounds or (-np.inf, np.inf))
     mu = degrees(shape, positions)
     for hedge in reversed(hedges):
-        mu = HEDGES[hedge](mu) if isinstance(hedge, str) else mu**hedge
+        mu = HEDGES[hedge](mu) if hedge in HEDGES else mu ** float(hedge.removeprefix("power_"))
     return traced(positions, mu, TOLERANCE)
 
 

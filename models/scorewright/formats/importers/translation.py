@@ -3,6 +3,8 @@
 import math
 from collections import ChainMap
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from scorewright.document import Document, parse_document
@@ -13,24 +15,15 @@ from scorewright.document.offers import MAX_OFFERS
 from scorewright.document.parsed_rules import MAX_CONDITIONS, MAX_ERRORS
 from scorewright.document.schema import MAX_RULES
 from scorewright.document.shapes import Shape
-from scorewright.document.syntax import And, Condition, FuzzyRule, Hedge, Is, Not, Or
+from scorewright.document.syntax import Atom, Condition, FuzzyRule, Is, Not, atoms, mapped
 from scorewright.errors import ErrorDetail, ModelError, suggest
 from scorewright.formats.importers.choice import choose_output, find
 from scorewright.formats.importers.messages import cited, error_at, refusal
 from scorewright.formats.importers.settings import inference_of, overrides
 from scorewright.formats.importers.shapes import extent, plainest
-from scorewright.formats.importers.system import (
-    Premise,
-    Rule,
-    Statement,
-    System,
-    Variable,
-    parts,
-    unused_name,
-)
+from scorewright.formats.importers.system import Rule, System, Variable, unused_name
 from scorewright.formats.importers.tracing import hedged
 
-_OUR_HEDGES: dict[str | float, Hedge] = {"very": "VERY", "somewhat": "SOMEWHAT"}
 _EXTREMELY = "`extremely` is fuzzylite's S-shaped hedge; Octave cubes the degree instead"
 
 
@@ -70,7 +63,7 @@ class _Translator:
             }
             for variable in (*system.inputs, *system.outputs)
         }
-        self._derived: dict[Statement, str] = {}
+        self._derived: dict[Is, str] = {}
         self._places = {f"inputs.{printable(each.name)}": each.place for each in system.inputs}
         self._notes = system.notes + [note for each in system.inputs for note in each.notes]
         self._blocks: dict[str, _Block] = {}
@@ -122,12 +115,12 @@ class _Translator:
         rules, errors = self._own_rules(output), list[ErrorDetail]()
         self._notes += output.notes
         inference = inference_of(output, rules, errors, self._notes)
-        sentences = self._sentences(output, rules, errors)
+        ours = self._translated(output, rules, errors)
         if errors:
             raise ModelError(list(dict.fromkeys(errors))[:MAX_ERRORS])
         ends = self._output_range(output)
-        terms = self._output_terms(output, ends, {rule.term for rule in sentences.values()})
-        self._rules |= {id: str(rule) for id, rule in sentences.items() if rule.term in terms}
+        terms = self._output_terms(output, ends, {rule.term for rule in ours.values()})
+        self._rules |= {id: str(rule) for id, rule in ours.items() if rule.term in terms}
         self._blocks[output.name] = _Block(ends, terms, inference)
         return self._blocks[output.name]
 
@@ -139,10 +132,10 @@ class _Translator:
     def _own_rules(self, output: Variable) -> list[Rule]:
         rules, conditions = [], 0
         for rule in self._system.rules:
-            name = rule.conclusion.variable
+            name = rule.conclusion.input
             if (found := find(name, self._outputs)) == output.name:
                 rules.append(rule)
-                conditions += sum(isinstance(part, Statement) for part in parts(rule.premise))
+                conditions += sum(1 for _ in atoms(rule.premise))
                 if len(rules) > MAX_RULES or conditions > MAX_CONDITIONS:
                     limits = f"{MAX_RULES:,} rules and {MAX_CONDITIONS:,} conditions"
                     raise refusal(rule.place, f"a model may have at most {limits}")
@@ -153,16 +146,16 @@ class _Translator:
             raise refusal(output.place, f"no rule concludes {cited(output.name)}")
         return rules
 
-    def _sentences(
+    def _translated(
         self, output: Variable, rules: list[Rule], errors: list[ErrorDetail]
     ) -> dict[str, FuzzyRule]:
-        sentences: dict[str, FuzzyRule] = {}
+        ours: dict[str, FuzzyRule] = {}
         for rule in rules:
             try:
                 if rule.premise is None:
                     why = "fuzzylite writes chained outputs so, and they are not supported"
                     raise refusal(rule.place, f"the rule has no condition; {why}")
-                condition = self._condition(rule.premise, rule.place)
+                condition = mapped(rule.premise, partial(self._condition, place=rule.place))
                 term = self._concluded(output, rule)
             except ModelError as error:
                 errors += error.errors
@@ -170,10 +163,10 @@ class _Translator:
                     break
                 continue
             stem = f"{output.name}-{rule.label}" if self._blocks else rule.label
-            label = unused_name(stem, ChainMap[str, Any](sentences, self._rules))
-            sentences[label] = FuzzyRule(condition, output.name, term, rule.weight)
+            label = unused_name(stem, ChainMap[str, Any](ours, self._rules))
+            ours[label] = FuzzyRule(condition, output.name, term, rule.weight)
             self._places[f"rules.{label}"] = rule.place
-        return sentences
+        return ours
 
     def _concluded(self, output: Variable, rule: Rule) -> str:
         if not 0 <= rule.weight <= 1:
@@ -187,28 +180,24 @@ class _Translator:
             raise refusal(rule.place, "a negated conclusion on a singleton is not supported")
         return self._derive(output, term, hedges, rule.place)
 
-    def _condition(self, premise: Premise, place: str) -> Condition:
-        if not isinstance(premise, Statement):
-            operands = tuple(self._condition(operand, place) for operand in premise.operands)
-            if premise.kind == "not":
-                return Not(operands[0])
-            return And(operands) if premise.kind == "and" else Or(operands)
+    def _condition(self, premise: Atom, place: str) -> Condition:
+        assert isinstance(premise, Is)
         if premise.hedges[:1] == ("not",):
-            return Not(self._condition(premise._replace(hedges=premise.hedges[1:]), place))
-        if (name := find(premise.variable, self._inputs)) is None:
-            read = cited(premise.variable)
-            if output := find(premise.variable, self._outputs):
+            return Not(self._condition(replace(premise, hedges=premise.hedges[1:]), place))
+        if (name := find(premise.input, self._inputs)) is None:
+            read = cited(premise.input)
+            if output := find(premise.input, self._outputs):
                 return self._chained(self._outputs[output], premise, place)
-            raise refusal(place, f"no input {read}{suggest(premise.variable, self._inputs)}")
+            raise refusal(place, f"no input {read}{suggest(premise.input, self._inputs)}")
         variable = self._inputs[name]
         if premise.term.lower() == "any" and variable.terms and not find("any", variable.terms):
-            premise = Statement(name, next(iter(variable.terms)), ("any",))
+            premise = Is(name, next(iter(variable.terms)), ("any",))
         term = self._term(variable, premise, place)
-        if all(hedge in _OUR_HEDGES for hedge in premise.hedges):
-            return Is(name, term, tuple(_OUR_HEDGES[hedge] for hedge in premise.hedges))
+        if set(premise.hedges) <= {"very", "somewhat"}:
+            return Is(name, term, tuple(map(str.upper, premise.hedges)))
         return Is(name, self._derive(variable, term, premise.hedges, place))
 
-    def _chained(self, output: Variable, premise: Statement, place: str) -> Condition:
+    def _chained(self, output: Variable, premise: Is, place: str) -> Condition:
         if output.name not in self._blocks or premise.hedges:
             message = "chained outputs convert only where an offer reads the score's output or an"
             read = cited(output.name)
@@ -219,7 +208,7 @@ class _Translator:
         )
         return Is(output.name, self._term(output, premise, place))
 
-    def _term(self, variable: Variable, statement: Statement, place: str) -> str:
+    def _term(self, variable: Variable, statement: Is, place: str) -> str:
         if (name := find(statement.term, variable.terms)) is None:
             advice = suggest(statement.term, variable.terms)
             raise refusal(
@@ -230,15 +219,12 @@ class _Translator:
             raise refusal(term.place, f"term {cited(name)}: {term.shape}")
         return name
 
-    def _derive(
-        self, variable: Variable, term: str, hedges: tuple[str | float, ...], place: str
-    ) -> str:
+    def _derive(self, variable: Variable, term: str, hedges: tuple[str, ...], place: str) -> str:
         """A new term for a hedge that our rules have no word for."""
-        if (key := Statement(variable.name, term, hedges)) in self._derived:
+        if (key := Is(variable.name, term, hedges)) in self._derived:
             return self._derived[key]
         shapes = self._shapes[variable.name]
-        words = [hedge if isinstance(hedge, str) else f"power_{hedge:g}" for hedge in hedges]
-        name = "any" if hedges == ("any",) else "_".join([*words, term])
+        name = "any" if hedges == ("any",) else "_".join([*hedges, term])
         name = unused_name(name, shapes.keys() | variable.terms.keys())
         if len(shapes) >= MAX_TERMS:
             raise refusal(place, f"{cited(variable.name)} would have more than {MAX_TERMS} terms")

@@ -10,7 +10,7 @@ import numpy as np
 
 from scorewright.analysis.statistics.sample import Sample
 from scorewright.document.inputs import NumberInput, is_known
-from scorewright.document.syntax import And, Condition, Is, Not, Or, atoms, is_on
+from scorewright.document.syntax import And, Condition, Is, Not, Or, atoms, is_on, joined
 from scorewright.fuzzy.compiler import degrees
 from scorewright.learning.tuning.variant import Variant
 
@@ -103,8 +103,7 @@ def _less_one(condition: Condition | None) -> Iterator[Condition]:
     elif isinstance(condition, And | Or):
         for index, operand in enumerate(condition.operands):
             before, after = condition.operands[:index], condition.operands[index + 1 :]
-            rest = before + after
-            yield type(condition)(rest) if len(rest) > 1 else rest[0]
+            yield joined(type(condition), before + after)
             yield from (type(condition)((*before, part, *after)) for part in _less_one(operand))
 
 
@@ -130,7 +129,7 @@ def _renamed(condition: Condition, name: str, old: str, new: str) -> Condition:
             return Not(_renamed(operand, name, old, new))
         case And(operands) | Or(operands):
             parts = tuple(dict.fromkeys(_renamed(part, name, old, new) for part in operands))
-            return type(condition)(parts) if len(parts) > 1 else parts[0]
+            return joined(type(condition), parts)
         case Is() if (condition.input, condition.term) == (name, old):
             return replace(condition, term=new)
     return condition
