@@ -11,9 +11,8 @@ from scorewright.learning.tuning.variant import Variant
 
 def changes(before: Variant, after: Variant) -> Iterator[str]:
     for name, block in before.blocks.items():
-        yield from _conclusions(
-            block, after.blocks[name], f" in `{name}`" if before.factors else ""
-        )
+        where = f" in `{name}`" if before.factors else ""
+        yield from _conclusions(block, after.blocks[name], where)
     if before.base_points != after.base_points:
         yield f"base points, to keep the mean score: {before.base_points:g} → {after.base_points:g}"
     if before.inference.and_ != after.inference.and_:

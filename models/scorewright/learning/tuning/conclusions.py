@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from scorewright.analysis.statistics.sample import Sample
 from scorewright.document.syntax import is_on
-from scorewright.learning.tuning.descent import Knob, fit_knobs
+from scorewright.learning.tuning.descent import Parameter, fit_parameters
 from scorewright.learning.tuning.shapes import anchors_of, reshaped
 from scorewright.learning.tuning.variant import Variant
 
@@ -15,12 +15,12 @@ _LEAST_GAP = 1 / 20  # Of a doubling: one point on the usual scale.
 def tune_points(variant: Variant, sample: Sample, seed: int) -> Variant:
     """Terms that share a corner move together, and those of a locked rule stay where they are."""
     unit = variant.start.scale.pdo
-    knobs = [
-        Knob(name, x, x - _REACH * unit, x + _REACH * unit, unit)
+    parameters = [
+        Parameter(name, x, x - _REACH * unit, x + _REACH * unit, unit)
         for name in variant.factors
         for x in sorted(_places(variant, name, locked=False) - _places(variant, name, locked=True))
     ]
-    return fit_knobs(variant, sample, knobs, _with_points)
+    return fit_parameters(variant, sample, parameters, _with_points)
 
 
 def _places(variant: Variant, name: str, *, locked: bool) -> set[float]:
@@ -34,13 +34,13 @@ def _places(variant: Variant, name: str, *, locked: bool) -> set[float]:
     }
 
 
-def _with_points(variant: Variant, points: dict[Knob, float]) -> Variant:
+def _with_points(variant: Variant, points: dict[Parameter, float]) -> Variant:
     tuned = variant
-    for name in {knob.owner for knob in points}:
+    for name in {parameter.owner for parameter in points}:
         factor = variant.factors[name]
         corners = (x for shape in factor.terms.values() for x in anchors_of(shape))
         wanted = {x: x for x in sorted({*corners, *(factor.range or ())})}
-        wanted |= {knob.start: to for knob, to in points.items() if knob.owner == name}
+        wanted |= {p.start: to for p, to in points.items() if p.owner == name}
         fixed = _places(variant, name, locked=True) if variant.locked else set()
         moves = _in_order(wanted, fixed, _LEAST_GAP * variant.start.scale.pdo)
         terms = {term: reshaped(shape, moves) for term, shape in factor.terms.items()}

@@ -12,13 +12,13 @@ from scorewright.learning.preparation.terms import round_to
 from scorewright.learning.tuning.variant import Variant
 
 _ROUNDS = 5
-_BLOCK = 100  # Knobs fitted together; it bounds the gradient's memory.
-_NUDGE = 0.06  # Of a knob's unit: wide enough to see past the kinks of min and max.
-_PRIOR = 8.0  # Moving a knob by its unit must gain half this in log-likelihood.
+_BLOCK = 100  # Parameters fitted together; it bounds the gradient's memory.
+_NUDGE = 0.06  # Of a parameter's unit: wide enough to see past the kinks of min and max.
+_PRIOR = 8.0  # Moving a parameter by its unit must gain half this in log-likelihood.
 _DAMPINGS = (0.0, 0.5, 5.0)
 
 
-class Knob(NamedTuple):
+class Parameter(NamedTuple):
     """A weight, a corner or a conclusion. `unit` is how far a large change would move it."""
 
     owner: str
@@ -28,56 +28,55 @@ class Knob(NamedTuple):
     unit: float
 
 
-Turn = Callable[[Variant, dict[Knob, float]], Variant]
+Apply = Callable[[Variant, dict[Parameter, float]], Variant]
 
 
-def _rounded(knob: Knob, setting: float) -> float:
-    """The roundest number that is near the setting, and within the knob's limits."""
-    near = (round_to(setting + side * knob.unit / 40, knob.unit / 20) for side in (0, -1, 1))
-    return next((x for x in near if knob.low <= x <= knob.high), knob.start)
+def _rounded(parameter: Parameter, setting: float) -> float:
+    """The roundest number that is near the setting, and within the parameter's limits."""
+    step = parameter.unit / 20
+    near = (round_to(setting + side * step / 2, step) for side in (0, -1, 1))
+    return next((x for x in near if parameter.low <= x <= parameter.high), parameter.start)
 
 
-def fit_knobs(variant: Variant, sample: Sample, knobs: Sequence[Knob], turn: Turn) -> Variant:
-    for first in range(0, len(knobs), _BLOCK):
-        variant = _Descent(variant, sample, knobs[first : first + _BLOCK], turn).run()
+def fit_parameters(
+    variant: Variant, sample: Sample, parameters: Sequence[Parameter], apply: Apply
+) -> Variant:
+    for first in range(0, len(parameters), _BLOCK):
+        variant = _Descent(variant, sample, parameters[first : first + _BLOCK], apply).run()
     return variant
 
 
 class _Descent:
-    """A point is how far each knob has moved, in its unit, and then the line's two figures."""
+    """A point is how far each parameter has moved, in its unit, and then the line's two figures."""
 
-    def __init__(self, variant: Variant, sample: Sample, knobs: Sequence[Knob], turn: Turn) -> None:
-        self._variant, self._sample, self._knobs, self._turn = variant, sample, knobs, turn
-        self._low = np.array([(k.low - k.start) / k.unit for k in knobs] + [-np.inf, 0])
-        self._high = np.array([(k.high - k.start) / k.unit for k in knobs] + [np.inf] * 2)
-        self._prior = np.append(np.full(len(knobs), _PRIOR), [1e-3, 1e-3])
+    def __init__(
+        self, variant: Variant, sample: Sample, parameters: Sequence[Parameter], apply: Apply
+    ) -> None:
+        self._variant, self._sample, self._apply = variant, sample, apply
+        self._parameters = parameters
+        self._low = np.array([(p.low - p.start) / p.unit for p in parameters] + [-np.inf, 0])
+        self._high = np.array([(p.high - p.start) / p.unit for p in parameters] + [np.inf] * 2)
+        self._prior = np.append(np.full(len(parameters), _PRIOR), [1e-3, 1e-3])
 
     def run(self) -> Variant:
-        risk = self._variant.risk(self._sample.values)
-        point = np.append(
-            np.zeros(len(self._knobs)), fit_logistic(risk[np.newaxis], self._sample)[0]
-        )
+        line = fit_logistic(self._variant.risk(self._sample.values)[np.newaxis], self._sample)[0]
+        point = np.append(np.zeros(len(self._parameters)), line)
         for _ in range(_ROUNDS):
-            loss = self._loss(point)
-            better = next(
-                (step for step in self._steps(point) if self._loss(step) < loss - 0.1), None
-            )
+            enough = self._loss(point) - 0.1
+            better = next((step for step in self._steps(point) if self._loss(step) < enough), None)
             if better is None:
                 break
             point = better
-        rounded = {
-            knob: _rounded(knob, to)
-            for knob, to in self._settings(point).items()
-            if abs(to - knob.start) > knob.unit / 40
-        }
-        return self._turn(self._variant, rounded)
+        settings = self._settings(point).items()
+        rounded = {p: _rounded(p, to) for p, to in settings if abs(to - p.start) > p.unit / 40}
+        return self._apply(self._variant, rounded)
 
-    def _settings(self, point: Floats) -> dict[Knob, float]:
-        moves = zip(self._knobs, point.tolist(), strict=False)
-        return {knob: knob.start + move * knob.unit for knob, move in moves if move}
+    def _settings(self, point: Floats) -> dict[Parameter, float]:
+        moves = zip(self._parameters, point.tolist(), strict=False)
+        return {p: p.start + move * p.unit for p, move in moves if move}
 
     def _risk(self, point: Floats) -> Floats:
-        return self._turn(self._variant, self._settings(point)).risk(self._sample.values)
+        return self._apply(self._variant, self._settings(point)).risk(self._sample.values)
 
     def _loss(self, point: Floats) -> float:
         losses = log_losses(point[-2] + point[-1] * self._risk(point), self._sample)
@@ -88,7 +87,7 @@ class _Descent:
         risk = self._risk(point)
         gradients = np.empty((len(point), len(risk)))
         gradients[-2], gradients[-1] = 1, risk
-        for index in range(len(self._knobs)):
+        for index in range(len(self._parameters)):
             room = self._high[index] - point[index], self._low[index] - point[index]
             nudged = point.copy()
             nudged[index] += (nudge := np.clip(max(room, key=abs), -_NUDGE, _NUDGE))

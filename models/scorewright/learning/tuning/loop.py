@@ -53,7 +53,7 @@ _MOST_ROWS = 30_000  # To fit a step on: hundreds for each figure that it sets.
 _LOST_COVER = 0.002  # The share of rows that a step may leave without a rule.
 
 
-class _Verdict(NamedTuple):
+class _OutOfFold(NamedTuple):
     """Each row's log-odds and loss, under the copy that never saw it."""
 
     log_odds: Floats
@@ -158,7 +158,7 @@ class _Tuner:
         gain = float((earlier.losses - verdict.losses).mean())
         return TuningStep(name, bool(made), refusal, verdict.auc - earlier.auc, gain, made)
 
-    def _held_out_refusal(self, name: str, verdict: _Verdict) -> str | None:
+    def _held_out_refusal(self, name: str, verdict: _OutOfFold) -> str | None:
         gains = self.verdict.losses - verdict.losses
         # An adjustment must gain more than its standard error, and a simplification lose nothing.
         needed = 0.0 if name in _SIMPLIFICATIONS else gains.std() / np.sqrt(len(gains))
@@ -170,7 +170,7 @@ class _Tuner:
             rows = np.random.default_rng(self._seed).choice(rows, _MOST_ROWS, replace=False)
         return self._sample[rows]
 
-    def _judge(self, copies: list[Variant], *, adjusted: bool = True) -> _Verdict:
+    def _judge(self, copies: list[Variant], *, adjusted: bool = True) -> _OutOfFold:
         sample = self._sample
         log_odds = np.empty(len(sample))
         for fold, copy in enumerate(copies):
@@ -178,7 +178,7 @@ class _Tuner:
             intercept, slope = fit_logistic(risk[np.newaxis, ~held], sample[~held])[0]
             log_odds[held] = intercept + slope * risk[held]
         losses = log_losses(log_odds, sample) * sample.weights / sample.weights.mean()
-        return _Verdict(log_odds, losses, auc(log_odds, sample).value)
+        return _OutOfFold(log_odds, losses, auc(log_odds, sample).value)
 
     def _objection(self, variant: Variant, broken: set[str]) -> str | None:
         before, after = (each.covers(self._sample.values) for each in (self.variant, variant))

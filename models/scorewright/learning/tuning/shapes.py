@@ -10,33 +10,33 @@ from scorewright.analysis.statistics.sample import Sample
 from scorewright.document.inputs import NumberInput
 from scorewright.document.shapes import Shape
 from scorewright.document.syntax import Is, atoms, is_on
-from scorewright.learning.tuning.descent import Knob, fit_knobs
+from scorewright.learning.tuning.descent import Parameter, fit_parameters
 from scorewright.learning.tuning.variant import Variant
 
-_LEAST_WEIGHT = 0.05  # Turning a rule off is for simplification to decide.
+_LEAST_WEIGHT = 0.05  # Applying a rule off is for simplification to decide.
 _CORNER_REACH = 0.45  # Of the way to the next corner, so that two can never pass each other.
 
 
 def tune_weights(variant: Variant, sample: Sample, seed: int) -> Variant:
-    knobs = [
-        Knob(name, rule.weight, min(_LEAST_WEIGHT, rule.weight), 1.0, 0.8)
+    parameters = [
+        Parameter(name, rule.weight, min(_LEAST_WEIGHT, rule.weight), 1.0, 0.8)
         for name, rule in variant.fuzzy_rules.items()
         if is_on(rule) and name not in variant.locked
     ]
-    return fit_knobs(variant, sample, knobs, _with_weights)
+    return fit_parameters(variant, sample, parameters, _with_weights)
 
 
 def tune_corners(variant: Variant, sample: Sample, seed: int) -> Variant:
-    return fit_knobs(variant, sample, list(_corner_knobs(variant)), _with_corners)
+    return fit_parameters(variant, sample, list(_corner_parameters(variant)), _with_corners)
 
 
-def _with_weights(variant: Variant, weights: dict[Knob, float]) -> Variant:
+def _with_weights(variant: Variant, weights: dict[Parameter, float]) -> Variant:
     rules = variant.fuzzy_rules
-    changed = {knob.owner: replace(rules[knob.owner], weight=to) for knob, to in weights.items()}
+    changed = {p.owner: replace(rules[p.owner], weight=to) for p, to in weights.items()}
     return replace(variant, fuzzy_rules=rules | changed)
 
 
-def _corner_knobs(variant: Variant) -> Iterator[Knob]:
+def _corner_parameters(variant: Variant) -> Iterator[Parameter]:
     """Terms that share a corner move together, and those of a locked rule stay where they are."""
     uses = {
         (atom.input, atom.term, name in variant.locked)
@@ -59,7 +59,7 @@ def _corner_knobs(variant: Variant) -> Iterator[Knob]:
             low = low if spec.min is None else max(low, min(spec.min, x))
             high = high if spec.max is None else min(high, max(spec.max, x))
             if x in free and low < high:
-                yield Knob(name, x, low, high, (before + after) / 2)
+                yield Parameter(name, x, low, high, (before + after) / 2)
 
 
 def anchors_of(shape: Shape) -> list[float]:
@@ -79,10 +79,10 @@ def _moved(part: Any, move: Callable[[float], object], key: str = "") -> Any:
     return part if key in ("sigma", "width", "slope") else move(part)
 
 
-def _with_corners(variant: Variant, corners: dict[Knob, float]) -> Variant:
+def _with_corners(variant: Variant, corners: dict[Parameter, float]) -> Variant:
     inputs = dict(variant.inputs)
-    for name in {knob.owner for knob in corners}:
-        moves = {knob.start: to for knob, to in corners.items() if knob.owner == name}
+    for name in {parameter.owner for parameter in corners}:
+        moves = {p.start: to for p, to in corners.items() if p.owner == name}
         terms = {term: reshaped(shape, moves) for term, shape in inputs[name].terms.items()}
         inputs[name] = inputs[name].model_copy(update={"terms": terms})
     return replace(variant, inputs=inputs)
