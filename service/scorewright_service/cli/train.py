@@ -1,6 +1,7 @@
 """`scorewright train`: a table of past applications in, a deployable model out."""
 
-from dataclasses import fields, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -133,7 +134,7 @@ def command(
 
     output = output or _unused_file(data)
     check_destination(output, data)
-    given = _given(context.params, TrainingOptions) | {
+    given = _given(context.params, vars(TrainingOptions())) | {
         "name": name or (None if base else output.stem.strip(". ")),
         "categories": category or (),
         "monotone": dict(map(_direction, monotone or ())),
@@ -162,20 +163,21 @@ def _unused_file(data: Path) -> Path:
     return output
 
 
-def _given(flags: dict[str, Any], options: Any) -> dict[str, Any]:
+def _given(flags: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
     """Most flags have the name of the field that they set."""
-    return {f.name: flags[f.name] for f in fields(options) if flags.get(f.name) is not None}
+    return {name: flags[name] for name in names if flags.get(name) is not None}
 
 
 def _network_options(flags: dict[str, Any], usual: "NetworkOptions") -> "NetworkOptions":
     from scorewright.neural.options import SINGLE_LAYER_LAWS
 
-    shape, stopping = _given(flags | {"seed": None}, usual), _given(flags, usual.stopping)
+    shape = _given(flags, ("ramps", "size_factor", "folds", "law", "rate", "batch"))
+    stopping = _given(flags, vars(usual.stopping))
     if flags["layers"] is not None:
         shape["hidden"] = _layers(flags["layers"])
     elif flags["law"] in SINGLE_LAYER_LAWS:
         shape["hidden"] = ()
-    if names := shape.pop("activations", None):
+    if names := flags["activations"]:
         shape["activations"] = tuple(name.strip() for name in names.split(","))
     if flags["patience"] == 0:
         stopping["patience"] = None
