@@ -1,5 +1,6 @@
 """How a network is shaped and trained. The defaults suit credit data of any size."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
@@ -12,15 +13,6 @@ Law: TypeAlias = Literal[
 SINGLE_LAYER_LAWS = ("delta", "hebb", "hopfield")
 
 MAX_RAMPS = 256  # Finer than the figures on an application are accurate.
-
-
-def _require(holds: bool, message: str) -> None:
-    if not holds:
-        raise ScorewrightError(message)
-
-
-def _require_one_of(name: str, known: tuple[str, ...], kind: str) -> None:
-    _require(name in known, f"no {kind} `{name}`{suggest(name, known)}")
 
 
 @dataclass(frozen=True)
@@ -37,7 +29,8 @@ class Stopping:
 
     def __post_init__(self) -> None:
         for name, limit in vars(self).items():
-            _require(limit is None or limit > 0, f"`{name}` must be above 0")
+            if limit is not None and not limit > 0:
+                raise ScorewrightError(f"`{name}` must be above 0")
 
 
 @dataclass(frozen=True)
@@ -59,31 +52,32 @@ class NetworkOptions:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for activation in (*self.activations, self.output):
-            _require_one_of(activation, get_args(Activation), "activation")
-        _require_one_of(self.law, get_args(Law), "learning law")
-        _require(
-            len(self.hidden) < MAX_LAYERS and all(1 <= n <= MAX_UNITS for n in self.hidden),
-            f"a network has up to {MAX_LAYERS - 1} hidden layers of 1 to {MAX_UNITS} neurons",
-        )
-        _require(
-            len(self.activations) in (1, len(self.hidden)),
-            "give one activation for all the hidden layers, or one for each",
-        )
-        _require(
-            self.numeric_target or self.output == "linear",
-            "the output is the log-odds of default, so it must be linear",
-        )
-        _require(
-            not (self.hidden and self.law in SINGLE_LAYER_LAWS),
-            f"the {self.law} law trains a single layer, so there can be no hidden layers",
-        )
-        _require(1 <= self.folds <= MAX_MEMBERS, f"`folds` must be 1 to {MAX_MEMBERS}")
-        _require(self.ramps is None or self.ramps <= MAX_RAMPS, f"at most {MAX_RAMPS} ramps")
-        _require(self.seed >= 0, "`seed` must not be negative")
+        if error := next(self._errors(), None):
+            raise ScorewrightError(error)
+
+    def _errors(self) -> Iterator[str]:
+        for name in (*self.activations, self.output):
+            if name not in get_args(Activation):
+                yield f"no activation `{name}`{suggest(name, get_args(Activation))}"
+        if self.law not in get_args(Law):
+            yield f"no learning law `{self.law}`{suggest(self.law, get_args(Law))}"
+        if len(self.hidden) >= MAX_LAYERS or not all(1 <= n <= MAX_UNITS for n in self.hidden):
+            yield f"a network has up to {MAX_LAYERS - 1} hidden layers of 1 to {MAX_UNITS} neurons"
+        if len(self.activations) not in (1, len(self.hidden)):
+            yield "give one activation for all the hidden layers, or one for each"
+        if not self.numeric_target and self.output != "linear":
+            yield "the output is the log-odds of default, so it must be linear"
+        if self.hidden and self.law in SINGLE_LAYER_LAWS:
+            yield f"the {self.law} law trains a single layer, so there can be no hidden layers"
+        if not 1 <= self.folds <= MAX_MEMBERS:
+            yield f"`folds` must be 1 to {MAX_MEMBERS}"
+        if self.ramps and self.ramps > MAX_RAMPS:
+            yield f"at most {MAX_RAMPS} ramps"
+        if self.seed < 0:
+            yield "`seed` must not be negative"
         for name in ("ramps", "size_factor", "rate", "batch"):
-            value = getattr(self, name)
-            _require(value is None or 0 < value < float("inf"), f"`{name}` must be above 0")
+            if (value := getattr(self, name)) is not None and not 0 < value < float("inf"):
+                yield f"`{name}` must be above 0"
 
     @property
     def layer_activations(self) -> tuple[Activation, ...]:

@@ -162,9 +162,8 @@ class TrainingSetup:
         """What the stored network makes of the last neuron's sums."""
         if self.options.output == "linear":
             return sums * self.unit + self.offset
-        return np.array(
-            [activated(self.plan.activations[-1], value) for value in sums + self.offset]
-        )
+        last = self.plan.activations[-1]
+        return np.array([activated(last, value) for value in sums + self.offset])
 
     def network(self, members: Sequence[Singles]) -> Network:
         layers = []

@@ -71,20 +71,15 @@ class _Snapshot:
         """What each threshold of `Stopping` is compared with; a norm is the members' largest."""
         gauges = {
             "loss_below": lambda: self.training_loss,
-            "gradient_below": lambda: _largest_norm(
-                map(_Member.gradient, self.members, self.weights)
-            ),
+            "gradient_below": lambda: self._largest_norm(_Member.gradient, self.members),
         }
         if before is not None:
             gauges["loss_change_below"] = lambda: abs(self.training_loss - before.training_loss)
-            gauges["weight_change_below"] = lambda: _largest_norm(
-                map(np.subtract, self.weights, before.weights)
-            )
+            gauges["weight_change_below"] = lambda: self._largest_norm(np.subtract, before.weights)
         return gauges
 
-
-def _largest_norm(vectors: Iterable[Floats]) -> float:
-    return max(float(np.linalg.norm(vector)) for vector in vectors)
+    def _largest_norm(self, function: Callable[..., Floats], firsts: Iterable[object]) -> float:
+        return max(float(np.linalg.norm(each)) for each in map(function, firsts, self.weights))
 
 
 def fit_network(
