@@ -36,7 +36,7 @@ from scorewright.learning.calibration.statistics import with_statistics
 from scorewright.learning.evaluation.figures import review, unknown_category_notes
 from scorewright.learning.options import check_default_rate
 from scorewright.learning.preparation.sample import TableSample, read_sample
-from scorewright.learning.summary import Fit, Note, Progress, unheard
+from scorewright.learning.summary import Fit, Note, Progress, no_progress
 from scorewright.model import Model
 from scorewright.neural.network import Perceptron
 from scorewright.scoring.batch import Batch
@@ -55,7 +55,7 @@ def run_recalibration(
     good: Labels = None,
     weight: str | None = None,
     default_rate: float | None = None,
-    progress: Progress = unheard,
+    progress: Progress = no_progress,
 ) -> tuple[Model, Fit]:
     """The figures are from these rows, which are held out only if the model never saw them."""
     progress("Reading the rows", 0.0)

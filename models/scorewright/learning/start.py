@@ -53,7 +53,7 @@ from scorewright.tables.frames import Frame, headers_of, to_polars
 from scorewright.tables.scoring.past_loans import is_undated
 from scorewright.tables.target import Labels, read_target, target_column
 
-_MOST_FLATTERY = 1.25  # A line that steepens by more does so because the rules were edited.
+_MOST_OPTIMISM = 1.25  # A line that steepens by more does so because the rules were edited.
 
 
 class Start(NamedTuple):
@@ -175,7 +175,7 @@ def _still_protected(
 def _no_surer(line: Line, base: Document, output: Floats, sample: TableSample) -> Line:
     """Rules look surer on the rows that made them, so those rows cannot steepen their line."""
     earlier, covered = base.fuzzy_line, ~np.isnan(output)
-    if not base.calibrated and line.slope / earlier.slope > _MOST_FLATTERY:
+    if not base.calibrated and line.slope / earlier.slope > _MOST_OPTIMISM:
         return line
     log_odds = earlier.at(output[covered])
     return chained(earlier, fit_rising_line(log_odds, sample[covered], steepest=1.0))

@@ -17,7 +17,7 @@ from scorewright.errors import Option, Part, render
 Progress: TypeAlias = Callable[[str, float], None]
 
 
-def unheard(stage: str, done: float) -> None:
+def no_progress(stage: str, done: float) -> None:
     """The progress callback for a caller who gives none."""
 
 

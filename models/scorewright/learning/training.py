@@ -26,7 +26,7 @@ from scorewright.learning.options import TrainingOptions
 from scorewright.learning.preparation.leaks import stop_if_too_good
 from scorewright.learning.seen_rows import NOT_HELD_OUT
 from scorewright.learning.start import Start, start_afresh, start_from
-from scorewright.learning.summary import Note, Progress, TrainingSummary, unheard
+from scorewright.learning.summary import Note, Progress, TrainingSummary, no_progress
 from scorewright.model import Model
 from scorewright.neural.options import LINEAR_BASELINE, NetworkOptions
 from scorewright.tables.frames import Frame
@@ -50,7 +50,7 @@ def run_training(
     base: Model | None = None,
     replacing: Document | None = None,
     options: TrainingOptions | None = None,
-    progress: Progress = unheard,
+    progress: Progress = no_progress,
     with_costs: bool = True,
 ) -> tuple[Model, TrainingSummary]:
     """Learn a whole model from a table, or with `base`, all but its inputs and rules.

@@ -30,7 +30,7 @@ from scorewright.tables.decimal_separator import EVIDENCE_ROWS, NumberFormat
 _LARGEST = 1e100  # No figure is so large, and sums of larger ones could overflow.
 _LARGEST_CODE = 1e15  # Beyond it, floats are too far apart to count down by one.
 _FEW_NUMBERS = 20  # More different numbers than this are no labels.
-_SLIPS = 0.001  # So few words among numbers cannot make them labels either.
+_TYPING_ERRORS = 0.001  # So few words among numbers cannot make them labels either.
 _MOST_WORDS = 10  # Words that recur among numbers, such as `unknown`, become special codes.
 
 _UNREADABLE = "unreadable"  # The special code of all other cells. It is never approved.
@@ -39,7 +39,7 @@ _FEW_UNREADABLE = LEAST_NAMED - 1
 # Labels are the applicants' own if over a tenth are one of a kind, or if under five rows share one
 # on average, as a customer's loans do.
 _MOST_NOVEL, _LEAST_SHARING = 0.1, 5
-MOST_STRANGERS = 0.05  # The share of new applicants that unknown categories may refer, in all.
+MOST_UNSEEN = 0.05  # The share of new applicants that unknown categories may refer, in all.
 
 _ID_WORDS = {"id", "uuid", "guid", "key", "ssn", "iban", "unnamed"}
 _SERIAL_WORDS = {"no", "nr", "num", "number", "ref", "reference", "index", "phone", "account"}
@@ -78,14 +78,14 @@ _RARE_VALUES = Unusable("rare_values", "has too many rare values")
 class Reading(NamedTuple):
     """A column as an input. `unreadable` counts the cells that give no value.
 
-    `strangers` is the share of new applicants who would bring a value that a long list lacks.
+    `unseen` is the share of new applicants who would bring a value that a long list lacks.
     """
 
     spec: dict[str, Any]
     values: Floats
     words: tuple[str, ...] = ()
     unreadable: int = 0
-    strangers: float = 0.0
+    unseen: float = 0.0
     codes: Codes = Codes([], [])
     marked: int = 0  # The cells that are numbers only with the unit or the marks.
 
@@ -127,7 +127,7 @@ def read_column(
     reading = _number(column, number_format, numbers, notation, special, list(words))
     if isinstance(reading, Unusable):
         return reading
-    if keep or reading.unreadable <= max(MOST_STRANGERS * len(column), _FEW_UNREADABLE):
+    if keep or reading.unreadable <= max(MOST_UNSEEN * len(column), _FEW_UNREADABLE):
         return reading._replace(marked=marked)
     if _is_listable(labels := _category(column, keep=False, least=least)):
         return labels
@@ -141,7 +141,7 @@ def read_verbatim(column: pl.Series, *, keep: bool, least: int = 1) -> Reading |
 
 
 def _is_listable(labels: Reading | Unusable) -> bool:
-    return isinstance(labels, Reading) and labels.strangers <= MOST_STRANGERS
+    return isinstance(labels, Reading) and labels.unseen <= MOST_UNSEEN
 
 
 def words_of(name: str) -> list[str]:
@@ -183,12 +183,12 @@ def _holds_numbers(
 ) -> bool:
     """Whether the cells that are no numbers are codes or typing errors, and not labels."""
     cells = sum(words.values()) + others
-    if cells <= _SLIPS * quantities:
+    if cells <= _TYPING_ERRORS * quantities:
         return True
     has_bands = any(re.search(r"\d", word) for word in words)  # As `1-3 years` is.
     if distinct > _FEW_NUMBERS:
-        return cells < quantities or (not has_bands and others <= MOST_STRANGERS * quantities)
-    if has_bands or others > min(max(MOST_STRANGERS * quantities, _FEW_UNREADABLE), quantities / 2):
+        return cells < quantities or (not has_bands and others <= MOST_UNSEEN * quantities)
+    if has_bands or others > min(max(MOST_UNSEEN * quantities, _FEW_UNREADABLE), quantities / 2):
         return False
     labels = len(words.keys() - {DASH})
     return distinct > max(labels if "unit" in notation else 2 * labels, 1)
@@ -330,6 +330,6 @@ def _category(
     spec: dict[str, Any] = {"type": "category", "values": [commonest[key] for key in codes]}
     spec |= {"optional": True} if values.null_count() else {}
     # Good and Turing: a new applicant is like a row whose value, without it, would not be listed.
-    strangers = sum(count for count in seen.values() if count <= least) if least > 1 else 0
+    unseen = sum(count for count in seen.values() if count <= least) if least > 1 else 0
     unreadable = values.null_count() - labels.null_count()
-    return Reading(spec, values.to_numpy(), (), unreadable, strangers / len(labels))
+    return Reading(spec, values.to_numpy(), (), unreadable, unseen / len(labels))

@@ -16,7 +16,7 @@ from scorewright.document.schema import MAX_INPUTS
 from scorewright.errors import LEAST_NAMED, DataError, Option, Part
 from scorewright.learning.options import ANY_COLUMN, TrainingOptions
 from scorewright.learning.preparation.columns import (
-    MOST_STRANGERS,
+    MOST_UNSEEN,
     Reading,
     Unusable,
     read_column,
@@ -31,7 +31,7 @@ from scorewright.learning.summary import Note
 from scorewright.tables.columns import match_columns, name_key
 from scorewright.tables.decimal_separator import detect_number_format
 
-_FEW_STRANGERS = 0.002  # A category that refers so few need not prove its worth.
+_FEW_UNSEEN = 0.002  # A category that refers so few need not prove its worth.
 _NOTATION = {"unit", "marks", "decimal_separator", "percent", "unreadable"}
 
 _INPUT: TypeAdapter[Input] = TypeAdapter(Input)
@@ -91,7 +91,7 @@ def work_out_inputs(
 
     least = LEAST_NAMED if options.hide_rare_values else 1
     specs: dict[str, Input] = {}
-    strangers: dict[str, float] = {}
+    unseen: dict[str, float] = {}
     values = np.empty((len(headers) - len(barred), len(frame)))
     notes = [
         Note("protected", name, f"`{name}` is protected, and is no input") for name in protected
@@ -140,8 +140,8 @@ def work_out_inputs(
         specs[name] = _input(name, reading, monotone.get(name))
         values[len(specs) - 1] = reading.values
         notes += remarks(name, specs[name], reading)
-        if reading.strangers > _FEW_STRANGERS and name not in (*keep, *categories):
-            strangers[name] = reading.strangers
+        if reading.unseen > _FEW_UNSEEN and name not in (*keep, *categories):
+            unseen[name] = reading.unseen
     values = values[: len(specs)]
     areas = {
         name: auc_alone(spec, column, sample)
@@ -150,7 +150,7 @@ def work_out_inputs(
     if leaks := plain_leaks(specs, replace(sample, values=values), areas, keep):
         raise _error(notes, *leaks)
     notes += leak_notes(areas, keep)
-    if costly := dict(_costly_categories(strangers, areas)):
+    if costly := dict(_costly_categories(unseen, areas)):
         values = values[[name not in costly for name in specs]]
         specs = {name: spec for name, spec in specs.items() if name not in costly}
         notes = [note for note in notes if note.column not in costly]
@@ -177,19 +177,19 @@ def _with_one_line_headers(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _costly_categories(
-    strangers: dict[str, float], areas: dict[str, float]
+    unseen: dict[str, float], areas: dict[str, float]
 ) -> Iterator[tuple[str, Note]]:
     """An unknown category is never approved, so the long lists share a budget of referrals.
 
     The most telling come first, and none may refer a larger share than it adds to chance's AUC.
     """
-    budget = MOST_STRANGERS
-    for name in sorted(strangers, key=areas.__getitem__, reverse=True):
-        if strangers[name] <= min(budget, areas[name] - 0.5):
-            budget -= strangers[name]
+    budget = MOST_UNSEEN
+    for name in sorted(unseen, key=areas.__getitem__, reverse=True):
+        if unseen[name] <= min(budget, areas[name] - 0.5):
+            budget -= unseen[name]
             continue
         message = (
-            f"left out `{name}`, whose rare values would refer about {strangers[name]:.1%} of new "
+            f"left out `{name}`, whose rare values would refer about {unseen[name]:.1%} of new "
             f"applicants (its AUC alone is {areas[name]:.2f}); group them, or use "
         )
         yield name, Note.of("rare_values", name, message, Option("keep", [name]))

@@ -19,7 +19,7 @@ _CLEAR_OF_ZERO = 0.05  # Of the median. A column that comes closer may come clos
 # has wider gaps of its own, up to this many times the column's width.
 _LIGHT_TAIL, _WIDEST_GAP = 3.0, 10.0
 _MOST_NAMED = 10
-_LOWEST_SLIP = -999  # A lone -1 or -999 is declared as a code, but may be a typing error.
+_LOWEST_MISTYPED = -999  # A lone -1 or -999 is declared as a code, but may be a typing error.
 
 
 def bulk_of(quantities: Floats, *, signed: bool = False) -> tuple[float, float]:
@@ -71,7 +71,7 @@ def stray_notes(document: Document, sample: TableSample) -> Iterator[Note]:
         low, high = bulk_of_input(spec, column[known])
         strays = known & ((column < low) | (column > high))
         for code in spec.codes:
-            if _LOWEST_SLIP <= code < 0 and np.count_nonzero(column == code) < _FEW_CELLS:
+            if _LOWEST_MISTYPED <= code < 0 and np.count_nonzero(column == code) < _FEW_CELLS:
                 strays |= column == code
         if not len(rows := sample.rows[strays] + 1):
             continue

@@ -22,7 +22,7 @@ from scorewright.learning.calibration.long_run import at_rate, earlier_rate
 from scorewright.learning.preparation.sample import TableSample, read_sample
 from scorewright.learning.recalibration import optimism_of, with_refitted_lines, with_refitted_scale
 from scorewright.learning.seen_rows import NOT_HELD_OUT, has_seen
-from scorewright.learning.summary import Fit, Progress, TuningStep, TuningSummary, unheard
+from scorewright.learning.summary import Fit, Progress, TuningStep, TuningSummary, no_progress
 from scorewright.learning.tuning.changes import changes
 from scorewright.learning.tuning.conclusions import tune_points
 from scorewright.learning.tuning.settings import tune_lambda_cuts, tune_operator
@@ -70,7 +70,7 @@ def run_tuning(
     good: Labels = None,
     weight: str | None = None,
     seed: int = 0,
-    progress: Progress = unheard,
+    progress: Progress = no_progress,
 ) -> tuple[Model, TuningSummary]:
     """Tune the rules, and calibrate the model again. A network stays as it is."""
     progress("Reading the rows", 0.0)
