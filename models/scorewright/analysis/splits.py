@@ -17,10 +17,9 @@ from scorewright.document.spellings import label_key
 from scorewright.document.tokens import spell_number
 from scorewright.errors import LEAST_NAMED, DataError
 from scorewright.tables.cells import CellError, read_labels, read_numbers
-from scorewright.tables.columns import match_columns
 from scorewright.tables.dates import Dates, read_dates
 from scorewright.tables.decimal_separator import detect_number_format
-from scorewright.tables.frames import Frame, headers_of, to_polars
+from scorewright.tables.frames import Frame, column_named, to_polars
 
 OTHERS, MISSING = "(others)", "missing"
 MOST_SEGMENTS = 24  # About a page of a table.
@@ -141,7 +140,7 @@ def read_incumbent(frame: Frame, name: str) -> Incumbent:
 
 def _read(frame: Frame, name: str) -> tuple[pl.Series, Floats | None]:
     """The column, and its numbers if most of its cells are numbers."""
-    column = to_polars(frame, match_columns([name], headers_of(frame)).values()).to_series()
+    column = column_named(frame, name)
     numbers = read_numbers(column, detect_number_format(to_polars(frame.head(1000))))
     ambiguous = np.isin(numbers.cell_errors, (CellError.AMBIGUOUS_COMMA, CellError.AMBIGUOUS_POINT))
     if ambiguous.any():

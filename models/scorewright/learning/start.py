@@ -35,12 +35,7 @@ from scorewright.learning.preparation.inputs import work_out_inputs
 from scorewright.learning.preparation.non_traits import is_named_as_weight, weight_note
 from scorewright.learning.preparation.out_of_time import earlier_loans
 from scorewright.learning.preparation.protected import attribute_of, find_protected
-from scorewright.learning.preparation.sample import (
-    TableSample,
-    read_sample,
-    sample_of,
-    weight_column,
-)
+from scorewright.learning.preparation.sample import TableSample, read_sample, sample_of
 from scorewright.learning.seen_rows import has_seen
 from scorewright.learning.summary import Note
 from scorewright.model import Model
@@ -49,9 +44,10 @@ from scorewright.tables.cells import read_numbers
 from scorewright.tables.columns import match_columns, name_key
 from scorewright.tables.dates import Dates
 from scorewright.tables.decimal_separator import detect_number_format
-from scorewright.tables.frames import Frame, headers_of, to_polars
+from scorewright.tables.frames import Frame, column_named, headers_of, to_polars
 from scorewright.tables.scoring.past_loans import is_undated
-from scorewright.tables.target import Labels, read_target, target_column
+from scorewright.tables.target import Labels, read_target
+from scorewright.tables.weights import weight_column
 
 _MOST_OPTIMISM = 1.25  # A line that steepens by more does so because the rules were edited.
 
@@ -193,7 +189,7 @@ def prepare(
     """Work out the inputs, beside those that are kept of an earlier model."""
     table = to_polars(frame)
     earlier = _still_protected(replacing.protected if replacing else (), table, options)
-    column = target_column(table, target)
+    column = column_named(table, target)
     keys = set(map(name_key, table.columns))
     present = [name for name in earlier if name_key(name) in keys]
     weight = weight_column(replacing, table, options.weight)

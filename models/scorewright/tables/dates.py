@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 
 from scorewright.errors import DataError
 from scorewright.tables.cells import read_labels
-from scorewright.tables.columns import match_columns
-from scorewright.tables.frames import Frame, headers_of, to_polars
+from scorewright.tables.frames import Frame, column_named
 
 Dates: TypeAlias = NDArray[np.datetime64]
 
@@ -60,7 +59,7 @@ _UNREAD = "write dates as 2015-03-31, or months as 2015-03, or quarters as 2015Q
 
 def read_dates(frame: Frame, name: str) -> Dates:
     """The first day of each row's period, or NaT where the cell is missing."""
-    column = to_polars(frame, match_columns([name], headers_of(frame)).values()).to_series()
+    column = column_named(frame, name)
     text = read_labels(column).str.to_lowercase().str.replace(_TIME, "")
     text = text.replace(["nan", "nat", "none"], None).str.replace(r"^(\d{5,})[.,]\d+$", "${1}")
     if not (cells := text.drop_nulls().unique(maintain_order=True).to_list()):

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from scorewright.document.spellings import AMBIGUOUS
-from scorewright.tables.columns import refuse_patterns, repeated_header
+from scorewright.tables.columns import match_columns, refuse_patterns, repeated_header
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,6 +36,11 @@ def to_polars(frame: Frame, headers: Iterable[str] | None = None) -> pl.DataFram
     if isinstance(frame, pl.DataFrame):
         return pl.DataFrame([frame.get_column(header) for header in wanted])
     return pl.DataFrame({header: _column(frame.iloc[:, places[header]]) for header in wanted})
+
+
+def column_named(frame: Frame, name: str) -> pl.Series:
+    """The column with this header, or one that differs only in case and spacing."""
+    return to_polars(frame, match_columns([name], headers_of(frame)).values()).to_series()
 
 
 def _column(column: "pd.Series") -> pl.Series:

@@ -12,8 +12,8 @@ from scorewright.document import Document
 from scorewright.document.spellings import MISSING, ODD_SPACES
 from scorewright.errors import LEAST_NAMED, DataError, Option
 from scorewright.tables.cells import read_labels
-from scorewright.tables.columns import match_columns, name_key
-from scorewright.tables.frames import Frame, headers_of, to_polars
+from scorewright.tables.columns import name_key
+from scorewright.tables.frames import Frame, column_named, headers_of
 from scorewright.tables.header_words import plain_words, vocabulary
 
 Label: TypeAlias = str | float | bool
@@ -57,13 +57,9 @@ class OutcomeList(NamedTuple):
     good: list[str]
 
 
-def target_column(frame: Frame, target: str) -> pl.Series:
-    return to_polars(frame, match_columns([target], headers_of(frame)).values()).to_series()
-
-
 def outcome_column(document: Document, frame: Frame, target: str) -> pl.Series:
     """The outcomes to judge a model by, which it must not be able to read."""
-    column = target_column(frame, target)
+    column = column_named(frame, target)
     headers = headers_of(frame)
     loosely_read = {name_key(name) for name in document.asked_inputs if name not in headers}
     if column.name in document.inputs or name_key(column.name) in loosely_read:

@@ -5,13 +5,24 @@ import polars as pl
 from numpy.typing import NDArray
 
 from scorewright.compiled import Floats
+from scorewright.document import Document
 from scorewright.errors import DataError
 from scorewright.tables.cells import CellError, read_numbers
+from scorewright.tables.columns import name_key
 from scorewright.tables.decimal_separator import detect_number_format
-from scorewright.tables.frames import Frame
-from scorewright.tables.target import Target, target_column
+from scorewright.tables.frames import Frame, column_named, headers_of
+from scorewright.tables.target import Target
 
 LARGEST_AMOUNT = 1e100  # So that sums of squares stay finite.
+
+
+def weight_column(document: Document | None, frame: Frame, weight: str | None) -> str | None:
+    """Its header. A table with the column by which the model was weighted was sampled alike."""
+    weighted = document.training.weighted if document and document.training else None
+    earlier = weighted.column if weighted else None
+    if weight is None and earlier and name_key(earlier) in map(name_key, headers_of(frame)):
+        weight = earlier
+    return None if weight is None else column_named(frame, weight).name
 
 
 def read_weights(frame: Frame, weight: str | None, outcome: Target) -> tuple[Target, Floats]:
@@ -35,7 +46,7 @@ def read_amounts(
     frame: Frame, name: str, needed: NDArray[np.bool_], role: str
 ) -> tuple[str, Floats]:
     """A column's header, and its numbers, which in the `needed` rows must be 0 or more."""
-    column = target_column(frame, name)
+    column = column_named(frame, name)
     evidence = frame if isinstance(frame, pl.DataFrame) else column.to_frame()
     numbers = read_numbers(column, detect_number_format(evidence))
     faults = {error.cause: numbers.cell_errors == error for error in CellError if error}

@@ -51,9 +51,10 @@ def impact(
     elif selection.target is None:
         comparison.add_table(selected)
     else:
-        from scorewright.tables.target import read_target, target_column
+        from scorewright.tables.frames import column_named
+        from scorewright.tables.target import read_target
 
-        column = target_column(selected, selection.target)
+        column = column_named(selected, selection.target)
         comparison.add_table(selected, read_target(column, selection.bad, selection.good).defaulted)
     found, query = comparison.impact(), _log_query(database, selection, after)
     return _with_left_out(database, found, [query], oldest, selection.limit) if query else found

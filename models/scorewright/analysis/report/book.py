@@ -1,6 +1,5 @@
 """The table that a report is made on: its rows, their scores, outcomes and weights."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,11 +16,11 @@ from scorewright.scoring.batch import Batch
 from scorewright.scoring.policy import APPROVE
 from scorewright.scoring.scores import Scores
 from scorewright.tables.columns import name_key
-from scorewright.tables.frames import Frame, headers_of
+from scorewright.tables.frames import Frame
 from scorewright.tables.scoring.inputs import read_batch
 from scorewright.tables.scoring.past_loans import is_undated, with_as_of
-from scorewright.tables.target import Labels, Target, outcome_column, read_outcome, target_column
-from scorewright.tables.weights import read_weights
+from scorewright.tables.target import Labels, Target, outcome_column, read_outcome
+from scorewright.tables.weights import read_weights, weight_column
 
 
 class Columns(NamedTuple):
@@ -40,7 +39,6 @@ class Rows(NamedTuple):
     read: int
     refused: dict[str, int]  # By cause.
     weightless: int
-    target: str
     outcome: Target
     weight: str | None
     is_undated: bool  # Formulas read `today`, and the table does not say when that was.
@@ -96,9 +94,8 @@ def read_book(
         causes = "".join(f"\n{rows:,} refused: {cause}" for cause, rows in refused.items())
         raise DataError(f"the table has no row that the model can score{causes}")
     outcome = read_outcome(model.document, column, bad, good)
-    weight = columns.weight or _weight_in_training(model.document, frame)
+    weight = weight_column(model.document, frame, columns.weight)
     _, weights = read_weights(frame, weight, outcome)
-    weight = weight and target_column(frame, weight).name
     accepted = np.ones(len(column), bool)
     accepted[list(batch.errors)] = False
     if not len(places := np.flatnonzero(accepted & (weights > 0))):
@@ -108,7 +105,7 @@ def read_book(
     weightless = int(accepted.sum()) - len(places)
     return (
         Book(places, values, scores, outcome.defaulted[places], weights[places]),
-        Rows(len(column), refused, weightless, column.name, outcome, weight, undated),
+        Rows(len(column), refused, weightless, outcome, weight, undated),
     )
 
 
@@ -116,14 +113,3 @@ def _refuse_outcome(target: str, columns: Columns) -> None:
     for option, names in columns._asdict().items():
         if name_key(target) in map(name_key, [names] if isinstance(names, str) else names or ()):
             raise DataError(f"`{target}` is the outcome, so it cannot be given as ", Option(option))
-
-
-def _weight_in_training(document: Document, frame: Frame) -> str | None:
-    """A table with training's column of weights was sampled as that was."""
-    record = document.training and document.training.development
-    name = json.loads(record.options.get("weight", "null")) if record else None
-    return name if isinstance(name, str) and _has_column(frame, name) else None
-
-
-def _has_column(frame: Frame, name: str) -> bool:
-    return name_key(name) in map(name_key, headers_of(frame))

@@ -49,8 +49,8 @@ def measure_segments(
 
     asked = [read_split(frame, name) for name in columns.by]
     protected = (*document.protected, *columns.protected)
-    taken = (rows.target, rows.weight, columns.date, columns.compare, *columns.by, *protected)
-    known = {name_key(name) for name in taken if name}
+    taken = (rows.outcome.column, rows.weight, columns.date, columns.compare, *columns.by)
+    known = {name_key(name) for name in (*taken, *protected) if name}
     searched = [
         *_input_splits(document, loans, known),
         *_other_splits(document, frame, loans, known),

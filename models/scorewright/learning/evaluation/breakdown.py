@@ -26,8 +26,7 @@ from scorewright.scoring.batch import Batch
 from scorewright.scoring.policy import APPROVE
 from scorewright.tables.columns import name_key
 from scorewright.tables.dates import Dates, read_dates
-from scorewright.tables.frames import Frame
-from scorewright.tables.target import target_column
+from scorewright.tables.frames import Frame, column_named
 
 
 class Columns(NamedTuple):
@@ -67,7 +66,7 @@ def read_columns(
         if (name := getattr(options, option)) and (role := taken.get(name_key(name))):
             raise DataError(f"`{name}` is {role}, so it cannot be ", Option(option))
     return Columns(
-        target_column(frame, options.date).name if options.date else "",
+        column_named(frame, options.date).name if options.date else "",
         read_dates(frame, options.date) if options.date else None,
         [read_split(frame, name) for name in options.by],
         read_incumbent(frame, options.compare) if options.compare else None,

@@ -8,9 +8,9 @@ from scorewright.learning.preparation.sample import TableSample, sample_of
 from scorewright.learning.summary import Note
 from scorewright.model import Model
 from scorewright.tables.dates import Dates
-from scorewright.tables.frames import Frame
+from scorewright.tables.frames import Frame, column_named
 from scorewright.tables.scoring.inputs import read_batch
-from scorewright.tables.target import read_target, target_column
+from scorewright.tables.target import read_target
 
 _TEST_SHARE, _LARGEST_TEST = 0.2, 0.6
 
@@ -43,7 +43,7 @@ def earlier_loans(sample: TableSample, column: str, dates: Dates) -> tuple[Table
 
 def later_loans(model: Model, frame: Frame, earlier: TableSample, dates: Dates) -> TableSample:
     """Those that were kept apart, as the model reads them. `left_out` has those it refuses."""
-    column = target_column(frame, earlier.target)
+    column = column_named(frame, earlier.target)
     outcome = read_target(column, earlier.default_is, earlier.repaid_is)
     defaulted = np.where(dates > np.nanmax(dates[earlier.rows]), outcome.defaulted, np.nan)
     outcome = outcome._replace(defaulted=defaulted, left_out={})

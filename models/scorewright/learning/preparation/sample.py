@@ -9,15 +9,14 @@ from numpy.typing import NDArray
 
 from scorewright.analysis.statistics.sample import MIN_CASES, Sample, effective_size
 from scorewright.compiled import Integers
-from scorewright.document import Document
 from scorewright.errors import DataError
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
 from scorewright.tables.columns import name_key
-from scorewright.tables.frames import Frame, headers_of
+from scorewright.tables.frames import Frame
 from scorewright.tables.scoring.inputs import read_batch
-from scorewright.tables.target import Labels, Target, outcome_column, read_outcome, target_column
-from scorewright.tables.weights import read_weights
+from scorewright.tables.target import Labels, Target, outcome_column, read_outcome
+from scorewright.tables.weights import read_weights, weight_column
 
 
 @dataclass(frozen=True)
@@ -59,14 +58,6 @@ def read_sample(
         raise DataError(f"the weight `{weight}` is one of the model's inputs")
     outcome = read_outcome(model.document, column, bad, good)
     return sample_of(read_batch(model, frame), outcome, frame, weight)
-
-
-def weight_column(document: Document | None, frame: Frame, weight: str | None) -> str | None:
-    weighted = document.training.weighted if document and document.training else None
-    earlier = weighted.column if weighted else None
-    if weight is None and earlier and name_key(earlier) in map(name_key, headers_of(frame)):
-        weight = earlier
-    return None if weight is None else target_column(frame, weight).name
 
 
 def sample_of(batch: Batch, outcome: Target, frame: Frame, weight: str | None) -> TableSample:
