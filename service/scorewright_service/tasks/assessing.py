@@ -111,12 +111,11 @@ def _with_left_out(
 ) -> Impact:
     """Add notes on what was passed over, back to the `oldest` id if the limit was reached."""
     counts = []
-    with database.reading() as connection:
-        for query in queries:
-            period = Ids.between(query.since, query.until)
-            if found.rows == limit:
-                period = period._replace(start=max(period.start, oldest))
-            counts.append(left_out.count(connection, query.model, None, period))
+    for query in queries:
+        period = Ids.between(query.since, query.until)
+        if found.rows == limit:
+            period = period._replace(start=max(period.start, oldest))
+        counts.append(database.read(left_out.count, query.model, None, period))
     never_granted = left_out.NeverGranted(
         sum(each.never_granted.outcomes for each in counts),
         sum(each.never_granted.defaults for each in counts),

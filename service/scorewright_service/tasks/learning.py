@@ -41,18 +41,11 @@ def run_job(
     elif request.kind == "train":
         model, fit = run_training(frame, target, base=Model(draft), options=options, **common)
     elif request.kind == "tune":
-        model, fit = run_tuning(
-            Model(draft), frame, target, weight=options.weight, seed=options.seed, **common
-        )
+        common |= {"weight": options.weight, "seed": options.seed}
+        model, fit = run_tuning(Model(draft), frame, target, **common)
     else:
-        model, fit = run_recalibration(
-            Model(draft),
-            frame,
-            target,
-            weight=options.weight,
-            default_rate=options.default_rate,
-            **common,
-        )
+        common |= {"weight": options.weight, "default_rate": options.default_rate}
+        model, fit = run_recalibration(Model(draft), frame, target, **common)
     notes = [note.spelled(as_field) for note in fit.notes]
     fit = msgspec.structs.replace(fit, notes=table.notes + notes)
     # By way of JSON text, in which NaN becomes null: PostgreSQL refuses it.

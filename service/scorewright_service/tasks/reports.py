@@ -29,10 +29,10 @@ def on_log(
     """
     import polars as pl
 
-    from scorewright.analysis.report import validation_report
+    from scorewright.analysis.report import render, validate
     from scorewright_service.tasks.log_tables import report_table
 
-    model = _model(database, name, version)
+    model = Model(database.read(existing.document, name, version))
     attributes: dict[str, str] = {}
     frames, cells, ids = [], 0, groups or Ids.between(since, until)
     dated = bool(model.document.dates)
@@ -45,8 +45,7 @@ def on_log(
         cells += len(piece) * frames[-1].width
         if cells > MAX_CELLS:
             raise TooLarge(f"a report takes at most {MAX_CELLS:,} cells; ask for a shorter period")
-    with database.reading() as connection:
-        apart = left_out.count(connection, name, version, ids)
+    apart = database.read(left_out.count, name, version, ids)
     if not frames and apart.erased:
         raise DataError(apart.explain(f"version {version} has nothing left to report on"))
     if not frames:
@@ -59,16 +58,8 @@ def on_log(
         "only, and so say little about the declined"
     )
     table = pl.concat(frames, how="diagonal")
-    protected = list(attributes.values())
-    return validation_report(
-        model,
-        table,
-        LOGGED_OUTCOME,
-        protected=protected,
-        source=source,
-        version=version,
-        erased=apart.erased,
-    )
+    validation = validate(model, table, LOGGED_OUTCOME, protected=list(attributes.values()))
+    return render(validation, source, version, apart.erased)
 
 
 def on_file(
@@ -83,12 +74,7 @@ def on_file(
     from scorewright.analysis.report import validation_report
     from scorewright.tables.reading import read_table
 
-    model = _model(database, name, version)
+    model = Model(database.read(existing.document, name, version))
     table = read_table(file, expect=[target, *model.document.asked_inputs], encoding=encoding)
     source = f"an uploaded file, SHA-256 {hashlib.sha256(file).hexdigest()}"
     return validation_report(model, table, target, source=source, version=version, **options)
-
-
-def _model(database: Database, name: str, version: int) -> Model:
-    with database.reading() as connection:
-        return Model(existing.document(connection, name, version))

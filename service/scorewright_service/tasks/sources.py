@@ -66,9 +66,7 @@ def _document(database: Database, model: str, version: int) -> Document:
 
 
 def find_dataset(database: Database, id: str) -> Dataset:
-    with database.reading() as connection:
-        dataset = datasets.find(connection, id)
-    if dataset is None:
+    if (dataset := database.read(datasets.find, id)) is None:
         raise NotFound("there is no data set with that id; it may have been deleted")
     return dataset
 
@@ -77,8 +75,7 @@ def read_upload(database: Database, id: str) -> Upload:
     """An erasure may replace the file while it is read. Then the new one is read."""
     tried = None
     while True:
-        with database.reading() as connection:
-            found = datasets.find_upload(connection, id)
+        found = database.read(datasets.find_upload, id)
         if found is None or found == tried:
             raise NotFound("the data set has been deleted")
         file_id, file = tried = found

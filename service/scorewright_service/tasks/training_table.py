@@ -92,8 +92,7 @@ def _logged_rows(
             piece, past_applications(database, piece).records(draft), strict=True
         )
     ]
-    with database.reading() as connection:
-        apart = left_out.count(connection, query.model, None, Ids.between(query.since, query.until))
+    apart = database.read(left_out.count, query.model, None, Ids.between(query.since, query.until))
     if not rows:
         refusal = f"no granted loan of `{query.model}` in that period has an outcome"
         raise DataError(apart.explain(refusal))
