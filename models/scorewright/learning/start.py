@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from scorewright.analysis.overlap import has_seen
 from scorewright.compiled import Floats
 from scorewright.document import Document, parse_document
 from scorewright.document.decision import Calibration, Line, Scale
@@ -36,7 +37,6 @@ from scorewright.learning.preparation.non_traits import is_named_as_weight, weig
 from scorewright.learning.preparation.out_of_time import earlier_loans
 from scorewright.learning.preparation.protected import attribute_of, find_protected
 from scorewright.learning.preparation.sample import TableSample, read_sample, sample_of
-from scorewright.learning.seen_rows import has_seen
 from scorewright.learning.summary import Note
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
@@ -136,7 +136,7 @@ def start_from(
     output = model.rules.infer(sample.values).fuzzy_output
     line = fit_fuzzy_line(document, output, sample)
     held_out = cross_fitted(output * line.slope, sample, options.seed)
-    is_seen = has_seen(base, sample)
+    is_seen = has_seen(base.document, sample.values)
     if is_seen and base.document.calibration:
         line = _no_surer(line, base.document, output, sample)
     if document.factors:

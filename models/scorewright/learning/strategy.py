@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from scorewright.analysis.overlap import has_seen
 from scorewright.analysis.strategy import Strategy, strategy_table
 from scorewright.compiled import Floats
 from scorewright.errors import Option, ScorewrightError
@@ -9,8 +10,7 @@ from scorewright.learning.calibration.long_run import earlier_rate, is_oversampl
 from scorewright.learning.evaluation.figures import rows_of, unknown_category_notes
 from scorewright.learning.options import check_default_rate
 from scorewright.learning.preparation.sample import TableSample, read_sample
-from scorewright.learning.seen_rows import NOT_HELD_OUT, has_seen
-from scorewright.learning.summary import Note, Rows
+from scorewright.learning.summary import NOT_HELD_OUT, Note, Rows
 from scorewright.model import Model
 from scorewright.tables.frames import Frame
 from scorewright.tables.target import Labels
@@ -47,7 +47,7 @@ def cutoffs(
         raise ScorewrightError("a profit needs both ", Option("gain"), " and ", Option("loss"))
     check_default_rate(default_rate)
     sample = read_sample(model, frame, target, bad, good, weight)
-    notes = [NOT_HELD_OUT] if has_seen(model, sample) else []
+    notes = [NOT_HELD_OUT] if has_seen(model.document, sample.values) else []
     rate = earlier_rate(model.document)
     if default_rate is None and notes and rate and is_oversampled(sample, rate):
         default_rate = rate  # As these same rows were weighted in training.

@@ -38,6 +38,14 @@ class Note(Struct, frozen=True, omit_defaults=True):
         return replace(self, message=render(self.parts or [self.message], spell))
 
 
+NOT_HELD_OUT = Note(
+    "not_held_out",
+    None,
+    "the model was fitted on these rows before, or on many of them. If its rules were learned or "
+    "tuned there, the figures flatter it: judge it on other loans",
+)
+
+
 class Rows(Struct, frozen=True):
     """The rows that were used, and how many were left out for each cause."""
 

@@ -24,9 +24,8 @@ from scorewright.learning.evaluation.segments import describe_segments
 from scorewright.learning.networks import Trainer, fit_on_every_input
 from scorewright.learning.options import TrainingOptions
 from scorewright.learning.preparation.leaks import stop_if_too_good
-from scorewright.learning.seen_rows import NOT_HELD_OUT
 from scorewright.learning.start import Start, start_afresh, start_from
-from scorewright.learning.summary import Note, Progress, TrainingSummary, no_progress
+from scorewright.learning.summary import NOT_HELD_OUT, Note, Progress, TrainingSummary, no_progress
 from scorewright.model import Model
 from scorewright.neural.options import LINEAR_BASELINE, NetworkOptions
 from scorewright.tables.frames import Frame

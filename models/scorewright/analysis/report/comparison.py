@@ -25,7 +25,7 @@ class Comparison(NamedTuple):
     gain: Estimate  # In AUC, over the linear baseline.
 
 
-def compare(document: Document, book: Book) -> Comparison | None:
+def compare_scorers(document: Document, book: Book) -> Comparison | None:
     """On the rows that have a score and an outcome; None if they are too few."""
     scores, usable = book.scores, book.is_loan
     sample = book.sample(usable)

@@ -1,10 +1,10 @@
 """Filling the report's templates."""
 
 import re
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
 from importlib import metadata
+from typing import Any
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -20,7 +20,6 @@ from scorewright.analysis.term_meanings import figure, shape_in_words
 from scorewright.document.inputs import NumberInput, is_known
 from scorewright.model import Model
 from scorewright.tables.frames import Frame
-from scorewright.tables.target import Labels
 
 
 def validation_report(
@@ -28,16 +27,10 @@ def validation_report(
     frame: Frame,
     target: str,
     *,
-    bad: Labels = None,
-    good: Labels = None,
-    protected: Sequence[str] = (),
-    weight: str | None = None,
-    date: str | None = None,
-    compare: str | None = None,
-    by: Sequence[str] = (),
     source: str = "",
     version: int | None = None,
     erased: int = 0,
+    **options: Any,
 ) -> str:
     """The report on a Polars or pandas frame, as HTML.
 
@@ -53,19 +46,7 @@ def validation_report(
         source: What to call the data.
         version, erased: For a stored model: its version, and the decisions erased from the log.
     """
-    validation = validate(
-        model,
-        frame,
-        target,
-        bad=bad,
-        good=good,
-        protected=protected,
-        weight=weight,
-        date=date,
-        compare=compare,
-        by=by,
-    )
-    return render(validation, source, version, erased)
+    return render(validate(model, frame, target, **options), source, version, erased)
 
 
 def render(

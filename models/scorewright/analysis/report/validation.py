@@ -1,7 +1,7 @@
 """Everything that the report measures on one table of applications and outcomes."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from scorewright.analysis.backtest import Outcomes
 from scorewright.analysis.checks import Check, check
 from scorewright.analysis.monitoring import Monitoring, Weighted, monitor
+from scorewright.analysis.overlap import Overlap, find_overlap
 from scorewright.analysis.report.book import Book, Columns, Rows, read_book
 from scorewright.analysis.report.characteristics import Characteristic, characteristics
-from scorewright.analysis.report.comparison import Comparison, compare
-from scorewright.analysis.report.overlap import Overlap, find_overlap
+from scorewright.analysis.report.comparison import Comparison, compare_scorers
 from scorewright.analysis.report.subgroups import Groups, Segments, measure_groups, measure_segments
 from scorewright.analysis.splits import read_incumbent
 from scorewright.analysis.statistics.incumbent import IncumbentComparison, compare_incumbent
@@ -72,20 +72,13 @@ def validate(
     by: Sequence[str] = (),
 ) -> Validation:
     """The figures behind `validation_report`, which takes the same options."""
-    columns = Columns(_several(protected), weight, date, compare, _several(by))
+    protected, by = ([names] if isinstance(names, str) else names for names in (protected, by))
+    columns = Columns(protected, weight, date, compare, by)
     book, rows = read_book(model, frame, target, bad, good, columns)
-    return _measure(model, frame, book, rows, columns)
-
-
-def _several(names: Sequence[str]) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names
-
-
-def _measure(model: Model, frame: Frame, book: Book, rows: Rows, columns: Columns) -> Validation:
     document, loans = model.document, book.loans(model.document)
     incumbent = None
-    if columns.compare:
-        rival = read_incumbent(frame, columns.compare).take(loans.places)
+    if compare:
+        rival = read_incumbent(frame, compare).take(loans.places)
         incumbent = compare_incumbent(rival, loans.log_odds, loans.sample, loans.approved)
     segments = measure_segments(document, frame, loans, rows, columns)
     groups = measure_groups(document, frame, book, loans, columns)
@@ -104,7 +97,7 @@ def _measure(model: Model, frame: Frame, book: Book, rows: Rows, columns: Column
         effective_rows=effective_rows,
         factor_spreads=_factor_spreads(document, book),
         explained=_explained(book),
-        overlap=_overlap(document, counted),
+        overlap=_overlap(document, book),
         monitoring=monitor(
             document,
             counted.everyone,
@@ -112,7 +105,7 @@ def _measure(model: Model, frame: Frame, book: Book, rows: Rows, columns: Column
             weighted=Weighted(weighted.everyone, effective_rows),
             fairness=groups.approvals,
         ),
-        comparison=compare(document, book),
+        comparison=compare_scorers(document, book),
         incumbent=incumbent,
         segments=segments,
         groups=groups,
@@ -134,12 +127,10 @@ def _tallies(model: Model, book: Book, weights: Floats | None) -> Tallies:
     return Tallies(defaulted + repaid + count(~book.has_outcome), defaulted, repaid)
 
 
-def _overlap(document: Document, counted: Tallies) -> Overlap:
+def _overlap(document: Document, book: Book) -> Overlap:
     """Training left out rows without an outcome; in a log, only the approved have one."""
-    found = [
-        find_overlap(document, t) for t in (counted.everyone, counted.defaulted + counted.repaid)
-    ]
-    return min(found, key=["same", "shared", "not_found", "untrained"].index)
+    parts = book.values, book.values[:, book.has_outcome]
+    return min((find_overlap(document, values) for values in parts), key=get_args(Overlap).index)
 
 
 def _factor_spreads(document: Document, book: Book) -> dict[str, float]:

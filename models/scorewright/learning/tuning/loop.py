@@ -11,6 +11,7 @@ import numpy as np
 from msgspec.structs import asdict
 from threadpoolctl import threadpool_limits
 
+from scorewright.analysis.overlap import has_seen
 from scorewright.analysis.probing.monotone import find_reversals
 from scorewright.analysis.statistics.metrics import Estimate, auc, fit_logistic, log_losses
 from scorewright.analysis.statistics.sample import FOLDS, Sample
@@ -21,8 +22,14 @@ from scorewright.learning.calibration.lines import fit_fuzzy_line, with_lines
 from scorewright.learning.calibration.long_run import at_rate, earlier_rate
 from scorewright.learning.preparation.sample import TableSample, read_sample
 from scorewright.learning.recalibration import optimism_of, with_refitted_lines, with_refitted_scale
-from scorewright.learning.seen_rows import NOT_HELD_OUT, has_seen
-from scorewright.learning.summary import Fit, Progress, TuningStep, TuningSummary, no_progress
+from scorewright.learning.summary import (
+    NOT_HELD_OUT,
+    Fit,
+    Progress,
+    TuningStep,
+    TuningSummary,
+    no_progress,
+)
 from scorewright.learning.tuning.changes import changes
 from scorewright.learning.tuning.conclusions import tune_points
 from scorewright.learning.tuning.settings import tune_lambda_cuts, tune_operator
@@ -86,7 +93,7 @@ def run_tuning(
     tuned, fit = _calibrated(tuner.variant.to_document(), model, sample, optimism)
     after = tuner.rules_auc()
     fit.notes.extend(notes)
-    if has_seen(model, sample):
+    if has_seen(model.document, sample.values):
         fit.notes.append(NOT_HELD_OUT)
     progress("Done", 1.0)
     return tuned, TuningSummary(**asdict(fit), auc_before=before, auc_after=after, steps=steps)

@@ -10,7 +10,7 @@ from scipy.special import chdtr
 
 from scorewright.analysis.statistics.bins import input_binnings
 from scorewright.analysis.statistics.drift import stability
-from scorewright.analysis.tally import Tally
+from scorewright.compiled import Floats
 from scorewright.document import Document
 
 Overlap: TypeAlias = Literal["same", "shared", "not_found", "untrained"]
@@ -20,15 +20,16 @@ _UNLIKELY = 0.001
 _MOST_OF_CHANCE = 0.5  # What is left of chance when two equal samples share half their rows.
 
 
-def find_overlap(document: Document, tally: Tally) -> Overlap:
+def find_overlap(document: Document, values: Floats) -> Overlap:
+    binnings = input_binnings(document, weighted=False).values()
     pairs = [
-        (tally.inputs[name], binning.trained)
-        for name, binning in input_binnings(document, weighted=False).items()
+        (binning.histogram(column), binning.trained)
+        for binning, column in zip(binnings, values, strict=True)
         if binning.trained and any(binning.trained)
     ]
     if not pairs:
         return "untrained"
-    if not tally.rows:
+    if not values.size:
         return "not_found"
     if all(now == trained for now, trained in pairs):
         return "same"
@@ -38,3 +39,7 @@ def find_overlap(document: Document, tally: Tally) -> Overlap:
     freedom = sum(test.bins - 1 for test in tests)
     too_close = distance < _MOST_OF_CHANCE * freedom and chdtr(freedom, distance) < _UNLIKELY
     return "shared" if too_close else "not_found"
+
+
+def has_seen(document: Document, values: Floats) -> bool:
+    return find_overlap(document, values) in ("same", "shared")
