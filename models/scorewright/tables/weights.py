@@ -1,5 +1,7 @@
 """Reading how many loans each row of a sample stands for."""
 
+import json
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -18,10 +20,12 @@ LARGEST_AMOUNT = 1e100  # So that sums of squares stay finite.
 
 def weight_column(document: Document | None, frame: Frame, weight: str | None) -> str | None:
     """Its header. A table with the column by which the model was weighted was sampled alike."""
-    weighted = document.training.weighted if document and document.training else None
-    earlier = weighted.column if weighted else None
-    if weight is None and earlier and name_key(earlier) in map(name_key, headers_of(frame)):
-        weight = earlier
+    training = document.training if document else None
+    earlier = training.weighted.column if training and training.weighted else None
+    if not earlier and training and training.development:  # It was recalibrated without.
+        earlier = json.loads(training.development.options.get("weight", "null"))
+    if weight is None and isinstance(earlier, str):
+        weight = earlier if name_key(earlier) in map(name_key, headers_of(frame)) else None
     return None if weight is None else column_named(frame, weight).name
 
 
