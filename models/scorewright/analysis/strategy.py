@@ -114,6 +114,12 @@ class Book:
         decline_below = min(round(lowest, 2), approve_from)
         return Policy(approve_from=approve_from, decline_below=decline_below, **self._kept)
 
+    def proposal(self, approval_rate: float | None) -> Policy:
+        """Approve the target share, or else those who are safer than the average."""
+        if approval_rate is None:
+            return self.policy_from(self.average_cut_off())
+        return self.policy_from(self.cut_off_approving(approval_rate))
+
     def band(self, policy: Policy) -> Band:
         approved = self._approvable & (self._stressed >= policy.approve_from)
         declined = ~(self._approvable | self._doubtful)
@@ -126,8 +132,7 @@ class Book:
         """Round scores, with about a twentieth of the applicants from each to the next."""
         scored = ~np.isnan(self._score)
         scores, weights = self._score[scored], self._shares[scored]
-        marks = quantiles(scores, _SHARES, weights)
-        return [float(mark) for mark in self._floor(marks)]
+        return list(self._floor(quantiles(scores, _SHARES, weights)).tolist())
 
     def at(self, cut_off: float, profits: Floats | None) -> CutOff:
         sample, approved = self._sample, self._approvable & (self._stressed >= cut_off)

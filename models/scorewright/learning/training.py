@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from msgspec.structs import asdict
 
+from scorewright.analysis.strategy import Book
 from scorewright.document import Document
 from scorewright.document.decision import Policy
 from scorewright.document.formula import operands_of
 from scorewright.learning.adjustment import ADJUSTING_NETWORK
-from scorewright.learning.calibration.cut_offs import propose_policy
 from scorewright.learning.calibration.long_run import calibrated_to, earlier_rate, long_run_shift
 from scorewright.learning.calibration.stress_values import with_stress_values
 from scorewright.learning.carried_over import with_kept_shape
@@ -109,7 +109,7 @@ def run_training(
     def policy_of(document: Document) -> Policy:
         if document.policy and not proposed:
             return document.policy
-        return propose_policy(document, start.sample, options.approval_rate)
+        return Book(document, start.sample).proposal(options.approval_rate)
 
     on_blanks: list[Note] = []
     if start.learned:

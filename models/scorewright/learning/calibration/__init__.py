@@ -1,1 +1,1 @@
-"""What is fitted once the scorers are: lines, cut-offs and training statistics."""
+"""What is fitted once the scorers are: lines, stress values and training statistics."""

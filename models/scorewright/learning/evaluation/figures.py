@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 
 import numpy as np
+from msgspec.structs import asdict
 
 from scorewright.analysis.probing.monotone import find_reversals
 from scorewright.analysis.statistics.metrics import Performance, performance
+from scorewright.analysis.statistics.sample import Sample
+from scorewright.analysis.strategy import Book
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import UNKNOWN_CATEGORY, CategoryInput
-from scorewright.learning.calibration.cut_offs import count_decisions
 from scorewright.learning.preparation.outliers import stray_notes
 from scorewright.learning.preparation.sample import TableSample
-from scorewright.learning.summary import Fit, Note, Rows
+from scorewright.learning.summary import CutOffs, Fit, Note, Rows
 from scorewright.model import Model
 
 _FEW_CASES = 100  # With fewer of either outcome, an AUC is uncertain by 0.05 or more.
@@ -43,7 +45,7 @@ def review(
         network_share=model.document.network_share,
         mean_match_index=sample.mean(match_index),
         coverage=sample.mean(match_index > 0),
-        cut_offs=count_decisions(model.document, sample, log_odds[final], proposed=proposed),
+        cut_offs=_cut_offs(model.document, sample, log_odds[final], proposed),
         reversals=find_reversals(model),
         notes=[
             *notes,
@@ -75,6 +77,17 @@ def unknown_category_notes(document: Document, sample: TableSample) -> Iterator[
                 "scored as missing and never approved"
             )
             yield Note("unknown_category", name, message)
+
+
+def _cut_offs(document: Document, sample: Sample, risk: Floats, proposed: bool) -> CutOffs | None:
+    """`risk` ranks the rows for the default rate, which a model would flatter on its own rows."""
+    if document.policy is None:
+        return None
+    band, order = Book(document, sample).band(document.policy), np.argsort(risk, kind="stable")
+    shares = sample.weights[order] / sample.weights.sum()
+    safest = sample.outcomes[order[shares.cumsum() - shares / 2 < band.approved]]
+    rate = safest.default_rate if len(safest) else None
+    return CutOffs(**asdict(band), proposed=proposed, default_rate_if_approved=rate)
 
 
 def _cautions(rows: Rows, silent: int, final: Performance) -> Iterator[Note]:
