@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from scorewright.analysis.checks.findings import Finding
+from scorewright.analysis.probing.axes import cells_where
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.decision_table import Row
@@ -96,11 +97,10 @@ def _column(document: Document, key: str, cells: list[Condition | None]) -> tupl
     is_due = _is_due(document, key, values) & ~holds[len(tests) :].any(axis=0)
     every, offered = _Column(), _Column()
     for value, rows, due in zip(values.tolist(), matches.T, is_due, strict=True):
-        bits = int.from_bytes(np.packbits(rows, bitorder="little").tobytes(), "little")
         shown = spec.value_of(value)
         words = spell_number(shown) if isinstance(shown, float) else shown or "none"
         for column in (every, offered) if due else (every,):
-            column.setdefault(bits, f"`{key}` is {words}")
+            column.setdefault(cells_where(rows), f"`{key}` is {words}")
     return every, offered
 
 

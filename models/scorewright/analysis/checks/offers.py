@@ -38,7 +38,7 @@ def offer_findings(model: Model) -> Iterator[Finding]:
     values = _spread(applicants)
     scores = model.decide(model.admit(values), reasons=False)
     if document.offers:
-        yield from _block_gaps(document, scores)
+        yield from _block_gaps(document, values, scores)
         yield from _inversions(model, values, scores)
     patchy = applicants.only_accepted(applicants.derived(applicants.with_missing(values.copy())))
     others = model.decide(model.admit(patchy), reasons=False)
@@ -68,7 +68,7 @@ def _repeats(document: Document) -> Iterator[Finding]:
             yield Finding("duplicate_rule", "warning", f"{start} the same conclusion.", advice, ids)
 
 
-def _block_gaps(document: Document, scores: Scores) -> Iterator[Finding]:
+def _block_gaps(document: Document, values: Floats, scores: Scores) -> Iterator[Finding]:
     is_due = (scores.decision != DECLINE) & ~np.isnan(scores.score)
     if document.grades:
         is_due &= scores.grade >= 0
@@ -79,7 +79,7 @@ def _block_gaps(document: Document, scores: Scores) -> Iterator[Finding]:
                 "warning",
                 f"The rules of `{name}` have a gap: for some applications, none fires.",
                 "Add a rule, or an ALWAYS rule. As it is, such applications are referred.",
-                example=_example(document, scores.variables[:, rows.argmax()]),
+                example=application_of(document, values[:, rows.argmax()]),
             )
 
 
@@ -132,7 +132,3 @@ def _idle_rules(model: Model, variables: Floats) -> Iterator[Finding]:
             message = f"Rule `{id}` fired for none of {len(found):,} synthetic applications."
             advice = "See whether the score, the grades and the offers can ever meet it."
             yield Finding("dead_rule", "info", message, advice, [id])
-
-
-def _example(document: Document, variables: Floats) -> dict[str, float | str | None]:
-    return application_of(document, variables[: len(document.inputs)])

@@ -86,11 +86,9 @@ class _Antecedents:
             case IsMissing(name):
                 return self._term(self._missing(name).astype(np.float64))
             case Is(name, term, hedges):
-                power = np.prod([_POWERS[hedge] for hedge in hedges])
-                return self._term(self._degrees(name, term, if_missing) ** power)
+                return self._term(self._degrees(name, term, if_missing), hedges)
             case Concluded(_, _, hedges):
-                power = np.prod([_POWERS[hedge] for hedge in hedges])
-                return self._term(self._columns[condition.input] ** power)
+                return self._term(self._columns[condition.input], hedges)
             case Comparison(name, operator, value):
                 holds = _COMPARE[operator](self._columns[name], value)
                 return self._term(np.where(self._missing(name), if_missing, holds))
@@ -130,9 +128,9 @@ class _Antecedents:
             mu = membership(spec.terms[term], known)
         return np.where(missing, if_missing, mu)
 
-    def _term(self, degrees: Floats) -> Any:
+    def _term(self, degrees: Floats, hedges: Sequence[str] = ()) -> Any:
         term = Term("condition", None)
-        term.membership_value[self._simulation] = degrees
+        term.membership_value[self._simulation] = degrees ** np.prod([_POWERS[h] for h in hedges])
         return term
 
 
