@@ -36,7 +36,19 @@ def difference(before: Document | None, after: Document) -> list[Change]:
     """What was added, removed or changed. Spacing, and defaults spelt out, are no change."""
     old, new = _sections(before) if before else {}, _sections(after)
     changes = [c for section in new for c in _changes(section, old.get(section, {}), new[section])]
-    return changes + list(_reorderings(before, after) if before else ())
+    for name, was, now in reorderings(before, after) if before else ():
+        text = f"changed the order of the {name}"
+        changes.append(Change("setting", name, "changed", _words(was), _words(now), text))
+    return changes
+
+
+def reorderings(before: Document, after: Document) -> Iterator[tuple[str, list[str], list[str]]]:
+    """The order of inputs steers contributions, and that of crisp rules orders the reasons."""
+    for name in ("inputs", "offers", "rules"):
+        old, new = getattr(before, name), getattr(after, name)
+        was, now = [key for key in old if key in new], [key for key in new if key in old]
+        if was != now:
+            yield name, was, now
 
 
 def _changes(section: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[Change]:
@@ -56,16 +68,6 @@ def _changes(section: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> It
         else:
             text = f"changed {subject}: {before} → {after}"
             yield Change(section, name, "changed", before, after, text)
-
-
-def _reorderings(before: Document, after: Document) -> Iterator[Change]:
-    """The order of inputs steers contributions, and that of crisp rules orders the reasons."""
-    for name in ("inputs", "offers", "rules"):
-        old, new = getattr(before, name), getattr(after, name)
-        was, now = [key for key in old if key in new], [key for key in new if key in old]
-        if was != now:
-            text = f"changed the order of the {name}"
-            yield Change("setting", name, "changed", _words(was), _words(now), text)
 
 
 def _sections(document: Document) -> dict[str, dict[str, Any]]:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from scorewright.analysis.changes.parts import Part, Path, Topic, in_words, parts_of, title_of
+from scorewright.analysis.difference import reorderings
 from scorewright.document import Document
 
 _MOST_LISTED = 12  # A longer list, such as one of postal districts, is shown by what changed in it.
@@ -57,8 +58,9 @@ def changed_topics(before: Document | None, after: Document) -> dict[Topic, Chan
         if texts[0] == texts[1]:
             texts = texts[0], f"{texts[1]}, with other figures"
         found[topic].edits[path] = Edit(part.label, *texts, is_rule=path[0] == "rules")
-    if before and (orders := dict(_reorderings(before, after))):
-        found[_ORDER] = ChangedTopic("Order", "changed", orders)
+    for name, earlier, later in reorderings(before, after) if before else ():
+        order = found.setdefault(_ORDER, ChangedTopic("Order", "changed", {}))
+        order.edits[name,] = Edit(f"Order of the {name}", in_words(earlier), in_words(later))
     return found
 
 
@@ -72,12 +74,3 @@ def _words(part: Part | None, other: Part | None) -> str | None:
     more = f" and {len(own) - _MOST_LISTED:,} more" if len(own) > _MOST_LISTED else ""
     listed = f", with {in_words(own[:_MOST_LISTED])}{more}" if own else ""
     return f"{len(part.value):,} values{listed}"
-
-
-def _reorderings(before: Document, after: Document) -> Iterator[tuple[Path, Edit]]:
-    """The order of inputs steers contributions, and that of crisp rules orders the reasons."""
-    for name in ("inputs", "offers", "rules"):
-        old, new = getattr(before, name), getattr(after, name)
-        was, now = [key for key in old if key in new], [key for key in new if key in old]
-        if was != now:
-            yield (name,), Edit(f"Order of the {name}", in_words(was), in_words(now))
