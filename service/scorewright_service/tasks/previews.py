@@ -8,7 +8,6 @@ from scorewright import Model
 from scorewright.document.training import CAUTIONS
 from scorewright.errors import Part, render
 from scorewright.formats.model_file import parse_text
-from scorewright.tables.frames import column_named
 from scorewright_service.errors import as_field
 from scorewright_service.governance.task_requests import JobRequest
 from scorewright_service.store.database import Database
@@ -64,11 +63,11 @@ class OutcomeValues(msgspec.Struct, frozen=True):
 
 
 def outcome_values(database: Database, dataset: str, column: str) -> OutcomeValues:
+    from scorewright.tables.frames import column_named
     from scorewright.tables.target import list_outcomes
 
-    return OutcomeValues(
-        *list_outcomes(column_named(from_file(database, dataset, [column]), column))
-    )
+    frame = from_file(database, dataset, [column])
+    return OutcomeValues(*list_outcomes(column_named(frame, column)))
 
 
 def job_preview(database: Database, request: JobRequest, draft_json: str | None) -> JobPreview:
