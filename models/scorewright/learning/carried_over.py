@@ -7,7 +7,7 @@ from typing import Any
 from scorewright.document import Document, parse_document
 from scorewright.document.schema import FORMAT
 from scorewright.document.spellings import fold
-from scorewright.document.syntax import CrispRule, names_in
+from scorewright.document.syntax import CrispRule, Rule, names_in
 from scorewright.formats.importers.system import unused_name
 from scorewright.learning.kept_offers import pinned_offers, standalone_rules, with_own_terms
 
@@ -15,7 +15,7 @@ from scorewright.learning.kept_offers import pinned_offers, standalone_rules, wi
 def crisp_part(document: Document) -> Document | None:
     """The crisp rules and offers alone, with every input that they read, if there is any."""
     crisp = (rule for rule in document.parsed_rules.values() if isinstance(rule, CrispRule))
-    rules = [*standalone_rules(document).values(), *crisp]
+    rules: list[Rule] = [*standalone_rules(document).values(), *crisp]
     read = {*document.read_after_score, *(n for rule in rules for n in names_in(rule.condition))}
     read = document.with_operands(read)
     if read.isdisjoint(document.inputs):

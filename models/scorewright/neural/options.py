@@ -56,9 +56,9 @@ class NetworkOptions:
             raise ScorewrightError(error)
 
     def _errors(self) -> Iterator[str]:
-        for name in (*self.activations, self.output):
-            if name not in get_args(Activation):
-                yield f"no activation `{name}`{suggest(name, get_args(Activation))}"
+        for each in (*self.activations, self.output):
+            if each not in get_args(Activation):
+                yield f"no activation `{each}`{suggest(each, get_args(Activation))}"
         if self.law not in get_args(Law):
             yield f"no learning law `{self.law}`{suggest(self.law, get_args(Law))}"
         if len(self.hidden) >= MAX_LAYERS or not all(1 <= n <= MAX_UNITS for n in self.hidden):

@@ -134,7 +134,7 @@ def command(
 
     output = output or _unused_file(data)
     check_destination(output, data)
-    given = _given(context.params, vars(TrainingOptions())) | {
+    given: dict[str, Any] = _given(context.params, vars(TrainingOptions())) | {
         "name": name or (None if base else output.stem.strip(". ")),
         "categories": category or (),
         "monotone": dict(map(_direction, monotone or ())),
