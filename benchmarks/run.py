@@ -29,6 +29,7 @@ from benchmarks.parts import (
     limits,
     reasons,
     records,
+    seals,
     simd,
     training,
 )
@@ -46,6 +47,8 @@ PARTS = {
     "check": check.run,
     "impact": impact.run,
     "records": records.run,
+    "sealing": seals.sealing,
+    "audit": seals.audit,
     "console": console.run,
     "limits": limits.run,
     "features": features.run,

@@ -183,12 +183,12 @@ class MLServer(Server):
 
 @contextmanager
 def scorewright(
-    bench: Bench, case: Case, url: str, role: Role = Role.SCORER
+    bench: Bench, case: Case, url: str, role: Role = Role.SCORER, command: tuple = ()
 ) -> Iterator[Scorewright]:
     """One worker with default settings, its log going to a file."""
     with open_database(url) as database:
         key = create_key(database, "benchmark", role)
-    with _serving(bench, case, url, key) as server:
+    with _serving(bench, case, url, key, *command) as server:
         yield server
 
 
@@ -209,9 +209,11 @@ def released(bench: Bench, case: Case) -> Iterator[tuple[str, Scorewright]]:
 
 
 @contextmanager
-def _serving(bench: Bench, case: Case, url: str, key: str) -> Iterator[Scorewright]:
+def _serving(
+    bench: Bench, case: Case, url: str, key: str, *program: str | Path
+) -> Iterator[Scorewright]:
     port, folder = _free_port(), bench.folder()
-    command = [case.command, "serve", "--port", str(port)]
+    command = [*(program or [case.command]), "serve", "--port", str(port)]
     with _running(command, folder, SCOREWRIGHT_DATABASE_URL=url) as process:
         server = Scorewright(process, port, folder, case, key)
         server.await_ready("/health/ready")

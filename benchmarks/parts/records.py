@@ -21,12 +21,14 @@ from scorewright import Model
 from scorewright_service.access import Role
 from scorewright_service.demo import example
 from scorewright_service.runtime.live_models import ActiveModel
+from scorewright_service.runtime.sealer import seal_backlog
 from scorewright_service.runtime.service import Service
 from scorewright_service.runtime.submission import Item, Submission, score_together
 from scorewright_service.settings import Settings
-from scorewright_service.store import decisions, outcomes, reviews
+from scorewright_service.store import decisions, outcomes, reviews, seals
 from scorewright_service.store.bulk import insert_rows
 from scorewright_service.store.database import Database, open_database
+from scorewright_service.store.digests import REVIEWS, pieces
 from scorewright_service.store.schema import now
 
 START = now() - timedelta(days=30)
@@ -38,7 +40,8 @@ def run(bench: Bench) -> Lines:
     yield f"Among {total:,} decisions, while {CONNECTIONS} connections score as fast as they can."
     with bench.database(case.model) as url:
         with open_database(url) as database:
-            _fill(database, _score_demo(case.model), total)
+            fill(database, case.model, total)
+            seal_backlog(database)
         yield Line("Counting for monitoring, CPU µs a decision", _count_log(url) / total * 1e6)
         with servers.scorewright(bench, case, url, Role.ADMIN) as server, server.client() as client:
             client.get("/v1/review-queue").raise_for_status()
@@ -74,7 +77,8 @@ def _score_demo(model: Model) -> list[tuple[decisions.Decision, bool]]:
     return [pair for pair in scored if isinstance(pair[0], decisions.Decision)]
 
 
-def _fill(database: Database, scored: list[tuple[decisions.Decision, bool]], total: int) -> None:
+def fill(database: Database, model: Model, total: int) -> None:
+    scored = _score_demo(model)
     for first in range(0, total, len(scored)):
         moment = START + timedelta(days=29) * first / total
         ids = decisions.new_ids(moment, min(len(scored), total - first))
@@ -99,6 +103,9 @@ def _fill(database: Database, scored: list[tuple[decisions.Decision, bool]], tot
             decisions.add_all(connection, made)
             insert_rows(connection, reviews.table, reviewed)
             outcomes.add_all(connection, known)
+    with database.writing() as connection:
+        for rows in pieces(connection, REVIEWS.query):
+            seals.submit(connection, REVIEWS.name, REVIEWS.entries(rows))
 
 
 def _count_log(url: str) -> float:

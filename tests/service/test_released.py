@@ -3,15 +3,19 @@
 import gzip
 import json
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 
 import psycopg
 import pytest
-from sqlalchemy import make_url
+from sqlalchemy import make_url, select, text
 
 from scorewright_service.settings import Settings
+from scorewright_service.store import decisions, seals
 from scorewright_service.store.database import open_database
-from tests.service.harness import Server
+from scorewright_service.usecases.erasure import erase_older
+from tests.service.audit.books import findings, tampering
+from tests.service.harness import Server, count
 
 RELEASES = sorted((Path(__file__).parents[1] / "released").glob("[0-9]*"))
 
@@ -31,7 +35,8 @@ def holds(now, then):
     return now == then
 
 
-def test_its_database_reads_back_and_replays(release, database_url):
+def restore(release, database_url):
+    """Returns the kind of database."""
     url = make_url(database_url)
     kind = url.get_backend_name()
     if kind == "sqlite":
@@ -40,6 +45,26 @@ def test_its_database_reads_back_and_replays(release, database_url):
         address = url.set(drivername=kind).render_as_string(hide_password=False)
         with closing(psycopg.connect(address, autocommit=True)) as connection:
             connection.execute(kept(release, "postgresql.sql"))
+    return kind
+
+
+def test_its_database_is_sealed_when_it_is_upgraded(release, database_url):
+    restore(release, database_url)
+    with open_database(database_url) as database:
+        first = database.read(seals.latest)
+        assert (count(database, seals.unsealed), findings(database, first)) == (0, set())
+        with tampering(database) as connection:
+            ids = connection.scalars(text("UPDATE decisions SET caller = 'x' RETURNING id")).all()
+            assert findings(connection) == {("decision", id, "altered") for id in ids} != set()
+        done = erase_older(database, datetime.max.replace(tzinfo=UTC))
+        with database.reading() as connection:
+            salts = connection.scalars(select(decisions.earlier_salts.c.salt)).all()
+        assert (salts.count(None), len(set(salts) - {None})) == (done.erased, done.held)
+        assert findings(database, first) == set()
+
+
+def test_its_database_reads_back_and_replays(release, database_url):
+    kind = restore(release, database_url)
     with open_database(database_url):
         server = Server(Settings(database_url=database_url, database_timeout=20))
     try:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from scorewright_service.cli._database import operators_database
 from scorewright_service.cli._options import ModelFile
 
 
@@ -13,12 +14,10 @@ def command(
 ) -> None:
     """Store a model file as a version and activate it, on the operator's own approval."""
     from scorewright.formats.model_file import read_document
-    from scorewright_service.settings import read_settings
-    from scorewright_service.store.database import open_database
     from scorewright_service.usecases.publishing import publish
 
     document = read_document(model)
-    with open_database(read_settings().database_url) as database:
+    with operators_database() as database:
         published = publish(database, document, comment)
     typer.echo(f"{document.name} version {published.version} is active")
     if not published.is_new:

@@ -2,10 +2,11 @@
 
 import re
 from datetime import timedelta
-from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from scorewright_service.cli._database import existing_url, operators_database
 
 _DAYS = {"d": 1.0, "m": 365.25 / 12, "y": 365.25}
 # Calendars stray this many days from those averages, and nothing may go before its time.
@@ -29,18 +30,11 @@ def command(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count, and erase nothing.")] = False,
 ) -> None:
     """Erase the personal data of old decisions for good, except under a legal hold."""
-    from scorewright.errors import ScorewrightError
-    from scorewright_service.settings import read_settings
-    from scorewright_service.store.database import open_database
-    from scorewright_service.store.engines import locate
     from scorewright_service.store.schema import now
     from scorewright_service.usecases.erasure import count_older, erase_older
 
-    url, cut_off = read_settings().database_url, now() - older_than
-    # A scheduled run in the wrong folder would make an empty database, and report success.
-    if isinstance(place := locate(url), Path) and not place.is_file():
-        raise ScorewrightError(f"there is no database at {place}")
-    with open_database(url) as database:
+    cut_off = now() - older_than
+    with operators_database(existing_url()) as database:
         done = (count_older if dry_run else erase_older)(database, cut_off)
     typer.echo(
         f"{'Would erase' if dry_run else 'Erased'} {done.erased:,} of the decisions made before "

@@ -9,11 +9,21 @@ from scorewright_service.store.database import DatabaseUnavailable
 
 
 class Periodic:
-    """Calls `step` on a thread of its own. `close` waits up to `timeout` for a step to end."""
+    """Calls `step` on a thread of its own. `close` waits up to `timeout` for a step to end.
+
+    With `at_close`, closing takes one last step.
+    """
 
     def __init__(
-        self, purpose: str, step: Callable[[], None], interval: float, timeout: float
+        self,
+        purpose: str,
+        step: Callable[[], None],
+        interval: float,
+        timeout: float,
+        *,
+        at_close: bool = False,
     ) -> None:
+        self._at_close = at_close
         self.failing = False  # whether the last step failed
         self._stop = threading.Event()
         self._timeout = timeout
@@ -30,14 +40,19 @@ class Periodic:
 
     def _repeat(self, purpose: str, step: Callable[[], None], interval: float) -> None:
         while not self._stop.wait(interval):
-            try:
-                step()
-            except Exception as error:
-                if not self.failing:  # an outage is logged once, not at every step
-                    _report(purpose, error)
-                self.failing = True
-            else:
-                self.failing = False
+            self._try(purpose, step)
+        if self._at_close:
+            self._try(purpose, step)
+
+    def _try(self, purpose: str, step: Callable[[], None]) -> None:
+        try:
+            step()
+        except Exception as error:
+            if not self.failing:  # an outage is logged once, not at every step
+                _report(purpose, error)
+            self.failing = True
+        else:
+            self.failing = False
 
 
 class Heartbeats:

@@ -10,6 +10,7 @@ from scorewright_service.runtime.job_runner import JobRunner
 from scorewright_service.runtime.live_keys import LiveKeys
 from scorewright_service.runtime.live_models import LiveModels
 from scorewright_service.runtime.rollups import RollUps
+from scorewright_service.runtime.sealer import Sealer
 from scorewright_service.runtime.task_runner import TaskRunner
 from scorewright_service.runtime.transfers import Transfers
 from scorewright_service.runtime.uploads import Uploads
@@ -39,6 +40,7 @@ class Service:
         self.tasks = TaskRunner(settings.database_url)
         self.uploads = Uploads(self.database)
         self.jobs = JobRunner(self.database, settings.database_url, timeout=timeout)
+        self.sealer = Sealer(self.database, timeout)
         self.webhooks = Webhooks(self.database, timeout=timeout)
 
     @contextmanager
@@ -46,6 +48,8 @@ class Service:
         """Start every thread, with the active versions warm; stop them in reverse order."""
         with ExitStack() as stack:
             stack.callback(self.database.close)
+            self.sealer.start()
+            stack.callback(self.sealer.close)  # after all that write records
             stack.callback(self.batches.close)
             stack.callback(self.tasks.close)
             pollers = self.models.poller, self.models.loader, self.keys.poller

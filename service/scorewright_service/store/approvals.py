@@ -7,6 +7,7 @@ from datetime import datetime
 import msgspec
 from sqlalchemy import Column, Connection, Index, Integer, Table, Text, insert, select
 
+from scorewright_service.store import digests
 from scorewright_service.store.schema import UtcTime, metadata
 
 table = Table(
@@ -35,7 +36,10 @@ def add(
     connection: Connection, model: str, version: int, approval: Approval, assessment: str
 ) -> None:
     row = {"model": model, "version": version, "assessment": assessment}
-    connection.execute(insert(table), row | msgspec.structs.asdict(approval))
+    id = connection.scalar(
+        insert(table).returning(table.c.id), row | msgspec.structs.asdict(approval)
+    )
+    digests.APPROVALS.submit(connection, model, version, id)
 
 
 def by_version(

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import Connection, Table
+from sqlalchemy import Column, Connection, Table
 
 from scorewright_service.store.schema import UtcTime
 
@@ -27,6 +27,13 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, 
         with driver.cursor() as cursor, cursor.copy(f"COPY {_target(table)} FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(row)
+
+
+def insert_value(connection: Connection, column: Column[Any], value: object) -> None:
+    """Insert one row, whose other columns have defaults."""
+    mark = "?" if connection.dialect.name == "sqlite" else "%s"
+    driver: Any = connection.connection.driver_connection
+    driver.execute(f"INSERT INTO {column.table.name} ({column.name}) VALUES ({mark})", (value,))
 
 
 def _insert_values(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:

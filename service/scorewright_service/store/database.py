@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -12,6 +13,7 @@ from sqlalchemy.exc import DBAPIError
 
 from scorewright.errors import ScorewrightError
 from scorewright_service.errors import Unavailable
+from scorewright_service.store import postgresql
 from scorewright_service.store.engines import connect, locate
 from scorewright_service.store.migrate import is_current, upgrade
 
@@ -73,6 +75,16 @@ class Database:
         """Run one query on a connection of its own."""
         with self.reading() as connection:
             return query(connection, *args, **kwargs)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """A connection whose queries all see one moment. Like a backup, it holds up erasures."""
+        with self.reading() as connection:
+            driver: Any = connection.connection.driver_connection
+            driver.execute("BEGIN" if self.is_sqlite else postgresql.SNAPSHOT)
+            if self.is_sqlite:  # which stores any bytes as text
+                driver.text_factory = partial(str, encoding="utf-8", errors="backslashreplace")
+            yield connection
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:

@@ -25,6 +25,7 @@ from sqlalchemy import (
     Double,
     Index,
     Integer,
+    LargeBinary,
     Table,
     Text,
     case,
@@ -33,7 +34,9 @@ from sqlalchemy import (
     update,
 )
 
+from scorewright_service.store import seals
 from scorewright_service.store.bulk import insert_rows
+from scorewright_service.store.digests import DECISIONS, SALT_BYTES
 from scorewright_service.store.fetching import fetch_all, fetch_ids
 from scorewright_service.store.schema import UtcTime, metadata
 
@@ -71,6 +74,8 @@ table = Table(
     # SQLite stores false and true in no bytes at all, so setting this does not lengthen the row.
     Column("reviewed", Boolean, nullable=False),
     Column("release", Text),  # of Scorewright; null before 0.2.0
+    Column("salt", LargeBinary),  # of its digests, and erased with the personal data
+    Column("packed", LargeBinary),
     Index("ix_decisions_lane", "model", "version", "decision", "id", "erased_at"),
     Index(
         "ix_decisions_queue",
@@ -80,6 +85,11 @@ table = Table(
         postgresql_where=AWAITS_REVIEW,
     ),
     Index(None, "reference_bucket", sqlite_where=_HAS_REFERENCE, postgresql_where=_HAS_REFERENCE),
+)
+
+# For the decisions of releases before 0.2.0, whose rows must not grow.
+earlier_salts = Table(
+    "salts", metadata, Column("decision_id", Text, primary_key=True), Column("salt", LargeBinary)
 )
 
 
@@ -109,6 +119,9 @@ class Decision(NamedTuple):
     @property
     def may_have_review(self) -> bool:
         return self.reviewed or self.release is None  # see `mark_reviewed`
+
+
+_DECISIONS = select(*table.c[Decision._fields])
 
 
 class Echo(msgspec.Struct, omit_defaults=True):
@@ -174,17 +187,47 @@ def spellings_of(connection: Connection, reference: str) -> set[str]:
 
 
 def add_all(connection: Connection, decisions: Sequence[Decision]) -> None:
-    insert_rows(connection, table, decisions)
+    noise = os.urandom(SALT_BYTES * len(decisions))
+    salts = [noise[at : at + SALT_BYTES] for at in range(0, len(noise), SALT_BYTES)]
+    rows = [(*each, salt, None) for each, salt in zip(decisions, salts, strict=True)]
+    insert_rows(connection, table, rows)
+    _submit(connection, decisions, salts)
+
+
+def _submit(connection: Connection, decisions: Sequence[Decision], salts: list[bytes]) -> None:
+    seals.submit(connection, DECISIONS.name, DECISIONS.entries(map(_as_sealed, decisions, salts)))
+
+
+def _as_sealed(decision: Decision, salt: bytes) -> tuple[Any, ...]:
+    """What `DECISIONS.query` would read back. Adding 0.0 drops the sign of a zero."""
+    score, probability = decision.score, decision.probability_of_default
+    return (
+        *decision[:5],
+        int(decision.suspended),
+        decision.decision,
+        None if score is None else score + 0.0,
+        None if probability is None else probability + 0.0,
+        decision.match_index + 0.0,
+        decision.release,
+        decision.erased_at,
+        salt,
+        decision.reference,
+        decision.reference_bucket,
+        decision.protected,
+        decision.application,
+        decision.answer,
+        None,
+    )
 
 
 def find(connection: Connection, decision_id: str) -> Decision | None:
-    row = connection.execute(select(table).where(table.c.id == decision_id)).first()
+    row = connection.execute(_DECISIONS.where(table.c.id == decision_id)).first()
     return Decision(*row) if row else None
 
 
 def find_all(connection: Connection, ids: Sequence[str]) -> list[Decision]:
     """The decisions of these ids, in the same order."""
-    rows = fetch_all(connection, select(table).where(table.c.id.in_(ids)))
+    rows = fetch_all(connection, _DECISIONS.where(table.c.id.in_(ids)))
     by_id = {row[0]: Decision(*row) for row in rows}
     return [by_id[decision_id] for decision_id in ids]
 
@@ -207,8 +250,10 @@ def erase(connection: Connection, ids: Collection[str], moment: datetime) -> set
     hashes = connection.scalars(select(table.c.idempotency_key_hash).where(theirs)).all()
     # Keys are often made of the reference, so whoever knows that can work out the hash.
     links = ("reference", "reference_bucket", "idempotency_key_hash")
-    emptied = dict.fromkeys((*links, "protected", "application", "answer"))
+    emptied = dict.fromkeys((*links, "protected", "application", "answer", "packed", "salt"))
     connection.execute(update(table).where(theirs).values(erased_at=moment, **emptied))
+    salted = update(earlier_salts).where(earlier_salts.c.decision_id.in_(ids))
+    connection.execute(salted.values(salt=None))
     return set(filter(None, hashes))
 
 
@@ -217,7 +262,8 @@ def unlink(connection: Connection, ids: Collection[str]) -> None:
 
     Each row keeps its length: SQLite can move a long row even for getting shorter.
     """
-    zeros = case((table.c.release.is_(None), "0" * 63), else_="0" * 64)
+    added = len(("release", "salt", "packed"))  # the columns that an earlier release's row lacks
+    zeros = case((table.c.release.is_(None), "0" * (64 - added)), else_="0" * 64)
     theirs = table.c.id.in_(lock_unerased(connection, ids))
     connection.execute(update(table).where(theirs).values(idempotency_key_hash=zeros))
 

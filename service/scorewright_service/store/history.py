@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import JSON, Column, Connection, Index, Integer, Table, Text, insert, select
 
+from scorewright_service.store import digests
 from scorewright_service.store.schema import UtcTime, metadata, now
 
 table = Table(
@@ -54,4 +55,6 @@ def record(
     It returns the entry's id.
     """
     entry = {"at": now(), "actor": actor, "action": action, "model": model, "details": details}
-    return int(connection.execute(insert(table), entry).inserted_primary_key[0])
+    id: int = connection.execute(insert(table).returning(table.c.id), entry).scalar_one()
+    digests.HISTORY.submit(connection, id)
+    return id

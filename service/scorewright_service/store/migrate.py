@@ -4,10 +4,11 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, inspect, select
 
 from scorewright.errors import ScorewrightError
 from scorewright_service.store.collation import collate_by_bytes
+from scorewright_service.store.digests import seal_existing
 
 _ADVISORY_LOCK = int.from_bytes(b"scorewrt")  # any number that other programs will not pick
 
@@ -35,9 +36,12 @@ def upgrade(connection: Connection) -> None:
     if on_postgresql:
         _await_other_upgrades(connection)
         _refuse_narrow_encoding(connection)
+    has_seals = inspect(connection).has_table("seals")
     command.upgrade(alembic_config(connection), "head")
     if on_postgresql:
         collate_by_bytes(connection)
+    if not has_seals:
+        seal_existing(connection)
 
 
 def _await_other_upgrades(connection: Connection) -> None:

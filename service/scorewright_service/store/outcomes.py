@@ -25,7 +25,7 @@ from sqlalchemy import (
     update,
 )
 
-from scorewright_service.store import decisions, reviews
+from scorewright_service.store import decisions, digests, reviews, seals
 from scorewright_service.store.bulk import insert_rows
 from scorewright_service.store.decision_search import Ids
 from scorewright_service.store.fetching import fetch_all, fetch_ids
@@ -121,6 +121,7 @@ def add_earlier(connection: Connection, outcomes: Sequence[tuple[str, Outcome]])
     """Outcomes, each after its decision's id, that were superseded when they came."""
     if rows := [{"decision_id": id, **msgspec.structs.asdict(each)} for id, each in outcomes]:
         connection.execute(insert(corrected), rows)
+        _submit(connection, [(id, each, ()) for id, each in outcomes])
 
 
 def retire(connection: Connection, ids: Collection[str]) -> None:
@@ -147,6 +148,24 @@ def add_all(connection: Connection, outcomes: Sequence[tuple[Loan, Outcome]]) ->
         for loan, each in outcomes
     ]
     insert_rows(connection, table, rows)
+    copied = [
+        (id, each, (model, version, None if score is None else score + 0.0))
+        for (id, model, version, score), each in outcomes
+    ]
+    _submit(connection, copied)
+
+
+def _submit(
+    connection: Connection, outcomes: Sequence[tuple[str, Outcome, tuple[object, ...]]]
+) -> None:
+    """Have them sealed, as `digests.OUTCOMES` would read them back."""
+    salts = digests.salts_of(connection, [id for id, *_ in outcomes]) if outcomes else {}
+    rows = (
+        (id, salts.get(id), int(e.defaulted), e.observed_on, e.recorded_by, e.recorded_at, *copied)
+        for id, e, copied in outcomes
+    )
+    # In the order sent, an entry's place could say whose it is.
+    seals.submit(connection, digests.OUTCOME, sorted(digests.outcome_entries(rows)))
 
 
 def set_granted(connection: Connection, decision_id: str, *, granted: bool) -> None:

@@ -36,6 +36,13 @@ SELECT current_setting('transaction_read_only'),
     THEN set_config('transaction_timeout', '0', true) END
 """
 
+# In place of the transaction that a connection comes with, and for as long as it takes.
+SNAPSHOT = "ROLLBACK;" + (
+    _BEGIN.replace("READ COMMITTED", "REPEATABLE READ READ ONLY")
+    .replace("'10min'", "'0'")
+    .format(milliseconds=0)
+)
+
 # How often to look for a server that takes writes, while connected to one that does not.
 _RECONNECT_SECONDS = 1.0
 

@@ -27,7 +27,7 @@ from sqlalchemy import (
     update,
 )
 
-from scorewright_service.store import decisions
+from scorewright_service.store import decisions, digests
 from scorewright_service.store.decisions import AWAITS_REVIEW, Decision
 from scorewright_service.store.fetching import fetch_all, fetch_ids
 from scorewright_service.store.schema import UtcTime, metadata
@@ -97,6 +97,7 @@ def add(connection: Connection, reviewed: Decision, review: Review, previous: st
     offer = msgspec.json.encode(review.offer).decode() if review.offer else None
     stored = {"offer": offer, "previous": previous, "erased": False}
     connection.execute(insert(table), place | msgspec.structs.asdict(review) | stored)
+    digests.REVIEWS.submit(connection, reviewed.id, review.number)
     if previous is None:
         decisions.mark_reviewed(connection, reviewed.id)
 

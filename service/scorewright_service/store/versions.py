@@ -26,7 +26,7 @@ from sqlalchemy import (
 
 from scorewright.document import Document, parse_document
 from scorewright_service.errors import Conflict
-from scorewright_service.store import approvals, history, models
+from scorewright_service.store import approvals, digests, history, models
 from scorewright_service.store.approvals import Approval
 from scorewright_service.store.schema import UtcTime, metadata, now
 
@@ -105,6 +105,7 @@ def add(
         "created_at": now(),
     }
     connection.execute(insert(table), row | {"document": document.canonical_json()})
+    digests.VERSIONS.submit(connection, document.name, row["version"])
     return Version(**row)
 
 

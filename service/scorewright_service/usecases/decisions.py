@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import msgspec
@@ -18,9 +19,11 @@ from scorewright_service.store import decision_search, decisions, existing, outc
 from scorewright_service.store.decision_search import Filter
 from scorewright_service.store.decisions import RELEASE, Decision
 from scorewright_service.store.outcomes import Outcome
+from scorewright_service.store.reads import Action
 from scorewright_service.store.reviews import Review
 from scorewright_service.usecases.decision_lookup import decision_for, unerased_decision_for
 from scorewright_service.usecases.paging import Page, page_of
+from scorewright_service.usecases.reads import record_read
 from scorewright_service.usecases.replay_differences import differing_fields
 
 # About a megabyte, which holds the GIL for a millisecond at a time.
@@ -76,7 +79,7 @@ class Replay(msgspec.Struct, frozen=True):
 def read_decision(service: Service, caller: Caller, decision_id: str) -> Record:
     caller.require(DECISION_READERS)
     service.database.read(decision_for, caller, decision_id)
-    [record] = service.database.read(_records, caller, [decision_id])
+    [record] = _records(service, caller, "read", [decision_id])
     return record
 
 
@@ -88,21 +91,22 @@ def search(
     with service.database.reading() as connection:
         check_filter(connection, wanted)
         ids = decision_search.find_ids(connection, wanted, cursor, limit + 1)
-        return page_of_records(connection, caller, ids, limit)
+    return page_of_records(service, caller, "search", ids, limit)
 
 
 def export(service: Service, caller: Caller, wanted: Filter) -> Iterator[list[Record]]:
     """Every match, newest first, in pieces. A refusal comes at once, before any piece."""
     caller.require(AUDITORS)
     service.database.read(check_filter, wanted)
-    pieces = decision_search.pages(service.database, wanted, _EXPORT_ROWS)
-    return (service.database.read(_records, caller, ids) for ids in pieces)
+    pages = decision_search.pages(service.database, wanted, _EXPORT_ROWS)
+    pieces = (_records(service, caller, "export", ids) for ids in pages)
+    return chain(list(islice(pieces, 1)), pieces)
 
 
 def replay(service: Service, caller: Caller, decision_id: str) -> Replay:
-    """Score the stored application with the stored version. Nothing is logged."""
+    """Score the stored application with the stored version. No decision is logged."""
     caller.require(AUDITORS)
-    decision, model, application, as_of = _replayable(service, caller, decision_id)
+    decision, model, application, as_of = _replayable(service, caller, "replay", decision_id)
     result = model.score(application, suspended=decision.suspended, as_of=as_of)
     echo = decisions.echo_of(decision.answer or "")
     text = answer_text(decision.id, decision.model, decision.version, result, echo)
@@ -126,14 +130,14 @@ def _difference(decision: Decision, again: str, fields: list[str]) -> str:
 
 def explain_decision(service: Service, caller: Caller, decision_id: str) -> Explanation:
     caller.require(DECISION_READERS)
-    decision, model, application, as_of = _replayable(service, caller, decision_id)
+    decision, model, application, as_of = _replayable(service, caller, "explanation", decision_id)
     return explain(model, application, suspended=decision.suspended, as_of=as_of)
 
 
 def find_remedies(service: Service, caller: Caller, decision_id: str) -> Remedies:
     """Counterfactuals: what the version that decided would approve, were it not suspended."""
     caller.require(DECISION_READERS)
-    decision, model, application, as_of = _replayable(service, caller, decision_id)
+    decision, model, application, as_of = _replayable(service, caller, "remedies", decision_id)
     found = what_would_change(model, application, as_of=as_of)
     if not decision.suspended:
         return found
@@ -160,10 +164,10 @@ def unless_suspended(service: Service, decision: Decision) -> str:
 
 
 def page_of_records(
-    connection: Connection, caller: Caller, ids: list[str], limit: int
+    service: Service, caller: Caller, action: Action, ids: list[str], limit: int
 ) -> Page[Record]:
     page = page_of(ids, limit, str)
-    return Page(_records(connection, caller, page.items), page.next_cursor)
+    return Page(_records(service, caller, action, page.items), page.next_cursor)
 
 
 def check_filter(connection: Connection, wanted: Filter) -> None:
@@ -174,7 +178,12 @@ def check_filter(connection: Connection, wanted: Filter) -> None:
             existing.version(connection, wanted.model, wanted.version)
 
 
-def _records(connection: Connection, caller: Caller, ids: list[str]) -> list[Record]:
+def _records(service: Service, caller: Caller, action: Action, ids: list[str]) -> list[Record]:
+    record_read(service, caller, action, ids)
+    return service.database.read(_gathered, caller, ids)
+
+
+def _gathered(connection: Connection, caller: Caller, ids: list[str]) -> list[Record]:
     found = decisions.find_all(connection, ids)
     # Underwriters decide, so their role shows no protected attributes.
     if Role.UNDERWRITER in caller.roles and not caller.may(AUDITORS):
@@ -188,9 +197,10 @@ def _records(connection: Connection, caller: Caller, ids: list[str]) -> list[Rec
 
 
 def _replayable(
-    service: Service, caller: Caller, decision_id: str
+    service: Service, caller: Caller, action: Action, decision_id: str
 ) -> tuple[Decision, Model, dict[str, Any], date]:
     decision = service.database.read(unerased_decision_for, caller, decision_id)
+    record_read(service, caller, action, [decision_id])
     return decision, *_as_scored(service, decision)
 
 

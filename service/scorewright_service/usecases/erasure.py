@@ -16,6 +16,7 @@ from scorewright_service.runtime.service import Service
 from scorewright_service.store import (
     decision_search,
     decisions,
+    digests,
     events,
     history,
     holds,
@@ -193,9 +194,10 @@ def _ids_with(connection: Connection, reference: str | None) -> list[str]:
 
 def _erase(connection: Connection, wanted: Collection[str], *, urgent: bool) -> list[str]:
     ids = sorted(decisions.lock_unerased(connection, wanted))
-    idempotency_records.begin_erasure(connection, decisions.erase(connection, ids, now()))
-    for derived in (reviews, outcomes, tallies):
-        derived.erase(connection, ids)
+    with digests.DECISIONS.erasing(connection, ids), digests.REVIEWS.erasing(connection, ids):
+        idempotency_records.begin_erasure(connection, decisions.erase(connection, ids, now()))
+        for derived in (reviews, outcomes, tallies):
+            derived.erase(connection, ids)
     events.record_erasures(connection, ids, urgent=urgent)
     return ids
 

@@ -24,6 +24,7 @@ from scorewright_service.usecases.decision_lookup import (
 )
 from scorewright_service.usecases.outcome_dates import IN_FUTURE, date_warning, is_future
 from scorewright_service.usecases.outcome_files import read_outcomes
+from scorewright_service.usecases.reads import record_read
 
 Effect: TypeAlias = Literal["recorded", "corrected", "unchanged"]
 _Stored: TypeAlias = Effect | Literal["superseded", "erased"]
@@ -118,7 +119,9 @@ def outcome_history(service: Service, caller: Caller, decision_id: str) -> list[
     with service.database.reading() as connection:
         unerased_decision_for(connection, caller, decision_id)
         current = outcomes.current(connection, [decision_id])
-        return [*current.values(), *outcomes.earlier(connection, [decision_id])[decision_id]]
+        earlier = outcomes.earlier(connection, [decision_id])[decision_id]
+    record_read(service, caller, "outcomes", [decision_id])
+    return [*current.values(), *earlier]
 
 
 def _store(

@@ -30,7 +30,7 @@ def review_queue(
     with service.database.reading() as connection:
         states = models.every(connection) if model is None else [existing.model(connection, model)]
         ids = reviews.waiting(connection, (state.name for state in states), cursor, limit + 1)
-        return page_of_records(connection, caller, ids, limit)
+    return page_of_records(service, caller, "queue", ids, limit)
 
 
 def review_decision(

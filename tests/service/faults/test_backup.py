@@ -27,6 +27,7 @@ def back_up_and_restore(url, back_up, restored_url, restore):
     assert_answers_are_logged(restored_url, answered_before)
     with replica(restored_url) as server:
         assert_retries_decide_once(server, key, restored_url, answered_before)
+    subprocess.run([COMMAND, "audit"], env=environment(restored_url), check=True)
 
 
 @pytest.mark.slow

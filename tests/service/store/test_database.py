@@ -35,7 +35,7 @@ def test_the_migrations_make_the_tables_that_the_code_declares(database):
         config = alembic_config(connection)
         config.attributes["metadata"] = metadata
         command.check(config)
-    assert decisions.Decision._fields == tuple(decisions.table.columns.keys())
+    assert decisions.Decision._fields == tuple(decisions.table.columns.keys()[:-2])
 
 
 def test_a_database_of_a_newer_release_is_refused(database, database_url):
@@ -96,7 +96,7 @@ def test_bulk_rows_read_back_exactly_and_compare_in_any_time_zone(database):
     ]
     with database.writing() as connection:
         decisions.add_all(connection, rows)
-        assert connection.execute(select(decisions.table).order_by("id")).all() == rows
+        assert decisions.find_all(connection, [row.id for row in rows]) == rows
         in_delhi = noon.astimezone(timezone(timedelta(hours=5.5)))
         found = select(decisions.table.c.id).where(decisions.table.c.decided_at == in_delhi)
         assert connection.scalars(found).all() == [rows[0].id]

@@ -108,7 +108,7 @@ def read_decision(context: Context, id: str) -> LoggedDecisionResponse:
 
 @routes.post("/{id}/replay", "Replay a decision", AUDITORS, 404, 410)
 def replay(context: Context, id: str) -> decisions.Replay:
-    """Score the stored application with the stored version, and compare. Nothing is logged."""
+    """Score the stored application with the stored version, and compare. It decides nothing."""
     return decisions.replay(*context, id)
 
 
