@@ -2,13 +2,14 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+PROVIDER := tests/service/sign_on/provider
 
 .PHONY: demo test test-slow lint format constraints
 
 demo: .venv/demo-ready
 	@$(BIN)/scorewright demo --port $(PORT)
 
-test: .venv/test-ready
+test: .venv/test-ready $(if $(shell command -v npm),$(PROVIDER)/node_modules)
 	$(BIN)/pytest -q -m "not slow" --numprocesses auto --maxprocesses 4 --dist worksteal
 
 test-slow: .venv/test-ready
@@ -33,6 +34,11 @@ constraints:
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
+
+# The OpenID Connect provider of the tests, which skip it where there is no npm.
+$(PROVIDER)/node_modules: $(PROVIDER)/package.json
+	@cd $(PROVIDER) && npm install --loglevel error --no-package-lock --no-audit --no-fund --ignore-scripts
+	@touch $@
 
 EXTRAS_test := [test]
 EXTRAS_lint := [test,lint]

@@ -88,10 +88,10 @@ def http_client(url, key=None):
 class Server:
     """The service under a real uvicorn, on a thread of the test's process."""
 
-    def __init__(self, settings):
+    def __init__(self, settings, listener=None):
         self.service = Service(settings)
         self.app = create_app(self.service)
-        listener = listen("127.0.0.1", 0)
+        listener = listener or listen("127.0.0.1", 0)
         self.url = url_of(listener)
         self._clients = []
         self._uvicorn = uvicorn.Server(uvicorn_config(lambda: self.app))

@@ -6,11 +6,12 @@ import pytest
 from scorewright.errors import ScorewrightError
 from scorewright_service.settings import PREFIX, Settings, read_settings
 
-PAGE = Path(__file__).parents[2] / "docs" / "service.md"
+PAGES = [Path(__file__).parents[2] / "docs" / name for name in ("service.md", "sign-on.md")]
 
 
 def test_every_setting_is_documented_with_its_default():
-    rows = re.findall(rf"^\| `{PREFIX}(\w+)` \| `(.*?)` \|", PAGE.read_text("utf-8"), re.MULTILINE)
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    rows = re.findall(rf"^\| `{PREFIX}(\w+)` \| (?:`(.*?)`)? ?\|", text, re.MULTILINE)
     fields = Settings.model_fields.items()
     assert dict(rows) == {name.upper(): str(field.default) for name, field in fields}
 

@@ -10,7 +10,8 @@ DESCRIPTION = """\
 Credit scoring with readable fuzzy rules and a neural network.
 
 Every route under `/v1` needs `Authorization: Bearer KEY`. The operator makes keys with
-`scorewright keys create NAME --role ROLE`. Errors are RFC 9457 problems.
+`scorewright keys create NAME --role ROLE`. With single sign-on, an access token may stand in for
+the key. Errors are RFC 9457 problems.
 """
 
 

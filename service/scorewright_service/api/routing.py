@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple, get_type_hints
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.routing import APIRoute
 
-from scorewright_service.access import Caller, Role
+from scorewright_service.access import KEY_PREFIX, Caller, Role
 from scorewright_service.api import strict_json
 from scorewright_service.api.responses import as_json, describe
 from scorewright_service.errors import InvalidRequest, Unauthenticated
@@ -139,7 +139,12 @@ async def admit(request: Request, roles: frozenset[Role]) -> None:
     scheme, _, key = (header(request.scope, b"authorization") or "").partition(" ")
     if scheme.lower() != "bearer":
         raise Unauthenticated("send a key in the header `Authorization: Bearer KEY`")
-    caller = await service_of(request).keys.authenticate(key.strip())
+    service, key = service_of(request), key.strip()
+    if service.tokens and not key.startswith(KEY_PREFIX):
+        caller = await service.tokens.authenticate(key)
+        service.keys.count_request(caller)
+    else:
+        caller = await service.keys.authenticate(key)
     request.scope["state"]["caller"] = caller  # first, so that the log names a refused caller
     caller.require(roles)
 

@@ -1,5 +1,6 @@
 """`scorewright keys`."""
 
+from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
@@ -15,25 +16,35 @@ app = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True
 def create(
     name: Annotated[str, typer.Argument(help="The person or system that will hold the key.")],
     role: Annotated[Role, typer.Option(case_sensitive=False, help="What the key may do.")],
+    expires: Annotated[
+        datetime | None,
+        typer.Option(
+            formats=["%Y-%m-%d", "%Y-%m-%dT%H:%M"],
+            metavar="DATE",
+            help="When it stops working, in UTC: 2030-06-30, or 2030-06-30T18:00.",
+        ),
+    ] = None,
 ) -> None:
     """Print a new key. It is stored hashed, and cannot be shown again."""
     from scorewright_service.usecases.keys import create_key
 
     with operators_database() as database:
-        typer.echo(create_key(database, name, role))
+        typer.echo(create_key(database, name, role, expires and expires.replace(tzinfo=UTC)))
 
 
 @app.command("list")
 def list_() -> None:
-    """List the keys, revoked ones too."""
+    """List the keys, expired and revoked ones too."""
     from scorewright_service.usecases.keys import list_keys
 
     with operators_database() as database:
         keys = list_keys(database)
-    rows = [("ID", "NAME", "ROLE", "CREATED", "REVOKED")]
+    rows: list[tuple[str, ...]] = [("ID", "NAME", "ROLE", "CREATED", "EXPIRES", "REVOKED")]
     for key in keys:
-        revoked = f"{key.revoked_at:%F %RZ}" if key.revoked_at else "-"
-        rows.append((key.id, key.name, key.role, f"{key.created_at:%F %RZ}", revoked))
+        moments = key.created_at, key.expires_at, key.revoked_at
+        rows.append(
+            (key.id, key.name, key.role, *(f"{at:%F %RZ}" if at else "-" for at in moments))
+        )
     typer.echo("\n".join(table_lines(rows)))
 
 

@@ -14,13 +14,14 @@ from scorewright_service.console.pages import (
     plot,
     release,
     rules,
+    sign_in,
     terms,
     train,
     trial,
 )
 
 # `home` comes last, because it answers for every URL that the others do not know.
-_PAGES = trial, rules, terms, inference, plot, release, train, decisions, monitoring, home
+_PAGES = trial, rules, terms, inference, plot, release, train, decisions, monitoring, sign_in, home
 
 
 def mount_console(app: FastAPI) -> None:

@@ -12,6 +12,7 @@ from starlette.datastructures import QueryParams
 from scorewright_service.console.links import ROOT
 from scorewright_service.console.request_context import RequestContext
 from scorewright_service.errors import Forbidden, Malformed, Unauthenticated
+from scorewright_service.settings import SIGNED_ON
 from scorewright_service.usecases import sessions
 from scorewright_service.web.problems import problem_of
 from scorewright_service.web.requests import read_body
@@ -19,6 +20,9 @@ from scorewright_service.web.root_path import prefixed
 
 COOKIE = "scorewright_session"
 SIGN_IN = f"{ROOT}/sign-in"
+SIGN_ON = f"{ROOT}/sign-on"
+# All that a stranger may ask for.
+WAYS_IN = {("POST", SIGN_IN), ("GET", SIGN_ON), ("GET", SIGNED_ON)}
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -43,7 +47,7 @@ class GuardedRoute(APIRoute):
 
         async def guarded(request: Request) -> Response:
             context = RequestContext(
-                request, request.cookies.get(_cookie_name()) or sessions.new_token()
+                request, request.cookies.get(cookie_name()) or sessions.new_token()
             )
             request.scope["state"]["context"] = context
             try:
@@ -51,7 +55,7 @@ class GuardedRoute(APIRoute):
                 response = await handler(request)
             except Exception as error:
                 response = _error_page(context, error)
-            if context.token != request.cookies.get(_cookie_name()):
+            if context.token != request.cookies.get(cookie_name()):
                 _set_cookie(context, response)
             for name, value in _HEADERS.items():
                 response.headers.setdefault(name, value)
@@ -62,8 +66,7 @@ class GuardedRoute(APIRoute):
 
 async def _authenticate_and_read(context: RequestContext) -> None:
     request, limits = context.request, context.service.settings
-    is_signing_in = request.method == "POST" and request.scope["path"] == prefixed(SIGN_IN)
-    if not is_signing_in:
+    if not _is_way_in(request):
         context.holder = await asyncio.to_thread(
             sessions.session_holder, context.service, context.token
         )
@@ -71,14 +74,19 @@ async def _authenticate_and_read(context: RequestContext) -> None:
         request.scope["state"]["caller"] = context.holder
     if request.method == "GET":
         context.fields = request.query_params
-        return
-    if request.headers.get("content-type", "").startswith(_FORM):
+    elif request.headers.get("content-type", "").startswith(_FORM):
         # Like an application, a form is parsed on the event loop.
         body = await read_body(request, limits.max_application_bytes)
         if b"%00" in body or b"\0" in body:
             raise Malformed("the form holds NUL")
         context.fields = QueryParams(bytes(body))
-    _require_own_page(context)
+    context.destination = context.text("destination")
+    if request.method != "GET":
+        _require_own_page(context)
+
+
+def _is_way_in(request: Request) -> bool:
+    return (request.method, request.scope["path"].removeprefix(prefixed(""))) in WAYS_IN
 
 
 def _require_own_page(context: RequestContext) -> None:
@@ -97,22 +105,19 @@ def _error_page(context: RequestContext, error: Exception) -> Response:
     problem, request = problem_of(error), context.request
     if context.wants_fragment:
         return context.fragment("parts/problem.html", problem["status"], problem=problem)
-    if request.scope["path"] == prefixed(SIGN_IN) and context.holder is None:
-        destination = context.text("destination")
-        return context.fragment(
-            "sign_in.html", problem["status"], problem=problem, destination=destination
-        )
+    if _is_way_in(request):
+        return context.fragment("sign_in.html", problem["status"], problem=problem)
     if isinstance(error, Unauthenticated):
         # Shown in place of the page that was asked for, to which signing in then leads.
         asked = b"?".join(filter(None, (request.scope["raw_path"], request.scope["query_string"])))
-        destination = asked.decode("latin-1") if request.method == "GET" else "/"
-        return context.fragment("sign_in.html", destination=destination)
+        context.destination = asked.decode("latin-1") if request.method == "GET" else "/"
+        return context.fragment("sign_in.html")
     return context.fragment("refusal.html", problem["status"], problem=problem)
 
 
-def _cookie_name() -> str:
+def cookie_name(name: str = COOKIE) -> str:
     """A service at the same host's root sends its cookie here too, so each needs its own name."""
-    return COOKIE + prefixed("").replace("/", "_")
+    return name + prefixed("").replace("/", "_")
 
 
 def _set_cookie(context: RequestContext, response: Response) -> None:
@@ -121,11 +126,11 @@ def _set_cookie(context: RequestContext, response: Response) -> None:
     secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
     seconds = int(sessions.LIFETIME.total_seconds())
     response.set_cookie(
-        _cookie_name(),
+        cookie_name(),
         context.token,
         seconds,
         path=prefixed("") or "/",
-        secure=secure,
+        secure=secure or context.is_https,
         httponly=True,
         samesite="lax",
     )

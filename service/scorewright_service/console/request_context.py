@@ -35,6 +35,8 @@ class RequestContext:
     token: str
     holder: Caller | None = None
     fields: QueryParams = field(default_factory=QueryParams)  # a GET's query, or a POST's form
+    destination: str = ""  # where to go after signing in
+    is_https: bool = False  # for a page that knows it, where the request does not show it
 
     @property
     def service(self) -> Service:

@@ -27,7 +27,7 @@ class LiveKeys:
             await asyncio.to_thread(self.poller.catch_up)  # it may have been made a moment ago
         caller = self._by_hash.get(key_hash)
         if caller is None:
-            raise Unauthenticated("the key is unknown or revoked")
+            raise Unauthenticated("the key is unknown, expired or revoked")
         self.count_request(caller)
         return caller
 
@@ -37,7 +37,7 @@ class LiveKeys:
         allowance, since = self._allowances.get(counted, (self._rate, moment))
         allowance = min(self._rate, allowance + (moment - since) * self._rate)
         if allowance < 1:
-            raise TooFrequent(f"a key may make at most {self._rate} requests a second")
+            raise TooFrequent(f"a caller may make at most {self._rate} requests a second")
         self._allowances[counted] = allowance - 1, moment
 
     def _refresh(self) -> None:

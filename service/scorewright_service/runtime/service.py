@@ -12,6 +12,7 @@ from scorewright_service.runtime.live_models import LiveModels
 from scorewright_service.runtime.rollups import RollUps
 from scorewright_service.runtime.sealer import Sealer
 from scorewright_service.runtime.task_runner import TaskRunner
+from scorewright_service.runtime.tokens import Tokens
 from scorewright_service.runtime.transfers import Transfers
 from scorewright_service.runtime.uploads import Uploads
 from scorewright_service.runtime.webhooks import Webhooks
@@ -27,6 +28,7 @@ class Service:
         self.settings = settings
         self.database = Database(settings.database_url, timeout)
         self.keys = LiveKeys(self.database, rate=settings.max_requests_per_second, timeout=timeout)
+        self.tokens = Tokens(settings) if settings.oidc_issuer else None
         self.models = LiveModels(self.database, timeout=timeout)
         self.log = DecisionLog(
             self.database,
@@ -52,6 +54,9 @@ class Service:
             stack.callback(self.sealer.close)  # after all that write records
             stack.callback(self.batches.close)
             stack.callback(self.tasks.close)
+            if self.tokens:
+                self.tokens.issuer.start()
+                stack.callback(self.tokens.issuer.close)
             pollers = self.models.poller, self.models.loader, self.keys.poller
             uploads = self.uploads.beater, self.uploads.sweeper
             for part in (*pollers, *uploads, self.jobs, self.rollups, self.webhooks, self.log):

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Column, Connection, Table, Text, insert, or_, select, update
+from sqlalchemy import Column, Connection, Table, Text, bindparam, insert, or_, select, update
 
 from scorewright_service.store.schema import UtcTime, metadata, now
 
@@ -16,6 +16,7 @@ table = Table(
     Column("key_hash", Text, nullable=False, unique=True),
     Column("created_at", UtcTime, nullable=False),
     Column("revoked_at", UtcTime),
+    Column("expires_at", UtcTime),
 )
 
 
@@ -26,10 +27,14 @@ class Key(NamedTuple):
     key_hash: str
     created_at: datetime
     revoked_at: datetime | None = None
+    expires_at: datetime | None = None
 
 
 _ALL = select(table).order_by(table.c.created_at)
-_VALID = select(table).where(table.c.revoked_at.is_(None))
+IS_VALID = table.c.revoked_at.is_(None) & or_(
+    table.c.expires_at.is_(None), table.c.expires_at > bindparam("now", callable_=now)
+)
+_VALID = select(table).where(IS_VALID)
 
 
 def add(connection: Connection, key: Key) -> None:

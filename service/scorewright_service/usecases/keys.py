@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from datetime import datetime
 
 from scorewright.errors import ScorewrightError
 from scorewright_service.access import KEY_PREFIX, OPERATOR, Role, hash_key
@@ -14,18 +15,27 @@ from scorewright_service.store.schema import now
 _NAME = re.compile(r"\w[\w .@'+-]{0,99}(?<! )")
 
 
-def create_key(database: Database, name: str, role: Role) -> str:
+def create_key(
+    database: Database, name: str, role: Role, expires_at: datetime | None = None
+) -> str:
     """Return a new key. It is stored hashed, so this is the only time that anyone sees it."""
     if not _NAME.fullmatch(name):
         raise ScorewrightError(
             "a key's name is up to 100 letters, digits, inner spaces and . @ ' + - _, "
             "and starts with a letter or digit"
         )
+    if expires_at and expires_at <= now():
+        raise ScorewrightError("a key's expiry must be in the future")
     secret = KEY_PREFIX + secrets.token_hex(32)
-    key = keys.Key(secrets.token_hex(6), name, role.value, hash_key(secret), now())
+    key = keys.Key(
+        secrets.token_hex(6), name, role.value, hash_key(secret), now(), None, expires_at
+    )
+    expiry = {"expires_at": expires_at.isoformat()} if expires_at else {}
     with database.writing() as connection:
         keys.add(connection, key)
-        history.record(connection, OPERATOR, "key_created", id=key.id, name=name, role=key.role)
+        history.record(
+            connection, OPERATOR, "key_created", id=key.id, name=name, role=key.role, **expiry
+        )
     return secret
 
 

@@ -1,7 +1,4 @@
-"""Signing in and out, and the list of models."""
-
-import asyncio
-import re
+"""The list of models."""
 
 from fastapi import Response
 
@@ -9,8 +6,7 @@ from scorewright_service.console.guard import SIGN_IN, pages
 from scorewright_service.console.links import ROOT
 from scorewright_service.console.request_context import TheContext
 from scorewright_service.errors import NotFound
-from scorewright_service.usecases import models, sessions
-from scorewright_service.web.root_path import prefixed
+from scorewright_service.usecases import models
 
 router = pages("")
 
@@ -24,23 +20,6 @@ _MODELS_A_PAGE = 60
 def home(context: TheContext, cursor: str = "") -> Response:
     listed = context.call(models.list_models, cursor, _MODELS_A_PAGE)
     return context.page("home.html", None, models=listed)
-
-
-@router.post(SIGN_IN)
-async def sign_in(context: TheContext) -> Response:
-    caller = await context.service.keys.authenticate(context.text("key").strip())
-    await asyncio.to_thread(sessions.end_session, context.service, context.token)
-    context.token = await asyncio.to_thread(sessions.begin_session, context.service, caller)
-    destination = context.text("destination")
-    is_own_page = re.fullmatch(rf"{re.escape(prefixed(ROOT))}/[!-~]*", destination)
-    return context.go_to(destination if is_own_page else prefixed("/"))  # never to another site
-
-
-@router.post(f"{ROOT}/sign-out")
-def sign_out(context: TheContext) -> Response:
-    sessions.end_session(context.service, context.token)
-    context.token = sessions.new_token()
-    return context.go_to(prefixed("/"))
 
 
 @router.get(ROOT + "/{path:path}")
