@@ -30,6 +30,7 @@ from benchmarks.parts import (
     reasons,
     records,
     seals,
+    sign_on,
     simd,
     training,
 )
@@ -44,6 +45,7 @@ PARTS = {
     "single": http.single,
     "batch": http.batch,
     "decision-log": http.decision_log,
+    "sign-on": sign_on.run,
     "check": check.run,
     "impact": impact.run,
     "records": records.run,

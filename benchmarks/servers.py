@@ -183,12 +183,17 @@ class MLServer(Server):
 
 @contextmanager
 def scorewright(
-    bench: Bench, case: Case, url: str, role: Role = Role.SCORER, command: tuple = ()
+    bench: Bench,
+    case: Case,
+    url: str,
+    role: Role = Role.SCORER,
+    command: tuple = (),
+    **settings: str,
 ) -> Iterator[Scorewright]:
-    """One worker with default settings, its log going to a file."""
+    """One worker with default settings but for those given, its log going to a file."""
     with open_database(url) as database:
         key = create_key(database, "benchmark", role)
-    with _serving(bench, case, url, key, *command) as server:
+    with _serving(bench, case, url, key, *command, **settings) as server:
         yield server
 
 
@@ -210,11 +215,11 @@ def released(bench: Bench, case: Case) -> Iterator[tuple[str, Scorewright]]:
 
 @contextmanager
 def _serving(
-    bench: Bench, case: Case, url: str, key: str, *program: str | Path
+    bench: Bench, case: Case, url: str, key: str, *program: str | Path, **settings: str
 ) -> Iterator[Scorewright]:
     port, folder = _free_port(), bench.folder()
     command = [*(program or [case.command]), "serve", "--port", str(port)]
-    with _running(command, folder, SCOREWRIGHT_DATABASE_URL=url) as process:
+    with _running(command, folder, SCOREWRIGHT_DATABASE_URL=url, **settings) as process:
         server = Scorewright(process, port, folder, case, key)
         server.await_ready("/health/ready")
         yield server

@@ -74,6 +74,7 @@ def test_a_failed_command_gives_no_figures():
 @pytest.mark.skipif(not shutil.which("wrk"), reason="needs wrk")
 def test_the_parts_that_need_no_peer_and_no_data_run(tmp_path, pytestconfig):
     parts = ["check", "impact", "records", "limits", "features", "reasons", "tuning", "memory"]
+    parts += ["sign-on"]
     command = [sys.executable, pytestconfig.rootpath / "benchmarks" / "run.py", tmp_path]
     command += ["--quick", "--sets", "demo", "--only", *parts]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
