@@ -32,7 +32,7 @@ def undo_edit(service: Service, caller: Caller, name: str, entry: int) -> int | 
     found = service.database.read(history.page, name, entry + 1, 1)
     if not found or found[0].id != entry or "undo" not in found[0].details:
         raise NotFound("there is no such change to undo")
-    if found[0].actor != caller.name:
+    if not caller.is_named(found[0].actor):
         raise Forbidden(f"only {found[0].actor}, who made this change, can undo it")
     changes = [PartChange(tuple(path), *values) for path, *values in found[0].details["undo"]]
     return edit_draft(service, caller, name, Edit(changes))
