@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from scorewright_service.usecases.publishing import publish
+
 PATIENCE = 120_000  # Milliseconds. A first check compiles code.
 expect.set_options(timeout=PATIENCE)
 
@@ -19,3 +21,9 @@ def press(page, name, role="button"):
 def follow(page, name, role="link"):
     with page.expect_navigation():
         press(page, name, role)
+
+
+def serve(bank, document):
+    """Publish it, and have `site` decide with it at once."""
+    publish(bank.database, document)
+    bank.server.service.models.catch_up()

@@ -56,8 +56,9 @@ def _previous(state: ModelState, found: monitoring.Monitored) -> int | None:
     """A new version has no outcomes for months, so the one before it stays in view."""
     if found.version != state.active_version:
         return None
+    earlier = [number for number in found.versions if number < found.version]
     others = set(found.versions) - {found.version, state.challenger_version}
-    return max(others, key=lambda number: (number < found.version, number), default=None)
+    return max(others or earlier, default=None)
 
 
 @router.get("/monitoring/summary")

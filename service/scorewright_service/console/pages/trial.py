@@ -7,8 +7,10 @@ from fastapi import Response
 from scorewright import Result
 from scorewright.analysis.explanation import explain
 from scorewright.analysis.remedies import what_would_change
+from scorewright.document import Document
 from scorewright.document.syntax import atoms, names_in
 from scorewright.errors import ApplicationError
+from scorewright.scoring.result import Reason
 from scorewright_service.console.applicant_form import ApplicantForm
 from scorewright_service.console.guard import pages
 from scorewright_service.console.request_context import TheContext
@@ -28,17 +30,23 @@ def result(context: TheContext, name: str) -> Response:
 
 @router.post("/try/remedies")
 def remedies(context: TheContext, name: str) -> Response:
-    """A learned model marks no input as changeable. Its reasons then say which to try."""
+    """If no changeable input will do, as in a learned model, those of the reasons are tried."""
     form = ApplicantForm.of(context, name)
     model, document = form.selected.model, form.selected.document
     application, tried = form.application(document), []
-    if not any(spec.changeable for spec in document.inputs.values()):
+    found = what_would_change(model, application, as_of=form.as_of)
+    if not found.remedies:
         reasons = model.score(application, as_of=form.as_of).reasons
-        tried = [reason.code for reason in reasons if reason.points is not None]
-        for rule in (document.crisp_rules[r.code] for r in reasons if r.points is None):
-            tried += [name for atom in atoms(rule.condition) for name in names_in(atom)]
-    found = what_would_change(model, application, as_of=form.as_of, changeable=tried)
+        tried = [name for reason in reasons for name in _inputs_behind(document, reason)]
+        found = what_would_change(model, application, as_of=form.as_of, changeable=tried)
     return context.fragment("parts/remedies.html", found=found, document=document, tried=tried)
+
+
+def _inputs_behind(document: Document, reason: Reason) -> list[str]:
+    if reason.points is not None:
+        return [reason.code]
+    tests = atoms(document.crisp_rules[reason.code].condition)
+    return [name for atom in tests for name in names_in(atom)]
 
 
 def _tried(form: ApplicantForm) -> dict[str, Any]:
