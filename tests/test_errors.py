@@ -86,7 +86,8 @@ def test_each_interface_names_an_option_and_leaves_a_users_text_alone():
     assert shlex.split(as_flag(note.parts[1])) == ["--keep", name]
     stored = msgspec.json.decode(msgspec.json.encode(note))
     assert advice(stored["message"], stored["parts"]) == (
-        "<code>o&#39;neil --keep &lt;b&gt;</code>: use “Columns to keep”."
+        "<code>o&#39;neil --keep &lt;b&gt;</code>: use “Keep anyway” for "
+        "<code>o&#39;neil --keep &lt;b&gt;</code>."
     )
     codes = Option("special", {"age": {"a": -9.0, "b": 99999999.0}})
     assert as_flag(codes) == "--special 'age:-9' --special 'age:99999999'"

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 import msgspec
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from scorewright.analysis.explanation import InputDegrees
 from scorewright.document import Document
@@ -16,7 +16,6 @@ from scorewright.document.inputs import Input
 from scorewright.document.tokens import KEYWORDS, spell_number
 from scorewright.errors import Option, Part, render
 from scorewright_service.access import Role
-from scorewright_service.errors import as_field
 from scorewright_service.identities import display_name
 
 NOTHING = "–"
@@ -25,17 +24,30 @@ _QUOTED_OR_WORD = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`[^`]*+`
 
 # The job form's labels. A message that recommends an option quotes them.
 JOB_LABELS = {
-    "bad": "Value that means a default",
-    "good": "Value that means repaid",
-    "exclude": "Columns to exclude",
-    "keep": "Columns to keep",
-    "protected": "Protected columns",
+    "encoding": "Text encoding",
+    "target": "Outcome column",
+    "bad": "Means a default",
+    "good": "Means repaid",
+    "drop": "Do not keep",
+    "exclude": "Leave out",
+    "keep": "Keep anyway",
+    "protected": "Protected",
+    "number": "Number",
+    "categories": "Category",
+    "monotone": "Direction",
+    "free": "No direction",
+    "special": "Special codes",
     "keep_protected": "Score sex, age and other protected attributes",
-    "free": "Columns with no direction",
-    "number": "Columns to read as numbers",
     "no_directions": "Give no column a direction",
+    "weight": "Weight column",
+    "default_rate": "Long-run default rate",
+    "approval_rate": "Share to approve",
+    "date": "Date column",
+    "compare": "Current score column",
+    "by": "Segments to report on",
     "network_limit": "Network's limit, in points",
     "network_share": "Or its share of a blend",
+    "seed": "Random seed",
 }
 
 
@@ -127,8 +139,17 @@ def message(text: str, labels: Mapping[str, str] | None = None) -> Markup:
 
 
 def as_label(option: Option) -> str:
-    label = JOB_LABELS.get(option.name)
-    return f"“{label}”" if label else f"the API's {as_field(option)}"
+    """The control to use, and what to set it to."""
+    label = f"“{JOB_LABELS[option.name]}”"
+    match option.value:
+        case dict(columns):
+            codes = "; ".join(typed(code) for own in columns.values() for code in own.values())
+            return f"{label} of `{'`, `'.join(columns)}`, with {codes}"
+        case list(names):
+            return f"{label} for `{'`, `'.join(names)}`"
+        case str(column):
+            return f"{label}, set to `{column}`"
+    return label
 
 
 def advice(text: str, parts: list[Any] | None) -> Markup:
@@ -146,6 +167,11 @@ def sentence(rule: str) -> Markup:
     )
 
 
+def breakable(text: str) -> Markup:
+    """A long name may wrap at its underscores, and so need not break in mid-word."""
+    return Markup("_<wbr>").join(escape(text).split("_"))
+
+
 def highlighted(rule: str, column: int) -> Markup:
     """A rule with the word at an error's column highlighted."""
     start = column - 1
@@ -159,6 +185,6 @@ def _capitalised(text: str) -> str:
 
 _EVERY: tuple[Callable[..., Any], ...] = (
     *(figure, signed, percent, brief, exact, beside, typed, moment),
-    *(words, labels, who, display_name, anchor, message, sentence, highlighted, advice),
+    *(words, labels, who, display_name, anchor, message, sentence, breakable, highlighted, advice),
 )
 FILTERS = {function.__name__: function for function in _EVERY}

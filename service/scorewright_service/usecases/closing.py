@@ -30,14 +30,14 @@ def withdraw(service: Service, caller: Caller, name: str, number: int, comment: 
     with service.database.writing() as connection:
         state = existing.model(connection, name, lock=True)
         version = existing.version(connection, name, number)
-        if not may_withdraw(caller, version):
+        if not may_withdraw(service, caller, version):
             raise Forbidden(f"only its authors can withdraw version {number}; ask an approver")
         if state.challenger_version == number:
             raise Conflict(f"version {number} is the challenger, so only an approver can end it")
         return _close(connection, caller, state, version, "withdrawn", comment)
 
 
-def may_withdraw(caller: Caller, version: Version) -> bool:
+def may_withdraw(service: Service, caller: Caller, version: Version) -> bool:
     return caller.may(EDITORS) and any(map(caller.is_named, version.authors))
 
 

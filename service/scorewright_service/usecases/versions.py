@@ -77,6 +77,11 @@ def list_versions(
     return page_of(found, limit, lambda version: str(version.version))
 
 
+def read_version(service: Service, caller: Caller, name: str, number: int) -> Version:
+    caller.require(MODEL_READERS)
+    return service.database.read(existing.version, name, number)
+
+
 def version_document(service: Service, caller: Caller, name: str, number: int) -> Document:
     caller.require(MODEL_READERS)
     return service.database.read(existing.document, name, number)

@@ -1,18 +1,36 @@
 """From the draft to an active version, and back: difference, findings, impact and history."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
+import msgspec
 from fastapi import Path, Query, Response
 from pydantic import BaseModel
 
+from scorewright.errors import DataError, ErrorDetail
 from scorewright_service.access import ASSESSORS
 from scorewright_service.console.guard import pages
+from scorewright_service.console.job_form import read_outcome
 from scorewright_service.console.links import model_link
-from scorewright_service.console.request_context import RequestContext, TheContext
-from scorewright_service.errors import Conflict, Stale
+from scorewright_service.console.request_context import RequestContext, TheContext, validated
+from scorewright_service.errors import Conflict, InvalidRequest, Stale
 from scorewright_service.fields import Commented, VersionNumber
+from scorewright_service.governance.task_requests import Selection
+from scorewright_service.store.datasets import File
 from scorewright_service.store.versions import Altered
-from scorewright_service.usecases import activation, checks_and_impact, drafts, history, versions
+from scorewright_service.usecases import (
+    activation,
+    checks_and_impact,
+    closing,
+    datasets,
+    drafts,
+    history,
+    versions,
+)
+from scorewright_service.usecases.changes import summarise
+from scorewright_service.usecases.models import read_model
+from scorewright_service.usecases.origin import origin
+from scorewright_service.usecases.waiting import waiting
+from scorewright_service.web.root_path import prefixed
 
 router = pages()
 
@@ -21,6 +39,7 @@ Before = Annotated[VersionNumber | None, Query()]
 
 _VERSIONS_A_PAGE = 10
 _ENTRIES_A_PAGE = 50
+_FILES_OFFERED = 50
 
 
 class _Suspension(BaseModel):
@@ -33,26 +52,47 @@ class _Compared(BaseModel):
 
 @router.get("/release")
 def page(context: TheContext, name: str, before: Before = None) -> Response:
-    listed = context.call(versions.list_versions, name, before, _VERSIONS_A_PAGE)
+    shown: dict[str, Any] = {
+        "versions": context.call(versions.list_versions, name, before, _VERSIONS_A_PAGE),
+        "waiting": context.call(waiting, name),
+    }
     try:
+        # The ETag is read first, so that a change in between is never submitted unseen.
         status = context.call(drafts.draft_status, name) if context.may(ASSESSORS) else None
+        shown |= _evidence(context, name, None) if status and status.changes else {}
     except Altered as error:  # this page is the way to a rollback
-        return context.page("release.html", name, altered=str(error), versions=listed)
-    return context.page("release.html", name, altered=None, draft=status, versions=listed)
+        return context.page("release.html", name, altered=str(error), **shown)
+    return context.page("release.html", name, altered=None, draft=status, **shown)
 
 
 @router.get("/release/findings")
 def findings(context: TheContext, name: str) -> Response:
     checked = context.call(checks_and_impact.check, name, None)
-    return context.fragment("parts/findings.html", name=name, version=None, check=checked)
+    document = context.call(drafts.draft_model, name).document
+    return context.fragment(
+        "parts/findings.html", name=name, version=None, check=checked, document=document
+    )
 
 
 @router.get("/release/impact")
 @router.get("/versions/{number}/impact")
+@router.post("/release/impact")
+@router.post("/versions/{number}/impact")
 def impact(context: TheContext, name: str, number: VersionNumber | None = None) -> Response:
-    return context.fragment(
-        "parts/impact.html", impact=context.call(checks_and_impact.impact, name, number)
-    )
+    """On the log, or on the data set that a form names."""
+    dataset = context.text("dataset") or None
+    selection = validated(Selection, {"dataset": dataset, **read_outcome(context)})
+    try:
+        found = context.call(checks_and_impact.impact, name, number, selection)
+    except DataError as error:
+        return context.fragment("parts/advice.html", parts=msgspec.to_builtins(error.parts))
+    return context.fragment("parts/impact.html", impact=found, of_log=not dataset)
+
+
+@router.get("/release/outcome")
+def outcome_choice(context: TheContext, dataset: str = "") -> Response:
+    chosen = context.call(datasets.read_dataset, dataset) if dataset else None
+    return context.fragment("parts/impact_outcome.html", chosen=chosen)
 
 
 @router.post("/versions")
@@ -81,9 +121,18 @@ def discard(context: TheContext, name: str) -> Response:
 
 @router.get("/versions/{number}")
 def version(context: TheContext, name: str, number: Number) -> Response:
+    # Read first: the forms send it back, and are refused if another has become active since.
+    active = context.call(read_model, name).active_version
     review = context.call(versions.review, name, number)
-    needs_another = context.call(versions.needs_another, review)
-    return context.page("version.html", name, review=review, needs_another=needs_another)
+    return context.page(
+        "version.html",
+        name,
+        active=active,
+        review=review,
+        needs_another=context.call(versions.needs_another, review),
+        may_withdraw=context.call(closing.may_withdraw, review),
+        **_evidence(context, name, number),
+    )
 
 
 @router.post("/versions/{number}/approval")
@@ -94,8 +143,29 @@ def approve(context: TheContext, name: str, number: Number) -> Response:
 
 @router.post("/versions/{number}/activation")
 def activate(context: TheContext, name: str, number: Number) -> Response:
-    context.call(activation.activate, name, number)
+    comment, compared_with = context.read(Commented).comment, context.read(_Compared).compared_with
+    if not comment and context.call(versions.read_version, name, number).was_active:
+        raise InvalidRequest([ErrorDetail("comment", "say why you are going back to this version")])
+    context.call(activation.activate, name, number, comment, compared_with)
     return _show(context, name, number)
+
+
+@router.post("/versions/{number}/rejection")
+def reject(context: TheContext, name: str, number: Number) -> Response:
+    context.call(closing.reject, name, number, context.read(Commented).comment)
+    return _show(context, name, number)
+
+
+@router.post("/versions/{number}/withdrawal")
+def withdraw(context: TheContext, name: str, number: Number) -> Response:
+    context.call(closing.withdraw, name, number, context.read(Commented).comment)
+    return _show(context, name, number)
+
+
+@router.post("/deletion")
+def delete_model(context: TheContext, name: str) -> Response:
+    context.call(closing.delete_model, name)
+    return context.go_to(prefixed("/"))
 
 
 @router.post("/suspension")
@@ -109,6 +179,22 @@ def suspend(context: TheContext, name: str) -> Response:
 def history_page(context: TheContext, name: str, before: Before = None) -> Response:
     entries = context.call(history.read_history, name, before, _ENTRIES_A_PAGE)
     return context.page("history.html", name, entries=entries)
+
+
+def _evidence(context: RequestContext, name: str, number: int | None) -> dict[str, Any]:
+    """What people read of the draft, or of a version, before they put their name to it."""
+    summary = context.call(summarise, name, number)
+    if number:
+        model = context.call(versions.version_model, name, number)
+    else:
+        model = context.call(drafts.draft_model, name)
+    listed = context.call(datasets.list_datasets, "", _FILES_OFFERED).items
+    return {
+        "summary": summary,
+        "origin": context.call(origin, name, number),
+        "document": model.document,
+        "files": [each for each in listed if isinstance(each.contents, File)],
+    }
 
 
 def _show(context: RequestContext, name: str, number: int) -> Response:
