@@ -60,7 +60,7 @@ def signed(value: float | None, places: int = 1) -> str:
 
 
 def percent(share: float | None) -> str:
-    return NOTHING if share is None else f"{share:.1%}"
+    return NOTHING if share is None else f"{share:z.1%}".replace("-", "−")
 
 
 def brief(value: float | str | None) -> str:
@@ -115,7 +115,7 @@ def label_of(name: str, input: Input | InputDegrees) -> str:
 def labels(document: Document) -> dict[str, str]:
     """For `message`: the label of each input, factor and offer."""
     parts = {**document.offers, **document.factors, **document.inputs}
-    return {name: part.label or name.replace("_", " ") for name, part in parts.items()}
+    return {name: (part.label or name).replace("_", " ") for name, part in parts.items()}
 
 
 def who(roles: frozenset[Role]) -> str:
@@ -129,10 +129,10 @@ def anchor(name: str) -> str:
 
 
 def message(text: str, labels: Mapping[str, str] | None = None) -> Markup:
-    """One of the product's messages as a sentence. Its `names` go by their labels, or as code."""
-    pieces, known = re.split(r"`([^`]+)`", _capitalised(text)), labels or {}
+    """One of the product's messages as a sentence. Its `names` are code, or with labels quoted."""
+    pieces = re.split(r"`([^`]+)`", _capitalised(text))
     pieces[1::2] = [
-        f"“{known[name]}”" if name in known else Markup("<code>{}</code>").format(name)
+        f"“{labels.get(name, name)}”" if labels else Markup("<code>{}</code>").format(name)
         for name in pieces[1::2]
     ]
     return Markup().join(pieces) + ("" if text.endswith((".", "?")) else ".")
