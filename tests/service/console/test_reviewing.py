@@ -37,6 +37,8 @@ def test_the_queue_is_worked_case_by_case_with_a_counter_offer_and_an_appeal(ban
     follow(page, "Next case")
     assert page.locator("main h2").all_inner_texts()[:2] == ["Applicant", "Reasons"]
     page.get_by_label("Your reason").fill("Payslips seen")
+    page.get_by_label("Credit limit").fill("3000")
+    page.keyboard.press("Enter")  # which must not approve
     page.get_by_label("Credit limit").fill("4,000")
     press(page, "Approve")
     expect(page.locator("#review .errors")).to_contain_text("no separators")

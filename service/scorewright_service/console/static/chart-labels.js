@@ -27,8 +27,10 @@ function drawMark({ ctx, scales, chartArea: area }, { axis, at, label, before, s
   ctx.moveTo(place, top);
   ctx.lineTo(place, area.bottom);
   ctx.stroke();
-  const toLeft = before || place + ctx.measureText(label).width + 8 > area.right;
-  write(ctx, label, place + (toLeft ? -5 : 5), top + 13, toLeft ? "right" : "left");
+  const width = ctx.measureText(label).width;
+  const toLeft = before || place + width + 8 > area.right;
+  if (toLeft && place - width - 5 < area.left) write(ctx, label, area.left + 2, top + 27, "left"); // no room beside it
+  else write(ctx, label, place + (toLeft ? -5 : 5), top + 13, toLeft ? "right" : "left");
 }
 
 function nameTerms({ ctx, scales, data, chartArea: area }) {
