@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 # into a small upload.
 MAX_CELLS = 100_000_000
 
-LOGGED_OUTCOME = "logged outcome"  # the column of outcomes in a table that is made from the log
+# The outcomes in a table that is made from the log. The name settles what `true` means, even
+# where the first outcomes to come in are all defaults.
+LOGGED_OUTCOME = "logged default"
 
 
 class Upload(NamedTuple):
