@@ -1,5 +1,7 @@
 """What a rule's terms stand for: thresholds in an input's units, and a factor's points."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from scorewright.document import Document
@@ -34,11 +36,11 @@ def term_points(output: Output, term: str) -> float:
     return round(float(centroid), 1) + 0.0
 
 
-def thresholds(document: Document, rule: FuzzyRule) -> str:
+def thresholds(document: Document, rule: FuzzyRule, labels: Mapping[str, str] | None = None) -> str:
     """Empty if the rule names only categories' own values."""
     terms = dict.fromkeys((a.input, a.term) for a in atoms(rule.condition) if isinstance(a, Is))
     return "; ".join(
-        f"{name}: {meaning}" if len(terms) > 1 else meaning
+        f"{(labels or {}).get(name, name)}: {meaning}" if len(terms) > 1 else meaning
         for name, term in terms
         if (meaning := _meaning(document.inputs[name], term))
     )

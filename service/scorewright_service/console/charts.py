@@ -66,8 +66,10 @@ def output_set(document: Document, found: OutputSet) -> Chart:
 
 
 def output_terms(document: Document, name: str) -> Chart:
-    output = document.blocks[name].output
-    (low, high), label = output.range, f"{name} (higher is {output.higher_is})"
+    output = (document.blocks | document.offer_blocks)[name].output
+    (low, high), label = output.range, block_label(document, name)
+    if document.output and name not in document.offers:
+        label = f"{label} (higher is {output.higher_is})"
     if factor := document.factors.get(name):
         label = f"Points for {block_label(document, name)}"
         if not factor.range:  # room for the names of the outermost singletons
@@ -77,21 +79,25 @@ def output_terms(document: Document, name: str) -> Chart:
 
 
 def input_terms(document: Document, name: str) -> Chart:
-    """The terms over the training data, whose tallest bar is drawn just under a degree of 1."""
-    spec, seen = input_of(document, name), statistics_of(document, name)
+    spec, data = input_of(document, name), training_data(document, name)
     chart: Chart = {"x": label_of(name, spec), "y": "Degree", "degrees": True}
     if isinstance(spec, CategoryInput):
         shown = spec.values[:MOST_CATEGORIES]
         drawn = [series(t, "dots", shown, spec.degrees_of(t)[: len(shown)]) for t in spec.terms]
-        if seen.categories:
-            heights = _scaled([seen.categories.get(value, 0) for value in shown])
-            drawn.append(series("Training data", "data_bar", shown, heights))
-        return chart | {"categories": shown, "series": drawn}
+        return chart | {"categories": shown, "series": drawn + data}
     low, high, _ = range_of(document, name, spec)
-    drawn = _curves(spec.terms, low, high)
-    if seen.bins:
-        drawn.append(_histogram(seen.bins, seen.span or (low, high), low, high))
-    return chart | {"range": (low, high), "series": drawn}
+    return chart | {"range": (low, high), "series": _curves(spec.terms, low, high) + data}
+
+
+def training_data(document: Document, name: str) -> list[Series]:
+    """An input's histogram, if the model has one, with its tallest bar just under 1."""
+    spec, seen = input_of(document, name), statistics_of(document, name)
+    if isinstance(spec, CategoryInput):
+        shown = spec.values[:MOST_CATEGORIES]
+        heights = _scaled([seen.categories.get(value, 0) for value in shown])
+        return [series("Training data", "data_bar", shown, heights)] if seen.categories else []
+    low, high, _ = range_of(document, name, spec)
+    return [_histogram(seen.bins, seen.span or (low, high), low, high)] if seen.bins else []
 
 
 def score_curves(document: Document, axis: Axis, curves: Mapping[str, list[Cell]]) -> Chart:
@@ -131,9 +137,9 @@ def _curves(terms: Mapping[str, Shape], low: float, high: float) -> list[Series]
     beside = [corners, np.nextafter(corners, -np.inf), np.nextafter(corners, np.inf)]
     x = np.union1d(np.linspace(low, high, CURVE_POINTS), np.clip(beside, low, high))
     return [
-        series(term, "term", *zip(*line, strict=True))
+        series(term.replace("_", " "), "term", *zip(*line, strict=True))
         if (line := shape.polyline_over(low, high))  # Corners draw much faster than samples.
-        else series(term, "term", x.tolist(), degrees(shape, x).round(4).tolist())
+        else series(term.replace("_", " "), "term", x.tolist(), degrees(shape, x).round(4).tolist())
         for term, shape in terms.items()
     ]
 

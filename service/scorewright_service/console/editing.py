@@ -1,66 +1,106 @@
-"""What the editors of rules, terms and settings share."""
+"""What the editing pages share: opening, previewing and saving, and telling of a conflict."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any
 
 from fastapi import Response
 
 from scorewright.document import Document
-from scorewright.errors import ValidationErrors
-from scorewright.formats.model_file import to_yaml
+from scorewright.errors import DataError, ModelError, ValidationErrors
 from scorewright_service.access import EDITORS
-from scorewright_service.console.request_context import RequestContext
-from scorewright_service.console.selected_model import SelectedModel, selected_model
-from scorewright_service.errors import NotFound, Stale
-from scorewright_service.usecases import drafts
+from scorewright_service.console.edit_forms import Base
+from scorewright_service.console.links import model_link
+from scorewright_service.console.part_words import place, value_in_words, worded
+from scorewright_service.console.request_context import RequestContext, TheContext
+from scorewright_service.console.selected_model import SelectedModel
+from scorewright_service.errors import InvalidRequest
+from scorewright_service.governance.edits import Edit, EditConflict, Path, applied
+from scorewright_service.usecases import draft_edits, drafts
 from scorewright_service.web.problems import problem_of
 
-
-def opened(context: RequestContext, name: str) -> tuple[SelectedModel, str | None]:
-    """The page's model, and the ETag to save against if it may be changed.
-
-    The ETag is read first. A change in between then ends in a conflict, and is never overwritten.
-    """
-    may_edit = context.may(EDITORS) and not context.text("version")
-    etag = context.call(drafts.read_draft, name).etag if may_edit else None
-    return selected_model(context, name), etag
+Answer = Callable[[int | None], Response]  # It takes the change's entry in the history.
+Route = Callable[[TheContext, str], Response]
 
 
-def save_part(
-    context: RequestContext,
-    name: str,
-    path: drafts.Path,
-    part: object,
-    answer: Callable[[drafts.Draft], Response],
+def form_page(
+    context: RequestContext, template: str, selected: SelectedModel, *parts: Path, **values: Any
 ) -> Response:
-    """Put a part in the draft, or with None delete it, against the form's ETag."""
-    etag = context.text("etag")
+    """A page whose form shows these parts."""
+    return context.page(
+        template,
+        selected.document.name,
+        selected=selected,
+        document=selected.document,
+        editable=context.may(EDITORS) and not selected.version,
+        base=Base.of(selected.document, *parts),
+        **values,
+    )
+
+
+def draft_of(context: RequestContext, name: str) -> Document:
+    """To save to. It refuses whoever may not, before their form is read."""
+    return context.call(drafts.read_draft, name).document
+
+
+def back_to(context: RequestContext, name: str, page: str, **query: object) -> Answer:
+    return lambda entry: context.go_to(model_link(name, page, **query, saved=entry or "nothing"))
+
+
+def save(
+    context: RequestContext, draft: Document, edit: Edit, answer: Answer, *, deletes: bool = False
+) -> Response:
+    """On a conflict the form stays as it was typed, and learns how those parts now stand.
+
+    So saving again, or deleting anyway, is an informed choice.
+    """
     try:
-        if part is None:
-            return answer(context.call(drafts.delete_part, name, path, etag))
-        return answer(context.call(drafts.put_part, name, path, part, etag).draft)
-    except Stale as error:
-        return conflict(context, name, error, lambda document: _shown(document, path))
+        if not deletes and (gone := Base.sent(context).deleted_from(draft, edit)):
+            raise EditConflict(gone)
+        with in_words(draft, edit):
+            return answer(context.call(draft_edits.edit_draft, draft.name, edit))
+    except EditConflict as error:
+        base = Base.sent(context).informed_of(error.theirs, edit.renaming)
+        url = context.request.scope["raw_path"].decode("latin-1")
+        return conflict(
+            context, draft, error, "delete" if deletes else "save", base=str(base), url=url
+        )
 
 
 def conflict(
-    context: RequestContext, name: str, error: Stale, show: Callable[[Document], str | None]
+    context: RequestContext, draft: Document, error: EditConflict, action: str, **values: Any
 ) -> Response:
-    """The form stays as it was typed. It is shown its part as that now stands, and given the new
-    ETag, so that saving again is an informed choice.
-    """
-    draft, status = context.call(drafts.read_draft, name), problem_of(error)["status"]
-    theirs = show(draft.document)
-    return context.fragment("parts/conflict.html", status, etag=draft.etag, theirs=theirs)
+    theirs = [
+        (place(draft, path), None if now is None else value_in_words(now, path))
+        for path, _, now in error.theirs
+    ]
+    status = problem_of(error)["status"]
+    return context.fragment("parts/conflict.html", status, theirs=theirs, action=action, **values)
 
 
-def preview_errors(context: RequestContext, error: ValidationErrors) -> Response:
-    """Half-typed work is expected in a preview, so its errors come with status 200."""
-    return context.fragment("parts/problem.html", problem=problem_of(error))
+def previewed(document: Document, edit: Edit) -> Document:
+    with in_words(document, edit):
+        return applied(document, edit, force=True)
 
 
-def _shown(document: Document, path: drafts.Path) -> str | None:
+@contextmanager
+def in_words(document: Document, edit: Edit) -> Iterator[None]:
     try:
-        part = drafts.part_of(document, path)
-    except NotFound:
-        return None
-    return part if isinstance(part, str) else to_yaml(part)
+        yield
+    except ModelError as error:
+        errors = {each.message: each for each in (worded(e, document, edit) for e in error.errors)}
+        raise InvalidRequest(errors.values()) from None
+
+
+def preview_route(route: Route) -> Route:
+    """Half-typed work is expected in a preview, so its errors come with status 200."""
+
+    @wraps(route)
+    def tolerant(context: TheContext, name: str) -> Response:
+        try:
+            return route(context, name)
+        except (ValidationErrors, DataError) as error:
+            return context.fragment("parts/problem.html", problem=problem_of(error))
+
+    return tolerant

@@ -17,11 +17,15 @@ class Mix(NamedTuple):
     match_index: float
 
 
-class Effect(NamedTuple):
-    curves: charts.Chart
+class Mixes(NamedTuple):
     saved: Mix
     changed: Mix
     rows: int
+
+
+class Effect(NamedTuple):
+    curves: charts.Chart
+    mixes: Mixes
 
 
 def effect_of(saved: Model, changed: Model, input_name: str, example_label: str) -> Effect:
@@ -31,7 +35,11 @@ def effect_of(saved: Model, changed: Model, input_name: str, example_label: str)
         "As saved": sweep(saved, application, axis),
     }
     chart = charts.score_curves(changed.document, axis, curves)
-    return Effect(chart, _mix(saved, saved), _mix(changed, saved), crowd(saved).shape[1])
+    return Effect(chart, mixes(saved, changed))
+
+
+def mixes(saved: Model, changed: Model) -> Mixes:
+    return Mixes(_mix(saved, saved), _mix(changed, saved), crowd(saved).shape[1])
 
 
 @lru_cache(2)  # The saved model is asked about again at each keystroke.

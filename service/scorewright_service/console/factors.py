@@ -1,12 +1,19 @@
-"""What the pages say of factors: their labels, and what their conclusions are worth."""
+"""What the pages say of factors and rules: their labels, and what conclusions are worth."""
+
+from collections.abc import Container
+from itertools import chain, count
+
+from markupsafe import Markup, escape
 
 from scorewright.analysis.term_meanings import term_points
 from scorewright.document import Document
+from scorewright.document.tokens import KEYWORDS, Cursor
+from scorewright_service.console.formatting import labels
 
 
 def block_label(document: Document, name: str) -> str:
     block = document.factors.get(name) or document.offers.get(name)
-    return (block and block.label) or name.replace("_", " ").strip() or name
+    return ((block and block.label) or name).replace("_", " ").strip() or name
 
 
 def rule_points(document: Document, id: str) -> float | None:
@@ -15,3 +22,29 @@ def rule_points(document: Document, id: str) -> float | None:
     if rule is None or rule.output not in document.factors:
         return None
     return term_points(document.blocks[rule.output].output, rule.term)
+
+
+def in_labels(document: Document, text: str) -> Markup:
+    """A rule, or a part of one, to read: with labels for names, and its keywords set apart."""
+    cursor, known, words = Cursor(text), labels(document), list[Markup]()
+    previous = ""
+    while cursor.token.kind != "end":
+        kind, word, _ = cursor.advance()
+        if kind == "word" and (word in KEYWORDS or word in ("IN", "OFF")):
+            words.append(Markup('<span class="keyword">{}</span>').format(word))
+        elif previous == "BECAUSE":
+            words.append(Markup("“{}”").format(word))
+        else:
+            is_term = previous in ("IS", "VERY", "SOMEWHAT", ",")
+            words.append(escape((word if is_term else known.get(word, word)).replace("_", " ")))
+        previous = word
+        is_tight = kind == "symbol" and word in ("(", "-", "+")
+        if not is_tight and cursor.token[:2] not in (("symbol", ")"), ("symbol", ","), ("end", "")):
+            words.append(Markup(" "))
+    return Markup().join(words)
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """One that a rule can write without quotes."""
+    numbered = (f"{name}_{number}" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)

@@ -6,8 +6,17 @@ from scorewright.analysis.checks.match_causes import HEALTHY_MATCH, healthy_matc
 from scorewright.analysis.monitoring import grade_name
 from scorewright.analysis.statistics.fairness import FOUR_FIFTHS
 from scorewright.analysis.term_meanings import thresholds
+from scorewright.document.syntax import is_on
 from scorewright_service import access
-from scorewright_service.console import book_charts, charts, factors, formatting, links, verdicts
+from scorewright_service.console import (
+    book_charts,
+    charts,
+    factors,
+    formatting,
+    links,
+    part_words,
+    verdicts,
+)
 from scorewright_service.store.decision_groups import GROUP_SIZE
 from scorewright_service.web.root_path import prefixed
 
@@ -30,6 +39,10 @@ templates.globals |= {
     "block_label": factors.block_label,
     "rule_points": factors.rule_points,
     "thresholds": thresholds,
+    "in_labels": factors.in_labels,
+    "is_on": is_on,
+    "field_label": part_words.field_label,
+    "value_in_words": part_words.value_in_words,
     "JOB_LABELS": formatting.JOB_LABELS,
     "charts": charts,
     "verdicts": verdicts,

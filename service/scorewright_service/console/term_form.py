@@ -12,16 +12,10 @@ from scorewright.document.inputs import CategoryInput
 from scorewright.document.inputs.category import CategoryTerm
 from scorewright.document.inputs.common import MAX_TERMS
 from scorewright.document.shapes import Shape
-from scorewright.errors import ErrorDetail
+from scorewright.document.spellings import fold
+from scorewright_service.console.edit_forms import Entry, number, refusal
+from scorewright_service.console.part_words import CORNERS
 from scorewright_service.console.request_context import RequestContext, validated
-from scorewright_service.errors import InvalidRequest
-
-CORNERS = {
-    "falling": ("Full up to", "Zero from"),
-    "triangle": ("Zero up to", "Peak", "Zero from"),
-    "trapezoid": ("Zero up to", "Full from", "Full up to", "Zero from"),
-    "rising": ("Zero up to", "Full from"),
-}
 
 
 class _Shapes(BaseModel):
@@ -34,6 +28,7 @@ class Row(NamedTuple):
     name: str
     shape: dict[str, Any]
     numbers: list[Any]
+    was: str = ""  # Its name when the form was opened.
 
     @property
     def kind(self) -> str:
@@ -50,15 +45,27 @@ class Row(NamedTuple):
             return [f"{part} {n + 1}" for n in range(len(named) // 2) for part in ("At", "Degree")]
         return list(CORNERS.get(self.kind, ())) or [label or "At" for label in named]
 
+    def entry(self, opened: Any) -> Entry:
+        """As a model file holds it. A group that is as it was `opened` keeps its spelling."""
+        places = (f"Term “{self.name}”, {label.lower()}" for label in self.labels)
+        if self.kind != "values":
+            shape = _refilled(self.shape, map(number, self.numbers, places))
+            return Entry(self.was, self.name, shape)
+        numbers = map(number, (text.strip() or "0" for text in self.numbers), places)
+        degrees = {v: d for v, d in zip(self.shape["values"], numbers, strict=True) if d}
+        before = validated(CategoryTerm, opened).values if opened else None
+        is_same = before is not None and _members(before) == _members(degrees)
+        return Entry(self.was, self.name, opened if is_same else {"values": degrees})
 
-def row_of(name: str, shape: dict[str, Any]) -> Row:
-    return Row(name, shape, [number for _, number in _leaves(shape, "")])
+
+def row_of(name: str, shape: dict[str, Any], was: str = "") -> Row:
+    return Row(name, shape, [each for _, each in _leaves(shape, "")], was)
 
 
 def category_row(name: str, spec: CategoryInput) -> Row:
     """With every value, so that any can be given a degree."""
     degrees = spec.degrees_of(name) if name in spec.terms else [0.0] * len(spec.values)
-    return row_of(name, {"values": dict(zip(spec.values, degrees, strict=True))})
+    return row_of(name, {"values": dict(zip(spec.values, degrees, strict=True))}, name)
 
 
 def new_number_row(kind: str, span: Range) -> Row:
@@ -77,23 +84,13 @@ def rows_sent(context: RequestContext) -> list[Row]:
         )
         numbers = context.fields.getlist(f"number.{index}")
         if len(numbers) != len(row.numbers):
-            raise InvalidRequest([ErrorDetail("terms", "a term lacks some of its numbers")])
-        rows.append(row._replace(numbers=numbers))
+            raise refusal("a term lacks some of its numbers")
+        rows.append(row._replace(numbers=numbers, was=context.text(f"was.{index}")))
     return rows
 
 
-def terms_of(rows: list[Row]) -> dict[str, Any]:
-    """As a model file holds them. The document's own schema reads the numbers."""
-    terms: dict[str, Any] = {}
-    for row in rows:
-        if not row.name.strip() or row.name in terms:
-            raise InvalidRequest([ErrorDetail("terms", "give each term a name of its own")])
-        shape = _refilled(row.shape, iter(row.numbers))
-        if row.kind == "values":
-            degrees = shape["values"].items()
-            shape = {"values": {value: d for value, d in degrees if d.strip() not in ("", "0")}}
-        terms[row.name] = shape
-    return terms
+def _members(degrees: dict[str, float]) -> dict[str, float]:
+    return {fold(value): degree for value, degree in degrees.items() if degree}
 
 
 def _leaves(part: Any, label: str) -> Iterator[tuple[str, Any]]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from scorewright.document import Document, parse_document
-from scorewright.document.renaming import renamed, with_names
+from scorewright.document.renaming import renamed
 from scorewright.document.schema import FORMAT
 from scorewright_service.errors import Stale
 
@@ -111,10 +111,6 @@ def put(data: dict[str, Any], path: Path, value: Any, above: Path = ()) -> None:
         data.pop(key, None)
     else:
         data[key] = value
-
-
-def under_new_names(entries: Any, renaming: Renaming) -> dict[str, Any]:
-    return with_names(_as_mapping(entries), renaming.names)
 
 
 def _clashes(data: dict[str, Any], changes: Iterable[PartChange]) -> Iterator[PartChange]:

@@ -132,15 +132,6 @@ def put_part(
     return Edited(save(service, caller, before, parse_document(data)).draft, is_new)
 
 
-def put_sections(
-    service: Service, caller: Caller, name: str, sections: Mapping[str, Any], etag: str | None
-) -> Draft:
-    """Set several whole sections in one change."""
-    caller.require(EDITORS)
-    before = draft_at(service, name, etag)
-    return save(service, caller, before, before.document.replace(**sections)).draft
-
-
 def delete_part(service: Service, caller: Caller, name: str, path: Path, etag: str | None) -> Draft:
     """Remove one rule, input, factor, offer or term, or put a setting back to its default."""
     caller.require(EDITORS)

@@ -33,6 +33,7 @@ def test_a_rule_goes_from_an_edit_through_a_second_person_to_a_changed_score(ban
     rule.fill("")
     for start in ("I", "inc", "", "hi", "TH", "", "", "hi"):
         rule.press_sequentially(start)
+        rule.press("ArrowDown")
         rule.press("Enter")
     expect(rule).to_have_value(f"{STRICTER} ")
     rule.press("Control+Enter")
@@ -103,7 +104,7 @@ def test_a_rule_made_ten_points_harsher_costs_ten_points(bank, sign_in):
     page.get_by_label("Find a rule").fill("income")
     expect(page.get_by_role("region", name="Loan size")).to_be_hidden()
     follow(page, "Change its points")
-    page.get_by_role("group", name="Term poor").get_by_label("Points").fill("-50")
+    page.get_by_label("income IS low").fill("-50")
     follow(page, "Save to the draft", "button")
     follow(page, "Release")
     expect(page.locator("ins")).to_contain_text("50")

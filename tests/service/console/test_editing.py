@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.service.console.visitor import Visitor, field, text_of
-from tests.service.releases.desk import CONFLICTING, STRICTER
+from tests.service.releases.desk import STRICTER
 
 
 @pytest.fixture
@@ -15,6 +15,10 @@ def etag(bank):
     return {"etag": bank.current()["If-Match"].strip('"')}
 
 
+def opened(visitor, address):
+    return {"base": field(visitor.get(address), "base")}
+
+
 def terms(*rows):
     """The fields of the terms' form, from (name, shape, numbers)."""
     fields = {"shape": [json.dumps(shape) for _, shape, _ in rows]}
@@ -23,23 +27,12 @@ def terms(*rows):
     return fields
 
 
-def test_a_conflict_shows_their_rule_and_lets_mine_be_saved_again(bank, editor):
-    opened = editor.get(f"{bank.pages}/rules/editor?id=comfortable")
-    mine = {"id": "comfortable", "rule": STRICTER, "etag": field(opened, "etag")}
-    bank.edit(CONFLICTING)
-    conflict = editor.post(f"{bank.pages}/rules", mine)
-    assert conflict.status_code == 412
-    assert CONFLICTING in conflict.text
-    assert bank.get("/draft")["rules"]["comfortable"] == CONFLICTING
-    editor.post(f"{bank.pages}/rules", mine | {"etag": [mine["etag"], field(conflict, "etag")]})
-    assert bank.get("/draft")["rules"]["comfortable"] == STRICTER
-
-
 def test_a_new_rule_never_replaces_one_of_its_name(bank, editor):
-    new = {"new": 1, "rule": STRICTER, **etag(bank)}
+    new = {"new": 1, "rule": STRICTER}
     assert editor.post(f"{bank.pages}/rules", new | {"id": " ordinary"}).status_code == 409
     assert editor.post(f"{bank.pages}/rules", new | {"id": "strict"}).is_success
-    assert editor.post(f"{bank.pages}/rules/delete", {"id": "ordinary", **etag(bank)}).is_success
+    form = {"id": "ordinary"} | opened(editor, f"{bank.pages}/rules/editor?id=ordinary")
+    assert editor.post(f"{bank.pages}/rules/delete", form).is_success
     assert {"strict", "ordinary"} & bank.get("/draft")["rules"].keys() == {"strict"}
 
 
@@ -57,7 +50,8 @@ def test_a_finding_stands_beside_its_rule(bank, editor):
 
 def test_a_preview_changes_nothing_and_saving_keeps_any_shape(bank, editor):
     before, bell = etag(bank), {"bell": {"width": 1, "slope": 1, "centre": 1}}
-    form = {"input": "amount", **before} | terms(("large", bell, ["3000", "2", "9000"]))
+    form = {"input": "amount"} | opened(editor, f"{bank.pages}/terms?input=amount")
+    form |= terms(("large", bell, ["3000", "2", "9000"]))
     assert "As set here" in editor.post(f"{bank.pages}/terms/preview", form).text
     assert etag(bank) == before
     editor.post(f"{bank.pages}/terms", form)
@@ -70,7 +64,7 @@ def test_the_terms_of_a_rule_blocks_output_are_saved_to_it(bank, editor):
     page = editor.get(f"{bank.pages}/terms?output={output['name']}")
     assert field(page, "output") == output["name"]
     shapes = {name: [10 * n, 10 * n + 5, 10 * n + 10] for n, name in enumerate(output["terms"])}
-    form = {"output": output["name"], **etag(bank)}
+    form = {"output": output["name"], "base": field(page, "base")}
     form |= terms(*((name, {"triangle": at}, list(map(str, at))) for name, at in shapes.items()))
     assert "As set here" in editor.post(f"{bank.pages}/terms/preview", form).text
     assert (
@@ -84,7 +78,7 @@ def test_the_terms_of_a_rule_blocks_output_are_saved_to_it(bank, editor):
 def test_a_group_of_values_can_be_added(bank, editor):
     rows = editor.post(f"{bank.pages}/terms/rows", {"input": "home", "add": "group"})
     form = terms(("settled", json.loads(field(rows, "shape")), ["1", "0", "0.5"]))
-    editor.post(f"{bank.pages}/terms", {"input": "home", **etag(bank), **form})
+    editor.post(f"{bank.pages}/terms", {"input": "home", **form})
     saved = bank.get("/draft")["inputs"]["home"]["terms"]
     assert saved == {"settled": {"values": {"owner": 1, "False": 0.5}}}
 
@@ -92,16 +86,20 @@ def test_a_group_of_values_can_be_added(bank, editor):
 @pytest.mark.parametrize(
     ("rows", "words"),
     [
-        ([("large", ["9", "1"])], "left to right"),
-        ([("large", ["1,5", "9"])], "number"),
+        (
+            [("large", ["9", "1"])],
+            "Input “amount”, term “large”: corners must run from left to right",
+        ),
+        ([("large", ["1,5", "9"])], "Term “large”, zero up to: write a number"),
         ([("large", ["1"])], "lacks"),
         ([("large", ["1", "9"])] * 2, "name of its own"),
-        ([], "stretched"),
+        ([], "Rule “stretched” would no longer work: no term “large” on “amount”."),
     ],
 )
 def test_bad_terms_are_refused_with_the_cause(bank, editor, rows, words):
     form = terms(*((name, {"rising": [0, 1]}, numbers) for name, numbers in rows))
-    response = editor.post(f"{bank.pages}/terms", {"input": "amount", **etag(bank), **form})
+    form |= opened(editor, f"{bank.pages}/terms?input=amount")
+    response = editor.post(f"{bank.pages}/terms", {"input": "amount", **form})
     assert response.status_code == 422
     assert words in text_of(response)
 
@@ -109,13 +107,14 @@ def test_bad_terms_are_refused_with_the_cause(bank, editor, rows, words):
 def test_lambda_and_the_operator_are_previewed_and_saved(bank, editor):
     form = {"and": "werners", "and.parameter": "0.4", "lambda": "0.3", "input": "income"}
     assert "As set here" in editor.post(f"{bank.pages}/inference/preview", form).text
-    editor.post(f"{bank.pages}/inference", form | etag(bank))
+    editor.post(f"{bank.pages}/inference", form)
     assert bank.get("/draft")["inference"] == {"and": {"werners": 0.4}, "lambda_cut": 0.3}
 
 
 def test_the_use_cases_refuse_what_the_pages_do_not_offer(site, bank):
     approver, author = Visitor(site, "approver"), Visitor(site, "admin", "ann")
-    edit = {"id": "comfortable", "rule": STRICTER, **etag(bank)}
+    edit = {"id": "comfortable", "rule": STRICTER}
+    edit |= opened(author, f"{bank.pages}/rules/editor?id=comfortable")
     assert ">Edit<" not in approver.get(f"{bank.pages}/rules").text
     assert approver.post(f"{bank.pages}/rules", edit).status_code == 403
     author.post(f"{bank.pages}/rules", edit)

@@ -8,7 +8,8 @@ from scorewright_service.console.formatting import anchor, signed
 from scorewright_service.console.links import link
 from scorewright_service.usecases.publishing import publish
 from tests.scoring.test_factors import network
-from tests.service.console.test_editing import etag, terms
+from tests.service.console.forms import Form
+from tests.service.console.test_editing import terms
 from tests.service.console.test_pages import FORM
 from tests.service.console.visitor import Visitor, field, text_of
 from tests.service.harness import loan
@@ -74,9 +75,10 @@ def test_a_factors_singletons_are_added_moved_and_saved(bank, editor):
     added = editor.post(f"{bank.pages}/terms/rows", chosen | {"add": "singleton"})
     assert field(added, "shape") == '{"singleton": 0.0}'
     points = {"poor": -90, "good": 30, "fair": 0}
-    form = chosen | terms(*((term, {"singleton": 0}, [str(at)]) for term, at in points.items()))
+    form = chosen | {"base": field(editor.get(f"{bank.pages}/terms?output=affordability"), "base")}
+    form |= terms(*((term, {"singleton": 0}, [str(at)]) for term, at in points.items()))
     assert "As set here" in editor.post(f"{bank.pages}/terms/preview", form).text
-    editor.post(f"{bank.pages}/terms", form | etag(bank))
+    editor.post(f"{bank.pages}/terms", form)
     saved = bank.get("/draft/factors/affordability")
     assert saved == {"terms": {term: {"singleton": at} for term, at in points.items()}}
 
@@ -86,11 +88,10 @@ def test_each_factor_has_a_lambda_of_its_own(bank, editor):
     form = {"and": "min", "lambda": "0.9", "factor": second, f"{first}.lambda": "0.5"}
     form |= {f"{second}.{key}": "0.4" for key in ("each", "lambda", "lambda.poor", "lambda.good")}
     assert "Output set of Loan size" in text_of(editor.post(f"{page}/preview", form))
-    old = etag(bank)
-    editor.post(page, form | old)
+    editor.post(page, form)
     cuts = [factor["lambda_cut"] for factor in bank.get("/draft")["factors"].values()]
     assert cuts == [0.5, {"poor": 0.4, "good": 0.4}]
-    conflict = editor.post(page, form | old)
-    assert (conflict.status_code, "affordability: 0.5" in conflict.text) == (412, True)
-    editor.post(page, form | {f"{first}.lambda": ""} | etag(bank))
+    conflict = editor.post(page, form | {f"{first}.lambda": "0.7"})
+    assert "Factor “affordability”, λ-cut is now: 0.5" in text_of(conflict)
+    Form(editor, page).save({f"{first}.lambda": ""})
     assert "lambda_cut" not in bank.get("/draft/factors/affordability")

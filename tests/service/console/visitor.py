@@ -9,7 +9,12 @@ from scorewright_service.access import Role
 from scorewright_service.usecases.keys import create_key
 
 TRAP = """<script>alert(1)<&"'> 50% #?"""
+EDITING_PAGES = (
+    *("factors", "factors?new=1", "inputs", "inputs?new=1", "settings", "cutoffs"),
+    *("grades?propose=1", "offers", "offers?new=table", "reasons"),
+)
 PAGES = (
+    *EDITING_PAGES,
     *("try", "rules", "terms", "terms?output=1", "inference", "plot", "release", "versions/1"),
     *("history", "train", "decisions", "queue", "monitoring"),
 )

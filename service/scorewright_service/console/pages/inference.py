@@ -1,41 +1,59 @@
 """Moving λ and the operators, and seeing the effect."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, get_args
 
 from fastapi import Response
 
 from scorewright import Model
 from scorewright.analysis.explanation import explain
 from scorewright.document import Document
-from scorewright.document.inference import DUALS, Operator
-from scorewright.errors import ValidationErrors
-from scorewright.formats.model_file import to_yaml
-from scorewright_service.console.editing import conflict, opened, preview_errors
+from scorewright.document.inference import (
+    DUALS,
+    Aggregation,
+    Defuzzifier,
+    Implication,
+    Inference,
+    Operator,
+)
+from scorewright_service.console.edit_forms import Base, number
+from scorewright_service.console.editing import (
+    back_to,
+    draft_of,
+    form_page,
+    preview_route,
+    previewed,
+    save,
+)
 from scorewright_service.console.effect import effect_of
 from scorewright_service.console.examples import example, examples
 from scorewright_service.console.formatting import anchor
 from scorewright_service.console.guard import pages
-from scorewright_service.console.links import model_link
 from scorewright_service.console.request_context import RequestContext, TheContext
 from scorewright_service.console.selected_model import selected_model
 from scorewright_service.console.sweeps import first_input
-from scorewright_service.errors import Stale
-from scorewright_service.usecases import drafts
+from scorewright_service.governance.edits import Edit
 
 router = pages()
 
 _WITH_PARAMETER = [name for name in DUALS if Operator(name).to_data() != name]
+_METHODS = {
+    "implication": get_args(Implication),
+    "aggregation": get_args(Aggregation),
+    "defuzzifier": get_args(Defuzzifier),
+}
 
 
 @router.get("/inference")
 def page(context: TheContext, name: str) -> Response:
-    selected, etag = opened(context, name)
-    return context.page(
+    selected = selected_model(context, name)
+    return form_page(
+        context,
         "inference.html",
-        name,
-        selected=selected,
-        etag=etag,
+        selected,
+        ("inference",),
+        *(("factors", factor, "lambda_cut") for factor in selected.document.factors),
+        methods=_METHODS,
         duals=DUALS,
         with_parameter=_WITH_PARAMETER,
         examples=examples(selected.model),
@@ -45,14 +63,12 @@ def page(context: TheContext, name: str) -> Response:
 
 
 @router.post("/inference/preview")
+@preview_route
 def preview(context: TheContext, name: str) -> Response:
     saved, label = selected_model(context, name).model, context.text("example")
     application = example(saved, label)
-    try:
-        changed = Model(saved.document.replace(**_sent(context, saved.document)))
-        before, after = saved.score(application, reasons=False), explain(changed, application)
-    except ValidationErrors as error:
-        return preview_errors(context, error)
+    changed = Model(previewed(saved.document, _edit(context, saved.document)))
+    before, after = saved.score(application, reasons=False), explain(changed, application)
     sets = [after.output] if after.output else after.factors
     shown = next((each for each in sets if anchor(each.name) == context.text("factor")), sets[0])
     input = context.text("input") or first_input(saved.document, shown.name)
@@ -67,13 +83,9 @@ def preview(context: TheContext, name: str) -> Response:
 
 
 @router.post("/inference")
-def save(context: TheContext, name: str) -> Response:
-    sections = _sent(context, context.call(drafts.read_draft, name).document)
-    try:
-        context.call(drafts.put_sections, name, sections, context.text("etag"))
-    except Stale as error:
-        return conflict(context, name, error, _settings_text)
-    return context.go_to(model_link(name, "inference", saved=1))
+def save_settings(context: TheContext, name: str) -> Response:
+    draft = draft_of(context, name)
+    return save(context, draft, _edit(context, draft), back_to(context, name, "inference"))
 
 
 def _terms(document: Document) -> list[str]:
@@ -82,35 +94,38 @@ def _terms(document: Document) -> list[str]:
     return list(dict.fromkeys(term for block in blocks for term in block.output.terms))
 
 
-def _sent(context: RequestContext, document: Document) -> dict[str, Any]:
-    """The document's sections with the form's settings on top."""
-    inference = document.inference.model_dump(mode="json", exclude_unset=True) | {
+def _edit(context: RequestContext, document: Document) -> Edit:
+    base, alpha = Base.sent(context), context.text("alpha").strip()
+    typed = {
         "and": _operator(context, "and"),
         "or": _operator(context, "or"),
-        "lambda_cut": _lambda_cut(context, "", _terms(document)),
-        "alpha_cut": context.text("alpha"),
-    }
-    factors = {}
+        "lambda_cut": _lambda_cut(context, "", _terms(document), base.section("inference")),
+        "alpha_cut": number(alpha, "α-cut") if alpha else None,
+    } | {key: context.text(key) for key in _METHODS if key in context.fields}
+    changes = base.changes_in(("inference",), typed, Inference().model_dump(mode="json"))
     for name, factor in document.factors.items():
-        factors[name] = factor.model_dump(mode="json", exclude_unset=True)
         if f"{anchor(name)}.lambda" in context.fields:  # else it was added since the page was read
-            cut = _lambda_cut(context, f"{anchor(name)}.", factor.terms)
-            factors[name]["lambda_cut"] = cut or None
-    return {"inference": inference} | ({"factors": factors} if factors else {})
+            cut = _lambda_cut(
+                context, f"{anchor(name)}.", factor.terms, base.section("factors", name)
+            )
+            changes += base.changes(("factors", name, "lambda_cut"), cut)
+    return Edit(changes)
 
 
-def _lambda_cut(context: RequestContext, prefix: str, terms: Iterable[str]) -> str | dict[str, str]:
-    if context.text(f"{prefix}each"):
-        return {term: context.text(f"{prefix}lambda.{term}") for term in terms}
-    return context.text(f"{prefix}lambda").strip()
+def _lambda_cut(
+    context: RequestContext, prefix: str, terms: Iterable[str], opened: dict[str, Any]
+) -> float | dict[str, float] | None:
+    if not context.text(f"{prefix}each"):
+        text = context.text(f"{prefix}lambda").strip()
+        return number(text, "λ-cut") if text else None
+    cut = opened.get("lambda_cut")
+    texts = {term: context.text(f"{prefix}lambda.{term}") for term in terms}
+    typed = {term: number(text, f"λ for {term}") for term, text in texts.items() if text}
+    return {t: at for t, at in typed.items() if at != 1 or (isinstance(cut, dict) and t in cut)}
 
 
-def _settings_text(document: Document) -> str:
-    own = {n: f.lambda_cut for n, f in document.factors.items() if f.lambda_cut is not None}
-    settings = drafts.part_of(document, ("inference",))
-    return to_yaml(settings | ({"lambda_cut of factors": own} if own else {}))
-
-
-def _operator(context: RequestContext, field: str) -> str | dict[str, str]:
-    name = context.text(field)
-    return {name: context.text(f"{field}.parameter")} if name in _WITH_PARAMETER else name
+def _operator(context: RequestContext, field: str) -> str | dict[str, float]:
+    name, label = context.text(field), f"The parameter of {field.upper()}"
+    if name not in _WITH_PARAMETER:
+        return name
+    return {name: number(context.text(f"{field}.parameter"), label)}

@@ -6,13 +6,18 @@ from typing import Any
 from fastapi import Response
 
 from scorewright.document import Document
+from scorewright.document.results import GRADE, PROBABILITY, SCORE
+from scorewright.document.syntax import turned
 from scorewright.document.tokens import spell
 from scorewright.errors import ModelError
-from scorewright_service.console.editing import save_part
+from scorewright_service.console.edit_forms import Base, refusal
+from scorewright_service.console.editing import draft_of, form_page, save
 from scorewright_service.console.guard import pages
+from scorewright_service.console.part_words import plain
 from scorewright_service.console.request_context import RequestContext, TheContext
 from scorewright_service.console.selected_model import selected_model
-from scorewright_service.errors import Conflict
+from scorewright_service.errors import Conflict, NotFound
+from scorewright_service.governance.edits import Edit, PartChange
 from scorewright_service.usecases import checks_and_impact, drafts, versions
 
 router = pages()
@@ -21,7 +26,7 @@ router = pages()
 @router.get("/rules")
 def page(context: TheContext, name: str) -> Response:
     selected = selected_model(context, name)
-    return context.page("rules.html", name, selected=selected, words=_vocabulary(selected.document))
+    return form_page(context, "rules.html", selected, words=_vocabulary(selected.document))
 
 
 @router.get("/rules/findings")
@@ -36,61 +41,81 @@ def findings(context: TheContext, name: str) -> Response:
 
 @router.get("/rules/row")
 def row(context: TheContext, name: str, id: str = "") -> Response:
-    return _row(context, id, context.call(drafts.read_draft, name))
+    return _row(context, name, id, None)
 
 
 @router.get("/rules/editor")
 def editor(context: TheContext, name: str, id: str = "") -> Response:
     """Without an id, for a new rule."""
-    draft = context.call(drafts.read_draft, name)
-    text = draft.document.rules.get(id, "")
-    return context.fragment("parts/rule_editor.html", name=name, id=id, text=text, etag=draft.etag)
+    base = Base.of(draft_of(context, name), ("rules", id), ("locked", id))
+    return context.fragment("parts/rule_editor.html", name=name, id=id, base=base)
 
 
 @router.post("/rules/preview")
 def preview(context: TheContext, name: str) -> Response:
     document, text = context.call(drafts.draft_model, name).document, _text(context)
+    errors = []
     try:
         document.replace(rules=document.rules | {context.text("id").strip() or "new": text})
     except ModelError as error:
-        return context.fragment("parts/rule_errors.html", text=text, errors=error.errors)
-    return context.fragment("parts/rule_errors.html", text=text, errors=())
+        errors = [each._replace(message=plain(each.message)) for each in error.errors]
+    return context.fragment("parts/rule_errors.html", text=text, errors=errors)
 
 
 @router.post("/rules")
-def save(context: TheContext, name: str) -> Response:
-    is_new = bool(context.text("new"))
+def save_rule(context: TheContext, name: str) -> Response:
+    draft, base, is_new = draft_of(context, name), Base.sent(context), bool(context.text("new"))
     id = context.text("id").strip() if is_new else context.text("id")
-    if is_new and id in context.call(drafts.read_draft, name).document.rules:
-        raise Conflict(f"there is a rule `{id}` already; give this one another name")
-    return save_part(context, name, ("rules", id), _text(context), partial(_row, context, id))
+    if is_new and id in draft.rules:
+        raise Conflict(f"there is a rule “{id}” already; give this one another name")
+    if not id.strip():
+        raise refusal("give the rule a name")
+    changes = base.changes(("rules", id), _text(context))
+    changes += base.changes(("locked", id), bool(context.text("locked")) or None)
+    return save(context, draft, Edit(changes), partial(_row, context, name, id))
+
+
+@router.post("/rules/switch")
+def switch(context: TheContext, name: str) -> Response:
+    """Turn a rule on or off, in whatever words it now has."""
+    draft, id = draft_of(context, name), context.text("id")
+    if id not in draft.rules:
+        raise NotFound(f"someone has deleted the rule “{id}”")
+    text = str(turned(draft.parsed_rules[id], on=bool(context.text("on"))))
+    edit = Edit([PartChange(("rules", id), draft.rules[id], text)])
+    return save(context, draft, edit, partial(_row, context, name, id))
 
 
 @router.post("/rules/delete")
 def delete(context: TheContext, name: str) -> Response:
-    id = context.text("id")
-    return save_part(context, name, ("rules", id), None, partial(_row, context, id))
+    draft, id = draft_of(context, name), context.text("id")
+    edit = Edit(Base.sent(context).without_rule(id))
+    return save(context, draft, edit, partial(_row, context, name, id), deletes=True)
 
 
 def _text(context: RequestContext) -> str:
     return " ".join(context.text("rule").splitlines()).strip()
 
 
-def _row(context: RequestContext, id: str, draft: drafts.Draft) -> Response:
+def _row(context: RequestContext, name: str, id: str, entry: int | None) -> Response:
     """Empty if there is no such rule. A new row has no findings, so the page asks again."""
-    response = context.fragment("parts/rule.html", document=draft.document, id=id, editable=True)
-    response.headers.update({"HX-Trigger-After-Swap": "draft-changed", "Draft-ETag": draft.etag})
+    draft = draft_of(context, name)
+    response = context.fragment("parts/saved_rule.html", document=draft, id=id, entry=entry)
+    response.headers["HX-Trigger-After-Swap"] = "draft-changed"
     return response
 
 
 def _vocabulary(document: Document) -> dict[str, Any]:
     """The names to complete, as a rule must spell them."""
+    results = {SCORE: [], PROBABILITY: [], **{name: list[str]() for name in document.offers}}
+    results |= {GRADE: [*document.grades]} if document.grades else {}
     inputs = {
         name: [*spec.terms, *spec.special, *(spec.values if spec.type == "category" else ())]
         for name, spec in document.inputs.items()
     }
-    outputs = {name: block.output.terms for name, block in document.blocks.items()}
+    blocks = document.blocks | document.offer_blocks
+    outputs = {name: block.output.terms for name, block in blocks.items()}
     return {
         kind: [(spell(name), list(map(spell, terms))) for name, terms in names.items()]
-        for kind, names in (("inputs", inputs), ("outputs", outputs))
+        for kind, names in (("inputs", inputs | results | inputs), ("outputs", outputs))
     }

@@ -9,17 +9,26 @@ from scorewright.analysis.probing.ranges import Range, range_of, stepped
 from scorewright.document import Document
 from scorewright.document.inference import Output
 from scorewright.document.inputs import CategoryInput, Input
-from scorewright.errors import ValidationErrors
 from scorewright_service.console import term_form
 from scorewright_service.console.charts import input_terms, output_terms
-from scorewright_service.console.editing import opened, preview_errors, save_part
+from scorewright_service.console.edit_forms import Base
+from scorewright_service.console.editing import (
+    back_to,
+    draft_of,
+    form_page,
+    preview_route,
+    previewed,
+    save,
+)
 from scorewright_service.console.effect import effect_of
 from scorewright_service.console.examples import first_example
 from scorewright_service.console.guard import pages
-from scorewright_service.console.links import model_link
+from scorewright_service.console.part_words import CORNERS
 from scorewright_service.console.request_context import RequestContext, TheContext
 from scorewright_service.console.selected_model import selected_model
 from scorewright_service.console.sweeps import first_input, input_of, mentions
+from scorewright_service.errors import NotFound
+from scorewright_service.governance.edits import Edit, Path
 from scorewright_service.usecases import drafts
 
 router = pages()
@@ -29,7 +38,7 @@ class _Variable(NamedTuple):
     """What has the terms: the input called `input`, or if that is empty, a rule block's output."""
 
     input: str
-    path: drafts.Path
+    path: Path
     spec: Input | Output
 
     @property
@@ -39,19 +48,19 @@ class _Variable(NamedTuple):
 
 @router.get("/terms")
 def page(context: TheContext, name: str, output: str = "") -> Response:
-    selected, etag = opened(context, name)
+    selected = selected_model(context, name)
     document = selected.document
     variable = _variable(context, document, "" if output else first_input(document))
     if isinstance(spec := variable.spec, CategoryInput):
         rows = [term_form.category_row(term, spec) for term in spec.terms]
     else:
         shapes = spec.model_dump(mode="json", exclude_unset=True).get("terms", {})
-        rows = [term_form.row_of(term, shape) for term, shape in shapes.items()]
-    return context.page(
+        rows = [term_form.row_of(term, shape, term) for term, shape in shapes.items()]
+    return form_page(
+        context,
         "terms.html",
-        name,
-        selected=selected,
-        etag=etag,
+        selected,
+        (*variable.path, "terms"),
         input=variable.input,
         output=spec.name if isinstance(spec, Output) else "",
         mentions=mentions(document),
@@ -79,7 +88,7 @@ def add_or_remove(context: TheContext, name: str) -> Response:
         name=name,
         rows=rows,
         span=span,
-        etag=True,
+        editable=True,
         in_points=variable.is_factor,
     )
     response.headers["HX-Trigger-After-Swap"] = "rows-changed"
@@ -87,41 +96,37 @@ def add_or_remove(context: TheContext, name: str) -> Response:
 
 
 @router.post("/terms/preview")
+@preview_route
 def preview(context: TheContext, name: str) -> Response:
     saved = selected_model(context, name).model
     input, path, _ = _variable(context, saved.document)
-    try:
-        changed = Model(_with_terms(saved.document, path, _terms_sent(context)))
-    except ValidationErrors as error:
-        return preview_errors(context, error)
+    changed = Model(previewed(saved.document, _edit(context, path)))
     return context.fragment("parts/term_picture.html", **_picture(context, saved, changed, input))
 
 
 @router.post("/terms")
-def save(context: TheContext, name: str) -> Response:
-    input, path, _ = _variable(context, context.call(drafts.read_draft, name).document)
-    url = model_link(name, "terms", input=input, output=context.text("output"), saved=1)
-    terms = _terms_sent(context)
-    return save_part(context, name, (*path, "terms"), terms, lambda _: context.go_to(url))
+def save_terms(context: TheContext, name: str) -> Response:
+    draft = draft_of(context, name)
+    input, path, _ = _variable(context, draft)
+    answer = back_to(context, name, "terms", input=input, output=context.text("output"))
+    return save(context, draft, _edit(context, path), answer)
 
 
 def _variable(context: RequestContext, document: Document, default: str = "") -> _Variable:
     if input := context.text("input") or default:
         return _Variable(input, ("inputs", input), input_of(document, input))
-    block = document.blocks.get(context.text("output")) or next(iter(document.blocks.values()))
+    blocks, output = document.blocks | document.offer_blocks, context.text("output")
+    if output not in blocks and context.request.method == "POST":
+        raise NotFound(f"someone has deleted “{output}” from the draft")
+    block = blocks.get(output) or next(iter(blocks.values()))
     return _Variable("", block.path, block.output)
 
 
-def _terms_sent(context: RequestContext) -> dict[str, Any]:
-    return term_form.terms_of(term_form.rows_sent(context))
-
-
-def _with_terms(document: Document, path: drafts.Path, terms: dict[str, Any]) -> Document:
-    section, *names = path
-    whole = getattr(document, section)
-    spec = whole[names[0]] if names else whole
-    part = spec.model_dump(mode="json", exclude_unset=True) | {"terms": terms}
-    return document.replace(**{section: whole | {names[0]: part} if names else part})
+def _edit(context: RequestContext, path: Path) -> Edit:
+    base, path = Base.sent(context), (*path, "terms")
+    opened = base.section(*path)
+    terms = [row.entry(opened.get(row.was)) for row in term_form.rows_sent(context)]
+    return base.with_entries(path, terms, "term")
 
 
 def _kinds(spec: Input | Output) -> list[str]:
@@ -130,7 +135,7 @@ def _kinds(spec: Input | Output) -> list[str]:
         return ["group of values"]
     if isinstance(spec, Output) and any(shape.spike is not None for shape in spec.terms.values()):
         return ["singleton"]
-    return list(term_form.CORNERS)
+    return list(CORNERS)
 
 
 def _span(document: Document, variable: _Variable) -> Range | None:
@@ -146,6 +151,8 @@ def _span(document: Document, variable: _Variable) -> Range | None:
 def _picture(context: RequestContext, saved: Model, changed: Model, input: str) -> dict[str, Any]:
     document = changed.document
     spec = _variable(context, document, input).spec
+    if isinstance(spec, Output) and spec.name in document.offers:
+        return {"chart": output_terms(document, spec.name), "effect": None}
     if isinstance(spec, Output):
         chart, input = output_terms(document, spec.name), first_input(document, spec.name)
     else:

@@ -1,5 +1,6 @@
 // Draws each canvas that has a `data-chart`, as `charts.py` describes it.
 
+import { handles } from "./chart-handles.js";
 import { labels } from "./chart-labels.js";
 import { LOOKS, QUIET } from "./chart-looks.js";
 
@@ -27,13 +28,19 @@ function scales(spec) {
   if (spec.degrees) Object.assign(y, { min: 0, max: 1.14, ticks: DEGREE_TICKS });
   if (spec.percent) y.ticks.format = { style: "percent", minimumFractionDigits: 0, maximumFractionDigits: 1 };
   if (spec.y === "Decisions") Object.assign(y, { beginAtZero: true, grace: "15%", ticks: { precision: 0, maxTicksLimit: 7 } });
-  return { x, y };
+  if (spec.yRange) Object.assign(y, { min: spec.yRange[0], max: spec.yRange[1] });
+  // A series names its `axis` if it is a histogram behind the others, or a rate of another size.
+  const ground = { axis: "y", display: false, min: 0, max: 1.5 };
+  if (!spec.second) return { x, y, ground };
+  const second = { ...y, axis: "y", position: "right", min: 0, max: undefined, grid: { display: false } };
+  return { x, y, second: { ...second, title: { display: true, text: spec.second } } };
 }
 
 function draw(canvas) {
   const spec = JSON.parse(canvas.dataset.chart);
-  const datasets = spec.series.map(({ label, look, points }, index) => ({
+  const datasets = spec.series.map(({ label, look, points, axis = "y" }, index) => ({
     label,
+    yAxisID: axis,
     data: points.map(([x, y]) => ({ x, y })),
     ...LOOKS[look](index),
   }));
@@ -45,7 +52,7 @@ function draw(canvas) {
   };
   const interaction = { mode: "nearest", axis: spec.categories ? "x" : "xy", intersect: false };
   const options = { scales: scales(spec), interaction, plugins: { legend } };
-  new Chart(canvas, { type: "line", data: { datasets }, options, plugins: [labels(spec.marks ?? [])] });
+  new Chart(canvas, { type: "line", data: { datasets }, options, plugins: [labels(spec.marks ?? []), handles(spec)] });
 }
 
 // A chart in a closed section waits until that is opened.

@@ -50,7 +50,7 @@ function show(field, choices) {
   );
   list.replaceChildren(...options);
   list.hidden = !options.length;
-  select(field, options[0]);
+  select(field, null); // Enter must never replace what was typed with a guess.
 }
 
 function select(field, chosen) {
@@ -72,8 +72,8 @@ function onKey(event) {
   const index = options.findIndex((option) => option.ariaSelected === "true");
   const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) field.form.requestSubmit();
-  else if (event.key === "Enter") options.length && accept(field, options[index].textContent);
-  else if (move && options.length) select(field, options.at((index + move) % options.length));
+  else if (event.key === "Enter") index < 0 ? show(field, []) : accept(field, options[index].textContent);
+  else if (move && options.length) select(field, options.at((Math.max(index, move < 0 ? 0 : -1) + move) % options.length));
   else if (event.key === "Escape") show(field, []);
   else return;
   event.preventDefault();

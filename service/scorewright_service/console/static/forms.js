@@ -63,9 +63,6 @@ document.addEventListener("keydown", step);
 document.addEventListener("htmx:beforeSwap", noteOpened);
 document.addEventListener("htmx:afterSwap", reopen);
 document.addEventListener("htmx:afterSwap", markFaultyFields);
-document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
-  if (detail.xhr.getResponseHeader("HX-Redirect")) detail.elt.classList.remove("unsaved");
-});
 window.addEventListener("beforeunload", (event) => {
   if (document.querySelector(".unsaved")) event.preventDefault();
 });

@@ -44,15 +44,6 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 
 document.addEventListener("htmx:sendError", ({ detail }) => showNoAnswer(detail.elt));
 
-// Saving one rule is no conflict for the other editors that were opened on the same draft.
-document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
-  const sent = detail.requestConfig.formData.getAll("etag").at(-1);
-  const next = detail.xhr.getResponseHeader("Draft-ETag");
-  for (const field of document.querySelectorAll('[name="etag"]')) {
-    if (next && field.value === sent) field.value = next;
-  }
-});
-
 // What `data-live` fetches belongs to the form as it was sent. So it is hidden while a newer answer
 // is slow, and at once if there is none.
 document.addEventListener("htmx:beforeRequest", ({ detail }) => {

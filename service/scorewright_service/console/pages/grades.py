@@ -1,0 +1,102 @@
+"""The grades, each with its lowest score."""
+
+import math
+from string import ascii_uppercase
+from typing import NamedTuple
+
+from fastapi import Response
+
+from scorewright.document import Document
+from scorewright_service.console.edit_forms import Base, Entry, number, rows
+from scorewright_service.console.editing import (
+    back_to,
+    draft_of,
+    form_page,
+    preview_route,
+    previewed,
+    save,
+)
+from scorewright_service.console.guard import pages
+from scorewright_service.console.request_context import RequestContext, TheContext
+from scorewright_service.console.selected_model import selected_model
+from scorewright_service.governance.edits import Edit
+
+router = pages()
+
+_APPROVED_GRADES = 4  # In a proposal.
+
+
+class _Band(NamedTuple):
+    """Scores from `low` to under `high`, and the probabilities of default at those two."""
+
+    name: str
+    low: float
+    high: float | None
+    riskiest: float
+    safest: float | None
+    decisions: list[str]
+
+
+@router.get("/grades")
+def page(context: TheContext, name: str, propose: bool = False) -> Response:
+    selected = selected_model(context, name)
+    document = selected.document
+    grades = document.grades or (_proposed(document) if propose else {})
+    bands = _bands(document, grades)
+    return form_page(context, "grades.html", selected, ("grades",), grades=grades, bands=bands)
+
+
+@router.post("/grades/preview")
+@preview_route
+def preview(context: TheContext, name: str) -> Response:
+    changed = previewed(selected_model(context, name).document, _edit(context))
+    return context.fragment("parts/grade_bands.html", bands=_bands(changed, changed.grades))
+
+
+@router.post("/grades")
+def save_grades(context: TheContext, name: str) -> Response:
+    return save(context, draft_of(context, name), _edit(context), back_to(context, name, "grades"))
+
+
+def _edit(context: RequestContext) -> Edit:
+    grades = [
+        Entry(was, grade.strip(), number(lowest, f"The lowest score of grade “{grade}”"))
+        for was, grade, lowest in rows(context, "was", "grade", "lowest")
+    ]
+    return Base.sent(context).with_entries(("grades",), grades, "grade")
+
+
+def _proposed(document: Document) -> dict[str, float]:
+    """Even steps from the cut-off to the best tenth of training, and a grade for the referred."""
+    policy, pdo = document.policy, document.scale.pdo
+    start = policy.approve_from if policy else document.scale.points - 2 * pdo
+    seen = document.training and document.training.score
+    top = seen.edges[-1] if seen and seen.edges else start
+    step = max(round(2 * (top - start) / (_APPROVED_GRADES - 1) / pdo), 1) * pdo / 2
+    scores = [round(start + n * step, 2) for n in reversed(range(_APPROVED_GRADES))]
+    if policy and policy.decline_below is not None and policy.decline_below < start:
+        scores.append(policy.decline_below)
+    return dict(zip(ascii_uppercase, scores, strict=False))
+
+
+def _bands(document: Document, grades: dict[str, float]) -> list[_Band]:
+    line, policy = document.scale.line.inverse, document.policy
+    approve = policy.approve_from if policy else math.inf
+    decline = policy.decline_below if policy and policy.decline_below is not None else -math.inf
+    zones = {"approve": (approve, math.inf), "refer": (decline, approve)}
+    zones["decline"] = (-math.inf, decline)
+
+    def probability(score: float) -> float:
+        return (1 + math.tanh((line.intercept + line.slope * score) / 2)) / 2
+
+    return [
+        _Band(
+            name,
+            low,
+            None if high == math.inf else high,
+            probability(low),
+            None if high == math.inf else probability(high),
+            [zone for zone, (start, end) in zones.items() if max(start, low) < min(end, high)],
+        )
+        for (name, low), high in zip(grades.items(), [math.inf, *grades.values()], strict=False)
+    ]
