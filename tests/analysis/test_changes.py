@@ -67,7 +67,11 @@ def test_no_change_escapes_and_none_is_written_as_code():
     ("old", "new", "line"),
     [
         ("singleton: -40", "singleton: -50", "Factor “Means” · Points for poor: −40 → −50"),
-        ("{werners: 0.5}", "min", "Inference · AND: werners 0.5 → min"),
+        (
+            "{werners: 0.5}",
+            "min",
+            "Inference · How AND combines conditions: the Werners operator, at 0.5 → min",
+        ),
         ("from: 540", "from: 545", "Cut-offs · Approve from: 540 → 545"),
         ("A: 580", "A: 590", "Grade A: from 580 points → from 590 points"),
     ],

@@ -135,7 +135,7 @@ def message(text: str, labels: Mapping[str, str] | None = None) -> Markup:
         f"“{labels.get(name, name)}”" if labels else Markup("<code>{}</code>").format(name)
         for name in pieces[1::2]
     ]
-    return Markup().join(pieces) + ("" if text.endswith((".", "?")) else ".")
+    return breakable(Markup().join(pieces)) + ("" if text.endswith((".", "?")) else ".")
 
 
 def as_label(option: Option) -> str:

@@ -49,12 +49,12 @@ def _merged(
     for key in theirs | ours:
         old, edited, learned = was.get(key), theirs.get(key), ours.get(key)
         if not prefix and key in _BY_ENTRY:
-            entries = _merged(old or {}, edited or {}, learned or {}, f"{key}.", clashes)
+            entries = _merged(old or {}, edited or {}, learned or {}, f"the {key[:-1]} ", clashes)
             merged[key] = None if key in ("factors", "offers") and not entries else entries
         elif edited == old:
             merged[key] = learned
         elif learned in (old, edited):
             merged[key] = edited
         else:
-            clashes.append(f"`{prefix}{key}`")
+            clashes.append(f"{prefix}`{key}`")
     return {key: value for key, value in merged.items() if value is not None}

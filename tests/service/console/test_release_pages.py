@@ -93,6 +93,10 @@ def test_a_page_left_open_never_activates_a_rejected_version(bank, sign_in, erro
     editor.get_by_text("Withdraw it").click()
     follow(editor, "Withdraw version 3", "button")
     expect(editor.get_by_role("heading", level=1)).to_contain_text("Withdrawn")
+    ok(bank.send("POST", "/draft/restore"))
+    editor.reload()
+    follow(editor, "Copy it to the draft", "button")
+    expect(editor.locator("#changes ins")).to_have_text(STRICTER)
 
 
 @on_both_databases

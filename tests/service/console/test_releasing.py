@@ -10,7 +10,7 @@ def test_a_stale_version_shows_what_it_would_undo_and_is_approved_again(bank):
     approver, version = Visitor(bank.server, "approver"), f"{bank.pages}/versions/2"
     assert "Stale approval" in text_of(approver.get(f"{bank.pages}/release"))
     page = approver.get(version)
-    assert "Difference against version 3" in text_of(page)
+    assert "What will change against version 3" in text_of(page)
     assert "Approve version 2 again" in text_of(page)
     assert approver.post(f"{version}/activation").status_code == 409
     bank.publish(410)

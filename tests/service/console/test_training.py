@@ -30,7 +30,7 @@ def test_the_form_sets_the_limit_and_the_jobs_page_shows_the_factors(site, bank)
     assert "Network's limit±15" in text
     for factor in summary["factors"]:
         assert all(rule["thresholds"] in text for rule in factor["rules"])
-        assert f"{factor['label']} importance" in text
+        assert f"{factor['label'].replace('_', ' ')} importance" in text
 
 
 def test_a_file_that_is_no_table_is_refused_with_the_cause(site):
@@ -47,6 +47,6 @@ def test_a_failed_job_names_the_forms_label_here_and_the_field_in_the_api(site, 
     job = bank.ended(page.rpartition("/")[2])
     assert job["message"].endswith("say which value means a default with `bad`")
     assert job["parts"][-1] == {"name": "bad", "value": None}
-    label = "Value that means a default"
+    label = "Means a default"
     assert f"with “{label}”." in text_of(editor.get(page))
-    assert label in text_of(editor.get(f"{bank.pages}/train?dataset={dataset}"))
+    assert label in text_of(editor.get(f"/console/train?dataset={dataset}&job={job['id']}"))

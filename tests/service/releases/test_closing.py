@@ -1,3 +1,4 @@
+from tests.service.audit.books import findings
 from tests.service.harness import loan
 from tests.service.releases.desk import ok
 
@@ -54,7 +55,9 @@ def test_only_a_model_that_was_never_released_is_deleted_and_its_name_is_free_ag
     desk.freeze()
     ok(desk.approve(1, desk.bob))
     job = desk.start("tune")
+    known = findings(desk.database)  # Other tests alter this database on purpose.
     ok(desk.ann.delete(desk.url), 204)
+    assert findings(desk.database) == known
     assert desk.job(job)["state"] == "cancelled"
     assert desk.ann.get(desk.url).status_code == desk.activate(1).status_code == 404
     assert desk.name not in [each["name"] for each in ok(desk.ann.get("/v1/models"))["items"]]

@@ -26,7 +26,7 @@ def test_changes_to_different_parts_are_both_kept():
 @pytest.mark.parametrize(
     ("edited", "result", "said"),
     [
-        (with_rules(comfortable=None), with_rules(comfortable=STRICTER), "`rules.comfortable`"),
+        (with_rules(comfortable=None), with_rules(comfortable=STRICTER), "the rule `comfortable`"),
         (loan(700), BASE.replace(policy={"approve_from": 570}), "`scale`"),
         (BASE.replace(locked=["comfortable"]), with_rules(comfortable=STRICTER), "`locked`"),
         (
@@ -50,7 +50,7 @@ def test_factors_are_merged_one_by_one():
     base, edited = parse_document(factors_data()), with_lambda("loyalty", 0.5)
     merged = merge(base, edited, with_lambda("exposure", 0.7))
     assert [factor.lambda_cut for factor in merged.factors.values()] == [None, 0.5, 0.7]
-    with pytest.raises(Conflict, match=r"`factors\.loyalty`"):
+    with pytest.raises(Conflict, match="the factor `loyalty`"):
         merge(base, edited, with_lambda("loyalty", 0.7))
     with pytest.raises(Conflict, match="`base_points`"):
         merge(base, base.replace(base_points=500), base.replace(policy={"approve_from": 570}))

@@ -49,7 +49,7 @@ def test_changes_come_in_words_with_the_weightiest_first(desk):
     titles = [change["title"] for change in summary["changes"]]
     assert (titles[0], titles[-1]) == ("Rule “comfortable”", "Description")
     edits = {e["label"]: e["after"] for change in summary["changes"] for e in change["edits"]}
-    assert edits["AND"] == "werners 0.99"
+    assert edits["How AND combines conditions"] == "the Werners operator, at 0.99"
     assert edits["“income is fair”"] == "from 60 to 200, full at 121"
     assert summary["examples"]
     for example in summary["examples"]:

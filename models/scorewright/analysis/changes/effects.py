@@ -57,7 +57,7 @@ class Answer(msgspec.Struct, frozen=True):
 
 
 class Example(msgspec.Struct, frozen=True):
-    """`values` are those that matter most, by label, and `reason` is the stricter model's."""
+    """`values` are those that matter most, by label. `reason` is a cause other than the score."""
 
     before: Answer
     after: Answer
@@ -71,7 +71,7 @@ class Changes(NamedTuple):
 
 
 def weigh_changes(before: Model | None, after: Model) -> Changes:
-    topics = changed_topics(before and before.document, after.document)
+    topics = changed_topics(before.document if before else None, after.document)
     if not topics:
         return Changes([], [])
     trial = _Trial(before, after)
@@ -231,25 +231,31 @@ def _example(models: list[Model], application: dict[str, Any]) -> Example:
     side = int(new.decision == "decline" or old.decision == "approve")
     stricter, document = (old, new)[side], models[side].document
     fields, values = document.fields_of(sent[side]), {}
-    for name in _telling_inputs(document, old, new, stricter):
+    rules = {
+        reason.text: rule
+        for reason in stricter.reasons
+        if reason.points is None
+        and (rule := document.crisp_rules.get(reason.code))
+        and rule.action.lower() == stricter.decision
+    }
+    tested = [name for rule in rules.values() for name in inputs_of(rule)]
+    for name in tested + _telling_inputs(old, new, stricter):
         if name in fields and len(values) < _MOST_VALUES:
             values[document.inputs[name].label or name.replace("_", " ")] = fields[name]
-    by_rule = [reason.text for reason in stricter.reasons if reason.points is None]
+    warnings = stricter.warnings if stricter.decision == "refer" else []
     return Example(
         Answer(old.decision, old.score, sent[0]),
         Answer(new.decision, new.score, sent[1]),
-        next(iter(by_rule + [warning.message for warning in stricter.warnings]), None),
+        next(iter([*rules, *(warning.message for warning in warnings)]), None),
         values,
     )
 
 
-def _telling_inputs(document: Document, old: Result, new: Result, stricter: Result) -> list[str]:
-    """Those that a crisp rule tests, then those whose contributions moved, then the largest."""
-    rules = (document.crisp_rules.get(r.code) for r in stricter.reasons if r.points is None)
+def _telling_inputs(old: Result, new: Result, stricter: Result) -> list[str]:
+    """Those whose contributions moved the most, and then the largest."""
 
     def weight(name: str) -> tuple[float, float]:
         move = new.contributions.get(name, 0.0) - old.contributions.get(name, 0.0)
         return round(abs(move), 1), abs(stricter.contributions[name])
 
-    tested = [name for rule in rules if rule for name in inputs_of(rule)]
-    return tested + sorted(stricter.contributions, key=weight, reverse=True)
+    return sorted(stricter.contributions, key=weight, reverse=True)

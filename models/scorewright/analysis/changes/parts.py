@@ -20,8 +20,8 @@ _LABELS = {
     "approve_from": "Approve from",
     "decline_below": "Decline below",
     "min_match": "Refer if the match index is under",
-    "and": "AND",
-    "or": "OR",
+    "and": "How AND combines conditions",
+    "or": "How OR combines conditions",
     "lambda_cut": "λ-cut",
     "alpha_cut": "α-cut",
     "points": "Points at the reference odds",
@@ -217,7 +217,10 @@ def _given(section: Section) -> dict[str, Any]:
 def _fields(topic: Topic, path: Path, data: Mapping[str, Any]) -> Iterator[tuple[Path, Part]]:
     for key, value in data.items():
         words = " to ".join(map(figure, value)) if key == "range" else in_words(value)
-        if path == ("inference",):
+        if path == ("inference",) and key in ("and", "or") and isinstance(value, dict):
+            [(operator, parameter)] = value.items()
+            words = f"the {operator.capitalize()} operator, at {figure(parameter)}"
+        elif path == ("inference",):
             words = _spaced(words)
         yield (*path, key), Part(topic, _LABELS.get(key) or _spaced(key).capitalize(), value, words)
 

@@ -7,7 +7,7 @@ from fastapi import Path, Query, Response
 from pydantic import BaseModel
 
 from scorewright.errors import DataError, ErrorDetail
-from scorewright_service.access import ASSESSORS
+from scorewright_service.access import ASSESSORS, EDITORS
 from scorewright_service.console.guard import pages
 from scorewright_service.console.job_form import read_outcome
 from scorewright_service.console.links import model_link
@@ -44,6 +44,10 @@ _FILES_OFFERED = 50
 
 class _Suspension(BaseModel):
     suspended: bool
+
+
+class _Restored(BaseModel):
+    version: VersionNumber | None = None
 
 
 class _Compared(BaseModel):
@@ -114,8 +118,9 @@ def submit(context: TheContext, name: str) -> Response:
 
 
 @router.post("/draft/restore")
-def discard(context: TheContext, name: str) -> Response:
-    context.call(drafts.restore_draft, name, None, context.text("etag"))
+def restore(context: TheContext, name: str) -> Response:
+    """A copy of a version, or without one, of the active version."""
+    context.call(drafts.restore_draft, name, context.read(_Restored).version, context.text("etag"))
     return context.go_to(model_link(name, "release"))
 
 
@@ -129,6 +134,7 @@ def version(context: TheContext, name: str, number: Number) -> Response:
         name,
         active=active,
         review=review,
+        etag=context.call(drafts.read_draft, name).etag if context.may(EDITORS) else None,
         needs_another=context.call(versions.needs_another, review),
         may_withdraw=context.call(closing.may_withdraw, review),
         **_evidence(context, name, number),
