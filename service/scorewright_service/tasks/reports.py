@@ -29,7 +29,7 @@ def on_log(
     """
     import polars as pl
 
-    from scorewright.analysis.report import render, validate
+    from scorewright.analysis.report import validation_report
     from scorewright_service.tasks.log_tables import report_table
 
     model = Model(database.read(existing.document, name, version))
@@ -58,8 +58,10 @@ def on_log(
         "only, and so say little about the declined"
     )
     table = pl.concat(frames, how="diagonal")
-    validation = validate(model, table, LOGGED_OUTCOME, protected=list(attributes.values()))
-    return render(validation, source, version, apart.erased)
+    options: dict[str, Any] = {"protected": list(attributes.values()), "erased": apart.erased}
+    return validation_report(
+        model, table, LOGGED_OUTCOME, source=source, version=version, **options
+    )
 
 
 def on_file(
