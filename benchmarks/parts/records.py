@@ -2,7 +2,7 @@
 
 The log is a month of the demo's applications: each is scored once, and its record repeated under
 new ids and references. Half have an outcome, and nine in ten referrals a review. A million take
-about 2 GB.
+about 1 GB.
 """
 
 import random
@@ -20,6 +20,7 @@ from benchmarks.report import Line, Lines, Target
 from scorewright import Model
 from scorewright_service.access import Role
 from scorewright_service.demo import example
+from scorewright_service.runtime.answers import dictionary_of
 from scorewright_service.runtime.live_models import ActiveModel
 from scorewright_service.runtime.sealer import seal_backlog
 from scorewright_service.runtime.service import Service
@@ -100,7 +101,7 @@ def fill(database: Database, model: Model, total: int) -> None:
                 outcome = outcomes.Outcome(bad, moment.date(), "benchmark", moment)
                 known.append((outcomes.Loan(id, old.model, 1, old.score), outcome))
         with database.writing() as connection:
-            decisions.add_all(connection, made)
+            decisions.add_all(connection, made, {(model.name, 1): dictionary_of(model)})
             insert_rows(connection, reviews.table, reviewed)
             outcomes.add_all(connection, known)
     with database.writing() as connection:

@@ -1,7 +1,7 @@
 """The bodies of the scoring routes, checked by hand: pydantic would cost as much as scoring."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -10,9 +10,14 @@ import msgspec
 from scorewright.document.dates import parse_day
 from scorewright.errors import ErrorDetail, suggest
 from scorewright_service.api.strict_json import (
+    NotPlain,
     canonical,
+    canonical_plain,
     field_error,
+    limit_values,
     parse,
+    parse_plain,
+    parse_plain_list,
     path_to,
     unstorable_values,
 )
@@ -30,18 +35,37 @@ MAX_PROTECTED = 32
 MAX_METADATA_BYTES = 16 * 2**10
 
 _FIELDS = ("application", "reference", "protected", "as_of", "metadata")
+_USUAL_FIELDS = frozenset(_FIELDS[:2])
+_NESTING = frozenset({dict, list})
 
 
 def read_single(
     body: bytearray, key: str | None, settings: Settings
 ) -> tuple[Item, Idempotency | None]:
-    data = parse(body, settings.max_application_bytes)
-    return _item(data), _idempotency(key, b"single", [data])
+    limit_values(body, settings.max_application_bytes)
+    try:
+        data = parse_plain(body)
+    except NotPlain:
+        data = parse(body, settings.max_application_bytes)
+        return _item(data), _idempotency(key, b"single", [data], canonical)
+    return _plain_item(data), _idempotency(key, b"single", [data], canonical_plain)
 
 
 def read_batch(
     body: bytearray, key: str | None, settings: Settings
 ) -> tuple[list[Item], Idempotency | None]:
+    limit_values(body, settings.max_body_bytes)
+    try:
+        rows = parse_plain_list(body, "items", settings.max_batch_items)
+    except NotPlain:
+        rows = None  # leaving this block frees what was parsed so far
+    if rows is None:
+        rows = _rows(body, settings)
+        return [_item(row) for row in rows], _idempotency(key, b"batch", rows, canonical)
+    return [_plain_item(row) for row in rows], _idempotency(key, b"batch", rows, canonical_plain)
+
+
+def _rows(body: bytearray, settings: Settings) -> list[Any]:
     data, max_items = parse(body, settings.max_body_bytes), settings.max_batch_items
     if type(data) is not dict:
         raise InvalidRequest([field_error("body", "must be an object that holds `items`")])
@@ -53,10 +77,12 @@ def read_batch(
         raise InvalidRequest(errors)
     if len(rows) > max_items:
         raise TooLarge(f"a batch may hold at most {max_items} items; this one has {len(rows)}")
-    return [_item(row) for row in rows], _idempotency(key, b"batch", rows)
+    return rows
 
 
-def _idempotency(key: str | None, route: bytes, rows: Iterable[Any]) -> Idempotency | None:
+def _idempotency(
+    key: str | None, route: bytes, rows: Iterable[Any], encode: Callable[[Any], bytes]
+) -> Idempotency | None:
     if key is None:
         return None
     if not 0 < len(key) <= MAX_TEXT:
@@ -65,8 +91,18 @@ def _idempotency(key: str | None, route: bytes, rows: Iterable[Any]) -> Idempote
     # The key, of which only a hash is stored, salts the body's hash against guessing.
     digest = hashlib.sha256(route + canonical(key))
     for row in rows:  # one call for a whole batch would hold the GIL too long
-        digest.update(canonical(row) + b"\n")
+        digest.update(encode(row) + b"\n")
     return Idempotency(key, digest.hexdigest())
+
+
+def _plain_item(data: Any) -> Item:
+    """A flat application and its reference need no further look."""
+    if type(data) is dict and _USUAL_FIELDS.issuperset(data):
+        application, reference = data.get("application"), data.get("reference")
+        is_flat = type(application) is dict and _NESTING.isdisjoint(map(type, application.values()))
+        if is_flat and _is_short_text(reference):
+            return Item(data["application"], reference)
+    return _item(data)
 
 
 def _item(data: Any) -> Item:

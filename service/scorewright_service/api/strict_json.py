@@ -2,12 +2,15 @@
 
 Parsers disagree about repeated keys and NaN, and PostgreSQL cannot store NUL or half of a surrogate
 pair. `parse` lets these through, and `unstorable_values` names the field of each.
+Most bodies have none, and `parse_plain` reads those several times as fast.
 """
 
 import json
 import sys
 from collections.abc import Iterator
 from typing import Any
+
+import msgspec
 
 from scorewright.document.base import UNSTORABLE
 from scorewright.errors import ErrorDetail
@@ -55,11 +58,74 @@ _decode = json.JSONDecoder(
 _encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 
 
-def parse(body: bytes | bytearray, max_bytes: int) -> Any:
+def _finite_number(text: str) -> float:
+    number = float(text)
+    if number % 1 > 0:
+        return number
+    if abs(number) > _LARGEST:
+        raise NotPlain
+    return _number(text)
+
+
+_decode_plain = msgspec.json.Decoder(float_hook=_finite_number).decode
+_encode_plain = msgspec.json.Encoder().encode
+_encode_plain_sorted = msgspec.json.Encoder(order="sorted").encode
+_split = msgspec.json.Decoder(dict[str, list[msgspec.Raw]]).decode
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_LONG_NUMBER = b"0" * 64
+
+
+class NotPlain(Exception):
+    """The text may be no JSON, or may hold what cannot be stored. `parse` will tell."""
+
+
+def parse_plain(text: bytes | bytearray) -> Any:
+    """What `parse` gives, if `unstorable_values` could object to nothing in that but its depth."""
+    # Escapes may stand for NUL, or for a colon.
+    if b"\\u0000" in text or b"\\u003" in text or _LONG_NUMBER in text.translate(_DIGITS_AS_ZEROS):
+        raise NotPlain
+    try:
+        value = _decode_plain(text)
+        if _encode_plain(value).count(b":") == text.count(b":"):  # or a key was repeated
+            return value
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        pass
+    raise NotPlain
+
+
+def parse_plain_list(body: bytes | bytearray, name: str, most: int) -> list[Any]:
+    """The list that is an object's one member. One call for it all would hold the GIL too long."""
+    try:
+        members = _split(body)
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        raise NotPlain from None
+    if list(members) != [name] or len(members[name]) > most:
+        raise NotPlain
+    values, colons = [], 1
+    for text in map(bytes, members[name]):
+        values.append(parse_plain(text))
+        colons += text.count(b":")
+    if colons != body.count(b":"):
+        raise NotPlain
+    return values
+
+
+def canonical_plain(value: Any) -> bytes:
+    """`canonical`, of what `parse_plain` gave. The encoders differ in escapes and exponents."""
+    text = _encode_plain_sorted(value)
+    differs = b"\x7f" in text or b"0.0000" in text or b"0e" in text.translate(_DIGITS_AS_ZEROS)
+    return text if text.isascii() and not differs else canonical(value)
+
+
+def limit_values(body: bytes | bytearray, max_bytes: int) -> None:
     """`max_bytes`, the route's limit on a body, also sets how many values one may hold."""
     most = max_bytes // _BYTES_PER_VALUE
     if len(body) > most and sum(map(body.count, b",[{")) > most:
         raise TooLarge(f"the body of this request may hold at most {most} values")
+
+
+def parse(body: bytes | bytearray, max_bytes: int) -> Any:
+    limit_values(body, max_bytes)
     try:
         return _decode(body.decode("utf-8-sig"))
     except UnicodeDecodeError as error:

@@ -17,6 +17,7 @@ from sqlalchemy import Connection
 from scorewright.errors import ErrorDetail
 from scorewright_service.errors import Unavailable, log_failure, logger
 from scorewright_service.runtime import metrics
+from scorewright_service.runtime.answers import dictionary_of
 from scorewright_service.runtime.readiness import Readiness
 from scorewright_service.runtime.storing import store_together
 from scorewright_service.runtime.submission import Answer, Submission, score_together
@@ -156,8 +157,9 @@ class DecisionLog:
         outcomes = submission.outcomes or []
         for place, outcome in enumerate(outcomes):
             if isinstance(outcome, Decision):
-                texts = {"metadata": outcome.answer, "reference": outcome.reference}
-                texts |= {"protected": outcome.protected, "application": outcome.application}
+                texts = {"reference": outcome.reference, "protected": outcome.protected}
+                if not dictionary_of(submission.active.model):  # else they are stored as bytes
+                    texts |= {"metadata": outcome.answer, "application": outcome.application}
                 for field, text in texts.items():
                     if not self._database.can_store(text or ""):
                         outcomes[place] = (ErrorDetail(field, f"`{field}`: {why}"),)

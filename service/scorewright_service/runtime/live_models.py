@@ -8,6 +8,7 @@ from scorewright import Model
 from scorewright.document import Document
 from scorewright.errors import suggest
 from scorewright_service.errors import Conflict, NotFound, Unavailable, log_failure, logger
+from scorewright_service.runtime.answers import dictionary_of
 from scorewright_service.runtime.poller import Poller
 from scorewright_service.runtime.replaced_inputs import ReplacedInputs
 from scorewright_service.store import existing, models
@@ -146,7 +147,9 @@ class LiveModels:
     def _load_or_none(self, name: str, version: int) -> Model | None:
         """A version that cannot be loaded decides nothing, and the old one is not left on."""
         try:
-            return self.version(name, version)
+            model = self.version(name, version)
+            dictionary_of(model)  # or its first request would wait for that
+            return model
         except Unavailable:
             raise
         except Altered as error:

@@ -13,7 +13,7 @@ from scorewright.analysis.tally import Tallier, Tally
 from scorewright.scoring.result import Result
 from scorewright_service.runtime.live_models import LiveModels
 from scorewright_service.runtime.periodic import Periodic
-from scorewright_service.store import decision_search, decisions, tallies
+from scorewright_service.store import decision_search, decisions, packing, tallies
 from scorewright_service.store.database import Database
 from scorewright_service.store.decision_search import Filter, Ids, Partition
 from scorewright_service.store.schema import now
@@ -37,7 +37,7 @@ _ROUND_SECONDS = 0.25
 
 _CACHED_VERSIONS = 8
 
-_COLUMNS = decisions.table.c["application", "protected", "answer"]
+_COLUMNS = decisions.table.c.protected, *decisions.TEXTS
 _decode_fields = msgspec.json.Decoder(dict[str, Any]).decode
 _decode_answer = msgspec.json.Decoder(Result).decode
 _decode_tally = msgspec.json.Decoder(Tally).decode
@@ -112,13 +112,14 @@ class RollUps(Periodic):
                 rows = decision_search.unerased(
                     connection, partition, ids, SPAN_DECISIONS, *_COLUMNS
                 )
+                rows = packing.unpack(connection, rows)
             days = (
                 [decisions.echo_of(row[3]).as_of for row in rows] if model.document.dates else None
             )
             total += tallier.count_results(
-                model.read([_decode_fields(row[1]) for row in rows], days),
+                model.read([_decode_fields(row[2]) for row in rows], days),
                 [_decode_answer(row[3]) for row in rows],
-                [row[2] and _decode_fields(row[2]) for row in rows],
+                [row[1] and _decode_fields(row[1]) for row in rows],
             )
             if len(rows) < SPAN_DECISIONS:  # waiting for none would never end under traffic
                 return total

@@ -8,10 +8,12 @@ from sqlalchemy import Connection
 
 from scorewright.errors import ErrorDetail
 from scorewright_service.errors import Conflict, Erased
+from scorewright_service.runtime.answers import dictionary_of
 from scorewright_service.runtime.submission import Answer, ErrorDetails, IdempotencyKey, Submission
 from scorewright_service.store import decisions, idempotency_records
 from scorewright_service.store.decisions import Decision
 from scorewright_service.store.idempotency_records import IdempotencyRecord
+from scorewright_service.store.packing import Dictionary
 
 
 class Stored(NamedTuple):
@@ -56,8 +58,17 @@ def store_together(connection: Connection, submissions: Sequence[Submission]) ->
                 IdempotencyRecord(*idempotency_key, msgspec.json.encode(entries).decode())
             )
     idempotency_records.add_all(connection, new_records)
-    decisions.add_all(connection, stored.decisions)
+    decisions.add_all(connection, stored.decisions, _dictionaries(submissions))
     return stored
+
+
+def _dictionaries(submissions: Sequence[Submission]) -> dict[tuple[str, int], Dictionary]:
+    return {
+        (active.name, each.version): dictionary
+        for active in {submission.active for submission in submissions}
+        for each in (active, active.challenger)
+        if each and (dictionary := dictionary_of(each.model))
+    }
 
 
 def _answer(outcome: Decision | ErrorDetails) -> Answer:

@@ -7,13 +7,12 @@ from datetime import date, datetime
 from itertools import repeat
 from typing import Any, NamedTuple
 
-import msgspec
-
 from scorewright import Result
 from scorewright.document.paths import value_at
 from scorewright.errors import ApplicationError, ErrorDetail
 from scorewright.scoring.nesting import inputs_only
 from scorewright.scoring.protected import split_protected
+from scorewright_service.runtime.answers import answer_text, encode_sorted
 from scorewright_service.runtime.live_models import ActiveModel
 from scorewright_service.store import decisions
 from scorewright_service.store.decisions import Decision, Echo
@@ -25,9 +24,6 @@ _Decided = tuple[ActiveModel, Result | ApplicationError]
 
 # Fields that a model ignores are logged too, and a batch could hold megabytes of them in one item.
 MAX_LOGGED_BYTES = 2**20
-
-_encode = msgspec.json.Encoder().encode
-_encode_sorted = msgspec.json.Encoder(order="sorted").encode
 
 
 class Item(NamedTuple):
@@ -155,7 +151,7 @@ def _outcome(
         }
         application, protected = document.application_of(inputs, application), more | protected
     protected |= item.protected or {}
-    if len(logged := _encode_sorted(application)) > MAX_LOGGED_BYTES:
+    if len(logged := encode_sorted(application)) > MAX_LOGGED_BYTES:
         message = f"`application` may take at most {MAX_LOGGED_BYTES:,} bytes"
         return (ErrorDetail("application", message),)
     as_of = item.as_of or (moment.date() if active.model.document.dates else None)
@@ -174,19 +170,8 @@ def _outcome(
         submission.idempotency_key.key_hash if submission.idempotency_key else None,
         None,
         item.reference,
-        _encode_sorted(protected).decode() if protected else None,
+        encode_sorted(protected).decode() if protected else None,
         logged.decode(),
         answer_text(decision_id, active.name, active.version, result, echo),
         None if item.reference is None else decisions.bucket_of(item.reference),
     )
-
-
-def answer_text(
-    decision_id: str, model: str, version: int, result: Result, echo: Echo | None = None
-) -> str:
-    """The result's JSON, led by the fields that the service adds."""
-    added = _encode({"decision_id": decision_id, "model": model, "version": version})
-    text = added[:-1] + b"," + _encode(result)[1:]
-    if echo and (echoed := _encode(echo)) != b"{}":
-        text = text[:-1] + b"," + echoed[1:]
-    return text.decode()

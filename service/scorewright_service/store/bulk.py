@@ -1,4 +1,4 @@
-"""Inserting many rows through the driver, at a fraction of the cost of a compiled statement."""
+"""The scoring path's SQL, through the driver, at a fraction of the cost of compiled statements."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -31,9 +31,22 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, 
 
 def insert_value(connection: Connection, column: Column[Any], value: object) -> None:
     """Insert one row, whose other columns have defaults."""
-    mark = "?" if connection.dialect.name == "sqlite" else "%s"
+    _execute(connection, f"INSERT INTO {column.table.name} ({column.name}) VALUES (?)", [value])
+
+
+def select_in(
+    connection: Connection, column: Column[Any], values: Sequence[object], what: str = "*"
+) -> list[Any]:
+    """The rows in which the column has one of the values, as the driver gives them."""
+    marks = ",".join("?" * len(values))
+    query = f"SELECT {what} FROM {column.table.name} WHERE {column.name} IN ({marks})"
+    return list(_execute(connection, query, values).fetchall())
+
+
+def _execute(connection: Connection, statement: str, values: Sequence[object]) -> Any:
     driver: Any = connection.connection.driver_connection
-    driver.execute(f"INSERT INTO {column.table.name} ({column.name}) VALUES ({mark})", (value,))
+    is_sqlite = connection.dialect.name == "sqlite"
+    return driver.execute(statement if is_sqlite else statement.replace("?", "%s"), values)
 
 
 def _insert_values(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:

@@ -11,9 +11,11 @@ row is therefore only updated in a way that makes up for that.
 
 import os
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 from importlib.metadata import version
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import msgspec
@@ -34,10 +36,12 @@ from sqlalchemy import (
     update,
 )
 
-from scorewright_service.store import seals
+from scorewright_service.store import packing, seals
 from scorewright_service.store.bulk import insert_rows
 from scorewright_service.store.digests import DECISIONS, SALT_BYTES
 from scorewright_service.store.fetching import fetch_all, fetch_ids
+from scorewright_service.store.idempotency_records import HASH_DIGITS
+from scorewright_service.store.packing import Dictionary
 from scorewright_service.store.schema import UtcTime, metadata
 
 RELEASE = version("scorewright")
@@ -75,7 +79,7 @@ table = Table(
     Column("reviewed", Boolean, nullable=False),
     Column("release", Text),  # of Scorewright; null before 0.2.0
     Column("salt", LargeBinary),  # of its digests, and erased with the personal data
-    Column("packed", LargeBinary),
+    Column("packed", LargeBinary),  # in place of `application` and `answer`: see `packing`
     Index("ix_decisions_lane", "model", "version", "decision", "id", "erased_at"),
     Index(
         "ix_decisions_queue",
@@ -121,7 +125,12 @@ class Decision(NamedTuple):
         return self.reviewed or self.release is None  # see `mark_reviewed`
 
 
-_DECISIONS = select(*table.c[Decision._fields])
+# End a query with these, and hand its rows to `packing.unpack`.
+TEXTS = table.c["application", "answer", "packed"]
+
+_TEXTS_AT = Decision._fields.index("application")
+_OTHERS = [table.c[name] for name in Decision._fields if table.c[name] not in set(TEXTS)]
+_VERSION = attrgetter("model", "version")
 
 
 class Echo(msgspec.Struct, omit_defaults=True):
@@ -186,50 +195,62 @@ def spellings_of(connection: Connection, reference: str) -> set[str]:
     return {each for each in connection.scalars(near) if folded(each) == same}
 
 
-def add_all(connection: Connection, decisions: Sequence[Decision]) -> None:
+def add_all(
+    connection: Connection,
+    decisions: Sequence[Decision],
+    dictionaries: Mapping[tuple[str, int], Dictionary] | None = None,
+) -> None:
+    """Those of a model and version that has one of the `dictionaries` are compressed."""
     noise = os.urandom(SALT_BYTES * len(decisions))
-    salts = [noise[at : at + SALT_BYTES] for at in range(0, len(noise), SALT_BYTES)]
-    rows = [(*each, salt, None) for each, salt in zip(decisions, salts, strict=True)]
+    salts = (noise[at : at + SALT_BYTES] for at in range(0, len(noise), SALT_BYTES))
+    rows: list[tuple[Any, ...]] = []
+    for decided_by, group in groupby(sorted(decisions, key=_VERSION), _VERSION):
+        if not (dictionary := (dictionaries or {}).get(decided_by)):
+            rows += [(*each, next(salts), None) for each in group]
+            continue
+        theirs = list(group)
+        texts: list[Any] = [each[_TEXTS_AT : _TEXTS_AT + 2] for each in theirs]
+        rows += [
+            (*each[:_TEXTS_AT], None, None, *each[_TEXTS_AT + 2 :], next(salts), packed)
+            for each, packed in zip(theirs, dictionary.pack(connection, texts), strict=True)
+        ]
+    rows.sort()  # by id: indexes are cheapest to fill from the end
     insert_rows(connection, table, rows)
-    _submit(connection, decisions, salts)
+    _submit(connection, rows)
 
 
-def _submit(connection: Connection, decisions: Sequence[Decision], salts: list[bytes]) -> None:
-    seals.submit(connection, DECISIONS.name, DECISIONS.entries(map(_as_sealed, decisions, salts)))
-
-
-def _as_sealed(decision: Decision, salt: bytes) -> tuple[Any, ...]:
-    """What `DECISIONS.query` would read back. Adding 0.0 drops the sign of a zero."""
-    score, probability = decision.score, decision.probability_of_default
-    return (
-        *decision[:5],
-        int(decision.suspended),
-        decision.decision,
-        None if score is None else score + 0.0,
-        None if probability is None else probability + 0.0,
-        decision.match_index + 0.0,
-        decision.release,
-        decision.erased_at,
-        salt,
-        decision.reference,
-        decision.reference_bucket,
-        decision.protected,
-        decision.application,
-        decision.answer,
-        None,
-    )
+def _submit(connection: Connection, rows: list[tuple[Any, ...]]) -> None:
+    """Have them sealed as `DECISIONS.query` would read them. Adding 0.0 drops a zero's sign."""
+    as_read = [
+        (
+            id, at, model, version, caller, int(suspended), decision,
+            None if score is None else score + 0.0, None if pd is None else pd + 0.0, match + 0.0,
+            release, erased_at, salt, reference, bucket, protected, application, answer, packed,
+        )
+        for (
+            id, at, model, version, caller, suspended, decision, score, pd, match, _, erased_at,
+            reference, protected, application, answer, bucket, _, release, salt, packed,
+        ) in rows
+    ]  # fmt: skip
+    seals.submit(connection, DECISIONS.name, DECISIONS.entries(as_read))
 
 
 def find(connection: Connection, decision_id: str) -> Decision | None:
-    row = connection.execute(_DECISIONS.where(table.c.id == decision_id)).first()
-    return Decision(*row) if row else None
+    return _read(connection, [decision_id]).get(decision_id)
 
 
 def find_all(connection: Connection, ids: Sequence[str]) -> list[Decision]:
     """The decisions of these ids, in the same order."""
-    rows = fetch_all(connection, _DECISIONS.where(table.c.id.in_(ids)))
-    by_id = {row[0]: Decision(*row) for row in rows}
+    by_id = _read(connection, ids)
     return [by_id[decision_id] for decision_id in ids]
+
+
+def _read(connection: Connection, ids: Collection[str]) -> dict[str, Decision]:
+    rows = fetch_all(connection, select(*_OTHERS, *TEXTS).where(table.c.id.in_(ids)))
+    return {
+        row[0]: Decision(*row[:_TEXTS_AT], *row[-2:], *row[_TEXTS_AT:-2])
+        for row in packing.unpack(connection, rows)
+    }
 
 
 def lock_unerased(connection: Connection, ids: Collection[str]) -> set[str]:
@@ -254,7 +275,7 @@ def erase(connection: Connection, ids: Collection[str], moment: datetime) -> set
     connection.execute(update(table).where(theirs).values(erased_at=moment, **emptied))
     salted = update(earlier_salts).where(earlier_salts.c.decision_id.in_(ids))
     connection.execute(salted.values(salt=None))
-    return set(filter(None, hashes))
+    return {each[:HASH_DIGITS] for each in hashes if each}  # earlier releases stored more
 
 
 def unlink(connection: Connection, ids: Collection[str]) -> None:
@@ -263,12 +284,11 @@ def unlink(connection: Connection, ids: Collection[str]) -> None:
     Each row keeps its length: SQLite can move a long row even for getting shorter.
     """
     added = len(("release", "salt", "packed"))  # the columns that an earlier release's row lacks
-    zeros = case((table.c.release.is_(None), "0" * (64 - added)), else_="0" * 64)
+    zeros = case((table.c.release.is_(None), "0" * (64 - added)), else_="0" * HASH_DIGITS)
     theirs = table.c.id.in_(lock_unerased(connection, ids))
     connection.execute(update(table).where(theirs).values(idempotency_key_hash=zeros))
 
 
 def answers(connection: Connection, ids: Collection[str]) -> dict[str, str]:
     """The answers as they were sent, by id, leaving out the erased."""
-    query = select(table.c.id, table.c.answer).where(table.c.id.in_(ids))
-    return {row.id: row.answer for row in connection.execute(query) if row.answer is not None}
+    return {id: each.answer for id, each in _read(connection, ids).items() if each.answer}

@@ -19,6 +19,7 @@ from sqlalchemy import (
     Connection,
     Dialect,
     Double,
+    Executable,
     FromClause,
     Integer,
     LargeBinary,
@@ -57,7 +58,7 @@ def digest(values: Row) -> bytes:
 
 
 def pieces(
-    connection: Connection, query: Query, rows: int = _PIECE_ROWS
+    connection: Connection, query: Executable, rows: int = _PIECE_ROWS
 ) -> Iterable[Sequence[Row]]:
     return connection.execute(query.execution_options(yield_per=rows)).partitions()
 
@@ -253,7 +254,12 @@ READS = Kind(
     ],
 )
 
-KINDS = DECISIONS, REVIEWS, VERSIONS, APPROVALS, HISTORY, READS
+_dictionaries = _table("dictionaries", "id content")
+DICTIONARIES = Kind(
+    "dictionary", _dictionaries, key=[_dictionaries.c.id], kept=[_bytes(_dictionaries.c.content)]
+)
+
+KINDS = DECISIONS, REVIEWS, VERSIONS, APPROVALS, HISTORY, READS, DICTIONARIES
 
 # Outcomes have no key, move when they are corrected, and are deleted by an erasure.
 OUTCOME = "outcome"

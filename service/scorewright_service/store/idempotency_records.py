@@ -17,15 +17,17 @@ from sqlalchemy import (
     Integer,
     Table,
     Text,
-    bindparam,
     select,
     text,
     tuple_,
     update,
 )
 
-from scorewright_service.store.bulk import insert_rows
+from scorewright_service.store.bulk import insert_rows, select_in
 from scorewright_service.store.schema import metadata
+
+# Of a key's hash and a body's: 128 bits, which no two share by chance.
+HASH_DIGITS = 32
 
 _HALF_ERASED = text("body_hash IS NULL AND outcomes IS NOT NULL")
 
@@ -53,7 +55,7 @@ class IdempotencyRecord(NamedTuple):
     outcomes: str | None
 
 
-_OF_KEYS = select(table).where(table.c.key_hash.in_(bindparam("hashes", expanding=True)))
+_COLUMNS = ", ".join(IdempotencyRecord._fields)
 
 
 def add_all(connection: Connection, idempotency_records: Iterable[IdempotencyRecord]) -> None:
@@ -90,5 +92,5 @@ def of_keys(
     """The records of these keys, by key and slice."""
     if not key_hashes:
         return {}
-    rows = connection.execute(_OF_KEYS, {"hashes": list(key_hashes)}).all()
-    return {(row.key_hash, row.slice): IdempotencyRecord(*row) for row in rows}
+    rows = select_in(connection, table.c.key_hash, list(key_hashes), _COLUMNS)
+    return {row[:2]: IdempotencyRecord(*row) for row in rows}

@@ -6,9 +6,9 @@ from datetime import date, datetime
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, null, select
 
-from scorewright_service.store import decision_search, decisions, outcomes
+from scorewright_service.store import decision_search, decisions, outcomes, packing
 from scorewright_service.store.database import Database
 from scorewright_service.store.decision_search import Filter
 
@@ -45,9 +45,10 @@ def logged_applications(
 ) -> Iterator[list[Logged]]:
     """Pieces of the decisions that are not erased, newest first. `as_of` needs `with_days`."""
     query = (
-        select(_log.id, _log.application, _log.protected, _outcome.defaulted)
+        select(_log.id, _log.protected, _outcome.defaulted)
         .add_columns(_log.version, _log.suspended, _log.decision, _log.score)
-        .add_columns(*_log["decided_at", "answer"] if with_days else ())
+        .add_columns(_log.decided_at if with_days else null())
+        .add_columns(_log.application, _log.answer if with_days else null(), _log.packed)
         .join(outcomes.table, outcomes.of_granted_loan(), isouter=not with_outcome)
         .where(_log.id.in_(bindparam("ids", expanding=True)))
         .order_by(_log.id.desc())
@@ -57,8 +58,8 @@ def logged_applications(
         database, Filter(model, version, None, since, until), _PIECE_ROWS
     ):
         with database.reading() as connection:
-            rows = connection.execute(query, {"ids": ids}).all()
-        piece = [_logged(model, *row) for row in rows if row[1] is not None][:left]
+            rows = packing.unpack(connection, connection.execute(query, {"ids": ids}).all())
+        piece = [_logged(model, *row) for row in rows if row[-2] is not None][:left]
         if piece:
             yield piece
         left -= len(piece)
@@ -66,8 +67,8 @@ def logged_applications(
             return
 
 
-def _logged(model: str, id: str, application: str, protected: Any, *rest: Any) -> Logged:
-    defaulted, version, suspended, decision, score, *dated = rest
+def _logged(model: str, id: str, protected: Any, *rest: Any) -> Logged:
+    defaulted, version, suspended, decision, score, decided_at, application, answer = rest
     sent = _decode(application), protected and _decode(protected)
-    as_of = decisions.day_of(*dated) if dated else None
+    as_of = decisions.day_of(decided_at, answer) if decided_at else None
     return Logged(id, *sent, defaulted, version, suspended, decision, score, model, as_of)

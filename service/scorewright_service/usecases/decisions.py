@@ -13,8 +13,8 @@ from scorewright.analysis.explanation import Explanation, explain
 from scorewright.analysis.remedies import Remedies, what_would_change
 from scorewright.scoring.nesting import inputs_only
 from scorewright_service.access import AUDITORS, DECISION_READERS, SEARCHERS, Caller, Role
+from scorewright_service.runtime.answers import answer_text
 from scorewright_service.runtime.service import Service
-from scorewright_service.runtime.submission import answer_text
 from scorewright_service.store import decision_search, decisions, existing, outcomes, reviews
 from scorewright_service.store.decision_search import Filter
 from scorewright_service.store.decisions import RELEASE, Decision

@@ -18,6 +18,7 @@ from scorewright_service.runtime.submission import (
     Submission,
     score_together,
 )
+from scorewright_service.store.idempotency_records import HASH_DIGITS
 
 # A batch is committed in slices, and single requests get their turn in between. This many rows
 # hold the writer for a few milliseconds. It must never change: idempotency records are per slice.
@@ -91,4 +92,5 @@ def _idempotency_key(
     if idempotency is None:
         return None
     scoped_key = msgspec.json.encode((caller.identity, model, idempotency.key))
-    return IdempotencyKey(hashlib.sha256(scoped_key).hexdigest(), part, idempotency.body_hash)
+    key_hash = hashlib.sha256(scoped_key).hexdigest()
+    return IdempotencyKey(key_hash[:HASH_DIGITS], part, idempotency.body_hash[:HASH_DIGITS])

@@ -77,7 +77,7 @@ def test_once_an_item_is_erased_its_batch_is_gone_and_a_stub_remains(database, s
     client = server.client("scorer")
     erased = client.post(BATCH, json=TWO_SLICES, headers=KEY).json()["results"][-1]["decision_id"]
     with database.writing() as connection:
-        wipe = update(decisions.table).values(application=None, answer=None, erased_at=now())
+        wipe = update(decisions.table).values(packed=None, erased_at=now())
         connection.execute(wipe.where(decisions.table.c.id == erased))
     assert client.post(BATCH, json=TWO_SLICES, headers=KEY).status_code == 410
     with database.writing() as connection:

@@ -74,7 +74,8 @@ def other_value(column, value):
         ("versions", "version = 1", "version", "loan/1"),
         ("approvals", "id = 1", "approval", "loan/1/1"),
         ("history", "id = 2", "history entry", "2"),
-        ("reads", "action = 'read'", "read", "{read}"),
+        ("dictionaries", "TRUE", "dictionary", "{id}"),
+        ("reads", "action = 'read'", "read", "{id}"),
     ],
 )
 def test_a_change_to_any_column_is_named(books, intruder, name, where, kind, key):
@@ -86,7 +87,7 @@ def test_a_change_to_any_column_is_named(books, intruder, name, where, kind, key
         text(re.sub(r":(\w+)", r"'{\1}'", where).format(**books.ids)),
     )
     row = intruder.execute(select(table).where(chosen)).one()._asdict()
-    key = key.format(**books.ids, read=row.get("id"))
+    key = key.format(**books.ids, id=row.get("id"))
     for column in table.columns:
         if str(column) in unsealed | guarded:
             continue
@@ -259,6 +260,7 @@ def test_a_true_correction_hides_no_earlier_change(books, intruder):
 def test_a_seal_taken_from_the_chain_is_named_with_its_records(books, intruder):
     run(intruder, books, "DELETE FROM seals WHERE number = 2")
     unsealed = {("decision", id, "slipped in") for id in books.ids.values()}
+    unsealed.add(("dictionary", intruder.scalar(text("SELECT id FROM dictionaries")), "slipped in"))
     assert findings(intruder) == {("seal", "2", "removed"), *unsealed}
 
 

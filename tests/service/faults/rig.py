@@ -12,7 +12,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from scorewright_service.access import Role
-from scorewright_service.store import decisions
+from scorewright_service.store import decisions, packing
 from scorewright_service.store.database import open_database
 from scorewright_service.usecases.keys import create_key
 from scorewright_service.usecases.publishing import publish
@@ -137,8 +137,8 @@ class Load:
 def logged(database_url):
     """Each decision's reference and answer."""
     with open_database(database_url) as database, database.reading() as connection:
-        log = decisions.table.c
-        return connection.execute(select(log.reference, log.answer)).all()
+        rows = connection.execute(select(decisions.table.c.reference, *decisions.TEXTS)).all()
+        return [(reference, answer) for reference, _, answer in packing.unpack(connection, rows)]
 
 
 def assert_answers_are_logged(database_url, replies):

@@ -6,6 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
+from itertools import chain
 
 import pytest
 from sqlalchemy import MetaData, select
@@ -17,6 +18,7 @@ from scorewright_service.store import (
     decisions,
     idempotency_records,
     outcomes,
+    packing,
     tallies,
 )
 from scorewright_service.store.decision_search import Filter, Ids, Partition
@@ -33,13 +35,28 @@ MARKED = Item(REFERRED | {"home": "marker-home"}, "marker-reference", {"faith": 
 
 
 def everything(database, folder):
-    """Every table's rows, and the bytes of SQLite's files."""
+    """Every table's rows, what is compressed in them, and the bytes of SQLite's files."""
     tables = MetaData()
     with database.reading() as connection:
         tables.reflect(connection)
         rows = [connection.execute(select(table)).all() for table in tables.sorted_tables]
+        rows.append(packing.unpack(connection, connection.execute(select(*decisions.TEXTS)).all()))
     text = "".join(str(tuple(row)) for table in rows for row in table)
     return text + "".join(map(bytes_of, folder.glob("scorewright.db*")))
+
+
+def traces(database):
+    """By id, the pieces that a search of the files would find of a salt and of compressed text."""
+    with database.reading() as connection:
+        rows = connection.execute(select(*decisions.table.c["id", "salt", "packed"])).all()
+    return {
+        id: [
+            salt.decode("latin-1"),
+            packed[12:44].decode("latin-1"),
+            packed[-32:].decode("latin-1"),
+        ]
+        for id, salt, packed in rows
+    }
 
 
 def bytes_of(file):
@@ -68,7 +85,10 @@ def test_an_erasure_leaves_no_trace(database, server, tmp_path, caplog):
     stored = everything(database, tmp_path)
     kinds = {"home", "reference", "faith", "field", "note", "suit"}
     assert all(f"marker-{kind}" in stored for kind in kinds)
-    [body_hash] = set(re.findall(r"'[0-9a-f]{64}', 0, '([0-9a-f]{64})'", stored))
+    [body_hash] = set(re.findall(r"'[0-9a-f]{32}', 0, '([0-9a-f]{32})'", stored))
+
+    compressed = traces(database)[marked["decision_id"]]
+    assert not database.is_sqlite or all(each in stored for each in compressed)
 
     assert admin.delete(f"/v1/holds/{hold['id']}").status_code == 204
     done = admin.post("/v1/erasures", json=named)
@@ -76,7 +96,7 @@ def test_an_erasure_leaves_no_trace(database, server, tmp_path, caplog):
 
     stored = everything(database, tmp_path) + caplog.text
     assert "marker" not in stored
-    assert body_hash not in stored
+    assert not any(each in stored for each in (body_hash, *compressed))
     assert "applicant_erased" in stored
     left = [count(database, table) for table in (outcomes.table, outcomes.corrected)]
     assert left == [0, 0]
@@ -108,15 +128,19 @@ def test_no_copy_survives_in_pages_that_have_split_and_shrunk(service, database,
             service,
             items,
             START,
-            idempotency_key=IdempotencyKey(f"{draw.getrandbits(256):x}", 0, text()),
+            idempotency_key=IdempotencyKey(f"{draw.getrandbits(128):032x}", 0, text()),
         )
     for decision in draw.sample(made, 150):
         review_decision(service, ADMIN, decision.id, "approve", text() * draw.choice([1, 20]))
     service.rollups.catch_up()
+    compressed = set(chain.from_iterable(traces(database).values()))
     for decision in draw.sample(made, 30):
         erasure.erase_applicant(service, ADMIN, decision.reference)
     assert erasure.erase_older(database, now()).erased == len(made) - 30
-    assert everything(database, tmp_path).count("marker") == 0
+    stored = everything(database, tmp_path)
+    assert stored.count("marker") == 0
+    starts, written = {each[:16] for each in compressed}, re.sub("\0{32,}", "\0" * 32, stored)
+    assert not any(written[at : at + 16] in starts for at in range(len(written)))
 
 
 @on_sqlite
@@ -261,7 +285,7 @@ def test_one_decision_is_erased_by_its_id(database, server, tmp_path):
 
 
 def test_a_batch_that_goes_on_after_an_erasure_keeps_no_link_or_hash(service, database, tmp_path):
-    idempotency_key = IdempotencyKey("e" * 64, 0, "marker-body")
+    idempotency_key = IdempotencyKey("e" * 32, 0, "marker-body")
     log(service, [MARKED], idempotency_key=idempotency_key)
     erasure.erase_applicant(service, ADMIN, MARKED.reference)
     assert (
