@@ -130,7 +130,7 @@ def anchor(name: str) -> str:
 
 def message(text: str, labels: Mapping[str, str] | None = None) -> Markup:
     """One of the product's messages as a sentence. Its `names` are code, or with labels quoted."""
-    pieces = re.split(r"`([^`]+)`", _capitalised(text))
+    pieces = re.split(r"`([^`]+)`", _capitalised(text).replace("\n", "; "))
     pieces[1::2] = [
         f"“{labels.get(name, name)}”" if labels else Markup("<code>{}</code>").format(name)
         for name in pieces[1::2]
