@@ -57,6 +57,7 @@ def test_a_rule_goes_from_an_edit_through_a_second_person_to_a_changed_score(ban
     expect_trial_to_give(approver, after)
 
     approver.goto(f"{bank.pages}/versions/1")
+    approver.get_by_label("Why you are going back").fill("Too strict")
     follow(approver, "Roll back to version 1", "button")
     assert bank.score()["score"] == before
 
@@ -161,8 +162,7 @@ def test_a_model_is_trained_from_an_upload(bank, sign_in):
 def test_new_rules_keep_what_is_not_ticked(bank, sign_in):
     page = sign_in("editor", f"{bank.pages}/train?dataset={bank.upload()}")
     page.get_by_label("Outcome column").select_option("bad")
-    page.get_by_label("Learn new inputs and fuzzy rules").check()
-    page.get_by_text("What the new rules are not to keep").click()
+    page.get_by_label("Learn new rules").check()
     page.get_by_label("Cut-offs").check()
     follow(page, "Start", "button")
     expect(page.get_by_role("heading", name="Factors by importance")).to_be_visible()
