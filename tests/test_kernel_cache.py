@@ -1,6 +1,7 @@
 """Where compiled code is kept, and from where it is never loaded."""
 
 import os
+import subprocess
 import sys
 from importlib import import_module, invalidate_caches
 
@@ -76,3 +77,14 @@ def test_a_full_disk_costs_only_the_cache(is_loaded, tmp_path, monkeypatch):
     monkeypatch.setattr("numba.core.caching.IndexDataCacheFile.save", fail)
     monkeypatch.setattr("scorewright.caches.temporary_folders", lambda _: [])
     assert [is_loaded(), is_loaded()] == [False, False]
+
+
+def test_the_first_run_says_why_it_waits_and_the_next_loads_no_compiler(is_loaded, tmp_path):
+    program = "import doubling, sys; print(doubling.double(2), 'scipy.linalg' in sys.modules)"
+    command = [sys.executable, "-c", program]
+    first, second = (
+        subprocess.run(command, cwd=tmp_path / "code", capture_output=True, text=True)
+        for _ in range(2)
+    )
+    assert first.stderr.count("Compiling the numeric code") == 1
+    assert (second.stdout, second.stderr) == ("4 False\n", "")

@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from scorewright import kernel_linking
 from scorewright.kernel_cache import KernelCache
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -26,7 +26,7 @@ def kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A kernel that takes arrays and is called in a loop, where a call would cost too much.
+    """A kernel that is called in a loop, where a call would cost too much.
 
     It counts no references, which takes atomic instructions, so it may not make or return an array.
     """
@@ -42,13 +42,15 @@ def _compile(function: Function, **options: Any) -> Function:
     # Numba's cache misses edits to kernels called from other files, and would run stale code.
     # It names its files after the function, so we put those files' digests in the name.
     callees = {getattr(value, "source_digest", "") for value in function.__globals__.values()}
-    sources = _digest_of(function.__code__.co_filename) + _digest_of(__file__)
+    files = function.__code__.co_filename, __file__, kernel_linking.__file__
+    sources = "".join(map(_digest_of, files))
     digest = function.__globals__.setdefault(
         "_kernel_digest",
         hashlib.sha256((sources + "".join(sorted(callees))).encode()).hexdigest()[:12],
     )
     function.__qualname__ += f"_{digest}"
-    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    options |= {"nogil": True, "error_model": "numpy"}
+    compiled = kernel_linking.Kernel(function, {}, options)
     compiled._cache = KernelCache(function)  # in place of `cache=True`
     compiled.source_digest = digest
     return cast(Function, compiled)

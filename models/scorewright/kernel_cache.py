@@ -4,6 +4,7 @@ Numba's own cache fails where it cannot write, and loads from a folder whoever c
 """
 
 import hashlib
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from numba.core import caching, config
+from numba.core.runtime import rtsys
 
 from scorewright import caches
 
@@ -23,10 +25,13 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         self._folders = _folders_for(Path(function.__code__.co_filename).parent)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba's `load_overload` first imports its whole compiler and SciPy. Loading needs neither.
+        rtsys.initialize(target_context)
         for folder in filter(caches.is_trusted, self._folders):
             with suppress(OSError):
-                if found := self._files_in(folder).load_overload(sig, target_context):
+                if found := self._files_in(folder)._load_overload(sig, target_context):
                     return found
+        _explain_the_wait()
         return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
@@ -52,6 +57,13 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
             _impl_class = Serializer
 
         return Files(self._function)
+
+
+@cache
+def _explain_the_wait() -> None:
+    logging.getLogger("scorewright").warning(
+        "Compiling the numeric code for this processor. It is cached, so later runs start sooner."
+    )
 
 
 @cache
