@@ -1,8 +1,10 @@
 """Reasons say which way an input was off, and are true of the applicant."""
 
+import numpy as np
 import pytest
 
 import scorewright
+from scorewright.scoring import directions
 from tests.models import GOOD, loan, loan_data
 from tests.scoring.test_factors import APPLICANT, crowd, factors, factors_data, network
 
@@ -102,3 +104,43 @@ def test_moving_an_input_the_other_way_raises_the_score(sections):
                 assert model.score(moved).score > result.score
                 tried += 1
     assert tried > 50
+
+
+def test_known_points_and_trials_in_turns_give_the_reasons_of_trying_everything(monkeypatch):
+    """Twelve inputs: some with a factor to themselves, some in pairs, and one in a formula."""
+    random = np.random.default_rng(0)
+    terms = {"a": {"falling": [0, 4]}, "b": {"triangle": [0, 4, 9]}, "c": {"rising": [4, 9]}}
+    inputs = {f"x{k}": {"type": "number", "optional": True, "terms": terms} for k in range(11)}
+    readers = [["x0", "x1"], ["x2", "x3"], ["x3"], ["twice"], *([f"x{k}"] for k in range(4, 11))]
+    data = factors_data() | {
+        "inputs": inputs | {"twice": {"type": "number", "formula": "2 * x4", "terms": terms}},
+        "factors": {
+            f"f{k}": {"terms": {t: {"singleton": random.uniform(-20, 5)} for t in terms}}
+            for k in range(len(readers))
+        },
+        "rules": {
+            f"r{k}{t}": f"IF {' OR '.join(f'{n} IS {t}' for n in names)} THEN f{k} IS {t}"
+            for k, names in enumerate(readers)
+            for t in terms
+        },
+    }
+    values = random.choice([None, 0, 1.5, 4, 7, 9], (600, len(inputs)))
+    crowd = [dict(zip(inputs, row, strict=True)) for row in values]
+    quick = scorewright.load(data).score_many(crowd)
+    assert directions._own_factors(scorewright.load(data).document).keys() == {
+        *(f"x{k}" for k in range(5, 11)),
+        "twice",
+    }
+
+    def try_everything(self, values, contributions, blocks):
+        sides = np.full(contributions.shape[::-1], directions.AT_BEST, np.int8)
+        places = contributions.argsort(axis=1, kind="stable").argsort(axis=1)
+        costly = np.nonzero((contributions < 0) & (places < 8))
+        self._try(values, *map(np.ascontiguousarray, costly), contributions, sides)
+        return sides
+
+    monkeypatch.setattr(directions.ByTrial, "__call__", try_everything)
+    plain = scorewright.load(data).score_many(crowd)
+    pairs = [(said(a), said(b)) for a, b in zip(quick, plain, strict=True) if b.reasons]
+    assert len(pairs) > 500
+    assert all(ours == theirs for ours, theirs in pairs)

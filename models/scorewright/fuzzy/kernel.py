@@ -1,4 +1,4 @@
-"""The inference kernel: fuzzify, combine, conclude and cut, for one row or millions.
+"""The inference kernel: fuzzify, combine, conclude, cut and average, for one row or millions.
 
 Rows go through in chunks, with one register of degrees per condition. Rows are the innermost
 loop so that it vectorises, and no row's result depends on its neighbours.
@@ -12,8 +12,9 @@ import numpy as np
 
 from scorewright.compiled import Floats, Records, inlined, kernel
 from scorewright.fuzzy.membership import fuzzify, greater, lesser, rewritten
+from scorewright.fuzzy.singletons import centroids, singletons_of
 
-_CHUNK_ROWS = 256
+_CHUNK_ROWS = 128
 _CHUNK_CELLS = 2**19  # A huge rule base takes shorter chunks, and so 4 MB at most.
 
 
@@ -61,18 +62,25 @@ class Program(NamedTuple):
     rules: Records
     groups: Records
     table: Floats
+    singletons: Records = singletons_of(())
 
-    def fire(self, values: Floats, rule_blocks: int) -> tuple[Floats, Floats]:
-        """The cut heights [groups, rows], and the match index [rule blocks, rows]."""
+    def fire(
+        self, values: Floats, rule_blocks: int, *, with_heights: bool = True
+    ) -> tuple[Floats, Floats, Floats]:
+        """The cut heights [groups, rows], then the outputs and match indices [rule blocks, rows].
+
+        Only the blocks of `singletons` have their outputs filled in.
+        """
         rows = values.shape[1]
-        heights, match = np.empty((len(self.groups), rows)), np.empty((rule_blocks, rows))
-        _run(*self, values, heights, match, _NOT_WANTED)
-        return heights, match
+        heights = np.empty((len(self.groups), rows)) if with_heights else _NOT_WANTED
+        outputs, match = np.empty((rule_blocks, rows)), np.empty((rule_blocks, rows))
+        _run(*self, values, heights, outputs, match)
+        return heights, outputs, match
 
     def strengths(self, values: Floats) -> Floats:
         """Each rule's strength [rules, rows]."""
         strengths = np.empty((len(self.rules), values.shape[1]))
-        _run(*self, values, _NOT_WANTED, _NOT_WANTED, strengths)
+        _run(*self, values, _NOT_WANTED, strengths, _NOT_WANTED)
         return strengths
 
 
@@ -87,14 +95,16 @@ def _run(
     rules: Records,
     groups: Records,
     table: Floats,
+    singletons: Records,
     values: Floats,
     heights: Floats,
+    outputs: Floats,
     match: Floats,
-    strengths: Floats,
 ) -> None:
+    """Without `match`, the outputs are the rules' strengths."""
     size, total = len(constants) + len(conditions) + len(steps), values.shape[1]
-    chunk = max(1, min(_CHUNK_ROWS, total, _CHUNK_CELLS // (size + 1)))
-    registers = np.empty((size, chunk))
+    chunk = max(1, min(_CHUNK_ROWS, total, _CHUNK_CELLS // (size + len(groups) + 1)))
+    registers, levels = np.empty((size, chunk)), np.empty((len(groups) + 1, chunk))
     for index in range(len(constants)):
         for row in range(chunk):
             registers[constants[index].register, row] = constants[index].value
@@ -105,11 +115,15 @@ def _run(
             fuzzify(conditions[index], table, values, first, rows, registers)
         for index in range(len(steps)):
             _combine(steps[index], rows, registers)
-        if len(heights):
-            _conclude(rules, registers, first, rows, heights)
-            _cut(groups, first, rows, heights, match)
-        else:
-            _report(rules, registers, first, rows, strengths)
+        if not len(match):
+            _report(rules, registers, first, rows, outputs)
+            continue
+        _conclude(rules, registers, rows, levels)
+        _cut(groups, first, rows, levels, match)
+        for group in range(len(heights)):
+            for row in range(rows):
+                heights[group, first + row] = levels[group, row]
+        centroids(singletons, levels, first, rows, levels[len(groups)], outputs)
 
 
 @inlined
@@ -167,17 +181,17 @@ def _calendar(ordinal: float) -> float:
 
 
 @inlined
-def _conclude(rules: Records, registers: Floats, first: Any, rows: Any, heights: Floats) -> None:
+def _conclude(rules: Records, registers: Floats, rows: Any, heights: Floats) -> None:
     """A group's height is the greatest strength among its rules."""
     for group in range(len(heights)):
         for row in range(rows):
-            heights[group, first + row] = 0.0
+            heights[group, row] = 0.0
     for index in range(len(rules)):
         rule = rules[index]
         a, b, c, weight, group = rule.first, rule.second, rule.third, rule.weight, rule.group
         for row in range(rows):
             strength = _strength(weight, registers[a, row], registers[b, row], registers[c, row])
-            heights[group, first + row] = rewritten(greater(strength, heights[group, first + row]))
+            heights[group, row] = rewritten(greater(strength, heights[group, row]))
 
 
 @inlined
@@ -200,12 +214,12 @@ def _cut(groups: Records, first: Any, rows: Any, heights: Floats, match: Floats)
         group = groups[index]
         baseline, ceiling, floor, own = group.baseline, group.ceiling, group.floor, group.block
         for row in range(rows):
-            height = heights[index, first + row]
+            height = heights[index, row]
             match[own, first + row] = rewritten(greater(height, match[own, first + row]))
             height = lesser(greater(height, baseline), ceiling)
-            heights[index, first + row] = height if height >= floor else 0.0
+            heights[index, row] = height if height >= floor else 0.0
 
 
-@kernel
+@inlined
 def _strength(weight: float, first: float, second: float, third: float) -> float:
     return weight * lesser(lesser(first, second), third)

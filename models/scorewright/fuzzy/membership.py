@@ -78,7 +78,7 @@ def fuzzify(
             registers[target, row] = rewritten(if_missing if is_code else registers[target, row])
 
 
-@kernel
+@inlined
 def _trapezoid(x: float, a: float, b: float, c: float, d: float) -> float:
     # One division serves both sides. Beyond a vertical edge it gives −∞. On one, and along an
     # endless top, it gives NaN, which `lesser` passes over.
@@ -129,34 +129,34 @@ def _curve(test: int, x: float, a: float, b: float, c: float, d: float) -> float
     return x
 
 
-@kernel
+@inlined
 def _gaussian(x: float, mean: float, sigma: float) -> float:
     return math.exp(-0.5 * ((x - mean) / sigma) ** 2)
 
 
-@kernel
+@inlined
 def _sigmoid(x: float, slope: float, centre: float) -> float:
     return 1.0 / (1.0 + math.exp(-slope * (x - centre)))
 
 
-@kernel
+@inlined
 def _s_curve(x: float, foot: float, shoulder: float) -> float:
     t = _trapezoid(x, foot, shoulder, math.inf, math.inf)
     return 2.0 * t * t if t < 0.5 else 1.0 - 2.0 * (1.0 - t) ** 2
 
 
-@kernel
+@inlined
 def lesser(a: float, b: float) -> float:
     """One machine instruction, where the built-in `min` takes several. A NaN gives `b`."""
     return a if a < b else b
 
 
-@kernel
+@inlined
 def greater(a: float, b: float) -> float:
     return a if a > b else b
 
 
-@kernel
+@inlined
 def rewritten(value: float) -> float:
     """Store even an unchanged value: LLVM would mask the store, which AMD chips do slowly."""
     return value + 0.0

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from scorewright.compiled import Floats, kernel
+from scorewright.compiled import Floats, Integers, kernel
 from scorewright.document import Document
 from scorewright.document.blocks import RuleBlock
 from scorewright.document.inputs import Input
@@ -16,8 +16,9 @@ from scorewright.fuzzy.compiler import Compiler
 from scorewright.fuzzy.defuzzifiers import defuzzifier
 from scorewright.fuzzy.grids import point_grid
 from scorewright.fuzzy.kernel import GROUP, Program
+from scorewright.fuzzy.membership import lesser, rewritten
 from scorewright.fuzzy.sampled import Method, SampledSet
-from scorewright.fuzzy.singletons import SingletonCentroids
+from scorewright.fuzzy.singletons import singletons_of
 
 # A condition on a missing input counts as whichever of 0 and 1 makes its rule weakest.
 _WEAKEST = 0.0
@@ -66,7 +67,7 @@ class RuleBase:
         if inference.aggregation != "max":
             self._program, self._levels = self._grouped(by_term=False)
         self._base_points = document.base_points
-        self._concluded = np.array([block.is_concluded for block in self._blocks.values()])
+        self._concluded = np.flatnonzero([block.is_concluded for block in self._blocks.values()])
         self._places = {name: place for place, name in enumerate(self._blocks)}
         means = {
             name: (self._places[name], self._levels[name].rows.start, shapes)
@@ -74,7 +75,7 @@ class RuleBase:
             if (shapes := tuple(block.output.terms.values()))[0].spike is not None
             and (inference.aggregation, inference.defuzzifier) == ("max", "centroid")
         }
-        self._singletons = SingletonCentroids(means.values())
+        self._program = self._program._replace(singletons=singletons_of(means.values()))
         self.defuzzifiers = {
             name: defuzzifier(
                 tuple(block.output.terms.values()),
@@ -94,18 +95,20 @@ class RuleBase:
         outputs, matches = blocks
         if self._base_points is None:
             return Inferred(outputs[0], matches[0])
-        return Inferred(*_add_up(self._base_points, self._concluded, outputs, matches))
+        whole = Inferred(np.empty(outputs.shape[1]), np.empty(outputs.shape[1]))
+        _add_up(self._base_points, self._concluded, outputs, matches, *whole)
+        return whole
 
     def infer_blocks(self, values: Floats) -> Inferred:
         """Each block's output and match index, as [blocks, rows]."""
+        if not self.defuzzifiers:
+            return Inferred(*self._program.fire(values, len(self._blocks), with_heights=False)[1:])
         step = _CHUNK_LEVELS // len(self._program.groups)
         if values.shape[1] > step:
             chunks = np.split(values, range(step, values.shape[1], step), axis=1)
             parts = [self.infer_blocks(np.ascontiguousarray(chunk)) for chunk in chunks]
             return Inferred(*np.concatenate(parts, axis=2))
-        levels, matches = self._program.fire(values, len(self._blocks))
-        outputs = np.empty_like(matches)
-        self._singletons(levels, outputs)
+        levels, outputs, matches = self._program.fire(values, len(self._blocks))
         for name, defuzzify in self.defuzzifiers.items():
             outputs[self._places[name]] = defuzzify(levels[self._levels[name].rows])
         return Inferred(outputs, matches)
@@ -153,18 +156,15 @@ class RuleBase:
 
 @kernel
 def _add_up(
-    base: float, concluded: NDArray[np.bool_], points: Floats, matches: Floats
-) -> tuple[Floats, Floats]:
+    base: float, concluded: Integers, points: Floats, matches: Floats, total: Floats, lowest: Floats
+) -> None:
     """A factor in which no rule fires counts 0. If none fires anywhere, there is no output."""
-    rows = points.shape[1]
-    total, fired = np.full(rows, base), np.zeros(rows, np.bool_)
-    lowest = np.full(rows, 1.0 if concluded.any() else 0.0)
-    for factor in np.flatnonzero(concluded):
-        for row in range(rows):
-            own = points[factor, row]
-            fired[row] |= own == own
-            total[row] += own if own == own else 0.0
-            lowest[row] = min(lowest[row], matches[factor, row])
-    for row in range(rows):
-        total[row] = total[row] if fired[row] else math.nan
-    return total, lowest
+    for row in range(len(total)):
+        total[row], lowest[row] = math.nan, 1.0 if len(concluded) else 0.0
+    for index in range(len(concluded)):
+        factor = np.uint64(concluded[index])
+        for row in range(len(total)):
+            own, so_far = points[factor, row], total[row]
+            added = (so_far if so_far == so_far else base) + own
+            total[row] = rewritten(added if own == own else so_far)
+            lowest[row] = rewritten(lesser(matches[factor, row], lowest[row]))

@@ -2,49 +2,48 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
-from scorewright.compiled import Floats, Records, kernel
+from scorewright.compiled import Floats, Records, inlined
 from scorewright.document.shapes import Shape
-from scorewright.fuzzy.membership import greater
+from scorewright.fuzzy.membership import greater, rewritten
 
-_TERM = np.dtype([("block", np.int64), ("position", np.float64), ("level", np.int64)])
+_SINGLETON = np.dtype([("block", np.uint64), ("position", np.float64), ("level", np.uint64)])
 
 
-class SingletonCentroids:
+def singletons_of(blocks: Iterable[tuple[int, int, Sequence[Shape]]]) -> Records:
     """Each block is given by its row of the outputs, its first level, and its terms."""
-
-    def __init__(self, blocks: Iterable[tuple[int, int, Sequence[Shape]]]) -> None:
-        terms = [
-            (block, shape.corners[0], level)
-            for block, first, shapes in blocks
-            for level, shape in enumerate(shapes, first)
-        ]
-        self._terms = np.array(sorted(terms), _TERM)
-
-    def __call__(self, levels: Floats, outputs: Floats) -> None:
-        """Fill these blocks' rows of outputs [blocks, rows]; NaN where no rule fires."""
-        if len(self._terms):
-            _centroids(self._terms, levels, outputs)
+    terms = [
+        (block, shape.corners[0], level)
+        for block, first, shapes in blocks
+        for level, shape in enumerate(shapes, first)
+    ]
+    return np.array(sorted(terms), _SINGLETON)
 
 
-@kernel
-def _centroids(terms: Records, levels: Floats, outputs: Floats) -> None:
-    rows = levels.shape[1]
-    height, area, moment = np.zeros(rows), np.zeros(rows), np.zeros(rows)
+@inlined
+def centroids(
+    terms: Records, levels: Floats, first: Any, rows: Any, area: Floats, outputs: Floats
+) -> None:
+    """Write a chunk's outputs [blocks, rows], NaN where no rule fires. It overwrites `levels`."""
     for index in range(len(terms)):
         block, position, level = terms[index].block, terms[index].position, terms[index].level
-        ends_block = index + 1 == len(terms) or terms[index + 1].block != block
-        for row in range(rows):
-            height[row] = greater(levels[level, row], height[row])
-        # Two terms at one position are one point of the output set, as high as the higher.
-        if ends_block or terms[index + 1].position != position:
+        if index == 0 or terms[index - 1].block != block:
             for row in range(rows):
-                area[row] += height[row]
-                moment[row] += height[row] * position
-                height[row] = 0.0
+                area[row] = outputs[block, first + row] = 0.0
+        ends_block = index + 1 == len(terms) or terms[index + 1].block != block
+        if not ends_block and terms[index + 1].position == position:
+            # Two terms at one position are one point of the output set, as high as the higher.
+            twin = terms[index + 1].level
+            for row in range(rows):
+                levels[twin, row] = rewritten(greater(levels[level, row], levels[twin, row]))
+            continue
+        for row in range(rows):
+            area[row] += levels[level, row]
+            outputs[block, first + row] += levels[level, row] * position
         if ends_block:
             for row in range(rows):
-                outputs[block, row] = moment[row] / area[row] if area[row] > 0 else math.nan
-                area[row] = moment[row] = 0.0
+                mean = outputs[block, first + row] / area[row]
+                outputs[block, first + row] = mean if area[row] > 0 else math.nan

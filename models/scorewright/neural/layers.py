@@ -33,7 +33,7 @@ def mixed(table: Singles, row: int, fraction: np.float32, unit: int) -> Singles:
 
 @inlined
 def look_up(
-    table: Singles, biases: Singles, rows: NDArray[np.int32], fractions: Singles, sums: Singles
+    table: Singles, biases: Singles, rows: NDArray[np.integer], fractions: Singles, sums: Singles
 ) -> None:
     """The first layer's sums for one applicant, four lanes to each visit to a row of the table."""
     last = table.shape[1] - LANES  # Past the end, the last lanes are summed again.

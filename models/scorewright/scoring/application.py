@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import compress
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,8 @@ from scorewright.document.paths import Tree, tree_of
 from scorewright.errors import ErrorDetail
 from scorewright.scoring.nesting import Node
 
+_PLAIN = frozenset((float, int, NoneType))
+
 
 class ApplicationReader:
     def __init__(self, document: Document) -> None:
@@ -22,11 +26,13 @@ class ApplicationReader:
         self._root, self._is_flat = Node(document), document.is_flat
         # For the usual cases: None for a number, and a category's values as they are declared.
         self._fields = [
-            (name, {value: spec.code_of(value) for value in spec.values})
+            (at, name, {value: spec.code_of(value) for value in spec.values})
             if isinstance(spec, CategoryInput)
-            else (name, None if spec.type == "number" else {})
-            for name, spec in document.inputs.items()
+            else (at, name, None if spec.type == "number" else {})
+            for at, (name, spec) in enumerate(document.inputs.items())
         ]
+        self._others = [field for field in self._fields if field[2] is not None]
+        self._is_number = [declared is None for _, _, declared in self._fields]
 
     def read(self, applications: Sequence[Any]) -> tuple[Floats, dict[int, list[ErrorDetail]]]:
         """The values [inputs, rows], and each row's errors of name and type."""
@@ -39,7 +45,8 @@ class ApplicationReader:
         values = np.array(rows, np.float64).reshape(len(rows), len(self._fields))
         return np.ascontiguousarray(values.T), errors
 
-    def _row(self, application: Any, errors: list[ErrorDetail]) -> list[float]:
+    def _row(self, application: Any, errors: list[ErrorDetail]) -> list[Any]:
+        """Its numbers, with None for a missing one, which NumPy turns into NaN."""
         if type(application) is not dict and not isinstance(application, Mapping):
             errors.append(ErrorDetail("", "an application is an object of fields and their values"))
             return [math.nan] * len(self._fields)
@@ -49,21 +56,18 @@ class ApplicationReader:
             application = fields
         if not (application or errors or any(s.is_required for s in self._inputs.values())):
             errors.append(ErrorDetail("", "the application is empty"))
-        row = []
-        for name, declared in self._fields:
-            value = application.get(name)
-            kind = type(value)
-            if value is None:
-                value = math.nan
-            elif declared is not None and kind is str and value in declared:
-                value = declared[value]
-            elif declared is not None or kind not in (float, int) or not -1e300 < value < 1e300:
+        row: list[Any] = list(map(application.get, self._inputs))
+        numbers = list(compress(row, self._is_number)) if self._others else row
+        for at, name, declared in self._others if _are_plain(numbers) else self._fields:
+            value = row[at]
+            if declared and type(value) is str and value in declared:
+                row[at] = declared[value]
+            elif value is not None:
                 try:
-                    value = self._inputs[name].read(value)
+                    row[at] = self._inputs[name].read(value)
                 except UnreadableError as error:
                     errors.append(ErrorDetail(name, f"`{name}` {error}", "wrong_type"))
-                    value = math.nan
-            row.append(value)
+                    row[at] = None
         return row
 
     def located(self, errors: list[ErrorDetail]) -> list[ErrorDetail]:
@@ -79,6 +83,15 @@ class ApplicationReader:
                 message = error.message.replace(f"`{name}`", f"`{name}` (at `{spec.path}`)", 1)
                 located.append(error._replace(field=spec.path, message=message))
         return located
+
+
+def _are_plain(numbers: list[Any]) -> bool:
+    """Whether each is finite or missing, and so needs no reading."""
+    try:
+        is_typed = _PLAIN.issuperset(map(type, numbers))
+        return is_typed and math.hypot(*filter(None, numbers)) < 1e300
+    except OverflowError:
+        return False
 
 
 def application_schema(document: Document) -> dict[str, Any]:

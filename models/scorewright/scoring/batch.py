@@ -31,6 +31,15 @@ class Batch(NamedTuple):
     values: Floats
     errors: dict[int, list[ErrorDetail]]
 
+    def split(self, rows: int) -> Iterator["Batch"]:
+        """Batches of so many rows, and at least one."""
+        errors: dict[int, dict[int, list[ErrorDetail]]] = {}
+        for row, found in self.errors.items():
+            errors.setdefault(row // rows, {})[row % rows] = found
+        for index, start in enumerate(range(0, max(1, self.values.shape[1]), rows)):
+            values = np.ascontiguousarray(self.values[:, start : start + rows])
+            yield Batch(values, errors.get(index, {}))
+
 
 class Admission:
     """Derives the formula inputs, then checks what is required and what is in bounds."""
@@ -64,7 +73,8 @@ class Admission:
             raise ValueError("values must have one row for each of the model's inputs")
         errors = {row: list(found) for row, found in earlier.items()} if earlier else {}
         self.derive(values, as_of)
-        for position in _suspects(self._limits, values).tolist():
+        position = -1
+        while (position := _next_suspect(self._limits, values, position)) >= 0:
             name, spec = self._inputs[position]
             for rows, code, cause in _offences(spec, values[position]):
                 error = ErrorDetail(name, f"`{name}` {cause}", code)
@@ -112,15 +122,14 @@ def _store(results: Floats, positions: NDArray[np.int64], values: Floats) -> Non
 
 
 @kernel
-def _suspects(limits: Records, values: Floats) -> NDArray[np.int64]:
-    """The inputs with values that need a closer look. Nearly always there are none."""
-    suspects, found = np.empty(len(values), np.int64), 0
-    for position in range(len(values)):
-        limit = limits[position]
+def _next_suspect(limits: Records, values: Floats, after: int) -> int:
+    """The next input with values that need a closer look, or −1. Nearly always there is none."""
+    for position in range(after + 1, len(values)):
+        limit, column = limits[position], values[position]
         low, high, required, count = limit.low, limit.high, limit.required != 0, 0
-        for row in range(values.shape[1]):
-            x = values[position, row]
+        for row in range(len(column)):
+            x = column[row]
             count += (x < low) | (x > high) | (required & (x != x))
-        suspects[found] = position
-        found += count > 0
-    return suspects[:found]
+        if count:
+            return position
+    return -1

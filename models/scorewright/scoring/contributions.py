@@ -11,7 +11,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scorewright.compiled import Floats, Integers, Records, kernel
 from scorewright.document import Document
@@ -49,6 +48,8 @@ class Explainer:
         self._players = np.array([positions[name] for name in document.scored_inputs], np.int64)
         self._orders = np.array(_orders(document.scored_inputs), np.int64)
         self._walks = self._players[self._orders]
+        # The rules score a whole applicant at each stop, where the network adds one change.
+        self._walked_cells = self._orders.size * (8 if document.factors else len(document.inputs))
         base = (
             np.array([base_output]),
             *(each.outputs(reference[:, None].copy()) for each in others),
@@ -63,13 +64,14 @@ class Explainer:
     ) -> Floats:
         """Points [rows, scored inputs] that add up to score less base; NaN without a score."""
         ends = self._points(outputs[1:] if self._has_factors else outputs, len(score))
-        credits = _credit_factors(self._shares, blocks, len(self._players))
+        credits = np.zeros((len(score), len(self._players)))
         totals = score - self.base_score
-        step = max(1, _CHUNK_CELLS // (len(values) * self._orders.size + 1))
+        step = max(1, _CHUNK_CELLS // (self._walked_cells + 1))
+        _credit_factors(self._shares, blocks, credits)
         for start in range(0, len(ends), step):
             rows = slice(start, start + step)
             chunk = np.ascontiguousarray(values[:, rows])
-            walk = self._orders, _differences(self._reference, chunk, self._players), self._base
+            walk = self._orders, self._players, self._reference, chunk, self._base
             _credit(*walk, self._stops(chunk), ends[rows], totals[rows], credits[rows])
         return credits
 
@@ -107,13 +109,12 @@ def _factor_shares(document: Document, worth: float) -> Iterator[tuple[int, int,
 
 
 @kernel
-def _credit_factors(shares: Records, points: Floats, players: int) -> Floats:
-    credits = np.zeros((points.shape[1], players))
-    for share in shares:
+def _credit_factors(shares: Records, points: Floats, credits: Floats) -> None:
+    for index in range(len(shares)):
+        share = shares[index]
         for row in range(points.shape[1]):
             own = points[share.factor, row]
             credits[row, share.player] += share.weight * own if own == own else 0.0
-    return credits
 
 
 def _orders(players: Sequence[str]) -> list[Sequence[int]]:
@@ -130,19 +131,11 @@ def _orders(players: Sequence[str]) -> list[Sequence[int]]:
 
 
 @kernel
-def _differences(reference: Floats, values: Floats, players: Integers) -> NDArray[np.bool_]:
-    differs = np.empty((values.shape[1], len(players)), np.bool_)
-    for player, position in enumerate(players):
-        for row in range(values.shape[1]):
-            own, typical = values[position, row], reference[position]
-            differs[row, player] = own != typical and (own == own or typical == typical)
-    return differs
-
-
-@kernel
 def _credit(
     orders: Integers,
-    differs: NDArray[np.bool_],
+    positions: Integers,
+    reference: Floats,
+    values: Floats,
     base: float,
     stops: Floats,
     ends: Floats,
@@ -151,17 +144,21 @@ def _credit(
 ) -> None:
     """Add the walks' credits to the factors', and round them. Without stops, one step is all."""
     walks, players = orders.shape
-    exact = np.empty(players)
+    exact, differs = np.empty(players), np.empty(players, np.int64)
     for row in range(len(ends)):
         if not math.isfinite(totals[row]):
-            credits[row] = math.nan
+            for player in range(players):
+                credits[row, player] = math.nan
             continue
-        exact[:] = 0.0
+        for player in range(players):
+            own, typical = values[positions[player], row], reference[positions[player]]
+            exact[player] = 0.0
+            differs[player] = (own != typical) & ((own == own) | (typical == typical))
         for walk in range(walks):
             first_stop, before, last_mover = (row * walks + walk) * (players - 1), base, -1
             for turn in range(players):
                 player = orders[walk, turn]
-                if differs[row, player]:
+                if differs[player]:
                     after = (
                         stops[first_stop + turn] if len(stops) and turn < players - 1 else ends[row]
                     )

@@ -109,18 +109,18 @@ def _first_match(compiler: Compiler, rows: Sequence[Row]) -> Register:
 
 @kernel
 def grades_of(lowest_scores: Floats, score: Floats) -> Integers:
-    grades = np.full(len(score), NO_GRADE, np.int64)
-    for grade in range(len(lowest_scores) - 1, -1, -1):
-        lowest = lowest_scores[grade]
-        for row in range(len(score)):
-            grades[row] = grade if score[row] >= lowest else grades[row]
+    grades = np.empty(len(score), np.int64)
+    for row in range(len(score)):
+        grades[row] = NO_GRADE
+        for grade in range(len(lowest_scores) - 1, -1, -1):
+            grades[row] = grade if score[row] >= lowest_scores[grade] else grades[row]
     return grades
 
 
 @kernel
 def offers_made(worked_out: Floats, decision: NDArray[np.uint8]) -> Floats:
     """[offers, rows], with none on a decline."""
-    offers = np.empty_like(worked_out)
+    offers = np.empty((len(worked_out), len(decision)))
     for offer in range(len(offers)):
         for row in range(len(decision)):
             offers[offer, row] = math.nan if decision[row] == DECLINE else worked_out[offer, row]

@@ -1,13 +1,10 @@
 """The one path that every application takes, from its values to a decision."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import compress
-from operator import attrgetter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from msgspec import structs
 
 from scorewright.compiled import Floats, Integers
 from scorewright.document import Document
@@ -22,15 +19,14 @@ from scorewright.scoring.offers import NO_GRADE, Offering, grades_of, offers_mad
 from scorewright.scoring.policy import APPROVE, REFER, Decider
 from scorewright.scoring.reasons import NO_REASON, Reasoner
 from scorewright.scoring.reference import reference_applicant
-from scorewright.scoring.result import DECISIONS, FactorResult, FiredRule, Result
+from scorewright.scoring.result import Result
+from scorewright.scoring.result_maker import ResultMaker
 from scorewright.scoring.rounding import rounded_parts
 from scorewright.scoring.score_formula import ScoreFormula
 from scorewright.scoring.scorers import compile_scorers
 from scorewright.scoring.scores import Scores
 from scorewright.scoring.stress_test import StressTest
 from scorewright.scoring.today import AsOf, Day
-
-_STRENGTH = attrgetter("strength")
 
 
 class Pipeline:
@@ -52,18 +48,22 @@ class Pipeline:
         self._explainer = Explainer(
             document, self.scorers.values(), self.score_formula, self.reference, base
         )
-        sides = (
-            ByTrial(document, self.reference, self._admission.derive, self._trial_points)
+        derive = self._admission.derive
+        self._sides = (
+            ByTrial(document, self.rules, self.reference, derive, self._trial_points)
             if document.adds_points
             else FromReference(document, self.reference)
         )
-        self._reasoner = Reasoner(document, self._decider.crisp_reasons, sides)
+        self._reasoner = Reasoner(document, self._decider.crisp_reasons, self._sides)
         self._infer_arrays = ArrayInference(document, self._admission, self.rules)
         self.name, self.calibrated = document.name, document.calibrated
         self.base_score = self._explainer.base_score
         self.stress_test = StressTest(document.inputs, self.trial_scores)
         self.reasons = self._reasoner.reasons
         self.warnings = self._decider.warnings + self.stress_test.warnings
+        self._results = ResultMaker(
+            document, self.rules, self.offering, self._reasoner, self.warnings, self.base_score
+        )
 
     def application_schema(self) -> dict[str, Any]:
         """The JSON Schema of what `score` accepts."""
@@ -72,7 +72,10 @@ class Pipeline:
     def warm_up(self) -> None:
         """Load the compiled code now, so that the first real application does not wait for it."""
         batch = self.admit(self.reference[:, None].copy())
-        self.decide(batch)
+        self._results(batch.values, scores := self.decide(batch))
+        # With every input costly, since the reference applicant needs no trials.
+        costs = np.full_like(scores.contributions, -1.0)
+        self._sides(batch.values, costs, self.rules.infer_blocks(batch.values).fuzzy_output)
 
     def score(
         self,
@@ -114,8 +117,7 @@ class Pipeline:
         """
         batch = self.read(applications, as_of)
         scores = self.decide(batch, reasons=reasons, suspended=suspended)
-        results = self._results(batch, scores)
-        return list(self._with_offers(results, scores)) if self._has_offers else results
+        return self._results(batch.values, scores)
 
     def infer(self, columns: Mapping[str, Any], *, as_of: Day = None) -> Inferred:
         """Run the fuzzy rules alone, for arrays of `fuzzy_output` and `match_index`.
@@ -170,13 +172,14 @@ class Pipeline:
         if self.stress_test.warnings:
             cut_off = policy.approve_from if (policy := self.document.policy) else math.inf
             failed = self.stress_test.failures(values, score, cut_off)
-            decision[(decision == APPROVE) & failed.any(axis=1)] = REFER
+            if np.count_nonzero(failed):
+                decision[(decision == APPROVE) & failed.any(axis=1)] = REFER
             warnings = np.concatenate((warnings, failed), axis=1)
         if reasons:
             contributions = self._explainer.contributions(
                 values, outputs, blocks.fuzzy_output, score
             )
-            chosen = self._reasoner.choose(values, holds, contributions)
+            chosen = self._reasoner.choose(values, holds, contributions, blocks.fuzzy_output)
         else:
             contributions, chosen = np.empty((len(score), 0)), np.empty((len(score), 0), np.int32)
         figures = (
@@ -220,28 +223,6 @@ class Pipeline:
         outputs = (scorer.outputs(values) for scorer in self._later_scorers)
         return self.score_formula.figures(self.rules.infer(values).fuzzy_output, *outputs).score
 
-    def _with_offers(
-        self, results: list[Result | ApplicationError], scores: Scores
-    ) -> Iterator[Result | ApplicationError]:
-        grades, names = list(self.document.grades), self.document.offers
-        strengths = {id: s.tolist() for id, s in self.offering.strengths(scores.variables).items()}
-        columns = zip(results, scores.grade.tolist(), scores.offers.tolist(), strict=True)
-        for row, (result, grade, offers) in enumerate(columns):
-            if isinstance(result, ApplicationError):
-                yield result
-                continue
-            fields: dict[str, Any] = {}
-            if strengths:
-                fired = [FiredRule(id, own[row]) for id, own in strengths.items() if own[row]]
-                fired = sorted(result.fired_rules + fired, key=_STRENGTH, reverse=True)
-                fields["fired_rules"] = fired
-            if grades:
-                fields["grade"] = None if grade == NO_GRADE else grades[grade]
-            if names:
-                offer = {name: x if x == x else None for name, x in zip(names, offers, strict=True)}
-                fields["offer"] = None if result.decision == "decline" else offer
-            yield structs.replace(result, **fields)
-
     def _trial_points(self, values: Floats) -> Floats:
         """An adjustment is left out: it is small and costly, and a reason should be a rule's."""
         scorers = self._later_scorers if self.document.network_share else ()
@@ -252,58 +233,4 @@ class Pipeline:
         """Each factor's points and match index, as [rows, factors]."""
         if (base := self.document.base_points) is None:
             return (none := np.empty((len(fuzzy_score), 0))), none
-        return rounded_parts(blocks.fuzzy_output, fuzzy_score - base), blocks.match_index.T
-
-    def _results(self, batch: Batch, scores: Scores) -> list[Result | ApplicationError]:
-        rules, players = self.document.fuzzy_rules, self.document.scored_inputs
-        factors = self.document.factors
-        explained = scores.reasons.shape[1] > 0
-        columns = zip(
-            scores.decision.tolist(),
-            scores.score.tolist(),
-            scores.probability_of_default.tolist(),
-            scores.match_index.tolist(),
-            scores.fuzzy_output.tolist(),
-            scores.fuzzy_score.tolist(),
-            scores.neural_score.tolist(),
-            self.rules.strengths(batch.values).T.tolist(),  # Not in `Scores`: tables need none.
-            scores.contributions.tolist(),
-            scores.reasons.tolist(),
-            scores.warnings.tolist(),
-            scores.adjustment.tolist(),
-            scores.factor_points.tolist(),
-            scores.factor_matches.tolist(),
-            strict=True,
-        )
-        results: list[Result | ApplicationError] = []
-        for row, (decision, score, pd, match, output, fuzzy, neural, *lists) in enumerate(columns):
-            if row in batch.errors:
-                results.append(ApplicationError(batch.errors[row]))
-                continue
-            strengths, points, chosen, raised, adjustment, *parts = lists
-            has_score = score == score
-            fired = list(map(FiredRule, compress(rules, strengths), filter(None, strengths)))
-            fired.sort(key=_STRENGTH, reverse=True)
-            contributions = dict(zip(players, points, strict=False)) if has_score else {}
-            results.append(
-                Result(
-                    decision=DECISIONS[decision],
-                    score=score if has_score else None,
-                    probability_of_default=pd if has_score else None,
-                    calibrated=self.calibrated,
-                    match_index=match,
-                    fuzzy_output=output if has_score else None,
-                    fuzzy_score=fuzzy if has_score else None,
-                    neural_score=neural if neural == neural else None,
-                    fired_rules=fired,
-                    base_score=self.base_score if has_score and explained else None,
-                    contributions=contributions,
-                    reasons=self._reasoner.with_points(chosen, contributions),
-                    warnings=list(compress(self.warnings, raised)),
-                    factors=dict(zip(factors, map(FactorResult, *parts), strict=True))
-                    if factors
-                    else None,
-                    adjustment=adjustment if adjustment == adjustment else None,
-                )
-            )
-        return results
+        return rounded_parts(blocks.fuzzy_output, fuzzy_score, base), blocks.match_index.T

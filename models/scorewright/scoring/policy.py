@@ -25,8 +25,9 @@ _GENERAL_WARNINGS = (
 )
 _SUSPENDED, _NO_POLICY, _NO_SCORE, _LOW_MATCH, _FIRST_SPECIFIC = range(len(_GENERAL_WARNINGS) + 1)
 
-_CUT_OFFS = np.dtype(
+_POLICY = np.dtype(
     [(name, np.float64) for name in ("approve_from", "decline_below", "min_match")]
+    + [(name, np.int64) for name in ("declines", "crisp", "offers")]  # How many there are of each.
 )
 
 
@@ -61,13 +62,13 @@ class Decider:
         for name in document.offers:  # They come last.
             message = f"the offer `{name}` cannot be worked out for this application"
             warnings.append((PolicyWarning("no_offer", None, message), compiler.is_absent(name)))
-        self._offers = len(document.offers)
         for _, register in (*declines, *refers, *warnings):
             compiler.assembler.rule([register])
-        self._program, self._declines = compiler.assembler.program(), len(declines)
+        self._program = compiler.assembler.program()
         self.crisp_reasons = tuple(reason for reason, _ in (*declines, *refers))
         self.warnings = (*_GENERAL_WARNINGS, *(warning for warning, _ in warnings))
-        self._cut_offs = np.array([_cut_offs(document)], _CUT_OFFS)
+        counts = len(declines), len(self.crisp_reasons), len(document.offers)
+        self._policy = np.array([(*_cut_offs(document), *counts)], _POLICY)
         self._uncut = _uncut_rules(document)
 
     def decide(
@@ -77,11 +78,10 @@ class Decider:
         signs, crisp = self._program.strengths(values), len(self.crisp_reasons)
         if self._uncut:
             match_index = self._uncut.strengths(values).min(axis=0)
-        declines, warnings = signs[: self._declines], signs[crisp:]
-        decided = _decide(self._cut_offs, declines, warnings, score, match_index, bool(suspended))
-        if self._offers:  # A decline needs none.
-            decided[1][decided[0] == DECLINE, -self._offers :] = False
-        return Verdicts(*decided, signs[:crisp])
+        decision = np.empty(len(score), np.uint8)
+        raised = np.empty((len(score), len(self.warnings)), np.bool_)
+        _decide(self._policy, signs, score, match_index, bool(suspended), decision, raised)
+        return Verdicts(decision, raised, signs[:crisp])
 
 
 def _cut_offs(document: Document) -> tuple[float, float, float]:
@@ -113,31 +113,31 @@ def _uncut_rules(document: Document) -> Program | None:
 
 @kernel
 def _decide(
-    cut_offs: Records,
-    declines: Floats,
-    warnings: Floats,
+    policies: Records,
+    signs: Floats,
     score: Floats,
     match: Floats,
     suspended: bool,
-) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
-    """`declines` is above 0 where a DECLINE rule holds, and `warnings` where a warning applies."""
-    policy, rows = cut_offs[0], len(score)
-    decisions = np.empty(rows, np.uint8)
-    raised = np.empty((rows, _FIRST_SPECIFIC + len(warnings)), np.bool_)
+    decisions: NDArray[np.uint8],
+    raised: NDArray[np.bool_],
+) -> None:
+    """`signs` is above 0 where a DECLINE rule holds; then a REFER rule; then a warning."""
+    policy, rows, warnings = policies[0], len(score), raised.shape[1]
     for row in range(rows):
         raised[row, _SUSPENDED] = suspended
         raised[row, _NO_POLICY] = policy.approve_from == math.inf
         raised[row, _NO_SCORE] = not math.isfinite(score[row])
         raised[row, _LOW_MATCH] = match[row] == 0 or match[row] < policy.min_match
         declined = warned = False
-        for rule in range(len(declines)):
-            declined |= declines[rule, row] > 0
-        for warning in range(len(warnings)):
-            raised[row, _FIRST_SPECIFIC + warning] = warnings[warning, row] > 0
-        for warning in range(raised.shape[1]):
+        for rule in range(policy.declines):
+            declined |= signs[rule, row] > 0
+        for warning in range(warnings - _FIRST_SPECIFIC):
+            raised[row, _FIRST_SPECIFIC + warning] = signs[policy.crisp + warning, row] > 0
+        for warning in range(warnings):
             warned |= raised[row, warning]
         decisions[row] = _first_that_applies(policy, suspended, declined, score[row], warned)
-    return decisions, raised
+        for offer in range(policy.offers if decisions[row] == DECLINE else 0):
+            raised[row, warnings - 1 - offer] = False  # A decline needs no offer.
 
 
 @inlined

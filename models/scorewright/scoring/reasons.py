@@ -14,10 +14,9 @@ from scorewright.document.tokens import spell_number
 from scorewright.fuzzy.compiler import Compiler
 from scorewright.fuzzy.membership import Test
 from scorewright.fuzzy.registers import Register, total
-from scorewright.scoring.directions import AT_BEST, Sides
+from scorewright.scoring.directions import INPUT_REASONS, Sides
 from scorewright.scoring.result import Direction, Reason
 
-INPUT_REASONS = 4
 NO_REASON = -1
 # An input's reasons are: too low, too high, missing, one for each code, one for each category.
 _MISSING, _FIRST_CODE = 2, 3
@@ -33,7 +32,7 @@ class Reasoner:
         self,
         document: Document,
         crisp_reasons: Sequence[Reason],
-        sides: Callable[[Floats, Floats], Sides],
+        sides: Callable[[Floats, Floats, Floats], Sides],
     ) -> None:
         compiler, reasons, firsts = Compiler(document.inputs), list(crisp_reasons), []
         for name in document.scored_inputs:
@@ -44,10 +43,14 @@ class Reasoner:
         self._crisp, self._firsts = len(crisp_reasons), np.array(firsts, np.int64)
         self.reasons = tuple(reasons)
 
-    def choose(self, values: Floats, holds: Floats, contributions: Floats) -> NDArray[np.int32]:
+    def choose(
+        self, values: Floats, holds: Floats, contributions: Floats, blocks: Floats
+    ) -> NDArray[np.int32]:
         """For each row, indices into `reasons`, and then NO_REASON up to the array's width."""
-        states, sides = self._states.strengths(values), self._sides(values, contributions)
-        return _choose(holds, self._firsts, states, sides, contributions)
+        states, sides = self._states.strengths(values), self._sides(values, contributions, blocks)
+        chosen = np.full((len(contributions), self._crisp + INPUT_REASONS), NO_REASON, np.int32)
+        _choose(holds, self._firsts, states, sides, contributions, chosen)
+        return chosen
 
     def with_points(self, chosen: list[int], contributions: dict[str, float]) -> list[Reason]:
         reasons = []
@@ -98,12 +101,16 @@ def _state(compiler: Compiler, name: str, spec: Input) -> Register:
 
 @kernel
 def _choose(
-    holds: Floats, firsts: Integers, states: Floats, sides: Sides, contributions: Floats
-) -> NDArray[np.int32]:
+    holds: Floats,
+    firsts: Integers,
+    states: Floats,
+    sides: Sides,
+    contributions: Floats,
+    chosen: NDArray[np.int32],
+) -> None:
     """`holds` has a row for each crisp rule; `states` and `sides`, one for each scored input."""
     crisp, (rows, players) = len(holds), contributions.shape
-    chosen = np.full((rows, crisp + INPUT_REASONS), NO_REASON, np.int32)
-    passed = np.empty(players, np.bool_)
+    costs = np.empty(players)
     for row in range(rows):
         count = 0
         for rule in range(crisp):
@@ -111,14 +118,13 @@ def _choose(
                 chosen[row, count] = rule
                 count += 1
         for player in range(players):
-            passed[player] = sides[player, row] == AT_BEST
+            costs[player] = contributions[row, player] if sides[player, row] >= 0 else 0.0
         for place in range(count, count + INPUT_REASONS):
             costliest, points = NO_REASON, 0.0
             for player in range(players):
-                if contributions[row, player] < points and not passed[player]:
-                    costliest, points = player, contributions[row, player]
+                if costs[player] < points:
+                    costliest, points = player, costs[player]
             if costliest == NO_REASON:
                 break
-            passed[costliest], state = True, int(states[costliest, row])
+            costs[costliest], state = 0.0, int(states[costliest, row])
             chosen[row, place] = firsts[costliest] + (state if state else sides[costliest, row])
-    return chosen

@@ -7,22 +7,21 @@ import numpy as np
 from scorewright.compiled import Floats, inlined, kernel
 
 
-@kernel
+@inlined
 def cents(points: float) -> float:
     """Whole hundredths of a point. Adding 0 turns −0 into 0."""
     return float(np.rint(points * 100)) + 0.0
 
 
 @kernel
-def rounded_parts(parts: Floats, totals: Floats) -> Floats:
-    """Parts [parts, rows] as [rows, parts] that add up to the totals. NaN counts as 0."""
-    rounded, exact = np.empty(parts.shape[::-1]), np.empty(len(parts))
+def rounded_parts(parts: Floats, totals: Floats, base: float) -> Floats:
+    """Parts [parts, rows] as [rows, parts] that add up to the totals less `base`. NaN counts 0."""
+    rounded, exact = np.empty((len(totals), len(parts))), np.empty(len(parts))
     for row in range(len(totals)):
         for part in range(len(parts)):
             exact[part] = parts[part, row] if parts[part, row] == parts[part, row] else 0.0
-        round_together(
-            exact, cents(totals[row]) if totals[row] == totals[row] else 0.0, rounded, row
-        )
+        total = cents(totals[row] - base) if totals[row] == totals[row] else 0.0
+        round_together(exact, total, rounded, row)
     return rounded
 
 

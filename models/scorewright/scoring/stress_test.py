@@ -37,31 +37,33 @@ class StressTest:
 
         Blanks are filled one after another, and one that is worse than its stress value stays.
         """
-        lowest, lowered = score.copy(), np.zeros((len(score), len(self._values)), bool)
-        blank = self._blanks(values)
-        rows = np.flatnonzero(blank.any(axis=0))
-        filled, blank = values.take(rows, axis=1), blank[:, rows]
-        for at in np.flatnonzero(blank.any(axis=1)):
-            own, position = np.flatnonzero(blank[at]), self._positions[at]
-            trial = filled.take(own, axis=1)
-            trial[position] = self._values[at]
-            is_lower = (scores := self._score(trial)) < lowest[rows[own]]
-            filled[position, own[is_lower]] = self._values[at]
-            lower = rows[own[is_lower]]
-            lowest[lower], lowered[lower, at] = scores[is_lower], True
-        return lowest, lowered
+        return self._lowest(values, score, self._blanks(values))
 
     def failures(self, values: Floats, score: Floats, approve_from: float) -> NDArray[np.bool_]:
         """[rows, `warnings`]: the blanks that take an approvable score under the cut-off."""
-        failed = np.zeros((len(score), len(self._values)), bool)
-        if (blank := self._blanks(values)).any():
-            rows = np.flatnonzero(blank.any(axis=0) & (score >= approve_from))
-            lowest, lowered = self.lowest(values.take(rows, axis=1), score[rows])
-            failed[rows] = lowered & (lowest < approve_from)[:, None]
-        return failed
+        if np.count_nonzero(blank := self._blanks(values)):
+            blank &= score >= approve_from
+        if not np.count_nonzero(blank):
+            return blank.T
+        lowest, lowered = self._lowest(values, score, blank)
+        return lowered & (lowest < approve_from)[:, None]
+
+    def _lowest(
+        self, values: Floats, score: Floats, blank: NDArray[np.bool_]
+    ) -> tuple[Floats, NDArray[np.bool_]]:
+        lowest, lowered, filled = score.copy(), np.zeros(blank.shape, bool), values.copy()
+        for at in blank.any(axis=1).nonzero()[0].tolist():
+            rows, position = blank[at].nonzero()[0], self._positions[at]
+            trial = filled.take(rows, axis=1)
+            trial[position] = self._values[at]
+            scores = self._score(trial)
+            lower = rows[is_lower := scores < lowest[rows]]
+            filled[position][lower], lowered[at][lower] = self._values[at], True
+            lowest[lower] = scores[is_lower]
+        return lowest, lowered.T
 
     def _blanks(self, values: Floats) -> NDArray[np.bool_]:
-        blank: NDArray[np.bool_] = np.isnan(own := values[self._positions])
+        blank: NDArray[np.bool_] = np.isnan(own := values.take(self._positions, axis=0))
         for at, code in self._codes:
             blank[at] |= own[at] == code
         return blank
