@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import islice, pairwise
 
 import polars as pl
@@ -42,7 +41,7 @@ def _without(table: Chunk, rows: set[int]) -> Chunk:
     keep = ~table.rows.is_in(list(rows))
     errors = {row: error for row, error in table.errors.items() if row not in rows}
     frame = table.frame.filter(keep)
-    return replace(table, frame=frame, rows=table.rows.filter(keep), errors=errors)
+    return Chunk(frame, table.rows.filter(keep), errors, table.progress)
 
 
 def _rows_like(frame: pl.DataFrame, cells: Row) -> pl.Series:

@@ -12,6 +12,7 @@ class Chunk:
     rows: pl.Series  # each row's number in the file, as an editor or a spreadsheet shows it
     errors: dict[int, str] = field(default_factory=dict)  # by row number: why it cannot be read
     progress: float = 1.0  # the share of the file that has been read
+    lines: pl.Series | None = None  # the rows as written, if they are just cells between commas
 
 
 @dataclass(frozen=True)

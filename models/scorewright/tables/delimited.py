@@ -3,10 +3,10 @@
 import csv
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
-import clevercsv
 import polars as pl
 
 from scorewright.errors import DataError
@@ -65,7 +65,11 @@ def _separator_of(lines: Sequence[str]) -> str:
     sample = "\n".join(line for line in lines if line.strip()).replace("\0", "?")
     if len(sample) > _SNIFFED_CHARACTERS:
         sample = sample[:_SNIFFED_CHARACTERS].rsplit("\n", 1)[0]
-    dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS) if sample else None
+    if not any(other in sample for other in _SEPARATORS if other != ","):
+        return ","
+    import clevercsv  # It takes longer to import than ten rows take to score.
+
+    dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS)
     return (dialect and dialect.delimiter) or ","
 
 
@@ -110,7 +114,7 @@ def _grids(
             lines = lines.slice(used)
             last = following is None and lines.is_empty()
             errors = {first_row + start: error for start, error in grid.errors.items()}
-            yield Chunk(grid.frame, grid.rows + first_row, errors, progress), last
+            yield replace(grid, rows=grid.rows + first_row, errors=errors, progress=progress), last
             first_row += used
             if last:
                 return
@@ -124,7 +128,8 @@ def _parse(lines: pl.Series, stop: int, separator: str, width: int) -> tuple[Chu
     Polars reads the lines that are whole, well-formed rows. It would pad a short row and give up
     at a stray quote, so Python's csv module reads the others.
     """
-    regular = _are_regular(lines.head(stop), separator, width).to_numpy(writable=True)
+    quote = '"' if lines.str.contains('"', literal=True).any() else None
+    regular = _are_regular(lines.head(stop), separator, quote, width).to_numpy(writable=True)
     records: dict[int, _Record] = {}
     used = 0
     irregular = (~regular).nonzero()[0].tolist()
@@ -140,8 +145,11 @@ def _parse(lines: pl.Series, stop: int, separator: str, width: int) -> tuple[Chu
     schema = {str(index): pl.String for index in range(width)}
     starts = pl.Series(regular.nonzero()[0])
     # A header line of our own keeps Polars from taking the first row for anything special.
-    body = pl.concat([pl.Series([separator.join(schema)]), lines.gather(starts)]).str.join("\n")
-    frame = pl.read_csv(body.cast(pl.Binary).item(), separator=separator, infer_schema=False)
+    whole = lines.gather(starts)
+    body = pl.concat([pl.Series([separator.join(schema)]), whole]).str.join("\n")
+    frame = pl.read_csv(
+        body.cast(pl.Binary).item(), separator=separator, quote_char=quote, infer_schema=False
+    )
     if records:
         cells = [(record.cells + [""] * width)[:width] for record in records.values()]
         others = pl.DataFrame(cells, schema, orient="row").select(pl.all().replace("", None))
@@ -152,12 +160,13 @@ def _parse(lines: pl.Series, stop: int, separator: str, width: int) -> tuple[Chu
         for start, record in records.items()
         if record.error or len(record.cells) != width
     }
-    return Chunk(frame, starts, errors), max(used, stop)
+    is_plain = separator == "," and not quote and not records
+    return Chunk(frame, starts, errors, lines=whole if is_plain else None), max(used, stop)
 
 
-def _are_regular(lines: pl.Series, separator: str, width: int) -> pl.Series:
+def _are_regular(lines: pl.Series, separator: str, quote: str | None, width: int) -> pl.Series:
     regular = lines != ""
-    if lines.str.contains('"', literal=True).any():
+    if quote:
         cell = rf'(?:[^"{separator}]*|"(?:[^"]|"")*")'
         regular &= lines.str.contains(rf"^{cell}(?:[{separator}]{cell})*$")
         lines = lines.str.replace_all('"[^"]*"', "")

@@ -96,7 +96,8 @@ def cut_out(grid: Chunk, layout: Layout, notes: list[str], *, last: bool) -> Chu
 
     refuse_patterns(layout.names.values())
     frame = pl.DataFrame({name: grid.frame[column] for column, name in layout.names.items()})
-    return records_only(replace(grid, frame=frame), layout.header, notes, last=last)
+    table = replace(grid, frame=frame, lines=None if layout.beside else grid.lines)
+    return records_only(table, layout.header, notes, last=last)
 
 
 def without_twins(frame: pl.DataFrame) -> pl.DataFrame:

@@ -14,6 +14,8 @@ from scorewright.tables.cells import as_text
 # A sign before nothing but a figure is a number or a telephone number, and runs nothing.
 _FORMULA = r"^[\t\r]|^\s*[=@＝＠]|^\s*[+\-＋－](?s:.*)[^0-9\s.,%'\p{Sc}]"  # noqa: RUF001
 _FIGURE = r"^ *[+-][0-9., ]+(?:[eE][+-]?[0-9]+| ?[A-Z]{3})? *$"
+_HARMLESS_CELL = r"(?:[^\s=@＝＠+\-＋－,][^,]*|[+-](?:[0-9.]+(?:[eE][+-]?[0-9]+)?)?)?"  # noqa: RUF001
+_HARMLESS_LINE = f"^{_HARMLESS_CELL}(?:,{_HARMLESS_CELL})*$"
 
 
 class Writer(Protocol):
@@ -34,13 +36,22 @@ class CsvWriter:
     def __init__(self, schema: pl.Schema) -> None:
         self._header = pl.DataFrame([schema.names()], orient="row")
 
-    def encode(self, frame: pl.DataFrame) -> bytes:
+    def encode(self, frame: pl.DataFrame, lines: pl.Series | None = None) -> bytes:
+        """`lines` holds cells that go before the frame's, and that `can_copy` has passed."""
         buffer = io.BytesIO()
         columns = [
             column if column.dtype.is_numeric() else _defused(as_text(column)) for column in frame
         ]
-        pl.DataFrame(columns).write_csv(buffer, include_header=False)
+        if lines is None:
+            pl.DataFrame(columns).write_csv(buffer, include_header=False)
+        else:  # Polars would put quotes around the lines.
+            cells = pl.DataFrame([lines.alias(""), *map(_quoted, columns)])
+            cells.write_csv(buffer, include_header=False, quote_style="never")
         return buffer.getvalue()
+
+    def can_copy(self, lines: pl.Series | None) -> bool:
+        """Whether a chunk's lines can be written as they were read, which is far quicker."""
+        return lines is not None and bool(lines.str.contains(_HARMLESS_LINE).all())
 
     def write(self, chunks: Iterable[bytes], file: BinaryIO) -> None:
         file.write(self.encode(self._header))
@@ -87,3 +98,10 @@ def _defused(text: pl.Series) -> pl.Series:
     if not runs.any():
         return text
     return ("'" + text).zip_with(runs & ~text.str.contains(_FIGURE), text).alias(text.name)
+
+
+def _quoted(column: pl.Series) -> pl.Series:
+    if column.dtype != pl.String or not (needed := column.str.contains('[",\r\n]')).any():
+        return column
+    quoted = '"' + column.str.replace_all('"', '""', literal=True) + '"'
+    return quoted.zip_with(needed, column).alias(column.name)

@@ -6,11 +6,13 @@ import time
 import polars as pl
 import pytest
 
+import scorewright
 from scorewright.formats import text
 from scorewright.tables import reading
 from scorewright.tables.reading import read_table
 from scorewright.tables.scoring import files
 from scorewright.tables.scoring.results import RESULT_SCHEMA
+from scorewright.tables.writing import CsvWriter
 from scorewright_service.cli import main
 from tests.tables.scoring import loan_book
 
@@ -132,3 +134,24 @@ def test_an_interrupted_run_leaves_the_earlier_file_and_no_draft(folder, stop):
     assert run.returncode == 128 + stop
     assert (folder / "out.csv").read_text() == "earlier"
     assert {path.name for path in folder.iterdir()} == {"model.json", "book.csv", "out.csv"}
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_copied"),
+    [(cell, True) for cell in ("", "a b ", "-", "-1.5", "+2e-05", "Zoë", "a=b")]
+    + [(cell, False) for cell in ("=A1", " =A1", "-A1", "+1+A1", "@a", "\tx", "-e5", '"a,b"')],
+)
+def test_lines_are_copied_only_where_writing_their_cells_gives_the_same(
+    score, folder, monkeypatch, cell, is_copied
+):
+    data = loan_book.model().document.to_data()
+    data["inputs"]["net_income"]["reason"] = '=Too "low", we fear'
+    scorewright.load(data).save("model.json")
+    rows = f"{cell},20,16000,3,rent,x\n\n2,2000,n/a,3,owner,{cell}\n"
+    (folder / "book.csv").write_text("id,net_income,amount,rate,home,score\n" + rows * 2)
+    verdicts, can_copy = [], CsvWriter.can_copy
+    monkeypatch.setattr(CsvWriter, "can_copy", lambda *given: verdicts.append(can_copy(*given)))
+    by_cells = score("book.csv")[1]
+    monkeypatch.setattr(CsvWriter, "can_copy", can_copy)
+    assert (score("book.csv")[1], verdicts) == (by_cells, [is_copied])
+    assert '"\'=Too ""low"", we fear"' in by_cells

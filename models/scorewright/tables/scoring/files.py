@@ -14,9 +14,9 @@ from scorewright.scoring.today import Day
 from scorewright.tables.chunks import Chunk
 from scorewright.tables.reading import Table
 from scorewright.tables.scoring.inputs import read_chunk
-from scorewright.tables.scoring.results import beside, result_columns
+from scorewright.tables.scoring.results import beside, score_batch
 from scorewright.tables.scoring.threads import in_order, piece_rows
-from scorewright.tables.writing import Writer
+from scorewright.tables.writing import CsvWriter, Writer
 
 # Enough to show what kind of thing went wrong; the output's `error` column has them all.
 ERRORS_LISTED = 10
@@ -61,7 +61,9 @@ def score_file(
 
     def score(chunk: Chunk) -> _Scored:
         batch = read_chunk(model, chunk, table.number_format, as_of)
-        results = result_columns(model, model.decide(batch, reasons=reasons))
+        results = score_batch(model, batch, reasons=reasons)
+        if isinstance(writer, CsvWriter) and writer.can_copy(chunk.lines):
+            return _Scored(writer.encode(results, chunk.lines), _summary(chunk, results))
         return _Scored(writer.encode(beside(chunk.frame, results)), _summary(chunk, results))
 
     def counted(pieces: Iterable[_Scored]) -> Iterator[object]:
@@ -87,6 +89,7 @@ def _pieces(chunks: Iterable[Chunk], most_rows: int) -> Iterator[Chunk]:
                 chunk,
                 frame=chunk.frame.slice(part * rows, rows),
                 rows=chunk.rows.slice(part * rows, rows),
+                lines=None if chunk.lines is None else chunk.lines.slice(part * rows, rows),
                 progress=done + (chunk.progress - done) * (part + 1) / parts,
             )
         done = chunk.progress

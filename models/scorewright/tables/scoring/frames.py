@@ -1,18 +1,15 @@
 """Scoring a table: the same columns and rows out, with the results beside them."""
 
-from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar, cast
 
-import numpy as np
 import polars as pl
 
-from scorewright.errors import ErrorDetail
-from scorewright.scoring.batch import Batch
 from scorewright.scoring.pipeline import Pipeline
 from scorewright.scoring.today import Day
 from scorewright.tables.frames import Frame, headers_of
 from scorewright.tables.scoring.inputs import read_batch
-from scorewright.tables.scoring.results import beside, renamed_columns, result_columns
+from scorewright.tables.scoring.results import beside, renamed_columns, score_batch
 from scorewright.tables.scoring.threads import in_order, piece_rows
 
 if TYPE_CHECKING:
@@ -26,22 +23,11 @@ def score_table(
 ) -> SameKind:
     """Score a Polars or pandas frame on all cores. A bad row gets its `error`."""
     table = cast(Frame, frame)
-    pieces = _split(read_batch(model, table, as_of=as_of), piece_rows(reasons))
-    results = pl.concat(
-        in_order(lambda piece: result_columns(model, model.decide(piece, reasons=reasons)), pieces)
-    )
+    pieces = read_batch(model, table, as_of=as_of).split(piece_rows(reasons))
+    results = pl.concat(in_order(partial(score_batch, model, reasons=reasons), pieces))
     if isinstance(table, pl.DataFrame):
         return cast(SameKind, beside(table, results))
     return cast(SameKind, _beside_pandas(table, results))
-
-
-def _split(batch: Batch, rows: int) -> Iterator[Batch]:
-    errors: dict[int, dict[int, list[ErrorDetail]]] = {}
-    for row, found in batch.errors.items():
-        errors.setdefault(row // rows, {})[row % rows] = found
-    for index, start in enumerate(range(0, max(1, batch.values.shape[1]), rows)):
-        values = np.ascontiguousarray(batch.values[:, start : start + rows])
-        yield Batch(values, errors.get(index, {}))
 
 
 def _beside_pandas(frame: "pd.DataFrame", results: pl.DataFrame) -> "pd.DataFrame":

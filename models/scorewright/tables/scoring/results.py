@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from scorewright.scoring.batch import Batch
 from scorewright.scoring.pipeline import Pipeline
 from scorewright.scoring.result import DECISIONS, PolicyWarning
 from scorewright.scoring.scores import Scores
@@ -28,6 +29,7 @@ RESULT_SCHEMA = pl.Schema(
     }
 )
 INPUT_PREFIX = "input_"
+_CACHED_ROWS = 2_000  # What scoring makes of so many stays in the processor's cache.
 
 
 def result_schema(model: Pipeline) -> pl.Schema:
@@ -42,6 +44,17 @@ def result_schema(model: Pipeline) -> pl.Schema:
         | ({"grade": pl.String} if model.document.grades else {})
         | {f"offer_{name}": pl.Float64 for name in model.document.offers}
     )
+
+
+def score_batch(model: Pipeline, batch: Batch, *, reasons: bool) -> pl.DataFrame:
+    unshown = dict.fromkeys(("factor_matches", "contributions", "variables"), np.empty(0))
+    parts = [
+        model.decide(part, reasons=reasons)._replace(**unshown)
+        for part in batch.split(_CACHED_ROWS)
+    ]
+    fields = zip(Scores._fields, zip(*parts, strict=True), strict=True)
+    joined = (batch.errors if name == "errors" else np.concatenate(own) for name, own in fields)
+    return result_columns(model, Scores._make(joined))
 
 
 def result_columns(model: Pipeline, scores: Scores) -> pl.DataFrame:

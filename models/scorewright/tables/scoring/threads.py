@@ -12,7 +12,7 @@ Done = TypeVar("Done")
 
 def piece_rows(reasons: bool) -> int:
     """A fraction of a second's work: long beside Python's share of it, short for Ctrl-C."""
-    return 5_000 if reasons else 50_000
+    return 20_000 if reasons else 50_000
 
 
 def in_order(work: Callable[[Item], Done], items: Iterable[Item]) -> Generator[Done, None, None]:
