@@ -48,6 +48,9 @@ FIELDS = {
     "by": "Depends on",
     "locked": "Kept by tuning",
 }
+# What the check's advice names.
+ADVISED = {key: FIELDS[key] for key in ("min", "max", "monotone", "lambda_cut", "alpha_cut")}
+ADVISED |= {"higher_is": "Higher is", "low_match": "Low match", "no_offer": "No offer"}
 OPERATORS = {
     "min": "Minimum",
     "max": "Maximum",

@@ -41,6 +41,7 @@ templates.globals |= {
     "thresholds": thresholds,
     "in_labels": factors.in_labels,
     "is_on": is_on,
+    "ADVISED": part_words.ADVISED,
     "field_label": part_words.field_label,
     "value_in_words": part_words.value_in_words,
     "JOB_LABELS": formatting.JOB_LABELS,

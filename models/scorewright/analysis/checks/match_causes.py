@@ -150,8 +150,8 @@ class _Signs:
         settings = inference.model_dump(exclude={"or_"}) | {"and": trial}
         mean = self._mean_with(inference=settings)
         if mean >= HEALTHY_MATCH[0] if is_low else mean <= HEALTHY_MATCH[1]:
-            spelt = "min" if trial == "min" else "{werners: 0.5}"
-            evidence = f"the operator: with `and: {spelt}` and its own OR, the mean is {mean:.2f}"
+            spelt = "the minimum" if trial == "min" else "Werners at 0.5"
+            evidence = f"the operator: with {spelt} as AND, and its OR, the mean is {mean:.2f}"
             yield Cause("wrong_operator", evidence, "Try that operator, and compare the impact.")
 
     def _opposed(self) -> Iterator[Cause]:

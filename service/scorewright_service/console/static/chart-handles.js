@@ -29,13 +29,15 @@ function drag(chart, spec, handle, dot, pressed) {
   const { elements } = chart.canvas.closest("form");
   const start = { ...handle };
   const fields = [handle.xField, handle.yField].map((name) => name && elements.namedItem(name));
+  const typed = fields.map((field) => field?.value);
   isDragging = true;
   dot.setPointerCapture(pressed.pointerId);
   dot.onpointermove = ({ clientX, clientY }) => {
     const { x, y } = moved(chart, spec, start, [clientX - pressed.clientX, clientY - pressed.clientY]);
     handle.x = x;
     for (const other of spec.handles) if (other.yField && other.yField === handle.yField) other.y = y;
-    for (const [field, value] of [[fields[0], x], [fields[1], y]]) if (field) field.value = value;
+    if (fields[0]) fields[0].value = x === start.x ? typed[0] : x;
+    if (fields[1]) fields[1].value = y === start.y ? typed[1] : y;
     chart.draw();
   };
   dot.onlostpointercapture = () => {
@@ -68,7 +70,7 @@ export function handles(spec) {
           pressed.preventDefault();
           drag(chart, spec, handle, dot, pressed);
         };
-        chart.canvas.after(dot);
+        chart.canvas.parentElement.append(dot);
         dots.set(handle, dot);
       }
     },
