@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from scorewright import Model
+from scorewright.analysis.probing.applicants import Application
 from scorewright.scoring.result import DECISIONS
 from scorewright_service.console import charts
-from scorewright_service.console.examples import crowd, example
+from scorewright_service.console.examples import crowd
 from scorewright_service.console.sweeps import axis_of, sweep
 
 
@@ -28,8 +29,8 @@ class Effect(NamedTuple):
     mixes: Mixes
 
 
-def effect_of(saved: Model, changed: Model, input_name: str, example_label: str) -> Effect:
-    axis, application = axis_of(changed.document, input_name), example(saved, example_label)
+def effect_of(saved: Model, changed: Model, input_name: str, application: Application) -> Effect:
+    axis = axis_of(changed.document, input_name)
     curves = {
         "As set here": sweep(changed, application, axis),
         "As saved": sweep(saved, application, axis),

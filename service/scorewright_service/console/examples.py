@@ -40,11 +40,6 @@ def examples(model: Model) -> dict[str, Application]:
     return found
 
 
-def example(model: Model, label: str) -> Application:
-    known = examples(model)
-    return known.get(label, known[TYPICAL])
-
-
 def first_example(model: Model) -> str:
     """One near the cut-offs has rules on both sides, and so the most to show."""
     return _LABELS["refer"] if _LABELS["refer"] in examples(model) else TYPICAL

@@ -9,9 +9,12 @@ from playwright.sync_api import expect
 from scorewright.document import parse_document
 from scorewright_service.console.formatting import beside
 from tests.service.console.browsing import follow, serve
+from tests.service.console.visitor import Visitor, text_of
 from tests.service.harness import APPLICATION
 from tests.service.releases.desk import STRICTER, ok
 from tests.service.releases.factor_model import loan_in_points
+
+PREVIEW = {"example": "Referred", "and": "min", "lambda": "1", "alpha": "0"}
 
 
 def field(page, name):
@@ -40,6 +43,9 @@ def test_the_plot_keeps_its_applicant_and_draws_the_active_version_too(bank, sig
     assert [each.input_value() for each in values.all()] == applicant
     after = lines(page)
     assert after["Version 1, active"] == before["Draft"] != after["Draft"]
+    standing = page.locator("#standing strong").first.inner_text()
+    preview = Visitor(bank.server, "editor").post(f"{bank.pages}/inference/preview", PREVIEW)
+    assert re.search(rf"As saved\D*{standing}", text_of(preview))
 
     fill(page, income=101)
     page.get_by_label("Input to move").select_option("home")

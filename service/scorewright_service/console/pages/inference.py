@@ -16,6 +16,7 @@ from scorewright.document.inference import (
     Inference,
     Operator,
 )
+from scorewright_service.console.applicant_form import ApplicantForm
 from scorewright_service.console.edit_forms import Base, number
 from scorewright_service.console.editing import (
     back_to,
@@ -26,7 +27,6 @@ from scorewright_service.console.editing import (
     save,
 )
 from scorewright_service.console.effect import effect_of
-from scorewright_service.console.examples import example, examples
 from scorewright_service.console.formatting import anchor
 from scorewright_service.console.guard import pages
 from scorewright_service.console.request_context import RequestContext, TheContext
@@ -56,7 +56,7 @@ def page(context: TheContext, name: str) -> Response:
         methods=_METHODS,
         duals=DUALS,
         with_parameter=_WITH_PARAMETER,
-        examples=examples(selected.model),
+        examples=ApplicantForm.of(context, name).examples,
         input="" if selected.document.factors else first_input(selected.document),
         terms=_terms(selected.document),
     )
@@ -65,8 +65,8 @@ def page(context: TheContext, name: str) -> Response:
 @router.post("/inference/preview")
 @preview_route
 def preview(context: TheContext, name: str) -> Response:
-    saved, label = selected_model(context, name).model, context.text("example")
-    application = example(saved, label)
+    form = ApplicantForm.of(context, name)
+    saved, application = form.selected.model, form.application(form.selected.document)
     changed = Model(previewed(saved.document, _edit(context, saved.document)))
     before, after = saved.score(application, reasons=False), explain(changed, application)
     sets = [after.output] if after.output else after.factors
@@ -78,7 +78,7 @@ def preview(context: TheContext, name: str) -> Response:
         before=before,
         after=after,
         shown=shown,
-        effect=effect_of(saved, changed, input, label),
+        effect=effect_of(saved, changed, input, application),
     )
 
 

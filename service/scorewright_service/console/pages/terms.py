@@ -10,6 +10,7 @@ from scorewright.document import Document
 from scorewright.document.inference import Output
 from scorewright.document.inputs import CategoryInput, Input
 from scorewright_service.console import term_form
+from scorewright_service.console.applicant_form import ApplicantForm
 from scorewright_service.console.charts import input_terms, output_terms
 from scorewright_service.console.edit_forms import Base
 from scorewright_service.console.editing import (
@@ -21,7 +22,6 @@ from scorewright_service.console.editing import (
     save,
 )
 from scorewright_service.console.effect import effect_of
-from scorewright_service.console.examples import first_example
 from scorewright_service.console.guard import pages
 from scorewright_service.console.part_words import CORNERS
 from scorewright_service.console.request_context import RequestContext, TheContext
@@ -157,4 +157,6 @@ def _picture(context: RequestContext, saved: Model, changed: Model, input: str) 
         chart, input = output_terms(document, spec.name), first_input(document, spec.name)
     else:
         chart = input_terms(document, input)
-    return {"chart": chart, "effect": effect_of(saved, changed, input, first_example(saved))}
+    form = ApplicantForm.of(context, context.request.path_params["name"])
+    effect = effect_of(saved, changed, input, form.application(saved.document))
+    return {"chart": chart, "effect": effect}
