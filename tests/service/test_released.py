@@ -48,6 +48,20 @@ def restore(release, database_url):
     return kind
 
 
+def assert_retry_is_answered_as_at_first(server):
+    database, reference = server.service.database, "A-84"  # also its idempotency key
+    query = select(*decisions.table.c["application", "protected", "answer"])
+    with database.reading() as connection:
+        row = connection.execute(query.where(decisions.table.c.reference == reference)).one()
+    sent = {"application": json.loads(row.application), "protected": json.loads(row.protected)}
+    retry = server.client("admin", "ann").post(
+        "/v1/models/demo-loan/score",
+        json=sent | {"reference": reference},
+        headers={"Idempotency-Key": reference},
+    )
+    assert retry.text == row.answer
+
+
 def test_its_database_is_sealed_when_it_is_upgraded(release, database_url):
     restore(release, database_url)
     with open_database(database_url) as database:
@@ -80,5 +94,6 @@ def test_its_database_reads_back_and_replays(release, database_url):
                 assert replay.status_code == 410
             else:
                 assert replay.json()["identical"]
+        assert_retry_is_answered_as_at_first(server)
     finally:
         server.stop()

@@ -4,6 +4,7 @@ Uvicorn has none, and an ASGI application sees neither unfinished headers nor un
 """
 
 import asyncio
+from typing import Any
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
@@ -20,6 +21,29 @@ _MAX_HEADER_BYTES = 64 * 2**10
 
 # An export of unknown length holds its next piece, and the records that it was made from.
 _STREAM_BYTES = 3 * 2**20
+
+
+class _Joining:
+    """A transport that sends the headers of a success with its body, in place of before it.
+
+    A packet of their own would cost both ends a tenth of a scoring request.
+    """
+
+    __slots__ = ("_head", "_transport")
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._head: bytes | None = None  # empty once it is sent
+
+    def write(self, data: bytes) -> None:
+        if self._head is None and data.startswith(b"HTTP/1.1 200"):
+            self._head = data
+        else:
+            head, self._head = self._head or b"", b""
+            self._transport.write(head + data)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
 
 
 class Connection(HttpToolsProtocol):
@@ -56,6 +80,8 @@ class Connection(HttpToolsProtocol):
     def on_headers_complete(self) -> None:
         self._in_headers, self._in_body = False, True
         super().on_headers_complete()
+        if self.url.endswith(b"/score") and self.scope["method"] == "POST" and self.cycle:
+            self.cycle.transport = _Joining(self.transport)  # type: ignore[assignment]
 
     def on_message_complete(self) -> None:
         self._in_body, self._header_bytes = False, 0

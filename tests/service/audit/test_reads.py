@@ -46,6 +46,8 @@ def test_every_way_to_a_record_is_recorded_with_who_and_when(database, server, m
 
     Visitor(server, "underwriter").get(f"/console/decisions/{id}").raise_for_status()
     assert "read" in {each["action"] for each in listed(reader="underwriter", decision_id=id)}
+    shown = Visitor(server, "auditor").get(f"/console/decisions/{id}/reads").text
+    assert "Exported it<br><small>ann," in shown
     assert findings(database) == set()
 
 

@@ -17,7 +17,7 @@ from scorewright_service.errors import InvalidRequest
 from scorewright_service.fields import ShortText, VersionPeriod
 from scorewright_service.store.decision_search import Filter
 from scorewright_service.store.decisions import echo_of
-from scorewright_service.usecases import cases, decisions, reviews
+from scorewright_service.usecases import cases, decisions, reads, reviews
 
 router = pages(ROOT)
 
@@ -87,6 +87,12 @@ def remedies(context: TheContext, id: str) -> Response:
     found = context.call(decisions.find_remedies, id)
     document = context.call(decisions.deciding_model, id).document
     return context.fragment("parts/remedies.html", found=found, document=document, tried=[])
+
+
+@router.get("/decisions/{id}/reads")
+def who_read(context: TheContext, id: str, cursor: str = "") -> Response:
+    found = context.call(reads.list_reads, id, None, cursor, _A_PAGE)
+    return context.fragment("parts/reads.html", reads=found, id=id)
 
 
 @router.post("/decisions/{id}/replay")
