@@ -49,7 +49,7 @@ def restore(release, database_url):
 
 
 def assert_retry_is_answered_as_at_first(server):
-    database, reference = server.service.database, "A-84"  # also its idempotency key
+    database, reference = server.service.database, "A-83"  # also its idempotency key
     query = select(*decisions.table.c["application", "protected", "answer"])
     with database.reading() as connection:
         row = connection.execute(query.where(decisions.table.c.reference == reference)).one()
@@ -94,6 +94,7 @@ def test_its_database_reads_back_and_replays(release, database_url):
                 assert replay.status_code == 410
             else:
                 assert replay.json()["identical"]
-        assert_retry_is_answered_as_at_first(server)
+        if release.name != "0.1.0":  # whose fixture has no such request
+            assert_retry_is_answered_as_at_first(server)
     finally:
         server.stop()

@@ -21,11 +21,9 @@ _COMMON: dict[str, Any] = {"hide_parameters": True, "max_overflow": -1, "pool_us
 _OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 
 _PRAGMAS = (
-    "page_size = 8192",  # decisions are about 2 KB each, and would half fill the default page
     "journal_mode = WAL",
     "synchronous = FULL",  # NORMAL can lose commits when the power fails
     "fullfsync = ON",  # on macOS a plain fsync stops at the drive's cache
-    "wal_autocheckpoint = 250",  # requests wait while these 2 MB move from the WAL to the file
     "foreign_keys = ON",
     "secure_delete = ON",  # erased text is overwritten, not merely unlinked
 )
