@@ -1,7 +1,7 @@
 """An offer's decision table as a form: a column for each key, and cells in plain words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from scorewright.document import Document
@@ -56,10 +56,12 @@ class Table(NamedTuple):
                 del cells[at]
         return Table(by, rows)
 
-    def to_data(self, document: Document) -> list[list[Any]]:
+    def to_data(self, document: Document, kept: Mapping[tuple[str, ...], Any]) -> list[Any]:
+        """A row that reads as one of `kept` stays as the model file spells it."""
         columns = [values_of(document, key) for key in self.by]
         return [
-            [*map(_read, row[:-1], columns), number(row[-1], f"The offer in row {at}")]
+            kept.get(tuple(row))
+            or [*map(_read, row[:-1], columns), number(row[-1], f"The offer in row {at}")]
             for at, row in enumerate(self.rows, 1)
             if "".join(row).strip()
         ]

@@ -1,9 +1,12 @@
 """An edit as changes to parts of a document, so that it conflicts only where the same part changed.
 
-A part is a rule, a term, a grade, or one key of anything else. All work is on plain data.
+A part is a rule, a term, a grade, a table's row, a category, or one key of anything else.
+All work is on plain data.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from scorewright.document import Document, parse_document
@@ -85,10 +88,11 @@ def applied(document: Document, edit: Edit, *, force: bool = False) -> Document:
         if names := {old: new for old, new in names.items() if old in there}:
             document = renamed(document, path, names)
     data = document.to_data()
-    if (theirs := [*gone, *_clashes(data, edit.changes)]) and not force:
+    changes = [_rebased(change, part_at(data, change.path)) for change in edit.changes]
+    if (theirs := [*gone, *_clashes(data, changes)]) and not force:
         raise EditConflict(theirs)
     # An order that someone else has changed stays theirs.
-    for change in [each for each in edit.changes if _is_due(data, each)]:
+    for change in [each for each in changes if _is_due(data, each)]:
         if change.path[-1] == ORDER:
             _reorder(part_at(data, change.path[:-1]), change.after)
         else:
@@ -111,6 +115,29 @@ def put(data: dict[str, Any], path: Path, value: Any, above: Path = ()) -> None:
         data.pop(key, None)
     else:
         data[key] = value
+
+
+def _rebased(change: PartChange, now: Any) -> PartChange:
+    """A change to a table or to categories, on top of someone else's unless the two overlap."""
+    path, before, after = change
+    is_list = all(isinstance(each, list) for each in (before, after, now))
+    if not is_list or path[2:] not in (("table",), ("values",)) or now == before:
+        return change
+    theirs = _stretches(before, now)
+    both = theirs + [each for each in _stretches(before, after) if each not in theirs]
+    both.sort(key=lambda stretch: stretch[:2])
+    if any(end > start for (_, end, _), (start, _, _) in pairwise(both)):
+        return change
+    merged = list(before)
+    for start, end, items in reversed(both):
+        merged[start:end] = items
+    return PartChange(path, now, merged)
+
+
+def _stretches(before: list[Any], after: list[Any]) -> list[tuple[int, int, list[Any]]]:
+    """Each stretch of `before` that has changed, and what stands in its place."""
+    steps = SequenceMatcher(None, [*map(repr, before)], [*map(repr, after)]).get_opcodes()
+    return [(start, end, after[at:to]) for step, start, end, at, to in steps if step != "equal"]
 
 
 def _clashes(data: dict[str, Any], changes: Iterable[PartChange]) -> Iterator[PartChange]:

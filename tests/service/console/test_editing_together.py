@@ -122,6 +122,34 @@ def test_only_its_author_undoes_a_change_and_a_deleted_rule_comes_back_in_its_pl
     assert (list(draft["rules"]), draft["locked"]) == ([*rules, "later"], ["large-loan"])
 
 
+@pytest.mark.parametrize(
+    ("page", "name", "mine", "theirs", "both", "undone"),
+    [
+        (
+            *("offers?offer=rate", "cell", ["a", "4", "A; B", "9"], ["a", "5", "A; B", "8"]),
+            *([["a", 4], [["A", "B"], 8]], [["a", 5], [["A", "B"], 8]]),
+        ),
+        (
+            *("inputs?input=home", "values", "owner\nrent\nboat", "owner\nflat\nrent\nFalse"),
+            *(["owner", "flat", "rent", "boat"], ["owner", "flat", "rent", "False"]),
+        ),
+    ],
+)
+def test_rows_of_a_table_and_categories_count_one_by_one(
+    bank, pair, page, name, mine, theirs, both, undone
+):
+    def listed():
+        draft = bank.get("/draft")
+        return draft["offers"]["rate"]["table"] if name == "cell" else draft["inputs"]["home"][name]
+
+    first, second = (Form(each, f"{bank.pages}/{page}") for each in pair)
+    second.save({name: theirs})
+    entry = first.save({name: mine})
+    assert listed() == both
+    assert undo(bank, pair[0], entry).is_success
+    assert listed() == undone
+
+
 def test_two_people_may_each_add_the_first_entry(site, bank):
     eve = Visitor(site, "editor")
     forms = [Form(eve, f"{bank.pages}/grades") for _ in "AB"]

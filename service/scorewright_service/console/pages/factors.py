@@ -14,6 +14,7 @@ from scorewright.document import Document
 from scorewright.document.factors import Factor
 from scorewright.document.inputs import NumberInput
 from scorewright.document.shapes import Shape, all_corners
+from scorewright.document.syntax import Is, atoms, is_on
 from scorewright.errors import suggest
 from scorewright_service.console.edit_forms import Base, ends, number, refusal
 from scorewright_service.console.editing import (
@@ -38,7 +39,7 @@ from scorewright_service.console.points_curve import (
 )
 from scorewright_service.console.request_context import RequestContext, TheContext, validated
 from scorewright_service.console.selected_model import selected_model
-from scorewright_service.console.sweeps import first_input, input_of
+from scorewright_service.console.sweeps import input_of
 from scorewright_service.errors import Conflict, NotFound
 from scorewright_service.governance.edits import Edit, PartChange
 
@@ -59,10 +60,10 @@ def page(context: TheContext, name: str, factor: str = "", new: bool = False) ->
         return form_page(context, "factors.html", selected, factor="")
     factor = _existing(document, factor or next(iter(document.factors)))
     block, input = document.blocks[factor], context.text("input")
+    graded = _graded_inputs(document, factor)
     if input not in block.inputs:
-        input = first_input(document, factor) if block.inputs else ""
-    spec = document.inputs.get(input)
-    corners = corners_of(spec.terms) if isinstance(spec, NumberInput) else []
+        input = next(iter(graded or block.inputs), "")
+    corners = corners_of(graded[input].terms) if input in graded else []
     rules = list(block.rules) if is_movable(block.output) else []
     return form_page(
         context,
@@ -120,6 +121,19 @@ def _existing(document: Document, factor: str) -> str:
     if factor not in document.factors:
         raise NotFound(f"the model has no factor `{factor}`{suggest(factor, document.factors)}")
     return factor
+
+
+def _graded_inputs(document: Document, factor: str) -> dict[str, NumberInput]:
+    """The numbers whose terms it reads. Only their corners bend its curve."""
+    rules = filter(is_on, document.blocks[factor].rules.values())
+    return {
+        atom.input: spec
+        for rule in rules
+        for atom in atoms(rule.condition)
+        if isinstance(spec := document.inputs[atom.input], NumberInput)
+        and isinstance(atom, Is)
+        and atom.term in spec.terms
+    }
 
 
 def _picture(

@@ -17,7 +17,7 @@ from scorewright_service.console.request_context import RequestContext, TheConte
 from scorewright_service.console.selected_model import selected_model
 from scorewright_service.errors import Conflict, NotFound
 from scorewright_service.governance.edits import ORDER, Edit, PartChange
-from scorewright_service.usecases import checks_and_impact, drafts
+from scorewright_service.usecases import drafts
 
 router = pages()
 
@@ -50,14 +50,6 @@ def page(context: TheContext, name: str, offer: str = "", new: Kind | None = Non
         kind=new,
         **_table_values(document, offer, table),
     )
-
-
-@router.get("/offers/findings")
-def findings(context: TheContext, name: str, offer: str) -> Response:
-    document = context.call(drafts.draft_model, name).document
-    found = context.call(checks_and_impact.check, name, None).findings
-    own = [each for each in found if f"`{offer}`" in each.message]
-    return context.fragment("parts/offer_findings.html", document=document, findings=own)
 
 
 @router.post("/offers/table")
@@ -114,9 +106,11 @@ def _method(context: RequestContext, draft: Document, opened: dict[str, Any]) ->
         return {"formula": context.text("formula").strip()}
     if context.text("kind") == "table":
         table, was = Table.sent(context), validated(Offer, opened) if opened else None
-        if was and table == Table.of(draft, was.by, was.table):
-            return {}  # Its cells keep the spelling that they have in the model file.
-        return {"by": table.by, "table": table.to_data(draft)}
+        rows_shown = (
+            Table.of(draft, was.by, was.table).rows if was and list(was.by) == table.by else []
+        )
+        kept = dict(zip(map(tuple, rows_shown), opened.get("table", ()), strict=False))
+        return {"by": table.by, "table": table.to_data(draft, kept)}
     if opened:
         return {"range": ends(context)}
     typed = rows(context, "term", "value")

@@ -39,6 +39,20 @@ def findings(context: TheContext, name: str) -> Response:
     return context.fragment("parts/rule_findings.html", selected=selected, check=checked)
 
 
+@router.get("/rules/findings/block")
+def block_findings(context: TheContext, name: str, block: str) -> Response:
+    """The errors and warnings that name one factor or offer of the draft, or a rule of it."""
+    document = context.call(drafts.draft_model, name).document
+    rules = document.fuzzy_rules | document.offer_rules
+    own = {id for id, rule in rules.items() if rule.output == block}
+    found = [
+        each
+        for each in context.call(checks_and_impact.check, name, None).findings
+        if each.severity != "info" and (f"`{block}`" in each.message or own & {*each.rules})
+    ]
+    return context.fragment("parts/block_findings.html", document=document, findings=found)
+
+
 @router.get("/rules/row")
 def row(context: TheContext, name: str, id: str = "") -> Response:
     return _row(context, name, id, None)

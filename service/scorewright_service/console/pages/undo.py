@@ -1,5 +1,6 @@
 """Undoing a change that was saved."""
 
+from collections.abc import Container
 from typing import Annotated, Literal
 
 from fastapi import Response
@@ -33,7 +34,7 @@ def undo(context: TheContext, name: str) -> Response:
     except EditConflict as error:
         return conflict(context, draft, error, "undo")
     draft = draft_of(context, name)
-    choices = {
+    choices: dict[str, Container[str]] = {
         "input": draft.inputs,
         "factor": draft.factors,
         "offer": draft.offers,

@@ -33,7 +33,8 @@ function scales(spec) {
   const ground = { axis: "y", display: false, min: 0, max: 1.5 };
   if (!spec.second) return { x, y, ground };
   const second = { ...y, axis: "y", position: "right", min: 0, max: undefined, grid: { display: false } };
-  return { x, y, second: { ...second, title: { display: true, text: spec.second } } };
+  const rates = spec.series.filter(({ axis }) => axis === "second").flatMap(({ points }) => points.map(([, rate]) => rate));
+  return { x, y, second: { ...second, suggestedMax: Math.max(...rates), title: { display: true, text: spec.second } } };
 }
 
 function draw(canvas) {
