@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from scorewright.analysis.changes.parts import LABELS
 from scorewright.analysis.term_meanings import shape_in_words
 from scorewright.document import Document
 from scorewright.document.shapes import Shape
@@ -17,36 +18,17 @@ CORNERS = {
     "trapezoid": ("Zero up to", "Full from", "Full up to", "Zero from"),
     "rising": ("Zero up to", "Full from"),
 }
-# The forms' labels, by the key of the model file. Any other key is its own label.
-FIELDS = {
-    "min": "Lowest value",
-    "max": "Highest value",
-    "monotone": "Direction",
-    "path": "Place in the application",
-    "percent": "Is a percentage",
-    "special": "Special codes",
-    "values": "Categories",
-    "stress_value": "Stress value",
-    "stress_codes": "Codes that count as blank",
-    "marks": "Marks around a figure",
-    "unreadable": "Code for unreadable text",
+# The forms' labels, where their place on the page lets them differ.
+FIELDS = LABELS | {
     "reason": "Any other value",
     "reason_if_low": "Too low",
     "reason_if_high": "Too high",
     "reason_if_missing": "Missing",
     "policy": "Cut-offs",
-    "min_match": "Lowest match index to approve",
-    "pdo": "Points to double the odds",
-    "odds": "Odds of repayment",
     "limit": "Limit, in points",
     "network_share": "Network's share, in %",
-    "other_fields": "Fields that the model does not read",
-    "lambda_cut": "λ-cut",
-    "alpha_cut": "α-cut",
     "and": "AND",
     "or": "OR",
-    "by": "Depends on",
-    "locked": "Kept by tuning",
 }
 # What the check's advice names.
 ADVISED = {key: FIELDS[key] for key in ("min", "max", "monotone", "lambda_cut", "alpha_cut")}

@@ -133,7 +133,8 @@ class LiveModels:
             numbers = state.active_version or 0, *state.replaced_versions
             if numbers != self._loaded.get(name, _Loaded()).versions:
                 model = self._load_or_none(name, numbers[0])
-                self._loaded[name] = _Loaded(numbers, model, model and self._replaced(state, model))
+                replaced = self._replaced(state, model) if model else None
+                self._loaded[name] = _Loaded(numbers, model, replaced)
             wanted = state.challenger_version if state.challenger_share else None
             if wanted is not None and wanted != self._challengers.get(name, (0, None))[0]:
                 self._challengers[name] = wanted, self._load_or_none(name, wanted)

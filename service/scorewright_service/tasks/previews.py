@@ -97,7 +97,7 @@ def job_preview(database: Database, request: JobRequest, draft_json: str | None)
         missing = 1 - len(cells) / len(column)
         said = [] if becomes == "outcome" else remarks[key]
         columns.append(ColumnPreview(column.name, becomes, cells.n_unique(), missing, said))
-    return JobPreview(columns, general, found.error and _worded(found.error.parts, True))
+    return JobPreview(columns, general, _worded(found.error.parts, True) if found.error else None)
 
 
 def _remark(note: "Note") -> Remark:

@@ -50,4 +50,4 @@ def summarise(service: Service, caller: Caller, name: str, number: int | None) -
         for document in sent_to.values()
         for change in request_changes(document, after.document, is_rollback=is_rollback)
     )
-    return ChangeSummary(before and against, *_weighed(before, after), list(requests))
+    return ChangeSummary(against if before else None, *_weighed(before, after), list(requests))

@@ -1,10 +1,6 @@
 """The service behind a real Apache that compresses, and serves it under a path prefix."""
 
 import re
-import shutil
-import socket
-import subprocess
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -14,12 +10,12 @@ from scorewright_service.access import Role
 from scorewright_service.settings import Settings, read_settings
 from scorewright_service.store.database import open_database
 from scorewright_service.usecases.keys import create_key
+from tests.service.console.apache import apache_proxy
 from tests.service.console.visitor import PAGES, field, sign_in
-from tests.service.harness import SCORE, Server, eventually, http_client, item, loan
+from tests.service.harness import SCORE, Server, http_client, item, loan
 from tests.service.releases.desk import STRICTER, Desk, People, loan_book
 
-APACHE = shutil.which("apache2", path="/usr/sbin")
-MODULES = ("mpm_event", "authz_core", "proxy", "proxy_http", "headers", "filter", "deflate")
+MODULES = ("headers", "filter", "deflate", "brotli")
 PREFIX = "/risk/scoring"
 PATIENCE = 120_000  # Milliseconds
 
@@ -38,24 +34,7 @@ def prefixed_site(tmp_path_factory):
 @pytest.fixture(scope="module")
 def apache(site, prefixed_site, tmp_path_factory):
     """Its URL. `site` is at the root and under /told, and `prefixed_site` under PREFIX."""
-    if not APACHE:
-        pytest.skip("needs Debian's apache2-bin")
-    folder = tmp_path_factory.mktemp("apache")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    modules = (
-        f"LoadModule {name}_module /usr/lib/apache2/modules/mod_{name}.so"
-        for name in (*MODULES, "brotli")
-    )
-    Path(folder, "httpd.conf").write_text(
-        "\n".join(modules)
-        + f"""
-        ServerName localhost
-        Listen 127.0.0.1:{port}
-        User nobody
-        Group nogroup
-        PidFile pid
-        ErrorLog errors
+    directives = f"""
         AddOutputFilterByType BROTLI_COMPRESS;DEFLATE application/json text/html
         AllowEncodedSlashes NoDecode
         ProxyPass {PREFIX}/ {prefixed_site.url}/
@@ -64,16 +43,9 @@ def apache(site, prefixed_site, tmp_path_factory):
         <Location /told/>
             RequestHeader set X-Forwarded-Prefix /told
         </Location>
-        """
-    )
-    command = [APACHE, "-d", folder, "-f", "httpd.conf", "-D", "FOREGROUND"]
-    # Apache signals its whole process group when it stops.
-    with subprocess.Popen(command, start_new_session=True) as process:
-        try:
-            eventually((folder / "pid").exists, seconds=60)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            process.terminate()
+    """
+    with apache_proxy(tmp_path_factory.mktemp("apache"), MODULES, directives) as port:
+        yield f"http://127.0.0.1:{port}"
 
 
 def key_of(server, role="admin"):

@@ -230,7 +230,8 @@ def _example(models: list[Model], application: dict[str, Any]) -> Example:
     old, new = (model.score(own) for model, own in zip(models, sent, strict=True))
     side = int(new.decision == "decline" or old.decision == "approve")
     stricter, document = (old, new)[side], models[side].document
-    fields, values = document.fields_of(sent[side]), {}
+    fields = document.fields_of(sent[side])
+    values: dict[str, float | str | None] = {}
     rules = {
         reason.text: rule
         for reason in stricter.reasons

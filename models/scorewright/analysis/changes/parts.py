@@ -16,30 +16,29 @@ Kind: TypeAlias = Literal[
     "policy", "crisp_rule", "factor", "rule", "grades", "offer", "input", "network", "setting"
 ]
 
-_LABELS = {
-    "approve_from": "Approve from",
-    "decline_below": "Decline below",
-    "min_match": "Refer if the match index is under",
-    "and": "How AND combines conditions",
-    "or": "How OR combines conditions",
-    "lambda_cut": "λ-cut",
-    "alpha_cut": "α-cut",
-    "points": "Points at the reference odds",
-    "odds": "Reference odds, good to bad",
-    "pdo": "Points to double the odds",
+# By the key of the model file. Any other key is its own label.
+LABELS = {
     "min": "Lowest value",
     "max": "Highest value",
-    "monotone": "A higher value is",
-    "higher_is": "A higher value is",
+    "monotone": "Direction",
+    "path": "Place in the application",
+    "percent": "Is a percentage",
     "special": "Special codes",
-    "path": "Place in a request",
-    "changeable": "The applicant can change it",
-    "stress_value": "A blank is tested as",
-    "stress_codes": "Codes that are tested like a blank",
-    "by": "Depends on",
-    "locked": "Rules that tuning leaves alone",
+    "values": "Categories",
+    "stress_value": "Stress value",
+    "stress_codes": "Codes that count as blank",
+    "marks": "Marks around a figure",
+    "unreadable": "Code for unreadable text",
+    "min_match": "Lowest match index to approve",
+    "pdo": "Points to double the odds",
+    "odds": "Odds of repayment",
     "other_fields": "Fields that the model does not read",
-    "network_share": "The network's share",
+    "lambda_cut": "λ-cut",
+    "alpha_cut": "α-cut",
+    "by": "Depends on",
+    "locked": "Kept by tuning",
+    "and": "How AND combines conditions",
+    "or": "How OR combines conditions",
 }
 _TITLES = {"policy": "Cut-offs", "scale": "Points scale", "locked": "Locked rules"}
 _WORDED_APART = {"format", "inputs", "factors", "grades", "offers", "rules", "output"}
@@ -217,12 +216,16 @@ def _given(section: Section) -> dict[str, Any]:
 def _fields(topic: Topic, path: Path, data: Mapping[str, Any]) -> Iterator[tuple[Path, Part]]:
     for key, value in data.items():
         words = " to ".join(map(figure, value)) if key == "range" else in_words(value)
-        if path == ("inference",) and key in ("and", "or") and isinstance(value, dict):
+        if key == "network_share":
+            words = f"{value:.1%}"
+        elif key == "monotone":
+            words = f"higher is {value}"
+        elif path == ("inference",) and key in ("and", "or") and isinstance(value, dict):
             [(operator, parameter)] = value.items()
             words = f"the {operator.capitalize()} operator, at {figure(parameter)}"
         elif path == ("inference",):
             words = _spaced(words)
-        yield (*path, key), Part(topic, _LABELS.get(key) or _spaced(key).capitalize(), value, words)
+        yield (*path, key), Part(topic, LABELS.get(key) or _spaced(key).capitalize(), value, words)
 
 
 def _spaced(name: str) -> str:
