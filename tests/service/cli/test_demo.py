@@ -49,8 +49,8 @@ def check_console(url, keys):
     assert found["volumes"]["decisions"] == len(held_out) + 1
     granted, apart = found["outcomes"], found["never_granted"]
     assert min(granted["loans"], apart["outcomes"]) > 0
-    assert {each["outcome"] for each in waiting} == {None}
-    referred = {each["reference"] for each in waiting}
+    assert {each.get("outcome") for each in waiting} == {None}
+    referred = {each.get("reference") for each in waiting}
     settled = [s for n, s in enumerate(held_out["status"], 1) if f"demo-{n:04}" not in referred]
     assert granted["loans"] + apart["outcomes"] == len(settled)
     assert granted["defaults"] + apart["defaults"] == settled.count("bad")
