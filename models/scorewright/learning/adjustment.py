@@ -20,10 +20,10 @@ from scorewright.neural.training import NetworkOptions, Report, Stopping, fit_ne
 LIMITS = (10.0, 20.0, 40.0)
 # With the main effects taken, a smaller network does as well in a third of the time. What is left
 # comes slowly, after stretches without progress, so it gets more patience.
-ADJUSTING_NETWORK = NetworkOptions(hidden=(64,), ramps=12, folds=5, stopping=Stopping(patience=24))
+ADJUSTING_NETWORK = NetworkOptions(hidden=(64,), ramps=8, folds=5, stopping=Stopping(patience=24))
 # A directed network can add to an input's effect and never take from it, so it cannot learn that
 # two bad signs overlap. At the widest limit, learned rules leave it this share of their points.
-_CEDED = 0.12
+_CEDED = 0.16
 # Rules that hardly rank would make a point worth nothing, and pin the network to its limit.
 _LEAST_SLOPE = 0.25
 # The limit binds if it holds back this share of the rows by this much in log-odds.

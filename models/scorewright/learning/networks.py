@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logit
 
+from scorewright.analysis.statistics.metrics import shift_to
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.decision import Calibration
@@ -72,9 +73,13 @@ class Trainer(NamedTuple):
             progress=progress,
         )
         document = document.replace(format=FORMAT, network=fit.network)
-        if start.learned:
-            document = with_points(document, start.learned.points, fit.kept)
         score, unlimited = scale.inverse.at(fit.held_out), scale.inverse.at(fit.unlimited)
+        if start.learned:
+            # A network at its limit cannot mend the average, so the base points do.
+            shift = round(shift_to(sample.default_rate, score, sample.weights) * scale.slope)
+            document = with_points(document, start.learned.points, fit.kept)
+            document = document.replace(base_points=(document.base_points or 0) + shift)
+            score = score + shift / scale.slope
         network = logit(sample.default_rate) + np.nan_to_num(score - start.held_out)
         if document.factors and not start.learned:  # Written points stay, so the scale must give.
             covered = ~np.isnan(score)

@@ -17,15 +17,24 @@ from scorewright.neural.simd import LANES
 # An epoch has about this many steps, so that the schedule below means the same for any data.
 STEPS = 30
 SMALLEST_BATCH, LARGEST_BATCH = 32, 512
-# The share of hidden signals that each step drops. Past this many rows there is less need.
-DROPOUT, DROPOUT_ROWS = 0.25, 20_000
-WEIGHT_DECAY = 0.02
+DROPOUT_ROWS = 20_000  # Past this many rows there is less need of dropout.
 AVERAGED_EPOCHS = 4
 # A weight leaves zero only if its gradient is this many standard errors from zero. The bar starts
 # high and eases each epoch, like a lasso path, so stopping picks how sparse the network is.
-FIRST_BAR, LAST_BAR, EASING = 1.5, 0.3, 0.96
+FIRST_BAR, LAST_BAR = 1.5, 0.3
 # Little data is often best served by many small weights, so it starts gently and with a lower bar.
 GENTLE_START, GENTLE_EPOCHS, GENTLE_ROWS = 0.15, 10, 30_000
+
+
+class Regularisation(NamedTuple):
+    dropout: float  # the share of hidden signals that each step drops
+    decay: float
+    easing: float  # of the bar, in each epoch
+    pace: float  # the share of the law's usual rate
+
+
+# An adjustment is already held back by its limit, so it needs less, and makes finer steps.
+_ALONE, _ADJUSTING = Regularisation(0.25, 0.02, 0.96, 1), Regularisation(0.12, 0.005, 0.9, 0.75)
 
 
 class Step(NamedTuple):
@@ -68,29 +77,32 @@ def descend(setup: TrainingSetup, rows: Integers, random: np.random.Generator) -
     batches = -(-len(rows) // batch)
     cuts = np.arange(batches + 1) * len(rows) // batches
     law = _STEPS.get(options.law, _PLAIN)
-    law = law._replace(rate=float(options.rate or law.rate))
+    strength = _ADJUSTING if len(plan.offsets) else _ALONE
+    law = law._replace(rate=float(options.rate or law.rate * strength.pace))
     work = make_workspace(plan, min(batch, len(rows)))
     blanks = (setup.blank() for _ in range(4))
     state = State(setup.start(random), setup.lowest, setup.highest, *blanks)
     # Drawing dropout afresh would cost more than the step, so batches read a pool at an offset.
     span = work.signals.shape[1] + MAX_LAYERS * LANES if options.regularise else 0
-    dropout = DROPOUT * min(1.0, math.sqrt(DROPOUT_ROWS / len(rows)))
+    dropout = strength.dropout * min(1.0, math.sqrt(DROPOUT_ROWS / len(rows)))
     kept = ((random.random(2 * span) >= dropout) / (1 - dropout)).astype(np.float32)
     for number in count():
-        step = _regularised(law, number, batches, len(rows)) if options.regularise else law
+        step = law
+        if options.regularise:
+            step = _regularised(law, strength, number, batches, len(rows))
         offsets = random.integers(0, span + 1, batches)
         epoch = Epoch(random.permutation(rows), cuts, kept, offsets, number * batches)
         _run(plan, setup.encoded, setup.targets, epoch, step, state, work)
         yield state.average.copy()
 
 
-def _regularised(law: Step, epoch: int, batches: int, rows: int) -> Step:
-    step = law._replace(decay=WEIGHT_DECAY, horizon=float(AVERAGED_EPOCHS * batches))
+def _regularised(law: Step, strength: Regularisation, epoch: int, batches: int, rows: int) -> Step:
+    step = law._replace(decay=strength.decay, horizon=float(AVERAGED_EPOCHS * batches))
     if not law.adaptive:
         return step
     gentle_epochs = min(GENTLE_EPOCHS, GENTLE_ROWS / rows)
     vigour = GENTLE_START ** max(0.0, 1 - epoch / gentle_epochs)
-    bar = LAST_BAR + (FIRST_BAR - LAST_BAR) * EASING ** max(0.0, epoch - gentle_epochs)
+    bar = LAST_BAR + (FIRST_BAR - LAST_BAR) * strength.easing ** max(0.0, epoch - gentle_epochs)
     # Adam divides a gradient by its noise in one batch, which is √batches standard errors.
     return step._replace(rate=law.rate * vigour, sparsity=bar * math.sqrt(vigour / batches))
 

@@ -19,7 +19,7 @@ from scorewright.neural.simd import padded
 
 _DIRECTIONS = {"riskier": 1, "safer": -1, None: 0}
 # An adjustment starts near zero, so that stopping at once leaves the base score as it is.
-_QUIET_START = 0.1
+_QUIET_START = 0.25
 
 
 class Base(NamedTuple):
