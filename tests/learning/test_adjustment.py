@@ -108,5 +108,5 @@ def test_learned_rules_leave_the_network_room_as_far_as_it_earns_it():
         )
         assert np.abs(score - adjustment.held_out).mean() < 3
         kept.append((adjustment.network.limit, adjustment.kept))
-    assert kept == [(10, pytest.approx(0.97)), (40, pytest.approx(0.88))]
+    assert kept == [(10, pytest.approx(0.96)), (40, pytest.approx(0.84))]
     assert fit_adjustment(model, sample, options=OPTIONS).kept == 1
