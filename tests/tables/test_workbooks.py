@@ -1,5 +1,6 @@
 import datetime
 import io
+import re
 import zipfile
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 import xlsxwriter
 
 from scorewright.errors import DataError
-from scorewright.tables import sheet_cells
+from scorewright.tables import sheet_formats
 from scorewright.tables.reading import read_table
 
 
@@ -27,6 +28,17 @@ def workbook(**sheets):
                     elif value is not None:
                         sheet.write(row, column, value, book.add_format({"num_format": shown}))
     return buffer.getvalue()
+
+
+def rewritten(source, *changes):
+    patched = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(source)) as old, zipfile.ZipFile(patched, "w") as new:
+        for name in old.namelist():
+            part = old.read(name)
+            for pattern, replacement in changes if "worksheets" in name else ():
+                part = re.sub(pattern, replacement, part)
+            new.writestr(name, part)
+    return patched.getvalue()
 
 
 def test_finds_the_table_among_sheets_titles_and_side_calculations():
@@ -67,11 +79,22 @@ def test_cells_read_as_the_sheet_shows_them():
 
 
 def test_a_formula_that_gives_empty_text_is_no_error():
-    source, patched = workbook(a=[["x", "y"], [("=A1", "gone"), 1]]), io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(source)) as old, zipfile.ZipFile(patched, "w") as new:
-        for part in old.namelist():
-            new.writestr(part, old.read(part).replace(b"gone", b""))
-    assert read_table(patched.getvalue()).rows() == [("", 1)]
+    source = workbook(a=[["x", "y"], [("=A1", "gone"), 1]])
+    assert read_table(rewritten(source, (b"gone", b""))).rows() == [("", 1)]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [(rb' r="\w+"', b"")],
+        [(rb"<(/?)(?=\w)", rb"<\1x:"), (b"xmlns=", b"xmlns:x=")],
+        [(rb'"([\w ]*)"', rb"'\1'")],
+    ],
+    ids=["no places", "prefixes", "single quotes"],
+)
+def test_percentages_and_formulas_are_found_however_the_sheet_is_spelled(changes):
+    source = workbook(a=[["x", "y"], [1, (0.07, "0%")], [("=1+1", ""), 0.07]])
+    assert read_table(rewritten(source, *changes)).rows() == [("1", "7%"), ("#VALUE!", "0.07")]
 
 
 def test_a_long_identifier_in_a_number_cell_gets_no_exponent():
@@ -94,7 +117,7 @@ def test_a_far_stray_cell_is_refused_before_it_fills_memory():
 
 
 def test_a_workbook_that_unpacks_too_far_is_refused(monkeypatch):
-    monkeypatch.setattr(sheet_cells, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(sheet_formats, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(DataError, match="unpacks to more than"):
         read_table(workbook(a=[["x"]]))
 
