@@ -8,6 +8,7 @@ take up to 5 GB.
 """
 
 import argparse
+import compileall
 import sys
 import tempfile
 from pathlib import Path
@@ -16,6 +17,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks import report
 from benchmarks.bench import Bench
+from benchmarks.environments import REPOSITORY
 from benchmarks.parts import (
     accuracy,
     check,
@@ -85,6 +87,8 @@ def read_options() -> argparse.Namespace:
 def main() -> None:
     options = read_options()
     names = options.only or (ALL_PARTS if options.long or options.quick else PARTS)
+    for folder in "models", "service", "migrations":  # As installing did for the peers.
+        compileall.compile_dir(REPOSITORY / folder, quiet=1)
     report.print_header(options.postgresql, quick=options.quick)
     with tempfile.TemporaryDirectory(dir=Path.cwd(), prefix=".benchmark-") as scratch:
         bench = Bench(options, Path(scratch))

@@ -53,6 +53,11 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         class Serializer(caching.CompileResultCacheImpl):  # type: ignore[misc]
             _locator_classes = [Locator]
 
+            def reduce(self, result: Any) -> Any:
+                """Without the empty environments of callees, whose modules loading would import."""
+                *parts, environments = super().reduce(result)
+                return *parts, tuple(each for each in environments if each.consts)
+
         class Files(caching.FunctionCache):  # type: ignore[misc]
             _impl_class = Serializer
 

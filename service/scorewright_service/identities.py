@@ -8,8 +8,6 @@ in brackets stands for the issuer and the subject. So compare recorded names her
 import hashlib
 import re
 
-from scorewright.document.spellings import fold
-
 # No key's name may hold brackets.
 _SIGNED_ON = " (sso "
 _MAX_NAME = 100
@@ -37,6 +35,8 @@ def may_be_one_person(first: str, second: str) -> bool:
     """For rules that ask for someone else. A key named `Ann` is no second pair of eyes for `ann`,
     whether she holds another key or signs on.
     """
+    from scorewright.document.spellings import fold  # It brings pydantic, which slows `--help`.
+
     if _SIGNED_ON in first and _SIGNED_ON in second:
         return identity_of(first) == identity_of(second)
     return fold(display_name(first)) == fold(display_name(second))

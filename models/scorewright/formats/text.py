@@ -2,11 +2,10 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-import chardet
 import polars as pl
 
 from scorewright.errors import DataError, Option
@@ -76,17 +75,19 @@ def refuse_long_lines(lines: pl.Series) -> None:
 
 
 def _encoding_of(file: BinaryIO) -> str:
-    guesses = chardet.detect_all(
-        _words_beyond_ascii(file), ignore_threshold=True, include_encodings=_ENCODINGS
-    )
+    if not (words := _words_beyond_ascii(file)):
+        return "utf-8"
+    import chardet  # Most files need none, and it weighs on a short run.
+
+    guesses = chardet.detect_all(words, ignore_threshold=True, include_encodings=_ENCODINGS)
     encoding = max(guesses, key=_weight)["encoding"]
     if encoding is None:
         raise DataError("the file is not a table in CSV, TSV, Excel, Parquet or JSON Lines")
     return encoding
 
 
-def _weight(guess: chardet.DetectionDict) -> float:
-    return guess["confidence"] * (_WESTERN_ODDS if guess["encoding"] == _WESTERN else 1)
+def _weight(guess: Mapping[str, Any]) -> float:
+    return float(guess["confidence"]) * (_WESTERN_ODDS if guess["encoding"] == _WESTERN else 1)
 
 
 def _words_beyond_ascii(file: BinaryIO) -> bytes:

@@ -47,7 +47,8 @@ def _without(table: Chunk, rows: set[int]) -> Chunk:
 def _rows_like(frame: pl.DataFrame, cells: Row) -> pl.Series:
     # Column by column, because the first one or two nearly always rule out every row.
     found = None
-    for column, cell in zip(frame, cells, strict=True):
+    for index, cell in enumerate(cells):
+        column = frame.to_series(index)
         part = column if found is None else column.gather(found)
         # Files that were joined end to end keep their byte-order marks.
         same = (
@@ -63,6 +64,8 @@ def _rows_like(frame: pl.DataFrame, cells: Row) -> pl.Series:
 def _headings(table: Chunk, most: int) -> list[int]:
     """A lone sentence after an empty row, between two parts of the table."""
     after_gaps = (table.rows.diff() > 1).arg_true()
+    if after_gaps.is_empty():
+        return []
     part = table.frame[after_gaps]
     lone = after_gaps.filter(part.select(pl.all().is_not_null()).sum_horizontal() == 1)
     remarks = (table.rows[at] for at in lone if _is_remark(table.frame.row(at), stands_apart=True))

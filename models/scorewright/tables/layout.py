@@ -95,7 +95,8 @@ def cut_out(grid: Chunk, layout: Layout, notes: list[str], *, last: bool) -> Chu
                 notes.append(note)
 
     refuse_patterns(layout.names.values())
-    frame = pl.DataFrame({name: grid.frame[column] for column, name in layout.names.items()})
+    frame = grid.frame.drop(layout.beside) if layout.beside else grid.frame.clone()
+    frame.columns = list(layout.names.values())
     table = replace(grid, frame=frame, lines=None if layout.beside else grid.lines)
     return records_only(table, layout.header, notes, last=last)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -88,7 +89,13 @@ def result_columns(model: Pipeline, scores: Scores) -> pl.DataFrame:
     for name, indices in zip(_CODE_COLUMNS, chosen, strict=False):
         if name in schema:
             columns[name] = _looked_up(codes, indices)
-    return pl.DataFrame({name: columns[name] for name in schema}, schema, nan_to_null=True)
+    return pl.DataFrame([_series(name, columns[name], kind) for name, kind in schema.items()])
+
+
+def _series(name: str, cells: Any, kind: pl.DataType) -> pl.Series:
+    if isinstance(cells, pl.Series):
+        return cells.alias(name) if cells.dtype == kind else cells.cast(kind).alias(name)
+    return pl.Series(name, cells, nan_to_null=True)
 
 
 def renamed_columns(headers: Sequence[str], results: Sequence[str]) -> dict[str, str]:
