@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import msgspec
 
 from scorewright import Model
+from scorewright.document.spellings import label_key
 from scorewright.document.training import CAUTIONS
 from scorewright.errors import Part, render
 from scorewright.formats.model_file import parse_text
@@ -16,6 +17,8 @@ from scorewright_service.tasks.sources import from_file
 
 if TYPE_CHECKING:
     from scorewright.learning.summary import Note
+
+_MOST_FOLDED = 200  # Among so few values, people would notice `Rent` counted apart from `rent`.
 
 Use: TypeAlias = Literal[
     "number", "category", "date", "protected", "left_out", "outcome", "weight", "vintage", "compare"
@@ -96,7 +99,10 @@ def job_preview(database: Database, request: JobRequest, draft_json: str | None)
         becomes = by_key.get(key, None if found.inputs is None else "left_out")
         missing = 1 - len(cells) / len(column)
         said = [] if becomes == "outcome" else remarks[key]
-        columns.append(ColumnPreview(column.name, becomes, cells.n_unique(), missing, said))
+        distinct = len(spellings := cells.unique())
+        if distinct <= _MOST_FOLDED and becomes != "number":
+            distinct = len(set(map(label_key, spellings)))
+        columns.append(ColumnPreview(column.name, becomes, distinct, missing, said))
     return JobPreview(columns, general, _worded(found.error.parts, True) if found.error else None)
 
 

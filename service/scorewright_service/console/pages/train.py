@@ -153,9 +153,11 @@ def _form(
 def _outcome(
     context: RequestContext, id: str, target: str | None, bad: Labels = None, good: Labels = None
 ) -> dict[str, Any]:
-    if not target:
+    found = None
+    with suppress(DataError):  # The preview, or the impact, then says why it cannot be read.
+        found = context.call(datasets.outcome_values, id, target) if target else None
+    if found is None:
         return {"outcome": None}
-    found = context.call(datasets.outcome_values, id, target)
     if bad is None and good is None:
         return {"outcome": found, "ticked": {"bad": found.bad, "good": found.good}}
     return {"outcome": found, "ticked": {"bad": _texts(bad), "good": _texts(good)}}
