@@ -29,7 +29,11 @@ def test_the_latest_fifth_tests_the_model_and_has_no_part_in_it():
     model, summary = train(LOANS, **options)
     shuffled = LOANS.with_columns(bad=pl.when(LATE).then(pl.col("bad").shift(1)).otherwise("bad"))
     same, worse = train(shuffled, **options)
-    assert same.document == model.document
+    data = [each.document.to_data() for each in (model, same)]
+    for each in data:  # The record of the test itself is all that may differ.
+        assert each["training"]["development"].pop("later_auc")
+        each["training"]["development"].pop("cautions", None)
+    assert data[0] == data[1]
     assert set(model.document.inputs) == {"income", "amount", "channel"}
     test = summary.out_of_time
     assert (summary.rows.used, test.loans.loans, test.since) == (9600, 2400, "2021-01-01")

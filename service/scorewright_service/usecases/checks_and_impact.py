@@ -7,13 +7,16 @@ from scorewright.analysis.checks import Check
 from scorewright.analysis.impact import Impact
 from scorewright.document import Document
 from scorewright.errors import ErrorDetail
-from scorewright_service.access import ASSESSORS, Caller
-from scorewright_service.errors import Conflict, InvalidRequest
+from scorewright_service.access import ASSESSORS, SEARCHERS, Caller
+from scorewright_service.errors import Conflict, Forbidden, InvalidRequest
 from scorewright_service.governance.steps import Assessment
 from scorewright_service.governance.task_requests import Selection
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import existing
+from scorewright_service.store.datasets import LogQuery
+from scorewright_service.store.decision_groups import GROUP_SIZE
 from scorewright_service.tasks import assessing
+from scorewright_service.tasks.sources import find_dataset
 
 LOGGED = Selection()
 
@@ -40,7 +43,8 @@ def impact(
     is_rollback = bool(
         version and service.database.read(existing.version, name, version).was_active
     )
-    return _impact(service, active, document, selection, is_rollback)
+    found = _impact(service, active, document, selection, is_rollback)
+    return _unless_too_few(service, caller, selection, found)
 
 
 def shadow_impact(
@@ -51,7 +55,25 @@ def shadow_impact(
     if selection.dataset is not None:
         raise InvalidRequest([ErrorDetail("dataset", "shadow results come from the log alone")])
     service.database.read(existing.version, name, version)
-    return service.tasks.run(assessing.shadow_impact, name, version, selection)
+    found = service.tasks.run(assessing.shadow_impact, name, version, selection)
+    return _unless_too_few(service, caller, selection, found)
+
+
+def _unless_too_few(
+    service: Service, caller: Caller, selection: Selection, found: Impact
+) -> Impact:
+    """The log may not be narrowed to a few applicants by someone who may not read decisions."""
+    if caller.may(SEARCHERS) or not 0 < found.rows < GROUP_SIZE:
+        return found
+    if selection.dataset is None:
+        is_narrowed = bool(selection.since or selection.until or selection.limit < GROUP_SIZE)
+    else:
+        is_narrowed = isinstance(
+            find_dataset(service.database, selection.dataset).contents, LogQuery
+        )
+    if is_narrowed:
+        raise Forbidden(f"too few decisions to show to your role: select {GROUP_SIZE} or more")
+    return found
 
 
 def assess(service: Service, document: Document) -> Assessment:

@@ -2,6 +2,7 @@ from collections import Counter
 
 from scorewright import load
 from scorewright_service.store import approvals
+from scorewright_service.store.schema import now
 from tests.service.releases.desk import applicants, ok
 
 
@@ -33,6 +34,18 @@ def test_impact_on_the_log_with_its_outcomes(desk):
     assert ok(desk.send("POST", "/draft/impact", {"limit": 2}))["rows"] == 2
     assert ok(desk.send("POST", "/draft/impact", {"until": "2001-01-01"}))["rows"] == 0
     assert ok(desk.send("POST", "/draft/check"))["rows"] == 303
+
+
+def test_an_editor_cannot_narrow_an_impact_to_one_applicant(desk):
+    desk.score_all([application for application, _ in applicants(30)])
+    since = now().isoformat()
+    desk.score()
+    desk.edit()
+    editor = desk.server.client("editor", "ed")
+    for narrowed in ({"limit": 1}, {"since": since}):
+        refused = desk.send("POST", "/draft/impact", narrowed, by=editor)
+        assert "too few decisions" in ok(refused, 403)["detail"]
+    assert ok(desk.send("POST", "/draft/impact", {"limit": 20}, by=editor))["rows"] == 20
 
 
 def test_impact_on_an_uploaded_file(desk):
