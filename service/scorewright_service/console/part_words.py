@@ -64,7 +64,10 @@ _REWORDINGS = (
     (r"terms with an area need a `range`.*", "terms with an area need a range"),
     (r"; list it before .*", "; move that offer up"),
     (r"write a band as .*", "write “1000 to 5000”, “under 1000” or “5000 or more”"),
-    (r"the network reads (`.*`) as a (\w+),.*", r"it reads \1 as a \2; remove it under Settings"),
+    (
+        r"the network reads (`.*`) as a (\w+),.*",
+        r"it reads \1 as a \2; first remove the network under Settings",
+    ),
     (r"this is required, unless the model has `factors`", "the model needs at least one factor"),
     (r"its sign disagrees .*", "it was fitted to the other direction"),
     (r"takes a number from (.*), as in .*", r"takes a number from \1"),
