@@ -72,7 +72,7 @@ class Comparison(Swaps):
         self.add_results(sides[0], sides[1], defaulted, ids)
         before, after = (side.answer for side in sides)
         accepted = (before != REFUSED) & (after != REFUSED)
-        self._offers.add(scored[0], scored[1], accepted)
+        self._offers.add([model.document for model in self._models], scored, accepted)
         flipped = (before != after) & accepted
         for own, other, counts in zip(warnings, warnings[::-1], self._warnings, strict=True):
             for warning, raised in own.items():

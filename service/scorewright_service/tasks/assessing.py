@@ -1,6 +1,8 @@
 """Tasks that check a model, and compare it with another. Documents come as JSON."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from itertools import chain, pairwise
 from typing import TYPE_CHECKING
 
@@ -10,6 +12,7 @@ import numpy as np
 from scorewright import Model
 from scorewright.analysis.checks import Check, check
 from scorewright.analysis.impact import Comparison, Impact, Side, Swaps
+from scorewright.analysis.statistics.offer_changes import OfferChanges
 from scorewright.analysis.statistics.swap_sets import REFUSED
 from scorewright.formats.model_file import parse_text
 from scorewright_service.governance.task_requests import Selection
@@ -18,6 +21,7 @@ from scorewright_service.store.database import Database
 from scorewright_service.store.datasets import LogQuery
 from scorewright_service.store.decision_search import Ids
 from scorewright_service.store.log_stream import Logged, logged_applications
+from scorewright_service.store.versions import Altered
 from scorewright_service.tasks.sources import find_dataset, from_file, from_log, past_applications
 
 if TYPE_CHECKING:
@@ -66,20 +70,19 @@ def shadow_impact(database: Database, model: str, version: int, selection: Selec
         challenger = Model(existing.document(connection, model, version))
         changes = history.of_model(connection, model, "challenger_changed")
     queries = list(_times_as_challenger(changes, model, version, selection))[::-1]
-    swaps, left, oldest = Swaps(), selection.limit, ""
-    dated = bool(challenger.document.dates)
+    shadow, left, oldest = _Shadow(database, challenger), selection.limit, ""
     logs = (
-        logged_applications(database, model, since=q.since, until=q.until, with_days=dated)
+        logged_applications(database, model, since=q.since, until=q.until, with_days=True)
         for q in queries
     )
     for piece in chain.from_iterable(logs):
         # A suspended model refers everything, which leaves nothing to compare with.
         if rows := [row for row in piece if not row.suspended and row.version != version][:left]:
-            _add_shadow_results(database, swaps, challenger, rows)
+            shadow.add(rows)
             left, oldest = left - len(rows), rows[-1].id
         if not left:
             break
-    return _with_left_out(database, swaps.impact(), queries, oldest, selection.limit)
+    return _with_left_out(database, shadow.impact(), queries, oldest, selection.limit)
 
 
 def _times_as_challenger(
@@ -92,18 +95,40 @@ def _times_as_challenger(
             yield LogQuery(model, since, until)
 
 
-def _add_shadow_results(
-    database: Database, swaps: Swaps, challenger: Model, rows: list[Logged]
-) -> None:
-    batch = past_applications(database, rows).batch_for(challenger)
-    scores = challenger.decide(batch, reasons=False)
-    scores.decision[list(batch.errors)] = REFUSED
-    swaps.add_results(
-        Side.of([row.decision for row in rows], [row.score for row in rows]),
-        Side(scores.decision, scores.score),
-        np.array([row.defaulted for row in rows], float),
-        [row.id for row in rows],
-    )
+class _Shadow:
+    """Logged decisions, of any champion, beside the challenger's."""
+
+    def __init__(self, database: Database, challenger: Model) -> None:
+        self._database, self._challenger = database, challenger
+        self._swaps, self._offers = Swaps(), OfferChanges(challenger.document)
+        self._champion = cache(
+            lambda version: Model(database.read(existing.document, challenger.name, version))
+        )
+
+    def add(self, rows: list[Logged]) -> None:
+        for version in dict.fromkeys(row.version for row in rows):
+            self._add(version, [row for row in rows if row.version == version])
+
+    def impact(self) -> Impact:
+        grades, offers = self._offers.grade_moves(), self._offers.offer_changes()
+        return msgspec.structs.replace(self._swaps.impact(), grades=grades, offers=offers)
+
+    def _add(self, version: int, rows: list[Logged]) -> None:
+        past = past_applications(self._database, rows)
+        after = self._challenger.decide(past.batch_for(self._challenger), reasons=False)
+        after.decision[list(after.errors)] = REFUSED
+        self._swaps.add_results(
+            Side.of([row.decision for row in rows], [row.score for row in rows]),
+            Side(after.decision, after.score),
+            np.array([row.defaulted for row in rows], float),
+            [row.id for row in rows],
+        )
+        with suppress(Altered):  # its decisions still count, as they were logged
+            champion = self._champion(version)
+            documents = champion.document, self._challenger.document
+            if any(each.grades or each.offers for each in documents):
+                before = champion.decide(past.batch_for(champion), reasons=False)
+                self._offers.add(documents, (before, after), after.decision != REFUSED)
 
 
 def _with_left_out(

@@ -1,6 +1,7 @@
 """How grades and offers move between two models, over the same applications."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import msgspec
 import numpy as np
@@ -39,24 +40,36 @@ class OfferChange(msgspec.Struct, frozen=True):
 
 
 class OfferChanges:
-    """Add any number of pieces. Grades and offers are matched by name."""
+    """Add any number of pieces. Grades and offers are matched by name, so the models may vary."""
 
-    def __init__(self, before: Document, after: Document) -> None:
-        self._documents, self._rows = (before, after), 0
-        self._moves = Counter[tuple[int, int]]()
-        self._sums = {name: np.zeros(8) for name in before.offers | after.offers}
+    def __init__(self, *documents: Document) -> None:
+        self._rows, self._is_graded = 0, False
+        self._moves = Counter[tuple[str | None, str | None]]()
+        self._sums: dict[str, Floats] = {}
+        self._expect(documents)
 
-    def add(self, before: Scores, after: Scores, accepted: NDArray[np.bool_]) -> None:
-        """`accepted` marks the rows that neither model refuses."""
+    def _expect(self, documents: Sequence[Document]) -> None:
+        for document in documents:
+            self._is_graded |= bool(document.grades)
+            for name in document.offers:
+                self._sums.setdefault(name, np.zeros(8))
+
+    def add(
+        self, documents: Sequence[Document], scores: Sequence[Scores], accepted: NDArray[np.bool_]
+    ) -> None:
+        """Both pairs are before and after. `accepted` marks the rows that neither model refuses."""
+        self._expect(documents)
         self._rows += len(accepted)
-        if any(document.grades for document in self._documents):
+        if any(document.grades for document in documents):
             none = np.full(len(accepted), NO_GRADE)
-            grades = [each.grade if len(each.grade) else none for each in (before, after)]
+            grades = [each.grade if len(each.grade) else none for each in scores]
             pairs = np.stack(grades, axis=1)[accepted]
             kinds, counts = np.unique(pairs, axis=0, return_counts=True)
-            self._moves.update(dict(zip(map(tuple, kinds.tolist()), counts.tolist(), strict=True)))
+            before, after = ([*document.grades, None] for document in documents)
+            for (was, now), rows in zip(kinds.tolist(), counts.tolist(), strict=True):
+                self._moves[before[was], after[now]] += rows
         for name, sums in self._sums.items():
-            old, new = map(_offers, self._documents, (before, after), (name, name))
+            old, new = map(_offers, documents, scores, (name, name))
             old, new = old[accepted], new[accepted]
             moves = new - old
             given = [np.count_nonzero(~np.isnan(each)) for each in (moves, old, new)]
@@ -68,13 +81,12 @@ class OfferChanges:
             ]
 
     def grade_moves(self) -> list[GradeMove] | None:
-        if not any(document.grades for document in self._documents):
+        if not self._is_graded:
             return None
-        old, new = ([*document.grades, None] for document in self._documents)
         return [
-            GradeMove(old[was], new[now], rows, rows / self._rows)
+            GradeMove(was, now, rows, rows / self._rows)
             for (was, now), rows in self._moves.most_common()
-            if old[was] != new[now]
+            if was != now
         ]
 
     def offer_changes(self) -> list[OfferChange] | None:
