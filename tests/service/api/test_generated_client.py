@@ -136,7 +136,11 @@ def test_the_generator_warns_of_nothing_and_its_client_reads_the_answers(desk, m
     ids = {"decisions": decision.decision_id, "datasets": dataset.id}
     for route in modules:
         known = {"name": name, "n": number, "id": ids.get(route.partition("/v1/")[2].split("/")[0])}
-        wanted = re.findall(r"\{(\w+)\}", route)
+        known["column"] = "bad"
+        taken = inspect.signature(modules[route].sync_detailed).parameters
+        wanted = [
+            key for key, each in taken.items() if each.default is each.empty and key != "client"
+        ]
         if route.startswith("GET") and all(known.get(each) for each in wanted):
             call(route, **{each: known[each] for each in wanted})
 
