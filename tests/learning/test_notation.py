@@ -63,6 +63,13 @@ def read_both_ways(model, cells):
         ({"50 m²": 50, "72.5m2": 72.5, "90": 90}, "m²"),
         ({"12.3k": 12300, "$1.2M": 1_200_000, "800": 800}, None),
         (FIGURES | {"28_": 28, "__10__": 10, "19.12_": 19.12, "7*": 7}, None),
+        ({"3.5 lakh": 350_000, "1.2 crore": 12_000_000, "85000": 85_000}, None),
+        ({"12万": 120_000, "8000": 8000, "3.5万": 35_000}, None),
+        ({"Rs. 5,20,000": 520_000, "Rs.500": 500, "Rs 1,200": 1200}, None),
+        ({"Rp 1.500.000": 1_500_000, "Rp. 2.250.000,50": 2_250_000.5, "Rp.900": 900}, None),
+        ({"kr.500": 500, "750 kr.": 750}, None),
+        ({"2 tahun 3 bulan": 27, "1 tahun": 12, "7 bulan": 7}, "months"),
+        ({"menos de 1 año": 0, "2 años": 2, "más de 10 años": 11, "5 años o más": 5}, "years"),
         ({"0": 0, "1": 1, "2": 2, "3+": 3}, None),
         ({"$1,200.50": 1200.5, "$900": 900, "(35.00)": -35, "$2,000": 2000}, None),
         ({"1.200,50 €": 1200.5, "13,5": 13.5, "2,25": 2.25}, None),
@@ -215,3 +222,10 @@ def test_one_text_is_read_as_a_column_of_them_is(pieces, number_format):
         figure = None
     (cell,) = read_numbers(pl.Series([text]), number_format).values
     assert cell == figure if figure is not None and math.isfinite(figure) else math.isnan(cell)
+
+
+def test_full_width_letters_and_a_closing_point_make_no_other_category():
+    cells = ["owner", "owner", "Owner.", "ｏｗｎｅｒ", "rent"]  # noqa: RUF001
+    reading = learn(cells)
+    assert reading.spec["values"] == ["owner", "rent"]
+    assert read_both_ways(model_of(reading.spec), cells) == [0, 0, 0, 0, 1]

@@ -20,11 +20,13 @@ PROTECTED = """zip_code CODE_GENDER DAYS_BIRTH NAME_FAMILY_STATUS DateOfBirth Ma
     derived_race applicant_ethnicity-1 co-applicant_age applicant_age_above_62 census_tract
     birth_number STATE_OF_BIRTH NACIONALITY RESIDENCIAL_ZIP_3 famges alter gastarb foreign_worker
     Staatsangehörigkeit PLZ Âge état_civil fecha_nacimiento idade_cliente CEP płeć Yaş пол 年龄
-    AgeGroup age_at_loan_start age_of_card_holder car_owner_age is_female religion has_disability"""
+    AgeGroup age_at_loan_start age_of_card_holder car_owner_age is_female religion has_disability
+    age_oldest_applicant 申请人年龄 estado_conyugal Kirchensteuer residence_permit PostCd"""
 OTHERS = """OWN_CAR_AGE loan_age account_age AVERAGE.ACCT.AGE Credit_History_Age age_of_car CLAGE
     customer_account_age idade_do_veiculo fahrzeugalter tract_median_age_of_housing_units wage
     mortgage_percentage CNT_FAM_MEMBERS POSTAL_ADDRESS_TYPE foreign_currency_loan minority_interest
-    black_list autopay_disabled grace_period sussex single_family rate_cap policy_code ltv"""
+    black_list autopay_disabled grace_period sussex single_family rate_cap policy_code ltv
+    Alter_Immobilie account_age_customer"""
 
 
 def test_names_tell_protected_attributes_from_their_lookalikes():

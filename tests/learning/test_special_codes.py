@@ -19,6 +19,7 @@ def found(*cells, **context):
         (MONTHS, [99999999]),
         (MONTHS, [-9, -8, -7]),
         (MONTHS, [997, 998, 999]),
+        (MONTHS, [777, 888, 999]),
         (MONTHS, [-1]),
         (MONTHS, [-999, -1, 9999.99]),
         (DAYS_BEFORE, [365243]),

@@ -12,25 +12,36 @@ Separators: TypeAlias = Mapping[str, bool]
 
 STRAY_MARKS = "_*~'\"`^!;|\\?="
 BOUNDS = "+<>"
-MULTIPLES = {"k": 1e3, "M": 1e6}
+# Each multiple's size, and the mark that lets an input read it.
+MULTIPLES = {"k": (1e3, "k"), "万": (1e4, "k"), "lakh": (1e5, "k")}
+MULTIPLES |= {"M": (1e6, "M"), "crore": (1e7, "M"), "亿": (1e8, "M")}
 DAYS_IN = {"years": 365.25, "months": 365.25 / 12, "weeks": 7.0, "days": 1.0}
 
 _UNIT_WORDS = {
     "years": "y yr yrs year years jahr jahre jahren an ans année années año años ano anos anno "
-    "anni jaar jaren år rok lata lat y\u0131l год года лет 年",
+    "anni jaar jaren år rok lata lat y\u0131l год года лет 年 년 j roky let tahun thn năm",
     "months": "mo mos mon mons mth mths month months monat monate monaten mois mes mês meses mese "
-    "mesi maand maanden månader miesiąc miesiące miesięcy ay мес месяц месяца месяцев 个月 ヶ月",
+    "mesi maand maanden månader miesiąc miesiące miesięcy ay мес месяц месяца месяцев 个月 ヶ月 "
+    "か月 개월 mån mnd měsíc měsíce měsíců luni bulan bln tháng",
     "weeks": "w wk wks week weeks woche wochen semaine semaines semana semanas hafta",
-    "days": "d day days tag tage tagen jour jours día días dia dias giorni dagen dni gün дней",
-    "M": "mn mio million",
+    "days": "d day days tag tage tagen jour jours día días dia dias giorni dagen dni gün дней "
+    "день дня hari 天",
+    "k": "thousand tsd tys тыс ribu rb",
+    "万": "萬 만",
+    "lakh": "lakhs lac lacs",
+    "M": "mn mio million millions mln млн juta jt",
+    "crore": "crores",
+    "亿": "億 억",
 }
 UNITS = {word: unit for unit, words in _UNIT_WORDS.items() for word in words.split()}
 
 _PLAIN_CHARACTERS = str.maketrans(spellings.ODD_CHARACTERS)
 _BOUND = re.compile(
     r"(?i)^(?P<within>[<>]=|[≤≥]|up to|at least|at most)"
-    r"|^(?P<under><|less than|fewer than|under|below)|^(?P<over>>|more than|over|above)"
+    r"|^(?P<under><|less than|fewer than|under|below|men(?:os de|o di)|moins de|weniger als|unter)"
+    r"|^(?P<over>>|more than|over|above|(?:m[aá]s|mais|plus) de|più di|mehr als|über)"
     r"|(?<=[0-9])\+(?![0-9 ]*[0-9])|(?:\+|\bplus|\b(?:or|and) (?:more|less|over|above|under))$"
+    r"|(?:\b(?:o m[aá]s|ou mais|(?:ou|et) plus|(?:oder|und) mehr|o più)|以上)$"
 )
 _UNIT = re.compile(r"([^\W\d_][^0-9]*)")
 _FILLER = re.compile(r"\(s\)| (?:and|und|et|en|y|e|old|ago)$")
@@ -110,8 +121,8 @@ def _size_of(written: str, unit: str | None, marks: str) -> float | None:
     if unit in DAYS_IN:
         days = DAYS_IN.get("months" if written == "m" else written)
         return days and days / DAYS_IN[unit]
-    multiple = "M" if written == "m" else written
-    return MULTIPLES.get(multiple) if multiple in marks else None
+    size, mark = MULTIPLES.get("M" if written == "m" else written, (None, ""))
+    return size if mark in marks else None
 
 
 def read_figure(text: str, separators: Separators | None) -> float | None:

@@ -21,22 +21,30 @@ ODD_CHARACTERS = {
     **{chr(ord(plain) + 0xFEE0): plain for plain in "0123456789.,%+-"},  # full-width forms
 }
 
-_CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|TWD|kr|zł|Kč"
+_ABBREVIATED = "(?:Rs|Rp|kr|S/)"  # A point after one of these is no decimal point.
+_CODES = (
+    "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|TWD|AED|ARS|CLP"
+    "|COP|EGP|HKD|IDR|KES|KRW|MYR|NGN|PEN|PHP|PKR|RON|RUB|SAR|SGD|THB|TRY|UAH|VND"
+    rf"|{_ABBREVIATED}\.?|RM|KSh|Ksh|zł|Kč|元|円|원"
+)
+_NO_FIGURE = rf"(?:{_ABBREVIATED}\.|[^0-9.,])"
 _SIGNS = "$£-¥\u058f\u060b\u09f3\u0e3f\u17db\u20a0-\u20c0\ufdfc\ufe69\uff04\uffe1\uffe5\uffe6"
 CURRENCY = rf"(?:(?:US|NT|HK|NZ|[ACRS])\$|[{_SIGNS}]|{_CODES})"
 PLAIN = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 # A cell such as `1,200` or `$1.200`, whose separator may be for thousands or for decimals.
-AMBIGUOUS = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*$"
+AMBIGUOUS = rf"^{_NO_FIGURE}*[1-9][0-9]{{0,2}}[.,][0-9]{{3}}{_NO_FIGURE}*$"
 # In `1.200,-` the dash stands for no cents, and is no minus sign.
 NO_CENTS = r"([0-9][.,])--?([^0-9-]*)$"
 NEGATIVE = r"^[^0-9]*[-(]|-$"
-AROUND_DIGITS = "^[^0-9.,]+|[^0-9]+$|[ '\u2019]"
+AROUND_DIGITS = f"^{_NO_FIGURE}+|[^0-9]+$|[ '\u2019]"
 
 _DASHES = re.compile(rf"(?:{CURRENCY} *)?[-−–—]+(?: *{CURRENCY})?")
 _WHOLE = re.compile(r"(-?[0-9]+)[.,]00?")
 # Turkish has an I with a dot and one without, and Greek capitals drop their accents.
 _LIKE_LETTERS = str.maketrans(
-    ODD_SPACES | dict(zip("ıάέήίόύώ", "iαεηιουω", strict=True))  # noqa: RUF001
+    ODD_SPACES
+    | dict(zip("ıάέήίόύώ", "iαεηιουω", strict=True))  # noqa: RUF001
+    | {chr(plain + 0xFEE0): chr(plain) for plain in range(0x21, 0x7F)}  # full-width forms
 )
 
 
@@ -70,6 +78,8 @@ def label_key(label: str) -> str:
     key = fold(label).replace("i\u0307", "i").translate(_LIKE_LETTERS)
     if whole := _WHOLE.fullmatch(key):
         return whole[1]
+    if key.endswith(".") and key[-2:-1].isalpha():  # As in `Mr.`
+        return key[:-1]
     return DASH if _DASHES.fullmatch(label.strip()) else key
 
 

@@ -25,6 +25,7 @@ from scorewright.tables.decimal_separator import Meaning, NumberFormat
 
 _CODES_OF = {"€": "EUR", "£": "GBP", "¥": "JPY CNY", "₹": "INR", "zł": "PLN", "Kč": "CZK"}
 _CODES_OF |= {"$": "US$ USD CAD AUD NZD MXN TWD", "US$": "USD", "R$": "BRL", "kr": "SEK NOK DKK"}
+_CODES_OF |= {"Rs": "₹ INR PKR", "Rp": "IDR", "RM": "MYR", "S/": "PEN", "KSh": "KES", "Ksh": "KES"}
 
 
 class CellError(IntEnum):
@@ -184,7 +185,7 @@ def _read_written(cells: pl.Series, number_format: NumberFormat) -> Numbers:
     values = digits.cast(pl.Float64, strict=False).to_numpy(writable=True)
     values[text.str.contains(NEGATIVE).to_numpy()] *= -1
     cell_errors[np.isinf(values)] = CellError.INFINITE
-    currencies = text.str.extract(f"({CURRENCY})")
+    currencies = text.str.extract(f"({CURRENCY})").str.strip_suffix(".")
     if _are_several(set(currencies.filter(with_point | with_comma).drop_nulls().unique())):
         cell_errors[currencies.is_not_null().to_numpy()] = CellError.MIXED_CURRENCIES
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from functools import partial
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
@@ -17,13 +18,19 @@ from scorewright.tables.frames import Frame, column_named
 
 Dates: TypeAlias = NDArray[np.datetime64]
 
-# English, German, French, Spanish, Portuguese, Italian and Dutch, by their first letters.
+# In the main European languages, by their first letters.
 _MONTHS = (
-    *("jan|jän|ene|gen", "feb|fév|fev", "mar|mär|mrz|mrt|maa", "apr|avr|abr", "may|mai|mag|mei"),
-    *("jun|juin|giu", "jul|juil|lug", "aug|aoû|aou|ago", "sep|set", "oct|okt|out|ott", "nov"),
-    "dec|dez|déc|dic",
+    *("jan|jän|ene|gen|sty|янв", "feb|fév|fev|lut|фев", "mar|mär|mrz|mrt|maa|мар"),
+    *("apr|avr|abr|kwi|апр", "may|mai|mag|mei|maj|ма[йя]", "jun|juin|giu|cze|июн"),
+    *("jul|juil|lug|lip|июл", "aug|aoû|aou|ago|agu|sie|авг", "sep|set|wrz|сен"),
+    *("oct|okt|out|ott|paź|окт", "nov|lis|ноя", "dec|dez|déc|dic|des|gru|дек"),
 )
-_TIME = r"[ t:,]+\d\d?:\d\d.*$"
+_REWRITTEN = {
+    r"[ t:,]+\d\d?:\d\d.*$|^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ": "",
+    r"^(\d{5,})[.,]\d+$": "${1}",
+    r" de |[年月년월]|\bfy ?": " ",
+    r"[日일. ]+$": "",
+}
 _FIELDS = {
     "Y": r"(?P<year>(?:19|20)\d\d)",
     "y": r"(?P<year>(?:19|20)?\d\d)",
@@ -36,8 +43,12 @@ _FIELDS = {
     "d": r"(?P<day>\d\d?)(?:st|nd|rd|th)?",
     "Q": r"(?P<quarter>[1-4])",
     "H": r"(?P<half>[12])",
+    "W": r"(?P<week>\d\d?)",
     "L": "m",
+    "q": "(?:q|t|qtr|quarter|quartal|trim|trimestre|кв)",
+    "h": "(?:h|s|sem)",
     "-": r"[-/., _]+",
+    "/": "[-/]",
     "~": r"[-/., _']*",
 }
 
@@ -48,11 +59,13 @@ def _layouts(*layouts: str) -> list[re.Pattern[str]]:
 
 # A spreadsheet turns `Dec-01` into `1-Dec`, so one column may hold several of these.
 _PLAIN = _layouts(
+    *("y~q~Q", "q~Q~y", "Q~q~y", "Y~hH", "hH~y", "Y~wW"),
     *("Y-m-d", "Y-m", "m-Y", "Y~Lm", "N~y", "Y~N", "z~N", "d~N~y", "N~d-y", "Y~N~d"),
-    *("y~qQ", "qQ~y", "Qq~y", "Y~hH", "hH~y"),
 )
-_DAY_FIRST, _MONTH_FIRST = _layouts("d-m-y", "m-d-y")
-_DIGITS = _layouts("Y", "YM", "YMD", "ZMD", "DMY", "MDY", "DMZ", "MDZ", "mY")
+# A whole column has its fields in one order.
+_ORDERS = _layouts("d-m-y", "m-d-y"), _layouts("M/Z", "Z/M")
+_DIGITS = _layouts("Y", "YM", "YMD", "ZMD", "DMY", "MDY", "DMZ", "MDZ", "mY", "ZM")
+_FEW, _ENOUGH = 20, 100  # Different cells.
 _EXCEL_DAYS = range(29_221, 73_051)  # 1980 to 2099.
 _UNREAD = "write dates as 2015-03-31, or months as 2015-03, or quarters as 2015Q1"
 
@@ -60,8 +73,7 @@ _UNREAD = "write dates as 2015-03-31, or months as 2015-03, or quarters as 2015Q
 def read_dates(frame: Frame, name: str) -> Dates:
     """The first day of each row's period, or NaT where the cell is missing."""
     column = column_named(frame, name)
-    text = read_labels(column).str.to_lowercase().str.replace(_TIME, "")
-    text = text.replace(["nan", "nat", "none"], None).str.replace(r"^(\d{5,})[.,]\d+$", "${1}")
+    text = _tidied(read_labels(column))
     if not (cells := text.drop_nulls().unique(maintain_order=True).to_list()):
         raise DataError(f"`{column.name}` holds no date")
     is_digits = sum(cell.isdecimal() for cell in cells) > len(cells) / 2
@@ -70,6 +82,27 @@ def read_dates(frame: Frame, name: str) -> Dates:
         row = (text == cells[days.index(None)]).arg_true()[0] + 1
         raise DataError(f"`{column.name}` holds no date in row {row:,} of the data; {_UNREAD}")
     return text.replace_strict(cells, days, default=None, return_dtype=pl.Date).to_numpy()
+
+
+def spell_dates(labels: pl.Series) -> bool:
+    """Whether nearly all of these different texts are dates, as `abr-20` and `2021年10月` are."""
+    cells = _tidied(labels.gather_every(1 + len(labels) // _ENOUGH)).drop_nulls()
+    # Bands such as `10-12` look like the shortest dates, but are few.
+    for layouts in [[*_PLAIN, each] for each in chain(*_ORDERS[: 1 + (len(cells) > _FEW)])]:
+        days = [day for cell in cells if (day := _read(layouts, cell))]
+        # `12 maanden` and `Marine 22` only start like months, and so like few of them.
+        if len(days) >= 0.95 * len(cells) and len({day.month for day in days}) > 2:
+            return True
+    return False
+
+
+def _tidied(labels: pl.Series) -> pl.Series:
+    text = labels.str.to_lowercase().replace(["nan", "nat", "none"], None)
+    for pattern, replacement in _REWRITTEN.items():
+        text = text.str.replace_all(pattern, replacement)
+    if text.str.contains(r"^\d{4}\.0\d$").any():  # As a number, 2019.10 has lost its zero.
+        text = text.str.replace(r"^(\d{4}\.1)$", "${1}0")
+    return text.str.strip_chars()
 
 
 def _from_digits(cells: list[str]) -> list[date | None]:
@@ -96,11 +129,14 @@ def _from_count(cell: str) -> date | None:
 
 
 def _from_text(name: str, cells: list[str]) -> list[date | None]:
+    is_short = all(re.fullmatch(r"\d\d\D\d\d", cell) for cell in cells)
     day_first, month_first = (
-        [_read([*_PLAIN, layout], cell) for cell in cells] for layout in (_DAY_FIRST, _MONTH_FIRST)
+        [_read([*_PLAIN, layout], cell) for cell in cells] for layout in _ORDERS[is_short]
     )
     if day_first == month_first or None in day_first or None in month_first:
         return min(day_first, month_first, key=lambda days: days.count(None))
+    if is_short:
+        raise DataError(f"in `{name}`, either the month or the year could come first; {_UNREAD}")
     # Monthly data is dated on one day of each month; and points are not written in the US.
     for days in (day_first, month_first):
         if len(days) > 1 and len({day.day for day in days if day}) == 1:
@@ -117,6 +153,9 @@ def _read(layouts: Sequence[re.Pattern[str]], cell: str) -> date | None:
     year, day, month = int(parts["year"]), int(parts.get("day", 1)), int(parts.get("month", 1))
     if len(parts["year"]) <= 2:
         year += 1900 if year >= 69 else 2000  # As POSIX has it.
+    if "week" in parts:
+        monday = date.fromisocalendar(year, 1, 1) + timedelta(weeks=int(parts["week"]) - 1)
+        return monday if int(parts["week"]) <= 53 else None
     if "name" in parts:
         month = next((n for n, m in enumerate(_MONTHS, 1) if re.match(m, parts["name"])), 0)
     month += 3 * (int(parts.get("quarter", 1)) - 1) + 6 * (int(parts.get("half", 1)) - 1)

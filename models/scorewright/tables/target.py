@@ -30,12 +30,12 @@ _DEFAULTS = vocabulary(
     """default defaults defaulted defaulter dflt bad isbad badloan delinquent delinquency dlq dlqin
     delinq dpd late overdue arrears npl npa chargeoff charged writeoff written bankrupt bankruptcy
     insolvent unpaid failed loss ausfall ausgefallen défaut impayé impago mora moroso incumplimiento
-    inadimplente inadimplência mau malo insolvenza wanbetaling temerrüt дефолт
+    inadimplente inadimplência mau mal malo insolvenza wanbetaling temerrüt дефолт
     просрочка 违约 逾期"""
 )
 _REPAYMENTS = vocabulary(
     """good isgood repaid paid payback performing creditworthy creditability solvent nondefault
-    nodefault gut bueno bom bon buono pagado pago remboursé"""
+    nodefault gut bueno bom bon buono pagado pago remboursé buen adimplente kreditwürdig ontime"""
 )
 _NEGATIONS = vocabulary("not no non never kein nicht sin sem sans")
 

@@ -8,6 +8,7 @@ from scorewright.errors import DataError, Option
 from scorewright.learning.preparation.protected import sampled_labels
 from scorewright.learning.preparation.sample import TableSample
 from scorewright.learning.summary import Note
+from scorewright.tables.dates import spell_dates
 from scorewright.tables.header_words import plain_words, vocabulary
 
 _MOST_SHIFT = 0.1  # Of the default rate: by more, the probabilities would mislead.
@@ -15,7 +16,8 @@ _MOST_SHIFT = 0.1  # Of the default rate: by more, the probabilities would misle
 _WEIGHT = vocabulary(
     """weight weights wgt wght wt wts w sw ipw fnlwgt pweight fweight sampwt sampleweight
     samplingweight gewicht gewichtung stichprobengewicht peso ponderador ponderación ponderação
-    poids pondération weging waga agirlik bobot вес 权重"""
+    poids pondération weging waga agirlik bobot вес 权重 样本权重 가중치
+    gewichtungsfaktor weegfactor"""
 )
 _SAMPLING = vocabulary(
     """sample sampling samp smp smpl oversampling undersampling expansion muestral muestra amostral
@@ -43,6 +45,8 @@ _COMPACT = (
 )
 _DAY_FIRST = rf"^(?:[1-9]|{_DAY}){_MONTH}\d\d$"
 _YEARS = rf"^{_YEAR}(?:[.,]\d\d?)?$"
+_COUNTED = r"^(?:[34]\d{4}|1\d{9}(?:\d{3})?)(?:[.,]\d+)?$"  # A spreadsheet's days, or Unix time.
+_A_DAY = vocabulary("fecha data tarih tarihi tanggal tgl dato дата 日期 申请日期 放款日期")
 _CALENDAR = vocabulary(
     """date dt day month mth quarter qtr year yr fy period yymmdd yyyymm datum jahr monat
     fecha año mes data ano année mois anno rok yil год"""
@@ -100,9 +104,16 @@ def is_vintage(column: pl.Series) -> bool:
     def holds(pattern: str) -> bool:
         return labels.str.contains(pattern).sum() >= 0.95 * len(labels)
 
-    if holds(_PERIOD):
+    if holds(_PERIOD) or spell_dates(labels.sort()):
         return True
-    is_named = bool(words & (_CALENDAR | _VINTAGE))
+    is_a_day = bool(words & _A_DAY) or any(word.endswith("datum") for word in words)
+    is_named = is_a_day or bool(words & (_CALENDAR | _VINTAGE))
+    is_an_event = len(labels) > _MANY and bool(words) and words <= _OF_THE_LOAN
+    if (is_a_day or is_an_event) and holds(_COUNTED):
+        return True
+    months = labels.str.tail(2).n_unique()
+    if holds(rf"^\d\d{_MONTH}$") and months > 5 and (is_named or len(labels) > _MANY):
+        return True
     if holds(_YEARS):  # A year of building, or of a car's make, is a trait.
         return bool(words & _VINTAGE) or (is_named and words <= _CALENDAR | _OF_THE_LOAN)
     if not labels.str.contains(r"^\d{5}").any():

@@ -109,7 +109,7 @@ def _is_age(words: list[str], cells: pl.Series) -> bool:
     others = [word for word in nearest_first if word not in FILLERS]
     if not others or (others[0] in PEOPLE and THINGS.isdisjoint(after)):
         return True
-    if after[:1] == ["of"] and after[-1] in PEOPLE:  # As in `age_of_card_holder`
+    if after and after[-1] in PEOPLE and THINGS.isdisjoint(before):  # As in `age_of_card_holder`
         return True
     if not THINGS.isdisjoint(others):
         return False

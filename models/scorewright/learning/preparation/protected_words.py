@@ -30,7 +30,8 @@ ATTRIBUTES = {
         birthcountry geburtsort geburtsland countryoforigin origincountry nationalorigin
         nativecountry paisdeorig paisorig herkunftsland naturalidade foreignworker foreignnational
         foreignborn gastarb immigra migrationshinter mothertongue nativelanguage natorigin
-        гражданств национальн 国籍 籍贯 出生地 국적 جنسية""",
+        statsborger kansalaisuu allampolgar cetateni passportcountry residencepermit
+        aufenthaltstitel ιθαγένεια гражданств национальн 国籍 籍贯 出生地 국적 جنسية""",
         "foreigner auslander extranjero estrangeiro straniero uyruk uyrugu migrant expat",
         "foreign citizen uscitizen noncitizen etranger nation visastatus",
         """american british german french italian spanish portuguese polish romanian turkish indian
@@ -39,15 +40,16 @@ ATTRIBUTES = {
     ),
     SEX: _attribute(
         """gender geschlecht geslacht cinsiyet sukupuoli pohlavi kelamin gioitinh pregnan famges
-        salutation 性别 性別 성별 เพศ""",
+        salutation sexualorient 性别 性別 성별 เพศ""",
         """sex sexo sexe sesso genero gendr gndr
-        płeć kjønn female male пол стать الجنس anrede jantina φύλο""",
+        płeć kjønn female male пол стать الجنس anrede jantina φύλο geschl jinsia kasarian جنسیت""",
         """genre genere kön køn sugu nem pol spol woman man mujer custsex appsex sexcode sexcd
         civilite جنس""",
         """male female man woman men women masculino femenino feminino hombre mujer homem mulher
         homme femme masculin féminin männlich weiblich mann frau herr maschio femmina maschile
         femminile uomo donna vrouw kobieta mężczyzna erkek kadın pria wanita laki perempuan
-        мужской женский муж жен мужчина женщина 男 女 男性 女性 남 여
+        мужской женский муж жен мужчина женщина 男 女 男性 女性 남 여 남성 여성 남자 여자 ذكر أنثى
+        masc fem muž žena mies nainen kvinna kvinne kvinde mand férfi sr sra dhr mevr
         mr mrs ms miss monsieur madame""",
     ),
     "marital status": _attribute(
@@ -56,7 +58,8 @@ ATTRIBUTES = {
         situationfamil situationdefamil familienstand zivilstand verheiratet burgerlijkesta
         stancywiln rodinnystav civilstand sivilstand siviilisaaty medenidurum medenihal perkawinan
         pernikahan honnhan csaladiallapot divorced семейноеполож сімейнийстан 婚姻 婚否 既婚
-        marstat 결혼 혼인 الحالةالاجتماعية""",
+        civilstate sitfam estadoconyugal bracnostanje statuskawin statusnikah hasspouse marrstat
+        семполож οικογενειακ 配偶者 marstat 결혼 혼인 الحالةالاجتماعية""",
         "widow widowed casado",
         "single spouse",
         """single married unmarried divorced widow widowed widower separated cohabiting marriage
@@ -64,17 +67,19 @@ ATTRIBUTES = {
         viúvo viúva célibataire marié mariée divorcé veuf veuve pacsé ledig verheiratet geschieden
         verwitwet celibe nubile coniugato sposato divorziato vedovo gehuwd ongehuwd gescheiden
         kawaler panna żonaty zamężna evli bekar dul menikah lajang холост женат замужем разведен
-        已婚 未婚 离异 既婚""",
+        kawin cerai ogift skild svobodný ženatý rozvedený casatorit necasatorit divortat
+        已婚 未婚 离异 既婚 미혼 기혼""",
     ),
     "race": _attribute(
-        "ethnic ethniz hispanic skincolo minoritypop minorityowned hautfarbe 民族 种族 人種 인종",
+        """ethnic ethniz etnicid hispanic skincolo minoritypop minorityowned hautfarbe volkszugeh
+        民族 种族 人種 인종""",
         "race racial raza raça razza rasse rasa etnia ethnie etnie etnik latino caste раса",
         "black white asian minority cor tribe indigenous aboriginal",
         """white black asian caucasian hispanic latino african indigenous islander branca branco
         preta preto parda pardo indígena mestizo""",
     ),
     "religion": _attribute(
-        "religi konfession wyznanie вероисповед религи 宗教 종교 الديانة",
+        "religi konfession kirchensteuer churchtax wyznanie вероисповед религи 宗教 종교 الديانة",
         "agama creed muslim",
         "faith din",
         """christian catholic protestant orthodox muslim islam jewish hindu buddhist sikh atheist
@@ -90,18 +95,19 @@ ATTRIBUTES = {
         """birth geburt geboorte nacimiento nascimento naissance nascita urodzeni narozeni
         dogumtarih dogumyil tanggallahir tgllahir ngaysinh namsinh fechanac fecnac dtnasc datanasc
         lebensalter kundenalter altersgruppe altersklasse seniorcitizen рожден 出生 生日 生年 생년
-        ageofborrower ageofapplicant ageofcustomer الميلاد""",
+        ageofborrower ageofapplicant ageofcustomer 人年龄 者年齢 만나이 الميلاد""",
         "dob yob born nasc nacim",
         """custage appage clientage customerage applicantage borrowerage personage agegroup ageband
-        agerange ageyears ageyrs elderly 年龄 年齡 年齢 客户年龄 나이 연령 อายุ""",
+        agerange ageyears ageyrs borrage elderly 年龄 年齡 年齢 客户年龄 나이 연령 อายุ""",
     ),
     POSTCODE: _attribute(
         """zipcode postcode postalcode postalcd postalarea codigopostal codpostal codepostal
         codicepostale postleitzahl kodpocztowy postakodu postnummer postinumero kodepos pincode
-        postaldistrict postalsector censustract
+        postaldistrict postalsector censustract zipcd postcd pstlcd iranyitoszam
+        homepostal mailingpostal
         почтовыйиндекс 邮编 邮政编码 郵便番号 우편번호 الرمزالبريدي""",
         "zip plz cep eircode",
-        "postal psč postnr outcode capresidenza capcliente",
+        "postal psč postnr outcode capresidenza capcliente cpcliente",
     ),
 }
 
@@ -109,7 +115,7 @@ ATTRIBUTES = {
 COLOURS = vocabulary("white black branca branco preta preto")
 AGE_WORDS = vocabulary(
     """age ages alter edad idade età leeftijd wiek věk ålder ikä vanus yaş yaşı umur usia tuổi
-    vârsta életkor kor возраст вік العمر ηλικία"""
+    vârsta umri גיל életkor kor возраст вік العمر ηλικία"""
 )
 PEOPLE = vocabulary(
     """applicant applicants borrower borrowers coapplicant coborrower customer cust client person
@@ -125,7 +131,7 @@ THINGS = vocabulary(
     collateral device phone email domain address job employment policy invoice arrears
     delinquency vehículo veículo véhicule veicolo voiture coche carro fahrzeug konto konta cuenta
     conta compte conto empresa entreprise firma firmy vivienda imóvel inmueble pojazdu samochodu
-    araç bina hesap kendaraan авто автомобиля счета"""
+    immobilie wohnung logement contract sim araç bina hesap kendaraan авто автомобиля счета"""
 )
 FILLERS = vocabulary(
     """is has flag flg ind code cd id type status of the in s years year yrs yr days months group

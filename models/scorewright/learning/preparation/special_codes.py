@@ -8,7 +8,7 @@ import numpy as np
 from scorewright.compiled import Floats, Integers
 from scorewright.errors import LEAST_NAMED
 
-_NINES = re.compile(r"-?9+[6-9](\.9+)?")
+_NINES = re.compile(r"-?(9+[6-9](\.9+)?|777+|888+)")  # Surveys count down: 999, 888, 777.
 _LONGEST_RUN = 5  # Codes come in runs, as 997, 998 and 999 do.
 _SHORT_SCALE = 12  # So few values may be grades, prices or a payment status from -2 to 8.
 _LEAST_HEAP, _LEAST_HEAP_SHARE = 10, 0.005

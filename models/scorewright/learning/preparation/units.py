@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from scorewright.document.number_text import DAYS_IN, UNITS, Phrase, parse_phrase
+from scorewright.document.number_text import DAYS_IN, MULTIPLES, UNITS, Phrase, parse_phrase
 from scorewright.document.spellings import PLAIN
 from scorewright.tables.decimal_separator import EVIDENCE_ROWS, Meaning, NumberFormat
 
@@ -34,10 +34,9 @@ def find_notation(
     units = Counter(unit for phrase in phrases for unit in phrase.units if unit)
     unit = _unit(units, phrases, bare, words)
     marks = {mark for phrase in phrases for mark in phrase.marks}
-    if "k" in units and not unit:
-        marks |= {"k", "M"} if units.keys() & {"m", "M"} else {"k"}
-    elif "M" in units and not unit:
-        marks.add("M")
+    if not unit:
+        marks |= {mark for multiple, (_, mark) in MULTIPLES.items() if multiple in units}
+        marks |= {"M"} if "k" in marks and "m" in units else set()
     figures = pl.Series(
         [figure for phrase in phrases for figure in phrase.figures], dtype=pl.String
     )
@@ -60,14 +59,14 @@ def _unit(units: Counter[str], phrases: list[Phrase], bare: float, words: list[s
         if unit := next((unit for unit in named if unit in DAYS_IN), None):
             return unit
     written = sum(bool(phrase.units[0]) for phrase in phrases)
-    if cells < _LEAST_SHARE * (bare + len(phrases)) or units.keys() & {"k", "M"}:
+    if cells < _LEAST_SHARE * (bare + len(phrases)) or units.keys() & MULTIPLES:
         return None
     if commonest in DAYS_IN:
         usual = [unit for unit in DAYS_IN if units[unit] >= _LEAST_SHARE * written]
         return usual[-1] if usual else commonest
     alike = sum(n for unit, n in units.items() if unit.rstrip("s") == commonest.rstrip("s"))
     # A letter after a figure is more often a label's, as in `2B`.
-    is_word = re.fullmatch(rf"[\w/. ]{{2,{_LONGEST_UNIT}}}", commonest) or commonest == "x"
+    is_word = re.fullmatch(rf"[\w/. ]{{2,{_LONGEST_UNIT}}}|[x期回次件]", commonest)
     return commonest if is_word and commonest not in _ORDINALS and alike > 0.95 * written else None
 
 
