@@ -44,8 +44,8 @@ def test_an_error_is_marked_where_it_is(bank, editor):
 def test_a_finding_stands_beside_its_rule(bank, editor):
     bank.edit("IF income IS low AND income IS high THEN risk IS low", id="never")
     *_, others, last = editor.get(f"{bank.pages}/rules/findings").text.split("hx-swap-oob")
-    assert "<code>never</code>" in last
-    assert "<code>never</code>" not in others
+    assert "“never”" in last
+    assert "“never”" not in others
 
 
 def test_a_preview_changes_nothing_and_saving_keeps_any_shape(bank, editor):
