@@ -132,7 +132,7 @@ def test_the_model_records_how_it_was_made(default, tmp_path):
     def hashed(frame):
         return scorewright.train(frame, "bad", network_limit=0).document.training.development
 
-    assert hashed(people().cast(pl.String)).data_hash == record.data_hash
+    assert hashed(people().cast(pl.String)[:, ::-1]).data_hash == record.data_hash
     assert hashed(people().head(599)).data_hash != record.data_hash
 
 

@@ -51,10 +51,13 @@ def _without_advice(note: Note) -> str:
 
 def _hash_of(sample: TableSample) -> str:
     """Of the numbers and not of the file, so it is the same however that was saved."""
-    digest = hashlib.sha256()
-    for column in (*sample.values, sample.defaulted, sample.weights):
-        digest.update(np.where(np.isnan(column), np.nan, column + 0.0).astype("<f8").tobytes())
-    return digest.hexdigest()
+    *inputs, outcomes, weights = (
+        hashlib.sha256(
+            np.where(np.isnan(each), np.nan, each + 0.0).astype("<f8").tobytes()
+        ).digest()
+        for each in (*sample.values, sample.defaulted, sample.weights)
+    )
+    return hashlib.sha256(b"".join([*sorted(inputs), outcomes, weights])).hexdigest()
 
 
 def _given(options: TrainingOptions) -> dict[str, str]:

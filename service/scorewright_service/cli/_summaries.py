@@ -202,11 +202,10 @@ def _segments(segments: "list[Segment]") -> Iterator[str]:
 def _verdicts(fit: "Fit") -> Iterator[str]:
     from scorewright.analysis.checks.match_causes import HEALTHY_MATCH
 
-    low, high = HEALTHY_MATCH
     if fit.network_share:
         yield f"The network's share of the blend: {fit.network_share:g}"
     yield (
-        f"Mean match index: {fit.mean_match_index:.2f} ({low} to {high} is healthy); "
+        f"Mean match index: {fit.mean_match_index:.2f} (under {HEALTHY_MATCH[0]} is too low); "
         f"the rules cover {fit.coverage:.1%} of the rows"
     )
     yield from _cut_offs(fit.cut_offs)

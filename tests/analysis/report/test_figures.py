@@ -79,8 +79,18 @@ def test_the_sentences_state_the_figures(plain, scored):
         f"better than bureau : AUC {areas[0] - max(areas[1], 1 - areas[1]):+.3f}",
         f"takes {(rules & ~score).mean():.1%} of applications under the approval cut-off",
         "Data 2,000 rows, of which",
+        f"AUC {trained().document.training.development.auc:.3f} in development",
     ):
         assert sentence in text
+
+
+def test_the_summary_names_the_group_that_is_approved_least(scored, book):
+    groups = scored.select(age=pl.when(pl.col("score") < 520).then(20).otherwise(50))["age"]
+    mixed = groups.scatter(range(0, 6000, 3), 20)
+    rates = scored.group_by(mixed).agg((pl.col("decision") == "approve").mean()).sort("age")
+    ratio = rates["decision"][0] / rates["decision"][1]
+    text = summarise(validate(trained(), book.with_columns(mixed), "bad"))["Fairness"].text
+    assert f"The lowest is {ratio:.2f}, where `age` is 20." in text
 
 
 def test_a_blend_tells_who_reaches_the_cut_off_from_who_alone_does():

@@ -170,10 +170,9 @@ def _segments(validation: Validation) -> Verdict:
         return Verdict("attention", " ".join(sentences))
     if validation.comparison is None:
         return Verdict("untested", _TOO_FEW)
-    by = f" by {listed(segments.asked, _MOST_NAMED)}, or" if asked else ""
-    return Verdict(
-        "pass", f"No segment{by} in the search is materially mispredicted beyond chance."
-    )
+    text = "The search found no segment that is materially mispredicted beyond chance"
+    by = f", and none by {listed(segments.asked, _MOST_NAMED)} is" if asked else ""
+    return Verdict("pass", f"{text}{by}.")
 
 
 def _mispredicted(segments: list[Segment], kind: str) -> str:
@@ -238,15 +237,19 @@ def _fairness(validation: Validation) -> Verdict:
         return Verdict("untested", "The data has no column that was named as protected.")
     compared = [fairness for fairness in groups.approvals if fairness.reference is not None]
     flagged = [
-        fairness.attribute
+        (group.ratio.value, fairness.attribute, group.name, group.status)
         for fairness in compared
-        if any(group.status in ("flagged", "adverse") for group in fairness.groups)
+        for group in fairness.groups
+        if group.ratio and group.status in ("flagged", "adverse")
     ]
     status: Status = "untested"
     text = f"A ratio takes two groups of {MIN_GROUP} rows, and some approvals."
     if flagged:
-        names = listed(flagged, _MOST_NAMED)
+        names = listed(dict.fromkeys(each[1] for each in flagged), _MOST_NAMED)
         status, text = "attention", f"An adverse impact ratio is under 0.8 for a group by {names}."
+        ratio, attribute, group, found = min(flagged)
+        chance = ", which may be chance" if found == "flagged" else ""
+        text += f" The lowest is {ratio:.2f}, where `{attribute}` is {group}{chance}."
     elif compared:
         names = listed((fairness.attribute for fairness in compared), _MOST_NAMED)
         status, text = "pass", f"No adverse impact ratio is under 0.8 by {names}."

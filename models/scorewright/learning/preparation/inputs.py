@@ -217,7 +217,12 @@ def _why_left_out(
 ) -> dict[str, str]:
     """What the last note on each column says, without its advice."""
     said = {note.column: note.message.split("; ")[0] for note in notes}
-    excluded = set(map(name_key, options.exclude))
+    uses = {
+        options.weight: "it holds the weights",
+        options.date: "it holds the loans' dates",
+        options.compare: "it is the incumbent score",
+    }
+    given = {name_key(name): use for name, use in uses.items() if name}
     return {
         name: said[name]
         .removeprefix("left out ")
@@ -225,7 +230,7 @@ def _why_left_out(
         .replace(f"`{name}`, which", "it")
         .replace(f"`{name}`", "it", 1)
         if name in said
-        else ("it was excluded" if name_key(name) in excluded else "an option gave it another use")
+        else given.get(name_key(name), "it was excluded")
         for name in headers
     }
 
