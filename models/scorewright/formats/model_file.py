@@ -173,7 +173,7 @@ class _YamlBuilder:
         return value
 
 
-class _Dumper(yaml.SafeDumper):
+class _Dumper(yaml.CSafeDumper):
     """Writes as people do: `60` and not `60.0`, and a shape or a list of numbers on one line."""
 
     def ignore_aliases(self, data: Any) -> bool:
