@@ -23,6 +23,9 @@ from scorewright_service.store.versions import Altered
 # of batches can hold millions, which one erasure would have to count again.
 SPAN_DECISIONS = 2_000
 
+# Decoded, an answer can take tens of kilobytes.
+_PIECE_ROWS = 500
+
 # A few megabytes of tallies at most.
 _SPANS_AT_ONCE = 200
 
@@ -109,9 +112,7 @@ class RollUps(Periodic):
         total = tallier.empty
         while True:
             with self._database.reading() as connection:
-                rows = decision_search.unerased(
-                    connection, partition, ids, SPAN_DECISIONS, *_COLUMNS
-                )
+                rows = decision_search.unerased(connection, partition, ids, _PIECE_ROWS, *_COLUMNS)
                 rows = packing.unpack(connection, rows)
             days = (
                 [decisions.echo_of(row[3]).as_of for row in rows] if model.document.dates else None
@@ -121,6 +122,6 @@ class RollUps(Periodic):
                 [_decode_answer(row[3]) for row in rows],
                 [row[1] and _decode_fields(row[1]) for row in rows],
             )
-            if len(rows) < SPAN_DECISIONS:  # waiting for none would never end under traffic
+            if len(rows) < _PIECE_ROWS:  # waiting for none would never end under traffic
                 return total
             ids = ids._replace(start=decision_search.after(rows[-1][0]))

@@ -6,6 +6,7 @@ they are made from no applicant's data.
 """
 
 import hashlib
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -29,6 +30,9 @@ table = Table(
 # What is packed starts with so many bytes of its dictionary's hash.
 _ID_BYTES = 8
 
+# A failover can lose a dictionary, and behind a pooler our connection may outlive that.
+_RECHECK_SECONDS = 0.5
+
 _LEVEL = 3  # with a dictionary, lower levels are no faster
 _DICTIONARY_SAMPLES = 8  # its size, in samples
 
@@ -49,9 +53,11 @@ class Dictionary:
 
     def pack(self, connection: Connection, texts: Sequence[Texts]) -> list[bytes]:
         """Call this in the transaction that stores them."""
-        # Asked each time: a failover can lose a dictionary that this process has stored.
-        if not select_in(connection, table.c.id, [self._id.hex()], "1"):
-            self._store(connection)
+        if time.monotonic() > connection.info.get(self._id, 0):
+            if select_in(connection, table.c.id, [self._id.hex()], "1"):
+                connection.info[self._id] = time.monotonic() + _RECHECK_SECONDS
+            else:
+                self._store(connection)
         compressor = zstandard.ZstdCompressor(_LEVEL, self._trained, write_dict_id=False)
         # One call for all of them, since each gives up the GIL and must win it back.
         frames: Any = compressor.multi_compress_to_buffer(_joined(texts))
