@@ -8,6 +8,9 @@ import numpy as np
 import pytest
 
 import scorewright
+from scorewright.fuzzy import defuzzifiers
+from scorewright.fuzzy.sampled import Method, SampledSet
+from scorewright.fuzzy.summed import LongSum
 from tests.fuzzy import generated, plain
 from tests.models import RISK, dials, dials_data, errors_of
 
@@ -171,3 +174,19 @@ def test_an_unknown_method_is_refused_with_the_choices():
     (error,) = errors_of(dials_data([], inference={"defuzzifier": "mom"}))
     assert error.startswith("inference.defuzzifier")
     assert "mean_of_maximum" in error
+
+
+@pytest.mark.parametrize("implication", ["min", "product"])
+@pytest.mark.parametrize("defuzzifier", ["centroid", "bisector", "mean_of_maximum"])
+@pytest.mark.parametrize("kinds", [generated.LINEAR, generated.CURVED], ids=["linear", "curved"])
+def test_a_long_sum_equals_adding_rule_by_rule(implication, defuzzifier, kinds):
+    random, method = Random(implication + defuzzifier), Method(implication, "sum", defuzzifier)
+    output = model_of(generated.terms(random, kinds, 4)).document.output
+    shapes, terms = tuple(output.terms.values()), tuple(random.choices([0, 1, 3], k=80))
+    levels = np.array([random.choices([0, 0, 1, 0.5, random.random()], k=12) for _ in terms])
+    levels[:, 0], levels[1:, 1] = 0, 0
+    quick = defuzzifiers.defuzzifier(shapes, terms, output.range, method, None)
+    assert isinstance(quick, LongSum)
+    expected = SampledSet(shapes, terms, quick._grid, method)(levels)
+    np.testing.assert_allclose(quick(levels), expected, atol=1e-10)
+    np.testing.assert_array_equal(quick(levels)[5:6], quick(levels[:, 5:6].copy()))

@@ -13,6 +13,7 @@ from scorewright.fuzzy.grids import area_grid, peak_grid, point_grid
 from scorewright.fuzzy.plateau import Plateau, has_plateau
 from scorewright.fuzzy.sampled import Method, SampledSet
 from scorewright.fuzzy.scaled import ScaledCentroid
+from scorewright.fuzzy.summed import LongSum, is_long_sum
 
 # From levels [levels, rows] to each row's output, which is NaN where all its levels are 0.
 Defuzzifier: TypeAlias = Callable[[Floats], Floats]
@@ -42,4 +43,5 @@ def defuzzifier(
         grid = peak_grid(shapes, *ends)
     else:
         grid = area_grid(shapes, *ends, method.implication)
-    return SampledSet(shapes, terms, grid, method)
+    kind = LongSum if is_long_sum(shapes, terms, method) else SampledSet
+    return kind(shapes, terms, grid, method)

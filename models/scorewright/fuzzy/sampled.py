@@ -23,7 +23,7 @@ _CENTROID, _BISECTOR, _MEAN, _SMALLEST, _LARGEST = range(len(get_args(Defuzzifie
 
 TIE = 1e-12  # Heights closer than this, relatively, differ only by rounding.
 _HALF_TIE = 1e-9  # The same for two halves of an area, which are long sums.
-_LANES = 32  # Partial sums side by side: they vectorise, and keep a fixed order.
+LANES = 32  # Partial sums side by side: they vectorise, and keep a fixed order.
 
 # The term that a level acts on, and the samples outside which that term is 0.
 _SOURCE = np.dtype([("term", np.uint64), ("start", np.uint64), ("stop", np.uint64)])
@@ -97,17 +97,34 @@ def _outputs(
     levels: Floats,
     output: Floats,
 ) -> None:
-    implied, mu, lanes = np.empty(len(positions)), np.zeros(len(positions)), np.empty((2, _LANES))
+    implied, mu, lanes = np.empty(len(positions)), np.zeros(len(positions)), np.empty((2, LANES))
     for row in range(len(output)):
         start, stop = _build(sources, table, implication, aggregation, levels, row, implied, mu)
-        if defuzzifier == _CENTROID:
-            output[row] = _centroid(positions, weights, mu, start, stop, lanes)
-        elif defuzzifier == _BISECTOR:
-            output[row] = _bisector(positions, weights, widths, mu, start, stop, implied)
-        else:
-            output[row] = _of_maximum(defuzzifier, positions, mu, start, stop)
+        output[row] = defuzzified(
+            defuzzifier, positions, weights, widths, mu, start, stop, lanes, implied
+        )
         for at in range(start, stop):
             mu[at] = 0.0
+
+
+@inlined
+def defuzzified(
+    defuzzifier: int,
+    positions: Floats,
+    weights: Floats,
+    widths: Floats,
+    mu: Floats,
+    start: Any,
+    stop: Any,
+    lanes: Floats,
+    spare: Floats,
+) -> float:
+    """The output of a μ that is 0 outside one stretch."""
+    if defuzzifier == _CENTROID:
+        return _centroid(positions, weights, mu, start, stop, lanes)
+    if defuzzifier == _BISECTOR:
+        return _bisector(positions, weights, widths, mu, start, stop, spare)
+    return _of_maximum(defuzzifier, positions, mu, start, stop)
 
 
 @inlined
@@ -179,16 +196,16 @@ def _aggregate(aggregation: int, implied: Floats, start: Any, stop: Any, mu: Flo
 def _centroid(
     positions: Floats, weights: Floats, mu: Floats, start: Any, stop: Any, lanes: Floats
 ) -> float:
-    for lane in range(_LANES):
+    for lane in range(LANES):
         lanes[0, lane] = lanes[1, lane] = 0.0
-    for block in range(start, stop, _LANES):
+    for block in range(start, stop, LANES):
         first = np.uint64(block)
-        for offset in range(min(np.uint64(_LANES), stop - first)):
+        for offset in range(min(np.uint64(LANES), stop - first)):
             mass = weights[first + offset] * mu[first + offset]
             lanes[0, offset] += mass
             lanes[1, offset] += mass * positions[first + offset]
     area = moment = 0.0
-    for lane in range(_LANES):
+    for lane in range(LANES):
         area += lanes[0, lane]
         moment += lanes[1, lane]
     return moment / area

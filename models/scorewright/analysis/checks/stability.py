@@ -13,18 +13,16 @@ from scorewright.analysis.checks.findings import Finding, Steepness
 from scorewright.analysis.checks.moves import Move, confirmed, finding_of, moving_rules
 from scorewright.analysis.probing.applicants import Applicants
 from scorewright.analysis.probing.axes import Axis
+from scorewright.analysis.probing.effort import MOST_ROWS, effort
 from scorewright.analysis.probing.monotone import TOLERANCE, Moves
 from scorewright.analysis.probing.ranges import rounded
 from scorewright.analysis.probing.witnesses import witnesses_for
 from scorewright.compiled import Floats, Integers
-from scorewright.fuzzy.sampled import SampledSet
 from scorewright.model import Model
 
 _NUDGE = 1e-5  # Of a step: how far to either side of a probe we look.
 _HALVINGS = 40  # They leave a trillionth of a step, over which only a jump still shows.
 _RANDOM_APPLICANTS = 48  # For each input, beside one for each rule that reads it.
-_MOST_ROWS = 1_200_000  # Over all inputs: about a second with 500 rules.
-_SAMPLES_A_ROW = 5_000  # Touching this many takes as long as firing 500 rules.
 _MOST_CELLS = 4_000_000  # Inputs times rows in one sweep: 32 MB.
 _MOST_JUMPS = 3  # Reported for one input, the largest first.
 _SUSPECTS = 32  # For the steepest slope; some may be impossible once formulas are derived.
@@ -39,7 +37,7 @@ def judge_stability(model: Model, applicants: Applicants) -> tuple[list[Finding]
         and name in document.scored_inputs
         and applicants.axes[position].present > 1
     ]
-    most_rows = _MOST_ROWS // _effort(model)
+    most_rows = MOST_ROWS // effort(model)
     findings, measures = [], []
     for position in positions:
         rows = min(most_rows // len(positions), _MOST_CELLS // len(document.inputs))
@@ -52,12 +50,6 @@ def judge_stability(model: Model, applicants: Applicants) -> tuple[list[Finding]
             if abs(move.points) > document.scale.pdo and not jumps:
                 findings.append(_steep(model, move))
     return findings, sorted(measures, key=lambda measure: -measure.points)
-
-
-def _effort(model: Model) -> int:
-    """Roughly how many times longer a row takes where the output set must be sampled."""
-    sampled = (each for each in model.rules.defuzzifiers.values() if isinstance(each, SampledSet))
-    return 1 + sum(each.work for each in sampled) // _SAMPLES_A_ROW
 
 
 class _Sweep:

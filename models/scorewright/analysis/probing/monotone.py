@@ -4,6 +4,7 @@ Each declared input is swept across its range for many synthetic applicants. A r
 found is real; finding none is strong evidence, and no proof.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ import msgspec
 import numpy as np
 
 from scorewright.analysis.probing.applicants import Applicants, Application, application_of
+from scorewright.analysis.probing.effort import MOST_ROWS, effort
 from scorewright.analysis.probing.ranges import rounded
 from scorewright.analysis.probing.witnesses import witnesses_for
 from scorewright.compiled import Floats, Integers
@@ -19,6 +21,7 @@ from scorewright.scoring.batch import Batch
 
 TOLERANCE = 0.015  # Points. Scores are rounded to 0.01, which alone can show as a step back.
 _APPLICANTS = 256  # Enough to fire a rule of three conditions a dozen times.
+_FEWEST_APPLICANTS = 16  # Where rows are costly.
 _MORE_STEPS = 32  # Beside an input's cells: a centroid or a network can turn between two.
 
 
@@ -69,6 +72,7 @@ def wrong_moves(
 ) -> Iterator[tuple[str, str, Moves]]:
     """Each input whose direction is broken, that direction, and the `most` worst applicants."""
     people = applicants.with_missing(applicants.draw(applicants.complete, _APPLICANTS))
+    declared, cost = sum(bool(s.monotone) for s in model.document.inputs.values()), effort(model)
     for position, (name, spec) in enumerate(model.document.inputs.items()):
         if not spec.monotone or not applicants.axes[position].present:
             continue
@@ -76,6 +80,9 @@ def wrong_moves(
         more = np.interp(np.linspace(0, 1, _MORE_STEPS), np.linspace(0, 1, len(cells)), cells)
         steps = np.setdiff1d(np.union1d(cells, rounded(more, 4).clip(*cells[[0, -1]])), spec.codes)
         crowd = np.hstack([people, witnesses_for(model, name)])  # Chance misses narrow rules.
+        if cost > 1:
+            affordable = max(_FEWEST_APPLICANTS, MOST_ROWS // (cost * declared * len(steps)))
+            crowd = crowd[:, :: math.ceil(crowd.shape[1] / affordable)]
         values, swept = np.repeat(crowd, len(steps), axis=1), np.tile(steps, crowd.shape[1])
         values[position] = swept
         values = applicants.derived(values)
