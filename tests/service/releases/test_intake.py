@@ -68,7 +68,14 @@ def test_impact_and_shadow_use_each_decision_s_day_and_follow_a_moved_input(date
     assert score(dated, sent(as_of="2011-06-01"))["decision"] == "decline"
     impact, shadow = (ok(dated.send("POST", f"/versions/3/{way}")) for way in ("impact", "shadow"))
     assert [(each["rows"], each["flipped"]) for each in (impact, shadow)] == [(2, 0), (1, 0)]
-    assert "no longer at `applicant.since`" in impact["notes"][0]
+    # Version 3 has been active, so to return to it is a rollback, which breaks no caller.
+    assert not any("applicant.since" in note for note in impact["notes"])
+    draft = moved.replace(inputs=moved.inputs | {"joined": {"type": "date"}})
+    ok(dated.send("PUT", "/draft", json.loads(draft.canonical_json())))
+    assert "no longer at `applicant.since`" in ok(dated.send("POST", "/draft/impact"))["notes"][0]
+    ok(dated.activate(3))
+    answer = score(dated, sent(as_of="2011-06-01"))
+    assert (answer["version"], answer["decision"]) == (3, "decline")
 
 
 @pytest.mark.parametrize("metadata", [{"z": [1.5, None], "a": "=Marker é"}, 0, "", False, []])
