@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from numba.core import codegen, compiler, registry, types
+from numba.core.types.misc import unliteral
 
 
 class Kernel(registry.CPUDispatcher):
@@ -28,7 +29,7 @@ class Kernel(registry.CPUDispatcher):
 class _Callee(registry.CPUDispatcher):
     def get_call_template(self, args: Any, kws: Any) -> Any:
         """Numba would compile it again for each constant that it is called with."""
-        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+        return super().get_call_template(tuple(map(unliteral, args)), kws)
 
 
 class _CalleeCompiler(compiler.Compiler):

@@ -33,7 +33,8 @@ class LongSum(SampledSet):
         self._by_term = np.argsort(terms, kind="stable")
         self._firsts = np.cumsum([0, *np.bincount(terms, minlength=len(shapes))])
         starts = np.arange(0, len(grid.positions), _STRETCH)
-        self._ranges = [f.reduceat(self._degrees, starts, axis=1) for f in (np.minimum, np.maximum)]
+        self._lows = np.minimum.reduceat(self._degrees, starts, axis=1)
+        self._highs = np.maximum.reduceat(self._degrees, starts, axis=1)
         self.work = 3 * self.work + 2 * _STRETCH * len(terms)
 
     def __call__(self, levels: Floats) -> Floats:
@@ -43,7 +44,7 @@ class LongSum(SampledSet):
             return super().__call__(np.array([each.sum(axis=1) for each in own]))
         for each in own:
             each.sort()
-        output, terms = np.empty(len(rows)), (self._degrees, *self._ranges, self._firsts)
+        output, terms = np.empty(len(rows)), (self._degrees, self._lows, self._highs, self._firsts)
         _outputs(*terms, self._defuzzifier, *self._grid, rows, output)
         return output
 

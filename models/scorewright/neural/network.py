@@ -56,6 +56,7 @@ class Perceptron:
         self._source = (network, dict(inputs))
         self._encoder = make_encoder(network.inputs, inputs)
         self._weights, self._hidden = _lay_out(network)
+        self._fields = *self._encoder, *self._weights, self._hidden
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Perceptron, self._source
@@ -63,7 +64,7 @@ class Perceptron:
     def log_odds(self, values: Floats) -> Floats:
         """The output for each column of values [inputs, rows]."""
         outputs = np.empty(values.shape[1])
-        _outputs(*self._encoder, *self._weights, self._hidden, values, outputs)
+        _outputs(*self._fields, values, outputs)
         return outputs
 
     outputs = log_odds

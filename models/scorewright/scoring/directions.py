@@ -70,7 +70,8 @@ class ByTrial:
             n for each in document.blocks.values() if len(each.inputs) > 1 for n in each.inputs
         }
         factors = _own_factors(document)
-        players, trials, known = [], [], []
+        players, known = [], []
+        trials: list[float] = []
         for name, position in zip(document.scored_inputs, _positions(document), strict=True):
             tried = _trials(document, name)
             factor, gains = factors.get(name, -1), np.zeros(len(tried))
@@ -108,7 +109,7 @@ class ByTrial:
 
     def _try_apart(self, values: Floats, ranked: Integers, start: int, sides: Sides) -> None:
         """Bad values can hide each other. Where that leaves no reason, judge each on its own."""
-        unexplained = (sides[:, start : start + len(ranked)] < 0).all(axis=0)
+        unexplained = sides[:, start : start + len(ranked)].max(axis=0) < 0
         places = np.nonzero((ranked >= 0) & unexplained[:, None])
         rows, players, each = start + places[0], ranked[places], np.arange(len(places[0]))
         alone, own = np.repeat(self._reference[:, None], len(rows), 1), self._players["position"]

@@ -52,7 +52,7 @@ class StressTest:
         self, values: Floats, score: Floats, blank: NDArray[np.bool_]
     ) -> tuple[Floats, NDArray[np.bool_]]:
         lowest, lowered, filled = score.copy(), np.zeros(blank.shape, bool), values.copy()
-        for at in blank.any(axis=1).nonzero()[0].tolist():
+        for at in np.nonzero(blank.any(axis=1))[0].tolist():
             rows, position = blank[at].nonzero()[0], self._positions[at]
             trial = filled.take(rows, axis=1)
             trial[position] = self._values[at]

@@ -77,7 +77,8 @@ def _scan_xlsx(content: bytes) -> Iterator[tuple[str, SpecialCells]]:
 
 
 def _percent_styles(part: bytes) -> set[int]:
-    styles: Any = Stylesheet.from_tree(ElementTree.fromstring(part))
+    tree: Any = ElementTree.fromstring(part)
+    styles: Any = Stylesheet.from_tree(tree)
     formats = BUILTIN_FORMATS | styles.custom_formats
     used = enumerate(formats.get(style.numFmtId) or "" for style in styles.cellXfs.xf)
     return {index for index, number_format in used if _is_percent(number_format)}

@@ -48,11 +48,9 @@ def result_schema(model: Pipeline) -> pl.Schema:
 
 
 def score_batch(model: Pipeline, batch: Batch, *, reasons: bool) -> pl.DataFrame:
-    unshown = dict.fromkeys(("factor_matches", "contributions", "variables"), np.empty(0))
-    parts = [
-        model.decide(part, reasons=reasons)._replace(**unshown)
-        for part in batch.split(_CACHED_ROWS)
-    ]
+    none = np.empty(0)  # for what no column shows
+    decided = (model.decide(part, reasons=reasons) for part in batch.split(_CACHED_ROWS))
+    parts = [s._replace(factor_matches=none, contributions=none, variables=none) for s in decided]
     fields = zip(Scores._fields, zip(*parts, strict=True), strict=True)
     joined = (batch.errors if name == "errors" else np.concatenate(own) for name, own in fields)
     return result_columns(model, Scores._make(joined))
