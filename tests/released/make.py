@@ -43,6 +43,7 @@ def use(database_url, model, applications):
             "application": applications[number],
             "reference": f"A-{number}",
             "protected": protected,
+            "metadata": {"branch": number % 3},
         }
 
     def score(first, last):
@@ -76,6 +77,8 @@ def use(database_url, model, applications):
     for id, decision in reviews.items():
         body = {"decision": decision, "reason": "Seen the payslips"}
         answers.append(bob.post(f"/v1/decisions/{id}/review", json=body))
+    appeal = {"decision": "approve", "reason": "A guarantor", "offer": {"limit": 900, "rate": 25}}
+    answers.append(ann.post(f"/v1/decisions/{referred[1]}/appeal", json=appeal))
     today = datetime.now(UTC).date().isoformat()
     loans = [*approved[1:12], referred[0], referred[2], declined[0], declined[1]]
     for number, id in enumerate([*loans, loans[0]]):  # The last corrects the first.
@@ -94,7 +97,7 @@ def use(database_url, model, applications):
         answer.raise_for_status()
     paths = ["/v1/decisions", "/v1/history", "/v1/holds", "/v1/datasets", "/v1/review-queue"]
     paths += [MODEL, f"{MODEL}/versions", f"{MODEL}/draft/rules/past-arrears"]
-    paths += [f"/v1/decisions/{loans[0]}/outcomes"]
+    paths += [f"/v1/decisions/{loans[0]}/outcomes", "/v1/events"]
     read = {path: ann.get(path).raise_for_status().json() for path in paths}
     server.stop()
     return read

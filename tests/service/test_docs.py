@@ -1,5 +1,6 @@
 """The manual's examples, run as they are written."""
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -20,6 +21,7 @@ from tests.service.manual import (
     run_shell,
     shown_output,
 )
+from tests.service.test_released import holds
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -119,6 +121,13 @@ def test_the_sample_rules_and_settings_are_valid(folder, page, base):
     for settings in blocks(page, "yaml"):
         data |= yaml.safe_load(settings)
     assert len(scorewright.load(data).document.rules) == len(rules)
+
+
+def test_the_readmes_decision_is_the_demos(demo_model):
+    shown = json.loads(blocks("README.md", "json")[0])
+    given = demo_model.score(example.APPLICATION | {"income": 150}).to_dict()
+    assert given["score"] == pytest.approx(shown.pop("score"), abs=2)
+    assert holds(given, shown)
 
 
 def test_the_offers_example_adds_to_the_one_with_factors():

@@ -50,10 +50,12 @@ def restore(release, database_url):
 
 def assert_retry_is_answered_as_at_first(server):
     database, reference = server.service.database, "A-83"  # also its idempotency key
-    query = select(*decisions.table.c["application", "protected", "answer"])
     with database.reading() as connection:
-        row = connection.execute(query.where(decisions.table.c.reference == reference)).one()
+        own = select(decisions.table.c.id).where(decisions.table.c.reference == reference)
+        row = decisions.find(connection, connection.scalars(own).one())
     sent = {"application": json.loads(row.application), "protected": json.loads(row.protected)}
+    shown = server.client("admin").get(f"/v1/decisions/{row.id}").json()
+    sent |= {"metadata": shown["metadata"]} if "metadata" in shown else {}
     retry = server.client("admin", "ann").post(
         "/v1/models/demo-loan/score",
         json=sent | {"reference": reference},
@@ -73,7 +75,8 @@ def test_its_database_is_sealed_when_it_is_upgraded(release, database_url):
         done = erase_older(database, datetime.max.replace(tzinfo=UTC))
         with database.reading() as connection:
             salts = connection.scalars(select(decisions.earlier_salts.c.salt)).all()
-        assert (salts.count(None), len(set(salts) - {None})) == (done.erased, done.held)
+        if release.name.startswith("0.1."):  # Later decisions hold their own salts.
+            assert (salts.count(None), len(set(salts) - {None})) == (done.erased, done.held)
         assert findings(database, first) == set()
 
 
