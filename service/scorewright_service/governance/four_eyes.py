@@ -1,6 +1,6 @@
 """The four-eyes rule: nobody who changed the draft since its last approval may approve it.
 
-Every function here that takes a connection needs the model's lock.
+Every function here that changes the authors needs the model's lock.
 """
 
 from collections.abc import Iterable
@@ -30,7 +30,18 @@ def authors_of_copy(connection: Connection, document: Document) -> list[str]:
     identical = versions.identical_to(connection, document)
     if any(version.approved_by and not version.closure for version in identical):
         return []
-    return [name for version in identical for name in version.authors]
+    return [name for version in identical for name in authors_of(connection, version)]
+
+
+def authors_of(connection: Connection, version: Version) -> list[str]:
+    """With those whom an approval had released when it was frozen, if that is now void."""
+    earlier = versions.page(connection, version.model, version.version, version.version)
+    void = (
+        each
+        for each in earlier
+        if each.approvals and each.closure and each.closure.closed_at > version.created_at
+    )
+    return sorted({name for each in (version, *void) for name in each.authors})
 
 
 def release_authors(connection: Connection, approved: Version) -> None:
@@ -42,8 +53,8 @@ def release_authors(connection: Connection, approved: Version) -> None:
     drafts.change(connection, approved.model, authors=later)
 
 
-def is_author(name: str, version: Version) -> bool:
-    return any(may_be_one_person(name, author) for author in version.authors)
+def is_author(connection: Connection, name: str, version: Version) -> bool:
+    return any(may_be_one_person(name, author) for author in authors_of(connection, version))
 
 
 def was_published(version: Version) -> bool:

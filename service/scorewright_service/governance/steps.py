@@ -15,7 +15,12 @@ from scorewright.document import Document
 from scorewright.errors import ErrorDetail
 from scorewright_service.errors import Conflict, FailedCheck
 from scorewright_service.event_types import EventType
-from scorewright_service.governance.four_eyes import add_authors, release_authors, was_published
+from scorewright_service.governance.four_eyes import (
+    add_authors,
+    authors_of_copy,
+    release_authors,
+    was_published,
+)
 from scorewright_service.store import drafts, events, history, models, versions
 from scorewright_service.store.approvals import Approval
 from scorewright_service.store.models import ModelState
@@ -52,7 +57,7 @@ def change_draft(
     connection: Connection, actor: str, document: Document, changes: list[str], **details: object
 ) -> int:
     drafts.write(connection, document)
-    add_authors(connection, document.name, [actor])
+    add_authors(connection, document.name, [actor, *authors_of_copy(connection, document)])
     details |= {"content_hash": document.content_hash, "changes": changes}
     return history.record(connection, actor, "draft_changed", document.name, **details)
 

@@ -16,7 +16,6 @@ from scorewright_service.access import ASSESSORS, EDITORS, Caller
 from scorewright_service.errors import Conflict, NotFound, Stale, Unconditional
 from scorewright_service.governance import steps
 from scorewright_service.governance.ancestry import is_behind
-from scorewright_service.governance.four_eyes import add_authors, authors_of_copy
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import existing
 from scorewright_service.store.drafts import DraftState
@@ -200,7 +199,6 @@ def save(
     with service.database.writing() as connection:
         lock_draft(connection, before)
         entry = steps.change_draft(connection, caller.name, document, changes, **details)
-        add_authors(connection, name, authors_of_copy(connection, document))
         return Saved(Draft(document, existing.draft_state(connection, name).etag), entry)
 
 

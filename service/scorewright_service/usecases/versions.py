@@ -12,7 +12,12 @@ from scorewright_service.access import APPROVERS, EDITORS, MODEL_READERS, Caller
 from scorewright_service.errors import Conflict, Forbidden
 from scorewright_service.governance import steps
 from scorewright_service.governance.ancestry import is_behind
-from scorewright_service.governance.four_eyes import add_authors, authors_of_next, is_author
+from scorewright_service.governance.four_eyes import (
+    add_authors,
+    authors_of,
+    authors_of_next,
+    is_author,
+)
 from scorewright_service.governance.steps import Assessment
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import approvals, existing, versions
@@ -127,35 +132,41 @@ def approve(
     with service.database.reading() as connection:
         version = existing.version(connection, name, number)
         document = existing.document(connection, name, number)
-    if needs_another(service, caller, version):
-        raise Forbidden(
-            f"you are an author of version {number}, so someone else must approve it; "
-            f"its authors are {', '.join(version.authors)}"
-        )
-    steps.refuse_closed(version)
+        _refuse_approval(service, connection, caller, version)
     if not version.needs_approval:
         return version
     assessment = assess(service, document)
     steps.refuse_errors(assessment.check, f"version {number} has error findings")
-    is_own = is_author(caller.name, version)
-    details = {"own_approval": is_own, "second_person": service.settings.second_person}
     with service.database.writing() as connection:
         active = existing.model(connection, name, lock=True).active_version
         version = existing.version(connection, name, number)
-        steps.refuse_closed(version)
+        _refuse_approval(service, connection, caller, version)
         if version.needs_approval:
             if assessment.compared_with != active or compared_with not in (None, active or 0):
                 raise Conflict(
                     f"the active version has changed; read version {number} again, "
                     "to see what it would do now"
                 )
+            is_own = is_author(connection, caller.name, version)
+            details = {"own_approval": is_own, "second_person": service.settings.second_person}
             steps.approve(connection, caller.name, version, assessment, **details)
         return existing.version(connection, name, number)
 
 
 def needs_another(service: Service, caller: Caller, version: Version) -> bool:
     """Whether the four-eyes rule bars this caller from approving the version."""
-    return service.settings.second_person and is_author(caller.name, version)
+    return service.settings.second_person and service.database.read(is_author, caller.name, version)
+
+
+def _refuse_approval(
+    service: Service, connection: Connection, caller: Caller, version: Version
+) -> None:
+    if service.settings.second_person and is_author(connection, caller.name, version):
+        raise Forbidden(
+            f"you are an author of version {version.version}, so someone else must approve it; "
+            f"its authors are {', '.join(authors_of(connection, version))}"
+        )
+    steps.refuse_closed(version)
 
 
 def _changes_from(

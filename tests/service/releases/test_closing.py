@@ -67,3 +67,24 @@ def test_only_a_model_that_was_never_released_is_deleted_and_its_name_is_free_ag
     assert ("ann", "model_deleted") in desk.actions()
     desk.release()
     assert desk.score()["version"] == 2
+
+
+def test_a_version_that_builds_on_rejected_work_is_not_approved_by_that_works_author(desk):
+    desk.edit()
+    desk.freeze()
+    ok(desk.approve(2, desk.bob))
+    assert desk.freeze(desk.cy)["authors"] == ["cy"]
+    ok(close(desk, "rejection", 2, desk.bob))
+    assert "its authors are ann, cy" in ok(desk.approve(3, desk.ann), 403)["detail"]
+    ok(desk.approve(3, desk.bob))
+
+
+def test_deleting_a_model_and_creating_it_again_keeps_its_authors(desk):
+    desk.name, desk.url = f"{desk.name}-2", f"{desk.url}-2"
+    document = loan().replace(name=desk.name).to_data()
+    ok(desk.ann.post("/v1/models", json=document), 201)
+    desk.freeze()
+    ok(desk.cy.delete(desk.url), 204)
+    ok(desk.cy.post("/v1/models", json=document), 201)
+    assert desk.freeze(desk.cy)["authors"] == ["ann", "cy"]
+    assert desk.approve(2, desk.ann).status_code == 403
