@@ -36,7 +36,7 @@ def activate(
     with service.database.reading() as connection:
         document = existing.document(connection, name, number)  # checked now, though it is cached
     service.models.version(name, number)  # what cannot score never becomes active
-    with _changing(service, name) as (connection, state):
+    with changing_model(service, name) as (connection, state):
         active = state.active_version or 0
         if active != number and compared_with not in (None, active):
             raise Conflict(
@@ -56,7 +56,7 @@ def set_suspended(
 ) -> ModelState:
     """A suspended model still scores and logs every application, and refers it."""
     caller.require(APPROVERS)
-    with _changing(service, name) as (connection, state):
+    with changing_model(service, name) as (connection, state):
         if state.suspended != suspended:
             models.change(connection, name, suspended=suspended)
             action = "model_suspended" if suspended else "model_resumed"
@@ -73,7 +73,7 @@ def set_challenger(
     caller.require(APPROVERS)
     if number is not None:
         service.models.version(name, number)
-    with _changing(service, name) as (connection, state):
+    with changing_model(service, name) as (connection, state):
         if number is not None and number == state.active_version:
             raise Conflict(f"version {number} is the active one; a challenger must be another")
         if number is not None:
@@ -112,7 +112,8 @@ def _refuse_unfit(connection: Connection, state: ModelState, number: int) -> Non
 
 
 @contextmanager
-def _changing(service: Service, name: str) -> Iterator[tuple[Connection, ModelState]]:
+def changing_model(service: Service, name: str) -> Iterator[tuple[Connection, ModelState]]:
+    """A transaction with the model's lock. This worker's next decision goes by its result."""
     with service.database.writing() as connection:
         yield connection, existing.model(connection, name, lock=True)
     with suppress(Unavailable):  # the change is committed, and the poller will find it

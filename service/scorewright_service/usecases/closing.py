@@ -11,6 +11,7 @@ from scorewright_service.runtime.service import Service
 from scorewright_service.store import drafts, existing, history, jobs, models, versions
 from scorewright_service.store.models import ModelState
 from scorewright_service.store.versions import ClosedAs, Version
+from scorewright_service.usecases.activation import changing_model
 
 
 def reject(service: Service, caller: Caller, name: str, number: int, comment: str) -> Version:
@@ -18,8 +19,7 @@ def reject(service: Service, caller: Caller, name: str, number: int, comment: st
     caller.require(APPROVERS)
     if not comment.strip():
         raise InvalidRequest([ErrorDetail("comment", "tell its authors why", "missing")])
-    with service.database.writing() as connection:
-        state = existing.model(connection, name, lock=True)
+    with changing_model(service, name) as (connection, state):
         version = existing.version(connection, name, number)
         return _close(connection, caller, state, version, "rejected", comment)
 
@@ -27,8 +27,7 @@ def reject(service: Service, caller: Caller, name: str, number: int, comment: st
 def withdraw(service: Service, caller: Caller, name: str, number: int, comment: str) -> Version:
     """As a rejection, but by one of its authors."""
     caller.require(EDITORS)
-    with service.database.writing() as connection:
-        state = existing.model(connection, name, lock=True)
+    with changing_model(service, name) as (connection, state):
         version = existing.version(connection, name, number)
         if not may_withdraw(service, caller, version):
             raise Forbidden(f"only its authors can withdraw version {number}; ask an approver")
@@ -44,8 +43,7 @@ def may_withdraw(service: Service, caller: Caller, version: Version) -> bool:
 def delete_model(service: Service, caller: Caller, name: str) -> None:
     """Its name is free again. Its versions, now withdrawn, and its history stay on record."""
     caller.require(EDITORS)
-    with service.database.writing() as connection:
-        state = existing.model(connection, name, lock=True)
+    with changing_model(service, name) as (connection, state):
         if state.active_version is not None:
             raise Conflict(f"model `{name}` has been released, so it stays; suspend it instead")
         for job in jobs.unfinished(connection, name):

@@ -33,6 +33,7 @@ def test_rejecting_an_approved_version_ends_its_share_and_keeps_its_authors_out(
     ok(desk.bob.put(f"{desk.url}/challenger", json={"version": 2, "share": 0.5}))
     assert close(desk, "withdrawal", 2, desk.ann).status_code == 409
     ok(close(desk, "rejection", 2, desk.bob))
+    assert desk.server.service.models.active(desk.name).challenger is None
     assert desk.get("")["challenger_version"] is None
     desk.freeze(desk.cy)
     assert desk.approve(3, desk.ann).status_code == 403
