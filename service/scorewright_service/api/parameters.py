@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from scorewright_service.api.responses import JSON
 from scorewright_service.api.routing import caller_of
 from scorewright_service.errors import Malformed
-from scorewright_service.fields import VersionNumber
+from scorewright_service.fields import Closed, VersionNumber
 from scorewright_service.usecases.drafts import read_draft
 from scorewright_service.web.requests import read_large_body, service_of
 
@@ -75,3 +75,9 @@ Before = Annotated[
     BeforeValidator(lambda text: text or None),
     _CURSOR,
 ]
+
+
+class Compared(Closed):
+    compared_with: Annotated[int, Field(ge=0, strict=True)] | None = Field(
+        default=None, description="The active version, as you saw it; 0 for none."
+    )

@@ -29,7 +29,8 @@ class ChangeSummary(msgspec.Struct, frozen=True):
 def summarise(service: Service, caller: Caller, name: str, number: int | None) -> ChangeSummary:
     """Against the active version; that one itself, against the version that it replaced."""
     caller.require(MODEL_READERS)
-    after = service.models.version(name, number) if number else draft_model(service, caller, name)
+    is_draft = number is None
+    after = draft_model(service, caller, name) if is_draft else service.models.version(name, number)
     with service.database.reading() as connection:
         state = existing.model(connection, name)
         is_rollback = bool(number and existing.version(connection, name, number).was_active)

@@ -50,9 +50,9 @@ class _Fitted(msgspec.Struct):
 
 def origin(service: Service, caller: Caller, name: str, number: int | None) -> Origin:
     """Of a version, or with None, of the draft."""
-    caller.require(MODEL_READERS if number else ASSESSORS)
+    caller.require(ASSESSORS if number is None else MODEL_READERS)
     with service.database.reading() as connection:
-        if number:
+        if number is not None:
             return _origin(connection, existing.document(connection, name, number))
         return _origin(connection, existing.draft(connection, name)[1])
 

@@ -155,3 +155,12 @@ def test_what_does_not_exist(desk):
     ok(desk.activate(9), 404)
     for number in (2**70, True, "1"):
         ok(desk.activate(number), 422)
+
+
+def test_version_0_is_not_the_draft_and_as_compared_with_it_means_none_was_active(desk):
+    for part in ("changes", "origin"):
+        assert desk.ann.get(f"{desk.url}/versions/0/{part}").status_code == 404
+    desk.edit()
+    desk.freeze()
+    refused = desk.bob.post(f"{desk.url}/versions/2/approval", json={"compared_with": 0})
+    assert "the active version has changed" in ok(refused, 409)["detail"]

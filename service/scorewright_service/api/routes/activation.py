@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from scorewright_service.access import APPROVERS
-from scorewright_service.api.parameters import ChosenVersion
+from scorewright_service.api.parameters import ChosenVersion, Compared
 from scorewright_service.api.routing import Context, Routes
 from scorewright_service.fields import Closed, Commented
 from scorewright_service.store.models import ModelState
@@ -18,10 +18,8 @@ class Choice(Closed):
     version: ChosenVersion
 
 
-class Activation(Choice, Commented):
-    compared_with: Annotated[int, Field(ge=0, strict=True)] | None = Field(
-        None, description="The active version, as you saw it; 0 for none."
-    )
+class Activation(Choice, Commented, Compared):
+    pass
 
 
 class Challenge(Choice):

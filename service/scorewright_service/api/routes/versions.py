@@ -3,14 +3,13 @@
 from urllib.parse import quote
 
 from fastapi import Response
-from pydantic import Field
 
 from scorewright.analysis.checks import Check
 from scorewright.analysis.impact import Impact
 from scorewright_service.access import APPROVERS, ASSESSORS, EDITORS, MODEL_READERS
 from scorewright_service.api.parameters import (
     Before,
-    ChosenVersion,
+    Compared,
     IfMatch,
     Limit,
     Number,
@@ -18,7 +17,7 @@ from scorewright_service.api.parameters import (
 )
 from scorewright_service.api.responses import DocumentResponse, document_response
 from scorewright_service.api.routing import Context, Routes
-from scorewright_service.fields import Closed, Commented
+from scorewright_service.fields import Commented
 from scorewright_service.governance.task_requests import Selection
 from scorewright_service.store.versions import Version
 from scorewright_service.usecases import checks_and_impact, closing, versions
@@ -29,12 +28,6 @@ from scorewright_service.usecases.paging import Page
 from scorewright_service.usecases.versions import VersionReview
 
 routes = Routes("/v1/models/{name}/versions", "Versions")
-
-
-class Compared(Closed):
-    compared_with: ChosenVersion | None = Field(
-        default=None, description="The active version, as you saw it."
-    )
 
 
 class Freezing(Commented, Compared):
