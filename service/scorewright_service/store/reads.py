@@ -13,7 +13,15 @@ from scorewright_service.store.fetching import fetch_all
 from scorewright_service.store.schema import UtcTime, metadata, now
 
 Action: TypeAlias = Literal[
-    "read", "search", "queue", "export", "replay", "explanation", "remedies", "outcomes"
+    "read",
+    "search",
+    "queue",
+    "export",
+    "replay",
+    "explanation",
+    "remedies",
+    "outcomes",
+    "monitoring",
 ]
 
 # A row for each page or piece: one for each decision would let a few exports double the database.

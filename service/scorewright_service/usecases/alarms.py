@@ -4,7 +4,6 @@ import time
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from scorewright_service.access import OPERATOR, Caller, Role
 from scorewright_service.event_types import EventType
 from scorewright_service.runtime.periodic import Periodic
 from scorewright_service.runtime.service import Service
@@ -13,9 +12,7 @@ from scorewright_service.store.alarms import AlarmKey
 from scorewright_service.store.decision_search import Filter, Ids
 from scorewright_service.store.schema import now
 from scorewright_service.store.versions import Altered
-from scorewright_service.usecases.monitoring import monitor_version
-
-_WATCHER = Caller(OPERATOR, frozenset({Role.AUDITOR}))
+from scorewright_service.usecases.monitoring import figures
 
 # A version's whole life would hide new drift, and these days alone hold too few outcomes.
 _RECENT = timedelta(days=30)
@@ -71,7 +68,7 @@ def _sounding(service: Service, name: str, version: int) -> dict[AlarmKey, datet
     return {
         AlarmKey(alarm.code, alarm.subject or ""): since
         for since in periods
-        for alarm in monitor_version(service, _WATCHER, name, version, since).alarms
+        for alarm in figures(service, name, version, since).alarms
     }
 
 

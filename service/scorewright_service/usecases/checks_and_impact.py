@@ -7,7 +7,7 @@ from scorewright.analysis.checks import Check
 from scorewright.analysis.impact import Impact
 from scorewright.document import Document
 from scorewright.errors import ErrorDetail
-from scorewright_service.access import ASSESSORS, SEARCHERS, Caller
+from scorewright_service.access import ASSESSORS, AUDITORS, Caller
 from scorewright_service.errors import Conflict, Forbidden, InvalidRequest
 from scorewright_service.governance.steps import Assessment
 from scorewright_service.governance.task_requests import Selection
@@ -28,7 +28,9 @@ def check(
     service: Service, caller: Caller, name: str, version: int | None, selection: Selection = LOGGED
 ) -> Check:
     caller.require(ASSESSORS)
-    return _check(service, _document(service, name, version), selection)
+    found = _check(service, _document(service, name, version), selection)
+    _refuse_too_few(service, caller, selection, found.rows + found.refused_rows)
+    return found
 
 
 def impact(
@@ -44,7 +46,8 @@ def impact(
         version and service.database.read(existing.version, name, version).was_active
     )
     found = _impact(service, active, document, selection, is_rollback)
-    return _unless_too_few(service, caller, selection, found)
+    _refuse_too_few(service, caller, selection, found.rows)
+    return found
 
 
 def shadow_impact(
@@ -56,15 +59,14 @@ def shadow_impact(
         raise InvalidRequest([ErrorDetail("dataset", "shadow results come from the log alone")])
     service.database.read(existing.version, name, version)
     found = service.tasks.run(assessing.shadow_impact, name, version, selection)
-    return _unless_too_few(service, caller, selection, found)
+    _refuse_too_few(service, caller, selection, found.rows)
+    return found
 
 
-def _unless_too_few(
-    service: Service, caller: Caller, selection: Selection, found: Impact
-) -> Impact:
-    """The log may not be narrowed to a few applicants by someone who may not read decisions."""
-    if caller.may(SEARCHERS) or not 0 < found.rows < GROUP_SIZE:
-        return found
+def _refuse_too_few(service: Service, caller: Caller, selection: Selection, rows: int) -> None:
+    """Only an auditor may narrow the log to a few applicants."""
+    if caller.may(AUDITORS) or not 0 < rows < GROUP_SIZE:
+        return
     if selection.dataset is None:
         is_narrowed = bool(selection.since or selection.until or selection.limit < GROUP_SIZE)
     else:
@@ -73,7 +75,6 @@ def _unless_too_few(
         )
     if is_narrowed:
         raise Forbidden(f"too few decisions to show to your role: select {GROUP_SIZE} or more")
-    return found
 
 
 def assess(service: Service, document: Document) -> Assessment:

@@ -12,7 +12,7 @@ from scorewright.analysis.monitoring import Monitoring, Reviews, count_volumes, 
 from scorewright.analysis.statistics.champion_challenger import SideBySide, side_by_side
 from scorewright.errors import DataError
 from scorewright.scoring.result import DECISIONS
-from scorewright_service.access import MODEL_READERS, SEARCHERS, Caller
+from scorewright_service.access import AUDITORS, MODEL_READERS, Caller
 from scorewright_service.errors import Conflict
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import (
@@ -28,6 +28,7 @@ from scorewright_service.store.decision_groups import GROUP_SIZE, whole_groups
 from scorewright_service.store.decision_search import Filter, Ids, Partition
 from scorewright_service.store.left_out import NeverGranted
 from scorewright_service.tasks import reports
+from scorewright_service.usecases.reads import record_read
 
 
 class Monitored(Monitoring, frozen=True):
@@ -36,7 +37,7 @@ class Monitored(Monitoring, frozen=True):
     `versions` are all that decided in the period. `side_by_side` is of the latest time in it
     that this version was a champion or a challenger with a share.
 
-    A caller who may not search the log gets figures of whole groups of 20 decisions. The rest are
+    A caller who is no auditor gets figures of whole groups of 20 decisions. The rest are
     `withheld`, and count only in `volumes`.
     """
 
@@ -66,12 +67,23 @@ def monitor_version(
     until: datetime | None = None,
 ) -> Monitored:
     """By default the active version, over its whole life."""
-    caller.require(MODEL_READERS)
+    version = _admit(service, caller, name, version, since, until)
+    return figures(service, name, version, since, until, in_groups=not caller.may(AUDITORS))
+
+
+def figures(
+    service: Service,
+    name: str,
+    version: int,
+    since: datetime | None,
+    until: datetime | None = None,
+    *,
+    in_groups: bool = False,
+) -> Monitored:
     ids = Ids.between(since, until)
     with service.database.reading() as connection:
-        version = _version(connection, name, version)
         own = [Partition(name, version, decision) for decision in DECISIONS]
-        shown = _shown(connection, caller, name, version, ids)
+        shown = whole_groups(connection, name, version, ids) if in_groups else ids
         counts = [decision_search.count(connection, partition, ids) for partition in own]
         in_use = {
             partition.version
@@ -79,7 +91,7 @@ def monitor_version(
         }
         reviewed = reviews.counts(connection, name, version, ids)
         granted, never_granted = outcomes.by_score(connection, name, version, shown)
-        both = _side_by_side(connection, caller, name, version, ids)
+        both = _side_by_side(connection, name, version, ids, in_groups)
     first, *others = (service.rollups.tally(partition, shown) for partition in own)
     tally = sum(others, first)
     findings = monitor(
@@ -110,12 +122,27 @@ def monitor_version(
     )
 
 
-def _shown(connection: Connection, caller: Caller, name: str, version: int, ids: Ids) -> Ids:
-    return ids if caller.may(SEARCHERS) else whole_groups(connection, name, version, ids)
+def _admit(
+    service: Service,
+    caller: Caller,
+    name: str,
+    version: int | None,
+    since: datetime | None,
+    until: datetime | None,
+) -> int:
+    """The version that is meant. Figures of a few applicants count as a read of their records."""
+    caller.require(MODEL_READERS)
+    version = service.database.read(_version, name, version)
+    if caller.may(AUDITORS):
+        wanted = Filter(name, version, since=since, until=until)
+        ids = service.database.read(decision_search.find_ids, wanted, "", GROUP_SIZE)
+        if len(ids) < GROUP_SIZE:
+            record_read(service, caller, "monitoring", ids)
+    return version
 
 
 def _side_by_side(
-    connection: Connection, caller: Caller, name: str, version: int, ids: Ids
+    connection: Connection, name: str, version: int, ids: Ids, in_groups: bool
 ) -> SideBySide | None:
     periods = []
     for start, stop in pairwise([*history.of_model(connection, name, "challenger_changed"), None]):
@@ -128,11 +155,13 @@ def _side_by_side(
         return None
     latest, sides = periods[-1][0], []
     for each in latest:
-        parts = [_shown(connection, caller, name, each, p) for pair, p in periods if pair == latest]
+        parts = [part for pair, part in periods if pair == latest]
+        if in_groups:
+            parts = [whole_groups(connection, name, each, part) for part in parts]
         sides.append(shared_traffic.count(connection, name, each, parts))
     # Only decisions with a reference count here, and a group may hold just one.
     is_few = min(sum(side.decisions.values()) for side in sides) < GROUP_SIZE
-    return None if is_few and not caller.may(SEARCHERS) else side_by_side(*sides)
+    return None if is_few and in_groups else side_by_side(*sides)
 
 
 def report_on_log(
@@ -144,12 +173,9 @@ def report_on_log(
     until: datetime | None = None,
 ) -> Report:
     """The validation report, on the version's logged decisions and outcomes."""
-    caller.require(MODEL_READERS)
-    groups = None
-    with service.database.reading() as connection:
-        version = _version(connection, name, version)
-        if not caller.may(SEARCHERS):
-            groups = whole_groups(connection, name, version, Ids.between(since, until))
+    version, groups = _admit(service, caller, name, version, since, until), None
+    if not caller.may(AUDITORS):
+        groups = service.database.read(whole_groups, name, version, Ids.between(since, until))
     if groups and groups.start == groups.stop:
         raise DataError(
             f"version {version} has too few decisions in that period to report on: your role "

@@ -36,15 +36,16 @@ def test_impact_on_the_log_with_its_outcomes(desk):
     assert ok(desk.send("POST", "/draft/check"))["rows"] == 303
 
 
-def test_an_editor_cannot_narrow_an_impact_to_one_applicant(desk):
+def test_an_editor_cannot_narrow_a_check_or_an_impact_to_one_applicant(desk):
     desk.score_all([application for application, _ in applicants(30)])
     since = now().isoformat()
     desk.score()
     desk.edit()
     editor = desk.server.client("editor", "ed")
     for narrowed in ({"limit": 1}, {"since": since}):
-        refused = desk.send("POST", "/draft/impact", narrowed, by=editor)
-        assert "too few decisions" in ok(refused, 403)["detail"]
+        for path in ("/draft/impact", "/draft/check"):
+            refused = desk.send("POST", path, narrowed, by=editor)
+            assert "too few decisions" in ok(refused, 403)["detail"]
     assert ok(desk.send("POST", "/draft/impact", {"limit": 20}, by=editor))["rows"] == 20
 
 
