@@ -7,6 +7,7 @@ in brackets stands for the issuer and the subject. So compare recorded names her
 
 import hashlib
 import re
+from collections.abc import Collection
 
 # No key's name may hold brackets.
 _SIGNED_ON = " (sso "
@@ -40,3 +41,9 @@ def may_be_one_person(first: str, second: str) -> bool:
     if _SIGNED_ON in first and _SIGNED_ON in second:
         return identity_of(first) == identity_of(second)
     return fold(display_name(first)) == fold(display_name(second))
+
+
+def names_of(name: str, recorded: Collection[str]) -> set[str]:
+    """The recorded names of everyone who has gone by this one, with or without its brackets."""
+    meant = {identity_of(name), *(identity_of(n) for n in recorded if display_name(n) == name)}
+    return {each for each in recorded if identity_of(each) in meant}

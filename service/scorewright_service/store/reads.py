@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import msgspec
 from sqlalchemy import JSON, Column, Connection, Index, Table, Text, cast, insert, select
 
-from scorewright_service.identities import identity_of
+from scorewright_service.identities import names_of
 from scorewright_service.store import decisions, digests
 from scorewright_service.store.fetching import fetch_all
 from scorewright_service.store.schema import UtcTime, metadata, now
@@ -64,11 +64,8 @@ def page(
     if before:
         query = query.where(own.id < before)
     if reader is not None:
-        identity = identity_of(reader)  # so that a change of name hides nothing
-        is_key = identity == reader
-        query = query.where(
-            own.reader == reader if is_key else own.reader.endswith(identity, autoescape=True)
-        )
+        known = connection.scalars(select(own.reader).distinct()).all()
+        query = query.where(own.reader.in_(names_of(reader, known)))
     if decision_id is not None:
         listed = cast(own.decisions, Text).contains(f'"{decision_id}"', autoescape=True)
         query = query.where(own.newest >= decision_id, own.oldest <= decision_id, listed)

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from scorewright_service.access import EVERYONE, OPERATOR, Caller, hash_key
 from scorewright_service.errors import Forbidden, NotFound, Unauthenticated
-from scorewright_service.identities import display_name, identity_of
+from scorewright_service.identities import names_of
 from scorewright_service.runtime.live_keys import holder_of
 from scorewright_service.runtime.service import Service
 from scorewright_service.runtime.tokens import Person, caller_of
@@ -80,14 +80,13 @@ def end_sessions_of(database: Database, name: str) -> list[str]:
     """End a person's sessions, those under an earlier name too. Return the names."""
     with database.writing() as connection:
         found = sessions.every_signed_on(connection)
-        meant = {identity_of(s.name) for s in found if name in (s.name, display_name(s.name))}
-        ended = [each for each in found if identity_of(each.name) in meant]
-        if not ended:
+        names = sorted(names_of(name, [session.name for session in found]))
+        if not names:
             raise NotFound(
                 "nobody of that name is signed on; `scorewright sessions list` shows who is"
             )
-        for session in ended:
-            sessions.remove(connection, session.token_hash)
-        names = sorted({session.name for session in ended})
+        for session in found:
+            if session.name in names:
+                sessions.remove(connection, session.token_hash)
         history.record(connection, OPERATOR, "sessions_ended", names=names)
     return names

@@ -59,8 +59,9 @@ def test_a_renamed_person_is_found_under_either_name(shared_server, scorer):
     names = [signed_on_name(name, "issuer", "1") for name in ("ann", "anne")]
     for name in (*names, signed_on_name("ann", "issuer", "2")):
         decisions.read_decision(service, ADMIN._replace(name=name), id)
-    found = service.database.read(reads.page, id, names[0], "", 10)
-    assert [each.reader for each in found] == names[::-1]
+    for asked in (names[0], "anne"):
+        found = service.database.read(reads.page, id, asked, "", 10)
+        assert [each.reader for each in found] == names[::-1]
 
 
 def test_what_cannot_be_recorded_is_not_shown(shared_server, scorer, monkeypatch):
