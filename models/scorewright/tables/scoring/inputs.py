@@ -51,10 +51,11 @@ def read_batch(
         number_format = detect_number_format(frame if isinstance(frame, pl.DataFrame) else columns)
 
     inputs = model.document.inputs
-    values = np.full((len(inputs), len(frame)), np.nan)
+    values = np.empty((len(inputs), len(frame)))
     errors: dict[int, list[ErrorDetail]] = {}
     for index, (name, spec) in enumerate(inputs.items()):
         if name not in headers:
+            values[index] = np.nan
             continue
         column = columns.get_column(headers[name])
         if isinstance(spec, DateInput):

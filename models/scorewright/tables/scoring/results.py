@@ -50,7 +50,15 @@ def result_schema(model: Pipeline) -> pl.Schema:
 def score_batch(model: Pipeline, batch: Batch, *, reasons: bool) -> pl.DataFrame:
     none = np.empty(0)  # for what no column shows
     decided = (model.decide(part, reasons=reasons) for part in batch.split(_CACHED_ROWS))
-    parts = [s._replace(factor_matches=none, contributions=none, variables=none) for s in decided]
+    parts = [
+        each._replace(
+            factor_points=np.asfortranarray(each.factor_points),  # Joined, its columns stay whole.
+            factor_matches=none,
+            contributions=none,
+            variables=none,
+        )
+        for each in decided
+    ]
     fields = zip(Scores._fields, zip(*parts, strict=True), strict=True)
     joined = (batch.errors if name == "errors" else np.concatenate(own) for name, own in fields)
     return result_columns(model, Scores._make(joined))
