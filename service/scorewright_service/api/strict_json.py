@@ -58,16 +58,19 @@ _decode = json.JSONDecoder(
 _encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 
 
-def _finite_number(text: str) -> float:
-    number = float(text)
-    if number % 1 > 0:
-        return number
-    if abs(number) > _LARGEST:
-        raise NotPlain
-    return _number(text)
+def _with_integers(value: Any) -> Any:
+    """As `_number`, in place. Calling that for every number would take four times as long."""
+    for key, member in value.items() if type(value) is dict else enumerate(value):
+        kind = type(member)
+        if kind is float:
+            if member.is_integer() and abs(member) < _EXACT_INTEGERS:
+                value[key] = int(member)
+        elif kind is dict or kind is list:
+            _with_integers(member)
+    return value
 
 
-_decode_plain = msgspec.json.Decoder(float_hook=_finite_number).decode
+_decode_plain = msgspec.json.Decoder().decode
 _encode_plain = msgspec.json.Encoder().encode
 _encode_plain_sorted = msgspec.json.Encoder(order="sorted").encode
 _split = msgspec.json.Decoder(dict[str, list[msgspec.Raw]]).decode
@@ -86,8 +89,9 @@ def parse_plain(text: bytes | bytearray) -> Any:
         raise NotPlain
     try:
         value = _decode_plain(text)
-        if _encode_plain(value).count(b":") == text.count(b":"):  # or a key was repeated
-            return value
+        again = _encode_plain(value)
+        if again.count(b":") == text.count(b":"):  # or a key was repeated
+            return _with_integers([value])[0] if b".0" in again else value
     except (ValueError, msgspec.DecodeError, RecursionError):
         pass
     raise NotPlain

@@ -21,7 +21,7 @@ from scorewright_service.usecases import cases, decisions, reads, reviews
 
 router = pages(ROOT)
 
-_A_PAGE = 25
+_A_PAGE, _A_FEW = 25, 6
 _OFFER_FIELD = "offer."
 # A comma is refused, because 4,500 and 4,5 mean different things to different people.
 _FIGURE = re.compile(r"[0-9]{1,15}(\.[0-9]{1,15})?")
@@ -91,7 +91,7 @@ def remedies(context: TheContext, id: str) -> Response:
 
 @router.get("/decisions/{id}/reads")
 def who_read(context: TheContext, id: str, cursor: str = "") -> Response:
-    found = context.call(reads.list_reads, id, None, cursor, _A_PAGE)
+    found = context.call(reads.list_reads, id, None, cursor, _A_FEW)
     return context.fragment("parts/reads.html", reads=found, id=id)
 
 
