@@ -23,6 +23,7 @@ from sqlalchemy import (
 )
 
 from scorewright_service.errors import Unavailable
+from scorewright_service.store.decision_search import Filter
 from scorewright_service.store.decisions import new_ids
 from scorewright_service.store.schema import UtcTime, metadata, now
 
@@ -70,6 +71,10 @@ class LogQuery(msgspec.Struct, frozen=True, tag="log", tag_field="kind"):
     model: str
     since: datetime | None
     until: datetime | None
+
+    @property
+    def filter(self) -> Filter:
+        return Filter(self.model, since=self.since, until=self.until)
 
 
 class Dataset(msgspec.Struct, frozen=True):

@@ -26,16 +26,6 @@ class Ids(NamedTuple):
     start: str = ""
     stop: str = "g"
 
-    @classmethod
-    def between(cls, since: datetime | None, until: datetime | None) -> "Ids":
-        every = cls()
-        return cls(
-            id_from(since) if since else every.start, id_from(until) if until else every.stop
-        )
-
-    def within(self, other: "Ids") -> "Ids":
-        return Ids(max(self.start, other.start), min(self.stop, other.stop))
-
     def hold(self, column: ColumnElement[str]) -> ColumnElement[bool]:
         return (column >= self.start) & (column < self.stop)
 
@@ -67,6 +57,15 @@ class Filter(NamedTuple):
     reviewed_since: datetime | None = None  # by the latest review
     reviewed_until: datetime | None = None
     ignore_case_and_spaces: bool = False  # of the reference
+
+    @property
+    def ids(self) -> Ids:
+        """Those of the period."""
+        start, stop = Ids()
+        return Ids(
+            id_from(self.since) if self.since else start,
+            id_from(self.until) if self.until else stop,
+        )
 
     @property
     def needs_review(self) -> bool:
@@ -104,7 +103,7 @@ def in_use(connection: Connection, wanted: Filter, ids: Ids) -> list[tuple[str, 
 
 def find_ids(connection: Connection, wanted: Filter, before: str, limit: int) -> list[str]:
     """The newest matches, erased ones too, that are older than the id `before`, if given."""
-    ids = Ids.between(wanted.since, wanted.until)
+    ids = wanted.ids
     ids = ids._replace(stop=min(ids.stop, before or ids.stop))
     if wanted.reference is not None:
         return _of_reference(connection, wanted, wanted.reference, ids)[:limit]
@@ -153,11 +152,7 @@ def _matches(partition: Partition, wanted: Filter) -> Iterator[Select[str]]:
 def pages(database: Database, wanted: Filter, size: int) -> Iterator[list[str]]:
     """The ids of all matches, newest first. No read stays open to hold up an erasure."""
     before = ""
-    while True:
-        with database.reading() as connection:
-            ids = find_ids(connection, wanted, before, size)
-        if not ids:
-            return
+    while ids := database.read(find_ids, wanted, before, size):
         yield ids
         before = ids[-1]
 

@@ -33,7 +33,8 @@ def document(connection: Connection, name: str, number: int) -> Document:
 
 
 def dataset(connection: Connection, id: str) -> datasets.Dataset:
-    return _found(datasets.find(connection, id), "there is no data set with that id")
+    unknown = "there is no data set with that id; it may have been deleted"
+    return _found(datasets.find(connection, id), unknown)
 
 
 def job(connection: Connection, id: str) -> jobs.Job:

@@ -39,18 +39,14 @@ class LeftOut(NamedTuple):
         return "; ".join([refusal, *self.notes().values()])
 
 
-def count(connection: Connection, model: str, version: int | None, ids: Ids) -> LeftOut:
-    """Of one version, or of them all."""
-    in_use = [
-        partition
-        for _, partition in decision_search.in_use(connection, Filter(model, version), ids)
-    ]
-    apart = [
-        row
-        for number in {partition.version for partition in in_use}
-        for row in outcomes.by_score(connection, model, number, ids).never_granted
-    ]
-    erased = sum(decision_search.count(connection, partition, ids)[1] for partition in in_use)
+def count(connection: Connection, wanted: Filter, *periods: Ids) -> LeftOut:
+    """Of the filter's model and version, in those periods."""
+    erased, apart = 0, []
+    for ids in periods:
+        in_use = [partition for _, partition in decision_search.in_use(connection, wanted, ids)]
+        erased += sum(decision_search.count(connection, partition, ids)[1] for partition in in_use)
+        for model, version in {partition[:2] for partition in in_use}:
+            apart += outcomes.by_score(connection, model, version, ids).never_granted
     return LeftOut(erased, total(apart))
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from datetime import date, datetime
+from datetime import date
 from typing import Any, NamedTuple
 
 import msgspec
@@ -34,11 +34,8 @@ class Logged(NamedTuple):
 
 def logged_applications(
     database: Database,
-    model: str,
+    wanted: Filter,
     *,
-    version: int | None = None,
-    since: datetime | None = None,
-    until: datetime | None = None,
     limit: int | None = None,
     with_outcome: bool = False,
     with_days: bool = False,
@@ -46,7 +43,7 @@ def logged_applications(
     """Pieces of the decisions that are not erased, newest first. `as_of` needs `with_days`."""
     query = (
         select(_log.id, _log.protected, _outcome.defaulted)
-        .add_columns(_log.version, _log.suspended, _log.decision, _log.score)
+        .add_columns(_log.version, _log.suspended, _log.decision, _log.score, _log.model)
         .add_columns(_log.decided_at if with_days else null())
         .add_columns(_log.application, _log.answer if with_days else null(), _log.packed)
         .join(outcomes.table, outcomes.of_granted_loan(), isouter=not with_outcome)
@@ -54,12 +51,10 @@ def logged_applications(
         .order_by(_log.id.desc())
     )
     left = sys.maxsize if limit is None else limit
-    for ids in decision_search.pages(
-        database, Filter(model, version, None, since, until), _PIECE_ROWS
-    ):
+    for ids in decision_search.pages(database, wanted, _PIECE_ROWS):
         with database.reading() as connection:
             rows = packing.unpack(connection, connection.execute(query, {"ids": ids}).all())
-        piece = [_logged(model, *row) for row in rows if row[-2] is not None][:left]
+        piece = [_logged(*row) for row in rows if row[-2] is not None][:left]
         if piece:
             yield piece
         left -= len(piece)
@@ -67,8 +62,7 @@ def logged_applications(
             return
 
 
-def _logged(model: str, id: str, protected: Any, *rest: Any) -> Logged:
-    defaulted, version, suspended, decision, score, decided_at, application, answer = rest
+def _logged(id: str, protected: Any, *rest: Any) -> Logged:
+    *columns, decided_at, application, answer = rest
     sent = _decode(application), protected and _decode(protected)
-    as_of = decisions.day_of(decided_at, answer) if decided_at else None
-    return Logged(id, *sent, defaulted, version, suspended, decision, score, model, as_of)
+    return Logged._make((id, *sent, *columns, decided_at and decisions.day_of(decided_at, answer)))

@@ -1,13 +1,15 @@
 """What the champion and a challenger each made of the traffic that they shared."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
+from typing import Any
 
 from sqlalchemy import Connection, Integer, cast, func, select
 
 from scorewright.analysis.statistics.champion_challenger import Counts
 from scorewright.scoring.result import DECISIONS
-from scorewright_service.store import decisions, outcomes
-from scorewright_service.store.decision_search import Ids, Partition
+from scorewright_service.store import decisions, history, outcomes
+from scorewright_service.store.decision_search import Filter, Ids, Partition
 
 _log, _outcome = decisions.table.c, outcomes.table.c
 
@@ -30,3 +32,15 @@ def count(connection: Connection, model: str, version: int, periods: Sequence[Id
             decided[decision] += rows
             totals = [total + (more or 0) for total, more in zip(totals, sums, strict=True)]
     return Counts(version, decided, *totals)
+
+
+def challenges(connection: Connection, within: Filter) -> list[tuple[dict[str, Any], Filter]]:
+    """Each choice of a challenger, oldest first, and the part of the period in which it held."""
+    changes = history.of_model(connection, within.model or "", "challenger_changed")
+    found = []
+    for start, stop in zip_longest(changes, changes[1:]):
+        since = max(start.at, within.since or start.at)
+        until = min(filter(None, (stop and stop.at, within.until)), default=None)
+        if until is None or since < until:
+            found.append((start.details, Filter(within.model, since=since, until=until)))
+    return found

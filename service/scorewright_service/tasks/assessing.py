@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import chain, pairwise
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -16,13 +16,13 @@ from scorewright.analysis.statistics.offer_changes import OfferChanges
 from scorewright.analysis.statistics.swap_sets import REFUSED
 from scorewright.formats.model_file import parse_text
 from scorewright_service.governance.task_requests import Selection
-from scorewright_service.store import existing, history, left_out
+from scorewright_service.store import existing, left_out, shared_traffic
 from scorewright_service.store.database import Database
 from scorewright_service.store.datasets import LogQuery
-from scorewright_service.store.decision_search import Ids
+from scorewright_service.store.decision_search import Filter
 from scorewright_service.store.log_stream import Logged, logged_applications
 from scorewright_service.store.versions import Altered
-from scorewright_service.tasks.sources import find_dataset, from_file, from_log, past_applications
+from scorewright_service.tasks.sources import from_file, past_applications
 
 if TYPE_CHECKING:
     import polars as pl
@@ -30,10 +30,10 @@ if TYPE_CHECKING:
 
 def findings(database: Database, document: str, selection: Selection) -> Check:
     model = Model(parse_text(document))
-    selected = _selected(database, selection, model)
-    if not isinstance(selected, Iterator):
-        return check(model, selected)
-    batches = (past_applications(database, piece).batch_for(model) for piece in selected)
+    if (wanted := _in_log(database, selection, model)) is None:
+        return check(model, _table(database, selection, model))
+    pieces = _pieces(database, wanted, selection, model)
+    batches = (past_applications(database, piece).batch_for(model) for piece in pieces)
     first = next(batches, None)
     return check(model, None if first is None else chain([first], batches))
 
@@ -43,38 +43,36 @@ def impact(
 ) -> Impact:
     before, after = Model(parse_text(active)), Model(parse_text(candidate))
     comparison = Comparison(before, after, is_rollback=is_rollback)
-    selected, oldest = _selected(database, selection, after, before), ""
-    if isinstance(selected, Iterator):
-        for piece in selected:
+    if wanted := _in_log(database, selection, after):
+        oldest = ""
+        for piece in _pieces(database, wanted, selection, before, after):
             oldest = piece[-1].id
             comparison.add_applications(
                 past_applications(database, piece),
                 np.array([row.defaulted for row in piece], float),
                 [row.id for row in piece],
             )
-    elif selection.target is None:
-        comparison.add_table(selected)
-    else:
-        from scorewright.tables.frames import column_named
-        from scorewright.tables.target import read_target
+        return _with_left_out(database, comparison.impact(), [wanted], oldest, selection.limit)
 
-        column = column_named(selected, selection.target)
-        comparison.add_table(selected, read_target(column, selection.bad, selection.good).defaulted)
-    found, query = comparison.impact(), _log_query(database, selection, after)
-    return _with_left_out(database, found, [query], oldest, selection.limit) if query else found
+    from scorewright.tables.frames import column_named
+    from scorewright.tables.target import read_target
+
+    table, defaulted = _table(database, selection, after), None
+    if selection.target is not None:
+        column = column_named(table, selection.target)
+        defaulted = read_target(column, selection.bad, selection.good).defaulted
+    comparison.add_table(table, defaulted)
+    return comparison.impact()
 
 
 def shadow_impact(database: Database, model: str, version: int, selection: Selection) -> Impact:
     """What was decided while the version was the challenger, beside what it makes of the same."""
-    with database.reading() as connection:
-        challenger = Model(existing.document(connection, model, version))
-        changes = history.of_model(connection, model, "challenger_changed")
-    queries = list(_times_as_challenger(changes, model, version, selection))[::-1]
+    challenger = Model(database.read(existing.document, model, version))
+    within = Filter(model, since=selection.since, until=selection.until)
+    challenges = database.read(shared_traffic.challenges, within)
+    periods = [period for chosen, period in reversed(challenges) if chosen["version"] == version]
     shadow, left, oldest = _Shadow(database, challenger), selection.limit, ""
-    logs = (
-        logged_applications(database, model, since=q.since, until=q.until, with_days=True)
-        for q in queries
-    )
+    logs = (logged_applications(database, period, with_days=True) for period in periods)
     for piece in chain.from_iterable(logs):
         # A suspended model refers everything, which leaves nothing to compare with.
         if rows := [row for row in piece if not row.suspended and row.version != version][:left]:
@@ -82,17 +80,7 @@ def shadow_impact(database: Database, model: str, version: int, selection: Selec
             left, oldest = left - len(rows), rows[-1].id
         if not left:
             break
-    return _with_left_out(database, shadow.impact(), queries, oldest, selection.limit)
-
-
-def _times_as_challenger(
-    changes: list[history.Entry], model: str, version: int, within: Selection
-) -> Iterator[LogQuery]:
-    for start, stop in pairwise([*changes, None]):
-        if start and start.details["version"] == version:
-            since = max(start.at, within.since or start.at)
-            until = min(filter(None, (stop.at if stop else None, within.until)), default=None)
-            yield LogQuery(model, since, until)
+    return _with_left_out(database, shadow.impact(), periods, oldest, selection.limit)
 
 
 class _Shadow:
@@ -132,41 +120,38 @@ class _Shadow:
 
 
 def _with_left_out(
-    database: Database, found: Impact, queries: list[LogQuery], oldest: str, limit: int
+    database: Database, found: Impact, periods: list[Filter], oldest: str, limit: int
 ) -> Impact:
     """Add notes on what was passed over, back to the `oldest` id if the limit was reached."""
-    counts = []
-    for query in queries:
-        period = Ids.between(query.since, query.until)
-        if found.rows == limit:
-            period = period._replace(start=max(period.start, oldest))
-        counts.append(database.read(left_out.count, query.model, None, period))
-    never_granted = left_out.NeverGranted(
-        sum(each.never_granted.outcomes for each in counts),
-        sum(each.never_granted.defaults for each in counts),
-    )
-    apart = left_out.LeftOut(sum(each.erased for each in counts), never_granted)
+    start = oldest if found.rows == limit else ""
+    ranges = (each.ids._replace(start=max(each.ids.start, start)) for each in periods)
+    apart = database.read(left_out.count, periods[0] if periods else Filter(), *ranges)
     notes = [f"{note[0].upper()}{note[1:]}." for note in apart.notes().values()]
     if found.rows or not notes:  # or else these say why there is nothing to compare on
         notes = found.notes + notes
     return msgspec.structs.replace(found, notes=notes)
 
 
-def _log_query(database: Database, selection: Selection, model: Model) -> LogQuery | None:
+def _in_log(database: Database, selection: Selection, model: Model) -> Filter | None:
+    """The decisions that are selected, or None if an uploaded file is."""
     if selection.dataset is None:
-        return LogQuery(model.name, selection.since, selection.until)
-    contents = find_dataset(database, selection.dataset).contents
-    return contents if isinstance(contents, LogQuery) else None
+        return Filter(model.name, since=selection.since, until=selection.until)
+    contents = database.read(existing.dataset, selection.dataset).contents
+    if not isinstance(contents, LogQuery):
+        return None
+    selection.require_none()
+    return contents.filter
 
 
-def _selected(
-    database: Database, selection: Selection, model: Model, *others: Model
-) -> "Iterator[list[Logged]] | pl.DataFrame":
-    dated = any(each.document.dates for each in (model, *others))
-    if selection.dataset is None:
-        return from_log(database, model.name, selection, selection.limit, with_days=dated)
-    contents = find_dataset(database, selection.dataset).contents
-    if isinstance(contents, LogQuery):
-        selection.require_none()
-        return from_log(database, contents.model, contents, selection.limit, with_days=dated)
-    return from_file(database, selection.dataset, model.document.asked_inputs)
+def _pieces(
+    database: Database, wanted: Filter, selection: Selection, *models: Model
+) -> Iterator[list[Logged]]:
+    """A data set takes only the decisions with an outcome."""
+    dated, is_dataset = any(each.document.dates for each in models), selection.dataset is not None
+    return logged_applications(
+        database, wanted, limit=selection.limit, with_outcome=is_dataset, with_days=dated
+    )
+
+
+def _table(database: Database, selection: Selection, model: Model) -> "pl.DataFrame":
+    return from_file(database, selection.dataset or "", model.document.asked_inputs)

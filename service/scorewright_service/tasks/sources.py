@@ -1,7 +1,7 @@
 """Reading the applications that a task works on, from the log or from an uploaded file."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,11 +10,10 @@ from scorewright.analysis.past_applications import PastApplications
 from scorewright.document import Document
 from scorewright.errors import DataError
 from scorewright_service.errors import NotFound, TooLarge
-from scorewright_service.fields import Period
 from scorewright_service.store import dataset_files, datasets, existing
 from scorewright_service.store.database import Database
-from scorewright_service.store.datasets import Dataset, File, LogQuery
-from scorewright_service.store.log_stream import Logged, logged_applications
+from scorewright_service.store.datasets import File
+from scorewright_service.store.log_stream import Logged
 from scorewright_service.store.versions import Altered
 
 if TYPE_CHECKING:
@@ -35,21 +34,6 @@ class Upload(NamedTuple):
     content: bytes
 
 
-def from_log(
-    database: Database, model: str, period: Period | LogQuery, limit: int | None, *, with_days: bool
-) -> Iterator[list[Logged]]:
-    """The newest decisions of the period. A data set takes only those with an outcome."""
-    return logged_applications(
-        database,
-        model,
-        since=period.since,
-        until=period.until,
-        limit=limit,
-        with_outcome=isinstance(period, LogQuery),
-        with_days=with_days,
-    )
-
-
 def past_applications(database: Database, piece: list[Logged]) -> PastApplications:
     rows = defaultdict(list)
     for place, row in enumerate(piece):
@@ -65,12 +49,6 @@ def past_applications(database: Database, piece: list[Logged]) -> PastApplicatio
 @lru_cache(8)  # Each piece of a log has the same few versions.
 def _document(database: Database, model: str, version: int) -> Document:
     return database.read(existing.document, model, version)
-
-
-def find_dataset(database: Database, id: str) -> Dataset:
-    if (dataset := database.read(datasets.find, id)) is None:
-        raise NotFound("there is no data set with that id; it may have been deleted")
-    return dataset
 
 
 def read_upload(database: Database, id: str) -> Upload:

@@ -16,7 +16,9 @@ from scorewright.formats.model_file import parse_text
 from scorewright.scoring.batch import Batch
 from scorewright_service.governance.task_requests import Selection
 from scorewright_service.store.database import Database
-from scorewright_service.tasks.sources import from_file, from_log, past_applications
+from scorewright_service.store.decision_search import Filter
+from scorewright_service.store.log_stream import logged_applications
+from scorewright_service.tasks.sources import from_file, past_applications
 
 _ROWS = 5_000  # Shares to about a point, soon enough to follow a drag.
 _LEAST_LOGGED = 100  # With fewer, the curve would be noise, and would show single applicants.
@@ -67,7 +69,7 @@ def try_policy(
 
 def _logged(database: Database, model: Model) -> Batch | None:
     dated = bool(model.document.dates)
-    pieces = from_log(database, model.name, Selection(), _ROWS, with_days=dated)
+    pieces = logged_applications(database, Filter(model.name), limit=_ROWS, with_days=dated)
     rows = [row for piece in pieces for row in piece]
     batch = past_applications(database, rows).batch_for(model) if rows else None
     return batch if batch and len(rows) - len(batch.errors) >= _LEAST_LOGGED else None

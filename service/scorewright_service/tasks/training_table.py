@@ -14,18 +14,13 @@ from scorewright.errors import LEAST_NAMED, DataError
 from scorewright.learning.summary import Note
 from scorewright.tables.scoring.inputs import AS_OF
 from scorewright_service.governance.task_requests import JobRequest
-from scorewright_service.store import left_out
+from scorewright_service.store import existing, left_out
 from scorewright_service.store.database import Database
 from scorewright_service.store.datasets import LogQuery
-from scorewright_service.store.decision_search import Ids
+from scorewright_service.store.decision_search import Filter
+from scorewright_service.store.log_stream import logged_applications
 from scorewright_service.tasks.log_tables import records_table
-from scorewright_service.tasks.sources import (
-    LOGGED_OUTCOME,
-    find_dataset,
-    from_file,
-    from_log,
-    past_applications,
-)
+from scorewright_service.tasks.sources import LOGGED_OUTCOME, from_file, past_applications
 
 _FIGURE = re.compile(r"\W*[0-9]")
 _APPROVED_ONLY = Note(
@@ -47,9 +42,9 @@ def training_table(
     database: Database, request: JobRequest, inputs: Mapping[str, Input], draft: Document | None
 ) -> TrainingTable:
     """`inputs` are those that stay as the draft declares them."""
-    contents = find_dataset(database, request.dataset).contents
+    contents = database.read(existing.dataset, request.dataset).contents
     if isinstance(contents, LogQuery):
-        rows, apart = _logged_rows(database, contents, inputs, draft)
+        rows, apart = _logged_rows(database, contents.filter, inputs, draft)
         _mark_unknown_categories(rows, inputs)
         notes, verbatim = [_APPROVED_ONLY, *apart], []
         if request.learn_rules or draft is None:
@@ -80,19 +75,19 @@ def _categories(rows: list[dict[str, Any]], draft: Document | None) -> list[str]
 
 
 def _logged_rows(
-    database: Database, query: LogQuery, inputs: Mapping[str, Input], draft: Document | None
+    database: Database, query: Filter, inputs: Mapping[str, Input], draft: Document | None
 ) -> tuple[list[dict[str, Any]], list[Note]]:
     """The granted loans that have an outcome, and notes on what is left out."""
     blank = dict.fromkeys(inputs)  # an optional input that nobody gave still needs its column
     dated = any(spec.type == "date" for spec in inputs.values())
     rows = [
         blank | ({AS_OF: row.as_of} if dated else {}) | fields | {LOGGED_OUTCOME: row.defaulted}
-        for piece in from_log(database, query.model, query, None, with_days=dated)
+        for piece in logged_applications(database, query, with_outcome=True, with_days=dated)
         for row, fields in zip(
             piece, past_applications(database, piece).records(draft), strict=True
         )
     ]
-    apart = database.read(left_out.count, query.model, None, Ids.between(query.since, query.until))
+    apart = database.read(left_out.count, query, query.ids)
     if not rows:
         refusal = f"no granted loan of `{query.model}` in that period has an outcome"
         raise DataError(apart.explain(refusal))

@@ -63,12 +63,12 @@ def _sounding(service: Service, name: str, version: int) -> dict[AlarmKey, datet
 
     recent = now() - _RECENT
     periods: list[datetime | None] = [None] if has_decided(Ids()) else []
-    if has_decided(Ids.between(None, recent)):
+    if has_decided(Filter(until=recent).ids):
         periods.insert(0, recent)
     return {
         AlarmKey(alarm.code, alarm.subject or ""): since
         for since in periods
-        for alarm in figures(service, name, version, since).alarms
+        for alarm in figures(service, Filter(name, version, since=since)).alarms
     }
 
 

@@ -16,7 +16,6 @@ from scorewright_service.store import existing
 from scorewright_service.store.datasets import LogQuery
 from scorewright_service.store.decision_groups import GROUP_SIZE
 from scorewright_service.tasks import assessing
-from scorewright_service.tasks.sources import find_dataset
 
 LOGGED = Selection()
 
@@ -70,9 +69,8 @@ def _refuse_too_few(service: Service, caller: Caller, selection: Selection, rows
     if selection.dataset is None:
         is_narrowed = bool(selection.since or selection.until or selection.limit < GROUP_SIZE)
     else:
-        is_narrowed = isinstance(
-            find_dataset(service.database, selection.dataset).contents, LogQuery
-        )
+        dataset = service.database.read(existing.dataset, selection.dataset)
+        is_narrowed = isinstance(dataset.contents, LogQuery)
     if is_narrowed:
         raise Forbidden(f"too few decisions to show to your role: select {GROUP_SIZE} or more")
 

@@ -26,7 +26,7 @@ from scorewright_service.store import (
     tallies,
 )
 from scorewright_service.store.database import Database
-from scorewright_service.store.decision_search import Filter, Ids
+from scorewright_service.store.decision_search import Filter
 from scorewright_service.store.holds import Hold
 from scorewright_service.store.schema import now
 from scorewright_service.store.secure_delete import exclude_erasures, flush_old_pages
@@ -174,7 +174,7 @@ def _require_one(reference: str | None, decision_id: str | None) -> None:
 
 
 def _older(database: Database, cut_off: datetime) -> Iterator[list[str]]:
-    old = Ids.between(None, cut_off)
+    old = Filter(until=cut_off).ids
     for _, partition in database.read(decision_search.in_use, Filter(), old):
         rest = old
         while rows := database.read(decision_search.unerased, partition, rest, _SLICE):

@@ -1,7 +1,6 @@
 """How a version has behaved over a period, and its validation report."""
 
 from datetime import datetime
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from msgspec.structs import asdict, replace
@@ -18,14 +17,13 @@ from scorewright_service.runtime.service import Service
 from scorewright_service.store import (
     decision_search,
     existing,
-    history,
     left_out,
     outcomes,
     reviews,
     shared_traffic,
 )
 from scorewright_service.store.decision_groups import GROUP_SIZE, whole_groups
-from scorewright_service.store.decision_search import Filter, Ids, Partition
+from scorewright_service.store.decision_search import Filter, Partition
 from scorewright_service.store.left_out import NeverGranted
 from scorewright_service.tasks import reports
 from scorewright_service.usecases.reads import record_read
@@ -67,20 +65,15 @@ def monitor_version(
     until: datetime | None = None,
 ) -> Monitored:
     """By default the active version, over its whole life."""
-    version = _admit(service, caller, name, version, since, until)
-    return figures(service, name, version, since, until, in_groups=not caller.may(AUDITORS))
+    caller.require(MODEL_READERS)
+    version = service.database.read(_version, name, version)
+    wanted = Filter(name, version, since=since, until=until)
+    _record_if_few(service, caller, wanted)
+    return figures(service, wanted, in_groups=not caller.may(AUDITORS))
 
 
-def figures(
-    service: Service,
-    name: str,
-    version: int,
-    since: datetime | None,
-    until: datetime | None = None,
-    *,
-    in_groups: bool = False,
-) -> Monitored:
-    ids = Ids.between(since, until)
+def figures(service: Service, wanted: Filter, *, in_groups: bool = False) -> Monitored:
+    name, version, ids = wanted.model or "", wanted.version or 0, wanted.ids
     with service.database.reading() as connection:
         own = [Partition(name, version, decision) for decision in DECISIONS]
         shown = whole_groups(connection, name, version, ids) if in_groups else ids
@@ -91,7 +84,7 @@ def figures(
         }
         reviewed = reviews.counts(connection, name, version, ids)
         granted, never_granted = outcomes.by_score(connection, name, version, shown)
-        both = _side_by_side(connection, name, version, ids, in_groups)
+        both = _side_by_side(connection, wanted, in_groups)
     first, *others = (service.rollups.tally(partition, shown) for partition in own)
     tally = sum(others, first)
     findings = monitor(
@@ -112,8 +105,8 @@ def figures(
         **asdict(findings),
         model=name,
         version=version,
-        since=since,
-        until=until,
+        since=wanted.since,
+        until=wanted.until,
         erased=sum(erased for _, erased in counts),
         never_granted=left_out.total(never_granted),
         versions=sorted(in_use),
@@ -122,35 +115,20 @@ def figures(
     )
 
 
-def _admit(
-    service: Service,
-    caller: Caller,
-    name: str,
-    version: int | None,
-    since: datetime | None,
-    until: datetime | None,
-) -> int:
-    """The version that is meant. Figures of a few applicants count as a read of their records."""
-    caller.require(MODEL_READERS)
-    version = service.database.read(_version, name, version)
+def _record_if_few(service: Service, caller: Caller, wanted: Filter) -> None:
+    """An auditor's figures of a few applicants count as a read of their records."""
     if caller.may(AUDITORS):
-        wanted = Filter(name, version, since=since, until=until)
         ids = service.database.read(decision_search.find_ids, wanted, "", GROUP_SIZE)
         if len(ids) < GROUP_SIZE:
             record_read(service, caller, "monitoring", ids)
-    return version
 
 
-def _side_by_side(
-    connection: Connection, name: str, version: int, ids: Ids, in_groups: bool
-) -> SideBySide | None:
-    periods = []
-    for start, stop in pairwise([*history.of_model(connection, name, "challenger_changed"), None]):
-        if start and start.details.get("share"):
-            pair = start.details["champion"], start.details["version"]
-            part = Ids.between(start.at, stop.at if stop else None).within(ids)
-            if version in pair and part.start < part.stop:
-                periods.append((pair, part))
+def _side_by_side(connection: Connection, wanted: Filter, in_groups: bool) -> SideBySide | None:
+    name, periods = wanted.model or "", []
+    for chosen, period in shared_traffic.challenges(connection, wanted):
+        pair = chosen.get("champion", 0), chosen["version"]
+        if chosen.get("share") and wanted.version in pair:
+            periods.append((pair, period.ids))
     if not periods:
         return None
     latest, sides = periods[-1][0], []
@@ -173,16 +151,18 @@ def report_on_log(
     until: datetime | None = None,
 ) -> Report:
     """The validation report, on the version's logged decisions and outcomes."""
-    version, groups = _admit(service, caller, name, version, since, until), None
+    caller.require(MODEL_READERS)
+    version = service.database.read(_version, name, version)
+    wanted, groups = Filter(name, version, since=since, until=until), None
+    _record_if_few(service, caller, wanted)
     if not caller.may(AUDITORS):
-        groups = service.database.read(whole_groups, name, version, Ids.between(since, until))
+        groups = service.database.read(whole_groups, name, version, wanted.ids)
     if groups and groups.start == groups.stop:
         raise DataError(
             f"version {version} has too few decisions in that period to report on: your role "
             f"sees them only in whole groups of {GROUP_SIZE}"
         )
-    html = service.tasks.run(reports.on_log, name, version, since, until, groups)
-    return Report(name, version, html)
+    return Report(name, version, service.tasks.run(reports.on_log, wanted, groups))
 
 
 def report_on_file(
@@ -198,8 +178,7 @@ def report_on_file(
 ) -> Report:
     """What `scorewright report` writes with these options. The file is not kept."""
     caller.require(MODEL_READERS)
-    with service.database.reading() as connection:
-        version = _version(connection, name, version)
+    version = service.database.read(_version, name, version)
     arguments = name, version, file, encoding, target, options
     return Report(name, version, service.tasks.run(reports.on_file, *arguments))
 

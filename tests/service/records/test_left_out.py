@@ -7,6 +7,7 @@ from scorewright_service.governance import steps
 from scorewright_service.governance.task_requests import JobRequest, Selection
 from scorewright_service.runtime.submission import Item
 from scorewright_service.store.datasets import LogQuery
+from scorewright_service.store.decision_search import Filter
 from scorewright_service.store.schema import now
 from scorewright_service.tasks import assessing, reports
 from scorewright_service.tasks.training_table import training_table
@@ -70,7 +71,7 @@ def test_the_report_keeps_loans_never_granted_apart(service, monkeypatch):
     monkeypatch.setattr(
         "scorewright.analysis.report.validation_report", lambda *given, source, **_: (given, source)
     )
-    (_, table, target), source = reports.on_log(service.database, "loan", 1, None, None)
+    (_, table, target), source = reports.on_log(service.database, Filter("loan", 1))
     assert (table.height, table[target].drop_nulls().to_list()) == (7, [False] * 3)
     assert APART in source
 
@@ -98,7 +99,7 @@ def test_reports_on_erased_decisions_say_erased(service):
     erase_older(service.database, now())
     assert impact(service).notes == ["7 decisions have been erased, and are left out."]
     with pytest.raises(DataError, match="7 decisions have been erased"):
-        reports.on_log(service.database, "loan", 1, None, None)
+        reports.on_log(service.database, Filter("loan", 1))
     with pytest.raises(DataError, match="7 decisions have been erased"):
         logged_table(service)
 

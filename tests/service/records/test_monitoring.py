@@ -14,7 +14,7 @@ from scorewright_service.runtime.rollups import RollUps
 from scorewright_service.runtime.submission import Item
 from scorewright_service.store import decisions, outcomes, tallies
 from scorewright_service.store.decision_groups import whole_groups
-from scorewright_service.store.decision_search import Ids
+from scorewright_service.store.decision_search import Filter, Ids
 from scorewright_service.store.outcomes import Loan, Outcome
 from scorewright_service.tasks import reports
 from scorewright_service.usecases.erasure import erase_applicant, erase_older
@@ -108,7 +108,7 @@ def test_an_editor_gets_whole_groups_so_that_no_subtraction_leaves_one_applicant
     with pytest.raises(DataError, match="too few decisions"):
         report_on_log(service, editor, "loan", 1, on_day(30), on_day(31))
     groups = service.database.read(whole_groups, "loan", 1, Ids())
-    assert "40 rows from" in reports.on_log(service.database, "loan", 1, None, None, groups)
+    assert "40 rows from" in reports.on_log(service.database, Filter("loan", 1), groups)
 
 
 def test_stored_tallies_spare_the_reading_of_applications(service, monkeypatch):
@@ -189,7 +189,7 @@ def test_the_report_reads_the_log_as_scoring_did(service, monkeypatch):
         "scorewright.analysis.report.validation_report",
         lambda *given, source, **named: (given, named),
     )
-    (model, table, _), named = reports.on_log(service.database, "loan", 1, None, None)
+    (model, table, _), named = reports.on_log(service.database, Filter("loan", 1))
     scored = model.score_table(table)
     assert scored["error"].null_count() == len(homes)
     assert sorted(scored["decision"]) == sorted(each.decision for each in made)

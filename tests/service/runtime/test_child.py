@@ -12,7 +12,7 @@ import pytest
 from scorewright_service.errors import NotFound, Unavailable
 from scorewright_service.runtime import task_runner
 from scorewright_service.runtime.child import Child, report_progress
-from scorewright_service.tasks.sources import find_dataset
+from scorewright_service.tasks.sources import read_upload
 
 
 def own_pid(_):
@@ -41,8 +41,8 @@ def test_results_progress_and_errors_cross_but_applicant_data_does_not(database,
     process = psutil.Process(child.process.pid)
     assert process.nice() == min(19, psutil.Process().nice() + 5)
     assert url not in " ".join(process.cmdline())
-    with pytest.raises(NotFound, match="no data set with that id"):
-        child.call(find_dataset, "none")
+    with pytest.raises(NotFound, match="the data set has been deleted"):
+        child.call(read_upload, "none")
     with pytest.raises(RuntimeError, match=r"^quote_an_applicant$"):
         child.call(quote_an_applicant)
     child.kill()
