@@ -26,9 +26,7 @@ def command(port: Port = 8000) -> None:
     settings = demo_settings(name)
     with open_database(settings.database_url) as database:
         # A second run keeps what the first one left, and with it any edits.
-        with database.reading() as connection:
-            is_new = models.find(connection, name) is None
-        if is_new:
+        if database.read(models.find, name) is None:
             typer.echo("Training the example model. A first run also compiles code.", err=True)
             publish(database, example.train_example().document, COMMENT)
         key = create_key(database, BANK, Role.SCORER)

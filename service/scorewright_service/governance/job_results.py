@@ -46,8 +46,7 @@ def _apply_unless_edited(
     summary: dict[str, Any],
 ) -> bool:
     """Merging takes too long to do under the lock, so an edit during it means another try."""
-    with database.reading() as connection:
-        state, draft = drafts.read(connection, job.model) or (None, None)
+    state, draft = database.read(drafts.read, job.model) or (None, None)
     merged, clash = _combined(base, draft, result)
     changes = changes_between(draft, merged) if draft and merged else []
     with database.writing() as connection:

@@ -64,8 +64,7 @@ class JobRunner(Periodic):
             run.stop()
 
     def _take_next(self) -> None:
-        with self._database.reading() as connection:
-            job = next(iter(jobs.beats_of(connection, "queued")), None)
+        job = next(iter(self._database.read(jobs.beats_of, "queued")), None)
         if job is None:
             return
         with self._database.writing() as connection:
@@ -75,8 +74,7 @@ class JobRunner(Periodic):
             self._run.start()
 
     def _fail_lost(self) -> None:
-        with self._database.reading() as connection:
-            running = jobs.beats_of(connection, "running")
+        running = self._database.read(jobs.beats_of, "running")
         for job in self._heartbeats.silent(running, LOST_AFTER_SECONDS):
             with self._database.writing() as connection:
                 finish_job(connection, job, "failed", message=_LOST)

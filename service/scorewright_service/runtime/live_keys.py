@@ -41,9 +41,7 @@ class LiveKeys:
         self._allowances[counted] = allowance - 1, moment
 
     def _refresh(self) -> None:
-        with self._database.reading() as connection:
-            valid = keys.valid(connection)
-        self._by_hash = {key.key_hash: holder_of(key) for key in valid}
+        self._by_hash = {key.key_hash: holder_of(key) for key in self._database.read(keys.valid)}
 
 
 def holder_of(key: keys.Key) -> Caller:

@@ -124,8 +124,7 @@ class LiveModels:
         self.loader.catch_up()
 
     def _read_states(self) -> None:
-        with self._database.reading() as connection:
-            self.states = {state.name: state for state in models.every(connection)}
+        self.states = {state.name: state for state in self._database.read(models.every)}
 
     def _load_active(self) -> None:
         """Each old version serves until its successor is warm."""
@@ -161,12 +160,8 @@ class LiveModels:
             return None
 
     def _load(self, name: str, version: int) -> Model:
-        with self._database.reading() as connection:
-            document = existing.document(connection, name, version)
-        return compile_warm(document)
+        return compile_warm(self._database.read(existing.document, name, version))
 
     def _load_draft(self, name: str, etag: str) -> Model:
         """The draft as it is now. The ETag, which never comes back, is the cache's key."""
-        with self._database.reading() as connection:
-            _, document = existing.draft(connection, name)
-        return Model(document)
+        return Model(self._database.read(existing.document, name, None))

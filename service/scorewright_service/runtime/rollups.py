@@ -60,8 +60,7 @@ class RollUps(Periodic):
         """Every unerased decision among `ids`, once: from stored spans, and the rest afresh."""
         total = self._tallier(self._models.version(partition.model, partition.version)).empty
         while True:
-            with self._database.reading() as connection:
-                spans = tallies.within(connection, partition, ids, _SPANS_AT_ONCE)
+            spans = self._database.read(tallies.within, partition, ids, _SPANS_AT_ONCE)
             if not spans:
                 return total + self._count(partition, ids)
             for span, counts in spans:

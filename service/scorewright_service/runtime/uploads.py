@@ -41,8 +41,7 @@ class Uploads:
             self._writing.discard(file)
 
     def erase_unowned(self) -> list[str]:
-        with self._database.reading() as connection:
-            files = datasets.unowned_files(connection)
+        files = self._database.read(datasets.unowned_files)
         for file in files:
             dataset_files.erase(self._database, file)
         return files
@@ -51,9 +50,8 @@ class Uploads:
         # A full disk may refuse even this, until the pieces are gone.
         with suppress(Unavailable), self._database.writing() as connection:
             datasets.abandon(connection, file)
-        with self._database.reading() as connection:
-            if datasets.is_owned(connection, file):
-                return  # a commit that seemed to fail went through
+        if self._database.read(datasets.is_owned, file):
+            return  # a commit that seemed to fail went through
         dataset_files.erase(self._database, file)
         dataset_files.reclaim(self._database)
 
@@ -63,8 +61,7 @@ class Uploads:
                 datasets.beat(connection, files)
 
     def _sweep(self) -> None:
-        with self._database.reading() as connection:
-            unfinished = datasets.beats_of_unfinished(connection)
+        unfinished = self._database.read(datasets.beats_of_unfinished)
         for file in set(self._heartbeats.silent(unfinished, _LOST_AFTER_SECONDS)) - self._writing:
             try:
                 with self._database.writing() as connection:

@@ -27,7 +27,10 @@ def version(connection: Connection, name: str, number: int) -> versions.Version:
     return _of_model(connection, name, versions.find(connection, name, number), f"version {number}")
 
 
-def document(connection: Connection, name: str, number: int) -> Document:
+def document(connection: Connection, name: str, number: int | None) -> Document:
+    """A version's, or with None, the draft's."""
+    if number is None:
+        return draft(connection, name)[1]
     found = versions.read_document(connection, name, number)
     return _of_model(connection, name, found, f"version {number}")
 

@@ -33,8 +33,7 @@ def activate(
     `compared_with` is the version that the caller saw as active, or 0 if none was.
     """
     caller.require(APPROVERS)
-    with service.database.reading() as connection:
-        document = existing.document(connection, name, number)  # checked now, though it is cached
+    document = service.database.read(existing.document, name, number)  # afresh, though cached
     service.models.version(name, number)  # what cannot score never becomes active
     with changing_model(service, name) as (connection, state):
         active = state.active_version or 0

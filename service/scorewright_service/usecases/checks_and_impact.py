@@ -27,7 +27,7 @@ def check(
     service: Service, caller: Caller, name: str, version: int | None, selection: Selection = LOGGED
 ) -> Check:
     caller.require(ASSESSORS)
-    found = _check(service, _document(service, name, version), selection)
+    found = _check(service, service.database.read(existing.document, name, version), selection)
     _refuse_too_few(service, caller, selection, found.rows + found.refused_rows)
     return found
 
@@ -37,7 +37,7 @@ def impact(
 ) -> Impact:
     """Score the same applications with the active version and with this one."""
     caller.require(ASSESSORS)
-    document = _document(service, name, version)
+    document = service.database.read(existing.document, name, version)
     active = service.database.read(existing.model, name).active_version
     if active is None:
         raise Conflict(f"model `{name}` has no active version to compare with")
@@ -79,7 +79,7 @@ def assess(service: Service, document: Document) -> Assessment:
     """The findings, and the impact on the newest logged decisions, as they stand now."""
     checked = _check(service, document, LOGGED)
     active = service.database.read(existing.model, document.name).active_version
-    compared = _impact(service, active, document, LOGGED) if active else None
+    compared = _impact(service, active, document, LOGGED, is_rollback=False) if active else None
     return Assessment(checked, active, compared)
 
 
@@ -90,17 +90,8 @@ def _check(service: Service, document: Document, selection: Selection) -> Check:
 
 
 def _impact(
-    service: Service,
-    active: int,
-    document: Document,
-    selection: Selection,
-    is_rollback: bool = False,
+    service: Service, active: int, document: Document, selection: Selection, is_rollback: bool
 ) -> Impact:
-    texts = _document(service, document.name, active).canonical_json(), document.canonical_json()
+    before = service.database.read(existing.document, document.name, active)
+    texts = before.canonical_json(), document.canonical_json()
     return service.tasks.run(assessing.impact, *texts, selection, is_rollback)
-
-
-def _document(service: Service, name: str, version: int | None) -> Document:
-    if version is None:
-        return service.database.read(existing.draft, name)[1]
-    return service.database.read(existing.document, name, version)

@@ -51,10 +51,7 @@ class _Fitted(msgspec.Struct):
 def origin(service: Service, caller: Caller, name: str, number: int | None) -> Origin:
     """Of a version, or with None, of the draft."""
     caller.require(ASSESSORS if number is None else MODEL_READERS)
-    with service.database.reading() as connection:
-        if number is not None:
-            return _origin(connection, existing.document(connection, name, number))
-        return _origin(connection, existing.draft(connection, name)[1])
+    return service.database.read(_origin, service.database.read(existing.document, name, number))
 
 
 def _origin(connection: Connection, document: Document) -> Origin:

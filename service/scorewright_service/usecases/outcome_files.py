@@ -62,8 +62,7 @@ def _identified(
 ) -> Iterator[tuple[int, Observation]]:
     rows.sort(key=lambda row: row.name[0] or row.name[1] or "")  # as the indexes
     for part in _slices(rows):
-        with database.reading() as connection:
-            found = identify(connection, caller, [DecisionName(*row.name) for row in part])
+        found = database.read(identify, caller, [DecisionName(*row.name) for row in part])
         for row, loan in zip(part, found, strict=True):
             if isinstance(loan, ScorewrightError):
                 refused[row.number] = str(loan)
