@@ -11,9 +11,7 @@ from scorewright_service.event_types import EventType
 from scorewright_service.identities import identity_of
 from scorewright_service.store import decisions, webhooks
 from scorewright_service.store.fetching import fetch_all
-from scorewright_service.store.schema import UtcTime, metadata, now
-
-_ADVISORY_LOCK = int.from_bytes(b"swevents")  # any number that other programs will not pick
+from scorewright_service.store.schema import UtcTime, metadata, now, take_lock
 
 BEFORE_ALL = "0" * 32
 
@@ -42,10 +40,9 @@ _EVENTS = select(*table.c[Event.__struct_fields__]).order_by(table.c.id)
 def take_turn(connection: Connection) -> None:
     """Hold up other events until the transaction ends, so that they commit in the order of ids.
 
-    On SQLite all writers do. Take the locks of decisions and models before this one.
+    Take the locks of decisions and models before this one.
     """
-    if connection.dialect.name == "postgresql":
-        connection.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
+    take_lock(connection, b"swevents")
 
 
 def record(

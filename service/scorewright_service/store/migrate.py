@@ -9,8 +9,7 @@ from sqlalchemy import Connection, func, inspect, select
 from scorewright.errors import ScorewrightError
 from scorewright_service.store.collation import collate_by_bytes
 from scorewright_service.store.digests import seal_existing
-
-_ADVISORY_LOCK = int.from_bytes(b"scorewrt")  # any number that other programs will not pick
+from scorewright_service.store.schema import take_lock
 
 
 def alembic_config(connection: Connection) -> Config:
@@ -48,7 +47,7 @@ def _await_other_upgrades(connection: Connection) -> None:
     """For as long as they take, which grows with the log."""
     usual = connection.scalar(select(func.current_setting("lock_timeout")))
     connection.execute(select(func.set_config("lock_timeout", "0", True)))
-    connection.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
+    take_lock(connection, b"scorewrt")
     connection.execute(select(func.set_config("lock_timeout", usual, True)))
 
 

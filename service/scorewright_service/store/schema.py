@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from sqlalchemy import DateTime, Dialect, MetaData, TypeDecorator
+from sqlalchemy import Connection, DateTime, Dialect, MetaData, TypeDecorator, func, select
 
 # Named constraints can be altered by later migrations, on SQLite too.
 metadata = MetaData(
@@ -34,3 +34,12 @@ class UtcTime(TypeDecorator[datetime]):
 
 def _in_utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def take_lock(connection: Connection, name: bytes) -> None:
+    """Until the transaction ends. `name` is eight bytes that other programs will not pick.
+
+    On SQLite all writers take turns anyway.
+    """
+    if connection.dialect.name == "postgresql":
+        connection.execute(select(func.pg_advisory_xact_lock(int.from_bytes(name))))

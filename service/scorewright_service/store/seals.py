@@ -18,15 +18,12 @@ from sqlalchemy import (
     Table,
     Text,
     delete,
-    func,
     insert,
     select,
 )
 
 from scorewright_service.store.bulk import insert_value
-from scorewright_service.store.schema import metadata, now
-
-_ADVISORY_LOCK = int.from_bytes(b"swsealer")  # any number that other programs will not pick
+from scorewright_service.store.schema import metadata, now, take_lock
 
 # A seal of this size keeps scoring waiting for a few milliseconds.
 _SEAL_BYTES = 2**18
@@ -109,8 +106,7 @@ def _portions(rows: Iterable[tuple[int, bytes]]) -> Iterator[dict[int, bytes]]:
 
 def extend(connection: Connection, previous: Seal, portion: dict[int, bytes]) -> Seal | None:
     """Seal a portion of the backlog. None if another process has made a seal since `previous`."""
-    if connection.dialect.name == "postgresql":
-        connection.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
+    take_lock(connection, b"swsealer")
     if latest(connection) != previous:
         return None
     entries = pack(list(portion.values()))

@@ -2,11 +2,10 @@
 
 import time
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection
 
 from scorewright_service.store.database import Database
-
-_ADVISORY_LOCK = int.from_bytes(b"swerases")  # any number that other programs will not pick
+from scorewright_service.store.schema import take_lock
 
 # Scoring waits while a truncating checkpoint waits for readers, so each try is short, and the
 # pause after it lets the waiting decisions through.
@@ -15,9 +14,8 @@ _PAUSE_SECONDS = 0.15
 
 
 def exclude_erasures(connection: Connection) -> None:
-    """Take turns with erasures until the transaction ends. On SQLite all writers do."""
-    if connection.dialect.name == "postgresql":
-        connection.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
+    """Take turns with erasures until the transaction ends."""
+    take_lock(connection, b"swerases")
 
 
 def flush_old_pages(database: Database, patience: float) -> bool:
