@@ -1,5 +1,6 @@
 """What the OpenAPI document needs beyond what FastAPI works out."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from scorewright_service.api import scoring_schemas
@@ -30,8 +31,8 @@ def complete(document: dict[str, Any]) -> dict[str, Any]:
                 text = f"{operation.get('description', '')}\n\n**Roles:** {roles}."
                 operation["description"] = text.lstrip()
             _simplify_optional_body(operation.get("requestBody", {}))
-    _simplify_tuples(document)
-    _drop_titles([document["paths"], schemas])
+    for schema in _objects([document["paths"], schemas]):
+        _simplify(schema)
     for name, schema in schemas.items():
         schema["title"] = name
     return document
@@ -45,24 +46,19 @@ def _simplify_optional_body(body: dict[str, Any]) -> None:
                 media["schema"] = schema
 
 
-def _drop_titles(part: Any) -> None:
-    """Generators name a class after its title, and leave out the answers in which one repeats.
+def _simplify(schema: dict[str, Any]) -> None:
+    # Generators name a class after its title, and leave out the answers in which one repeats.
+    # A schema without a title is named after its place, which is its own.
+    if isinstance(schema.get("title"), str):  # and not a property of that name
+        del schema["title"]
+    # A pair of numbers is said as a list of two, since many tools misread `prefixItems`.
+    if (places := schema.get("prefixItems")) and all(each == places[0] for each in places):
+        schema["items"] = schema.pop("prefixItems")[0]
 
-    A schema without a title is named after its place, which is its own.
-    """
+
+def _objects(part: Any) -> Iterator[dict[str, Any]]:
     if isinstance(part, dict):
-        if isinstance(part.get("title"), str):  # and not a property of that name
-            del part["title"]
+        yield part
         part = list(part.values())
     for member in part if isinstance(part, list) else ():
-        _drop_titles(member)
-
-
-def _simplify_tuples(part: Any) -> None:
-    """Say a pair of numbers as a list of two, since many tools misread `prefixItems`."""
-    if isinstance(part, dict):
-        if (places := part.get("prefixItems")) and all(each == places[0] for each in places):
-            part["items"] = part.pop("prefixItems")[0]
-        part = list(part.values())
-    for member in part if isinstance(part, list) else ():
-        _simplify_tuples(member)
+        yield from _objects(member)

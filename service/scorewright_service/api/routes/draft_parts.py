@@ -1,9 +1,11 @@
 """The routes of one part of a draft. Each kind of part is read, set and removed alike."""
 
 from collections.abc import Callable
+from inspect import Parameter, Signature
 from typing import Annotated, Any, Literal
 
 from fastapi import Depends, Response
+from starlette.routing import compile_path
 
 from scorewright.errors import ErrorDetail, ModelError
 from scorewright.formats.model_file import parse_data
@@ -41,36 +43,16 @@ _RULE = {
 _TAKES_RULE = takes_body(JSON, _RULE)
 
 
-def _rule(id: str) -> Path:
-    return "rules", id
+def _locator(url: str) -> Callable[..., Path]:
+    """A URL's steps are the keys of the document. FastAPI finds its parameters by the signature."""
+    _, template, names = compile_path(url)
 
+    def locate(**given: str) -> Path:
+        return tuple(step.format(**given) for step in template.split("/")[1:])
 
-def _term(input: str, term: str) -> Path:
-    return "inputs", input, "terms", term
-
-
-def _input(input: str) -> Path:
-    return "inputs", input
-
-
-def _output_term(term: str) -> Path:
-    return "output", "terms", term
-
-
-def _factor_term(factor: str, term: str) -> Path:
-    return "factors", factor, "terms", term
-
-
-def _factor(factor: str) -> Path:
-    return "factors", factor
-
-
-def _offer_term(offer: str, term: str) -> Path:
-    return "offers", offer, "terms", term
-
-
-def _offer(offer: str) -> Path:
-    return "offers", offer
+    parameters = [Parameter(name, Parameter.KEYWORD_ONLY, annotation=str) for name in names]
+    locate.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    return locate
 
 
 def _setting(setting: Setting) -> Path:
@@ -94,9 +76,9 @@ def _part(response: Response, draft: Draft, path: Path) -> Any:
     return {"rule": part} if path[0] == "rules" else part
 
 
-def _add_routes(url: str, part: str, locate: Callable[..., Path]) -> None:
-    Where = Annotated[Path, Depends(locate)]
-    takes = _TAKES_RULE if locate is _rule else TAKES_TEXT
+def _add_routes(url: str, part: str, locate: Callable[..., Path] | None = None) -> None:
+    Where = Annotated[Path, Depends(locate or _locator(url))]
+    takes = _TAKES_RULE if url.startswith("/rules/") else TAKES_TEXT
 
     @routes.get(url, f"Read {part}", EDITORS, 404)
     def read_part(context: Context, response: Response, name: str, path: Where) -> Any:
@@ -117,12 +99,12 @@ def _add_routes(url: str, part: str, locate: Callable[..., Path]) -> None:
 
 
 # A name may hold a slash, as `debt/income` does; so the longer URL comes first.
-_add_routes("/rules/{id:path}", "a rule", _rule)
-_add_routes("/inputs/{input:path}/terms/{term:path}", "an input's term", _term)
-_add_routes("/inputs/{input:path}", "an input", _input)
-_add_routes("/output/terms/{term:path}", "a term of the output", _output_term)
-_add_routes("/factors/{factor:path}/terms/{term:path}", "a factor's term", _factor_term)
-_add_routes("/factors/{factor:path}", "a factor", _factor)
-_add_routes("/offers/{offer:path}/terms/{term:path}", "an offer's term", _offer_term)
-_add_routes("/offers/{offer:path}", "an offer", _offer)
+_add_routes("/rules/{id:path}", "a rule")
+_add_routes("/inputs/{input:path}/terms/{term:path}", "an input's term")
+_add_routes("/inputs/{input:path}", "an input")
+_add_routes("/output/terms/{term:path}", "a term of the output")
+_add_routes("/factors/{factor:path}/terms/{term:path}", "a factor's term")
+_add_routes("/factors/{factor:path}", "a factor")
+_add_routes("/offers/{offer:path}/terms/{term:path}", "an offer's term")
+_add_routes("/offers/{offer:path}", "an offer")
 _add_routes("/settings/{setting}", "a setting", _setting)
