@@ -9,7 +9,7 @@ from scorewright_service.governance.four_eyes import add_authors
 from scorewright_service.governance.job_results import finish_job
 from scorewright_service.governance.task_requests import JobRequest
 from scorewright_service.runtime.service import Service
-from scorewright_service.store import drafts, existing, history, jobs, models
+from scorewright_service.store import drafts, existing, history, jobs
 from scorewright_service.store.datasets import Dataset, File
 from scorewright_service.store.decisions import new_ids
 from scorewright_service.store.jobs import Job
@@ -39,8 +39,8 @@ def start_job(service: Service, caller: Caller, name: str, request: JobRequest) 
             raise Conflict(f"{_MAX_QUEUED} jobs are waiting already; cancel some, or try later")
         jobs.add(connection, job)
         if base:
+            existing.model(connection, name, lock=True)  # it may have been deleted meanwhile
             jobs.add_document(connection, id, "base", base)
-        if models.find(connection, name, lock=True):
             add_authors(connection, name, [caller.name])
         details = {"job": id, "kind": request.kind, "dataset": request.dataset}
         history.record(connection, caller.name, "job_started", name, **details)

@@ -1,3 +1,5 @@
+from scorewright_service.store.schema import now
+from scorewright_service.usecases import jobs
 from tests.service.audit.books import findings
 from tests.service.harness import loan
 from tests.service.releases.desk import ok
@@ -89,3 +91,12 @@ def test_deleting_a_model_and_creating_it_again_keeps_its_authors(desk):
     ok(desk.cy.post("/v1/models", json=document), 201)
     assert desk.freeze(desk.cy)["authors"] == ["ann", "cy"]
     assert desk.approve(2, desk.ann).status_code == 403
+
+
+def test_no_job_starts_on_a_model_that_is_deleted_meanwhile(desk, monkeypatch):
+    desk.name, desk.url = f"{desk.name}-2", f"{desk.url}-2"
+    ok(desk.ann.post("/v1/models", json=loan().replace(name=desk.name).to_data()), 201)
+    request = {"kind": "tune", "dataset": desk.upload(), "target": "bad"}
+    monkeypatch.setattr(jobs, "now", lambda: ok(desk.ann.delete(desk.url), 204) or now())
+    assert desk.cy.post(f"{desk.url}/jobs", json=request).status_code == 404
+    assert ok(desk.cy.get("/v1/jobs", params={"model": desk.name}))["items"] == []
