@@ -14,20 +14,17 @@ from scorewright_service.store import drafts, versions
 from scorewright_service.store.versions import Version
 
 
-def add_authors(connection: Connection, model: str, names: Iterable[str]) -> None:
-    """They are authors of every version frozen from now on, until one of those is approved."""
+def add_authors(connection: Connection, model: str, names: Iterable[str]) -> list[str]:
+    """They are authors of each version frozen until one is approved. Returns all who are."""
     newest = versions.newest(connection, model)
     authors = _authors(connection, model) | dict.fromkeys(names, newest)
     drafts.change(connection, model, authors=authors)
-
-
-def authors_of_next(connection: Connection, model: str) -> list[str]:
-    return sorted(_authors(connection, model))
+    return sorted(authors)
 
 
 def authors_of_copy(connection: Connection, document: Document) -> list[str]:
     """Work that nobody has approved keeps its authors, whoever brings it back."""
-    identical = versions.identical_to(connection, document)
+    identical = versions.identical_to(connection, document.name, document.content_hash)
     if any(version.approved_by and not version.closure for version in identical):
         return []
     return [name for version in identical for name in authors_of(connection, version)]

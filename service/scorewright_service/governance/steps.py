@@ -21,7 +21,7 @@ from scorewright_service.governance.four_eyes import (
     release_authors,
     was_published,
 )
-from scorewright_service.store import drafts, events, history, models, versions
+from scorewright_service.store import drafts, events, existing, history, models, versions
 from scorewright_service.store.approvals import Approval
 from scorewright_service.store.models import ModelState
 from scorewright_service.store.schema import now
@@ -98,14 +98,18 @@ def close(
     version: Version,
     closed_as: ClosedAs,
     comment: str,
-) -> None:
+) -> Version:
     name, number = state.name, version.version
+    if version.was_active:
+        raise Conflict(f"version {number} has been active, so it cannot be {closed_as}")
+    refuse_closed(version)
     if state.challenger_version == number:
         set_challenger(connection, actor, name, None)
     if version.approvals and not was_published(version):  # its work awaits approval again
         add_authors(connection, name, version.authors)
     history.record(connection, actor, f"version_{closed_as}", name, version=number, comment=comment)
     events.record(connection, EventType(f"version.{closed_as}"), model=name, version=number)
+    return existing.version(connection, name, number)
 
 
 def refuse_closed(version: Version) -> None:

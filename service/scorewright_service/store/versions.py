@@ -115,16 +115,13 @@ def newest(connection: Connection, model: str) -> int:
 
 
 def page(connection: Connection, model: str, before: int | None, limit: int) -> list[Version]:
-    query = _VERSIONS.where(table.c.model == model).order_by(table.c.version.desc()).limit(limit)
-    if before is not None:
-        query = query.where(table.c.version < before)
-    return _read(connection, model, query)
+    query = _VERSIONS if before is None else _VERSIONS.where(table.c.version < before)
+    return _read(connection, model, query.limit(limit))
 
 
 def waiting(connection: Connection, model: str) -> list[Version]:
     """Those that were never active, and may yet be. Newest first."""
-    query = _VERSIONS.where(table.c.model == model).order_by(table.c.version.desc())
-    found = _read(connection, model, query)
+    found = _read(connection, model, _VERSIONS)
     return [version for version in found if not (version.was_active or version.closure)]
 
 
@@ -142,14 +139,9 @@ def find(connection: Connection, model: str, version: int) -> Version | None:
     return next(iter(_read(connection, model, _VERSIONS.where(_is(model, version)))), None)
 
 
-def identical_to(connection: Connection, document: Document) -> list[Version]:
-    return with_hash(connection, document.name, document.content_hash)
-
-
-def with_hash(connection: Connection, model: str, content_hash: str) -> list[Version]:
+def identical_to(connection: Connection, model: str, content_hash: str) -> list[Version]:
     """The versions with this very content, newest first."""
-    query = _VERSIONS.where(table.c.model == model, table.c.content_hash == content_hash)
-    return _read(connection, model, query.order_by(table.c.version.desc()))
+    return _read(connection, model, _VERSIONS.where(table.c.content_hash == content_hash))
 
 
 def read_document(connection: Connection, model: str, version: int) -> Document | None:
@@ -182,6 +174,7 @@ def read_unless_altered(connection: Connection, model: str, version: int) -> Doc
 
 
 def _read(connection: Connection, model: str, query: Select[Any]) -> list[Version]:
+    query = query.where(table.c.model == model).order_by(table.c.version.desc())
     rows = connection.execute(query).all()
     if not rows:
         return []

@@ -1,7 +1,5 @@
 """Giving up work that never went live: rejecting or withdrawing a version, deleting a model."""
 
-from sqlalchemy import Connection
-
 from scorewright.errors import ErrorDetail
 from scorewright_service.access import APPROVERS, EDITORS, Caller
 from scorewright_service.errors import Conflict, Forbidden, InvalidRequest
@@ -9,8 +7,7 @@ from scorewright_service.governance import steps
 from scorewright_service.governance.job_results import finish_job
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import drafts, existing, history, jobs, models, versions
-from scorewright_service.store.models import ModelState
-from scorewright_service.store.versions import ClosedAs, Version
+from scorewright_service.store.versions import Version
 from scorewright_service.usecases.activation import changing_model
 
 
@@ -21,7 +18,7 @@ def reject(service: Service, caller: Caller, name: str, number: int, comment: st
         raise InvalidRequest([ErrorDetail("comment", "tell its authors why", "missing")])
     with changing_model(service, name) as (connection, state):
         version = existing.version(connection, name, number)
-        return _close(connection, caller, state, version, "rejected", comment)
+        return steps.close(connection, caller.name, state, version, "rejected", comment)
 
 
 def withdraw(service: Service, caller: Caller, name: str, number: int, comment: str) -> Version:
@@ -33,7 +30,7 @@ def withdraw(service: Service, caller: Caller, name: str, number: int, comment: 
             raise Forbidden(f"only its authors can withdraw version {number}; ask an approver")
         if state.challenger_version == number:
             raise Conflict(f"version {number} is the challenger, so only an approver can end it")
-        return _close(connection, caller, state, version, "withdrawn", comment)
+        return steps.close(connection, caller.name, state, version, "withdrawn", comment)
 
 
 def may_withdraw(service: Service, caller: Caller, version: Version) -> bool:
@@ -53,18 +50,3 @@ def delete_model(service: Service, caller: Caller, name: str) -> None:
         drafts.remove(connection, name)
         models.change(connection, name, deleted=True, suspended=False)
         history.record(connection, caller.name, "model_deleted", name)
-
-
-def _close(
-    connection: Connection,
-    caller: Caller,
-    state: ModelState,
-    version: Version,
-    closed_as: ClosedAs,
-    comment: str,
-) -> Version:
-    if version.was_active:
-        raise Conflict(f"version {version.version} has been active, so it cannot be {closed_as}")
-    steps.refuse_closed(version)
-    steps.close(connection, caller.name, state, version, closed_as, comment)
-    return existing.version(connection, state.name, version.version)

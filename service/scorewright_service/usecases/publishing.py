@@ -28,7 +28,7 @@ def publish(database: Database, document: Document, comment: str = "") -> Publis
         state = existing.model(connection, name, lock=True)
         identical = [
             each
-            for each in versions.identical_to(connection, document)
+            for each in versions.identical_to(connection, name, document.content_hash)
             if not each.closure and versions.read_unless_altered(connection, name, each.version)
         ]
         identical.sort(key=lambda each: (each.version != state.active_version, each.needs_approval))

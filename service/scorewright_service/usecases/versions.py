@@ -12,12 +12,7 @@ from scorewright_service.access import APPROVERS, EDITORS, MODEL_READERS, Caller
 from scorewright_service.errors import Conflict, Forbidden
 from scorewright_service.governance import steps
 from scorewright_service.governance.ancestry import is_behind
-from scorewright_service.governance.four_eyes import (
-    add_authors,
-    authors_of,
-    authors_of_next,
-    is_author,
-)
+from scorewright_service.governance.four_eyes import add_authors, authors_of, is_author
 from scorewright_service.governance.steps import Assessment
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import approvals, existing, versions
@@ -66,8 +61,7 @@ def freeze(
                 f"the draft is behind version {active}, and releasing it would undo that version; "
                 f"discard the edits, or read its changes and send `compared_with: {active}`"
             )
-        add_authors(connection, name, [caller.name])
-        authors = authors_of_next(connection, name)
+        authors = add_authors(connection, name, [caller.name])
         return steps.add_version(connection, caller.name, draft.document, authors, comment)
 
 

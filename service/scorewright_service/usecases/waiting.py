@@ -26,7 +26,7 @@ def waiting(service: Service, caller: Caller, name: str) -> Waiting:
     caller.require(MODEL_READERS)
     with service.database.reading() as connection:
         draft = existing.draft_state(connection, name)
-        same = versions.with_hash(connection, name, draft.content_hash)
+        same = versions.identical_to(connection, name, draft.content_hash)
         found, unfinished = versions.waiting(connection, name), jobs.unfinished(connection, name)
     unsubmitted = all(version.closure for version in same)
     closure = same[0].closure if same and unsubmitted else None
