@@ -35,10 +35,10 @@ def create(
 @app.command("list")
 def list_() -> None:
     """List the keys, expired and revoked ones too."""
-    from scorewright_service.usecases.keys import list_keys
+    from scorewright_service.store.keys import every
 
     with operators_database() as database:
-        keys = list_keys(database)
+        keys = database.read(every)
     rows: list[tuple[str, ...]] = [("ID", "NAME", "ROLE", "CREATED", "EXPIRES", "REVOKED")]
     for key in keys:
         moments = key.created_at, key.expires_at, key.revoked_at

@@ -13,10 +13,10 @@ app = typer.Typer(help="List and end the sessions of single sign-on.", no_args_i
 @app.command("list")
 def list_() -> None:
     """List who is signed in to the console through the identity provider."""
-    from scorewright_service.usecases.sessions import list_signed_on
+    from scorewright_service.store.sessions import every_signed_on
 
     with operators_database() as database:
-        found = list_signed_on(database)
+        found = database.read(every_signed_on)
     rows = [(each.name, ", ".join(each.claimed), f"{each.expires_at:%F %RZ}") for each in found]
     typer.echo("\n".join(table_lines([("NAME", "CLAIMED", "EXPIRES"), *rows])))
 

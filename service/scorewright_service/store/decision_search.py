@@ -90,8 +90,9 @@ def in_use(connection: Connection, wanted: Filter, ids: Ids) -> list[tuple[str, 
     same = (_log.model == known.model) & (_log.version == known.version) & ids.hold(_log.id)
     newest = select(_log.id).where(same).order_by(_log.id.desc()).limit(1)
     heads = (newest.where(_log.decision == result).scalar_subquery() for result in results)
-    query = select(known.model, known.version, *heads)
-    query = query.where(*_equal(versions.table, wanted, "model", "version"))
+    given = {"model": wanted.model, "version": wanted.version}
+    chosen = (known[name] == value for name, value in given.items() if value is not None)
+    query = select(known.model, known.version, *heads).where(*chosen)
     found = (
         (head, Partition(model, version, result))
         for model, version, *newest_ids in fetch_all(connection, query)
@@ -173,12 +174,6 @@ def _of_reference(connection: Connection, wanted: Filter, reference: str, ids: I
         and all(getattr(wanted, name) in (None, getattr(row, name)) for name in Partition._fields)
     )
     return sorted(found, reverse=True)
-
-
-def _equal(table: Table, wanted: Filter, *names: str) -> Iterator[ColumnElement[bool]]:
-    for name in names:
-        if (value := getattr(wanted, name)) is not None:
-            yield table.c[name] == value
 
 
 def unerased(

@@ -52,12 +52,10 @@ def release(connection: Connection, hold_id: str) -> bool:
     return bool(connection.execute(released).rowcount)
 
 
-def on_reference(connection: Connection, reference: str) -> list[str]:
-    return list(connection.scalars(select(table.c.id).where(table.c.reference == reference)))
-
-
-def on_decision(connection: Connection, decision_id: str, reference: str | None) -> list[Hold]:
-    named = (table.c.decision_id == decision_id) | table.c.reference.in_([reference])
+def on_decision(
+    connection: Connection, decision_id: str | None, reference: str | None
+) -> list[Hold]:
+    named = table.c.decision_id.in_([decision_id]) | table.c.reference.in_([reference])
     query = select(table).where(named).order_by(table.c.id)
     return [Hold(*row) for row in connection.execute(query)]
 

@@ -79,8 +79,7 @@ def erase_applicant(
             reference = None
 
     def refuse_if_held(connection: Connection) -> None:
-        if reference:
-            _refuse_if_held(holds.on_reference(connection, reference))
+        _refuse_if_held([hold.id for hold in holds.on_decision(connection, decision_id, reference)])
         for ids in slices:
             _refuse_if_held(holds.on_decisions(connection, ids).values())
 

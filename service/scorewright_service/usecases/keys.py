@@ -39,10 +39,6 @@ def create_key(
     return secret
 
 
-def list_keys(database: Database) -> list[keys.Key]:
-    return database.read(keys.every)
-
-
 def revoke_keys(database: Database, name_or_id: str) -> list[keys.Key]:
     """Revoke one key by its id, or every key of a name."""
     with database.writing() as connection:

@@ -41,10 +41,8 @@ def begin_signed_on_session(service: Service, person: Person) -> str:
             f"you are known as {caller.display_name}, but nothing in your claim "
             f"`{settings.oidc_roles_claim}` gives you a role in this console"
         )
-    issuer, expires_at = (
-        settings.oidc_issuer,
-        now() + timedelta(minutes=settings.oidc_session_minutes),
-    )
+    issuer, lifetime = settings.oidc_issuer, timedelta(minutes=settings.oidc_session_minutes)
+    expires_at = now() + lifetime
     session = sessions.SignedOn(hash_key(token), issuer, person.name, person.claimed, expires_at)
     details = {"issuer": issuer, "subject": person.subject, "roles": sorted(caller.roles)}
     with service.database.writing() as connection:
@@ -70,10 +68,6 @@ def session_holder(service: Service, token: str) -> Caller:
 def end_session(service: Service, token: str) -> None:
     with service.database.writing() as connection:
         sessions.remove(connection, hash_key(token))
-
-
-def list_signed_on(database: Database) -> list[sessions.SignedOn]:
-    return database.read(sessions.every_signed_on)
 
 
 def end_sessions_of(database: Database, name: str) -> list[str]:

@@ -5,7 +5,7 @@ from scorewright.errors import ScorewrightError
 from scorewright_service.access import OPERATOR, Role
 from scorewright_service.errors import NotFound
 from scorewright_service.store import history, keys, versions
-from scorewright_service.usecases.keys import create_key, list_keys, revoke_keys
+from scorewright_service.usecases.keys import create_key, revoke_keys
 from scorewright_service.usecases.publishing import publish
 from tests.service.harness import count, loan
 
@@ -37,10 +37,10 @@ def test_an_identical_document_makes_no_new_version(database):
 
 def test_keys_are_stored_hashed_and_revoked_by_id_or_name(database):
     secrets = [create_key(database, name, Role.EDITOR) for name in ("Zoë", "Zoë", "Zoë", "Ann")]
-    first = list_keys(database)[0]
+    first = database.read(keys.every)[0]
     assert [key.id for key in revoke_keys(database, first.id)] == [first.id]
     assert len(revoke_keys(database, "Zoë")) == 2
-    assert [key.name for key in list_keys(database) if not key.revoked_at] == ["Ann"]
+    assert [key.name for key in database.read(keys.every) if not key.revoked_at] == ["Ann"]
     with pytest.raises(NotFound):
         revoke_keys(database, "Zoë")
     entries = rows(database, history.table)
