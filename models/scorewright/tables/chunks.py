@@ -21,4 +21,4 @@ class Source:
 
     chunks: Iterator[Chunk]
     separator: str | None = None
-    notes: list[str] = field(default_factory=list)  # grows while the chunks are read
+    notes: list[str] = field(default_factory=list)  # what was left out or assumed so far

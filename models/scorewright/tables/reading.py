@@ -29,15 +29,12 @@ _PARQUET_CHUNK_CELLS = 1_000_000
 _OLE, _PARQUET = b"\xd0\xcf\x11\xe0", b"PAR1"
 
 
-@dataclass(frozen=True)
-class Table:
+@dataclass(frozen=True, kw_only=True)
+class Table(Source):
     """A table that is being read. All its chunks have the columns of `schema`."""
 
     schema: pl.Schema
     number_format: NumberFormat
-    chunks: Iterator[Chunk]
-    notes: list[str]  # what was left out or assumed; complete once the last chunk is read
-    separator: str | None = None
 
 
 def read_table(
@@ -91,13 +88,8 @@ def open_table(
                 first.append(chunk)
             head = pl.concat(chunk.frame for chunk in first)
             number_format = detect_number_format(head, opened.separator)
-            yield Table(
-                head.schema,
-                number_format,
-                chain(first, opened.chunks),
-                opened.notes,
-                opened.separator,
-            )
+            whole = vars(opened) | {"chunks": chain(first, opened.chunks)}
+            yield Table(**whole, schema=head.schema, number_format=number_format)
     except DataError as error:
         if name is None:
             raise

@@ -5,7 +5,7 @@ They are drawn from the aggregates that the models keep, so they hold nobody's d
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
@@ -65,15 +65,11 @@ class Example(msgspec.Struct, frozen=True):
     values: dict[str, float | str | None]
 
 
-class Changes(NamedTuple):
-    weightiest_first: list[WeighedChange]
-    examples: list[Example]
-
-
-def weigh_changes(before: Model | None, after: Model) -> Changes:
+def weigh_changes(before: Model | None, after: Model) -> tuple[list[WeighedChange], list[Example]]:
+    """The weightiest come first."""
     topics = changed_topics(before.document if before else None, after.document)
     if not topics:
-        return Changes([], [])
+        return [], []
     trial = _Trial(before, after)
     effects = {topic: trial.effect_of(topic, topics[topic]) for topic in sorted(topics, key=_rank)}
     order = sorted(effects, key=lambda topic: -_weight(topic, effects[topic]))
@@ -82,7 +78,7 @@ def weigh_changes(before: Model | None, after: Model) -> Changes:
         for topic in order
         for title, kind, edits in [topics[topic]]
     ]
-    return Changes(changes, list(trial.examples()))
+    return changes, list(trial.examples())
 
 
 def _rank(topic: Topic) -> int:

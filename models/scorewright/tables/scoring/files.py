@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 import polars as pl
 
@@ -42,11 +42,6 @@ class Summary:
         self.errors = (self.errors + later.errors)[:ERRORS_LISTED]
 
 
-class _Scored(NamedTuple):
-    encoded: object
-    summary: Summary
-
-
 def score_file(
     model: Pipeline,
     table: Table,
@@ -59,17 +54,17 @@ def score_file(
 ) -> Summary:
     total = Summary()
 
-    def score(chunk: Chunk) -> _Scored:
+    def score(chunk: Chunk) -> tuple[object, Summary]:
         batch = read_chunk(model, chunk, table.number_format, as_of)
         results = score_batch(model, batch, reasons=reasons)
         if isinstance(writer, CsvWriter) and writer.can_copy(chunk.lines):
-            return _Scored(writer.encode(results, chunk.lines), _summary(chunk, results))
-        return _Scored(writer.encode(beside(chunk.frame, results)), _summary(chunk, results))
+            return writer.encode(results, chunk.lines), _summary(chunk, results)
+        return writer.encode(beside(chunk.frame, results)), _summary(chunk, results)
 
-    def counted(pieces: Iterable[_Scored]) -> Iterator[object]:
-        for piece in pieces:
-            yield piece.encoded
-            total.add(piece.summary)
+    def counted(pieces: Iterable[tuple[object, Summary]]) -> Iterator[object]:
+        for encoded, summary in pieces:
+            yield encoded
+            total.add(summary)
             on_progress(total)
 
     most_rows = min(piece_rows(reasons), writer.most_rows)
