@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import polars as pl
 
@@ -88,7 +88,7 @@ def open_table(
                 first.append(chunk)
             head = pl.concat(chunk.frame for chunk in first)
             number_format = detect_number_format(head, opened.separator)
-            whole = vars(opened) | {"chunks": chain(first, opened.chunks)}
+            whole: dict[str, Any] = vars(opened) | {"chunks": chain(first, opened.chunks)}
             yield Table(**whole, schema=head.schema, number_format=number_format)
     except DataError as error:
         if name is None:

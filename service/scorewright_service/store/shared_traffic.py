@@ -40,7 +40,7 @@ def challenges(connection: Connection, within: Filter) -> list[tuple[dict[str, A
     found = []
     for start, stop in zip_longest(changes, changes[1:]):
         since = max(start.at, within.since or start.at)
-        until = min(filter(None, (stop and stop.at, within.until)), default=None)
+        until = min(filter(None, (stop.at if stop else None, within.until)), default=None)
         if until is None or since < until:
             found.append((start.details, Filter(within.model, since=since, until=until)))
     return found
