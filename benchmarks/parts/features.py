@@ -92,6 +92,7 @@ def run(bench: Bench) -> Lines:
     yield f"With the demo's model or data. Ten times the size may take {MAX_GROWTH} times as long."
     for name, usual, measure in FEATURES:
         size = bench.size(usual, usual // 20)
+        measure(bench, usual // 20)  # So that no compiling is timed.
         small, large = map(partial(measure, bench), (size, bench.size(10 * size, 2 * size)))
         yield Line(name.format(f"{size:,}"), small)
         yield Line("Ten times that", large, target=Target("at most", MAX_GROWTH * small))
