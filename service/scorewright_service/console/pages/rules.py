@@ -1,20 +1,18 @@
 """Reading and editing rules, each with the findings that concern it."""
 
 from functools import partial
-from typing import Any
 
 from fastapi import Response
 
 from scorewright.document import Document
-from scorewright.document.results import GRADE, PROBABILITY, SCORE
 from scorewright.document.syntax import turned
-from scorewright.document.tokens import spell
 from scorewright.errors import ModelError
 from scorewright_service.console.edit_forms import Base, refusal
 from scorewright_service.console.editing import draft_of, form_page, save
 from scorewright_service.console.guard import pages
 from scorewright_service.console.part_words import plain
 from scorewright_service.console.request_context import RequestContext, TheContext
+from scorewright_service.console.rule_words import in_names, vocabulary
 from scorewright_service.console.selected_model import selected_model
 from scorewright_service.errors import Conflict, NotFound
 from scorewright_service.governance.edits import Edit, PartChange
@@ -26,7 +24,7 @@ router = pages()
 @router.get("/rules")
 def page(context: TheContext, name: str) -> Response:
     selected = selected_model(context, name)
-    return form_page(context, "rules.html", selected, words=_vocabulary(selected.document))
+    return form_page(context, "rules.html", selected, words=vocabulary(selected.document))
 
 
 @router.get("/rules/findings")
@@ -67,13 +65,15 @@ def editor(context: TheContext, name: str, id: str = "") -> Response:
 
 @router.post("/rules/preview")
 def preview(context: TheContext, name: str) -> Response:
-    document, text = context.call(drafts.draft_model, name).document, _text(context)
-    errors = []
+    document = context.call(drafts.draft_model, name).document
+    text, errors = _text(context, document), []
     try:
         document.replace(rules=document.rules | {context.text("id").strip() or "new": text})
     except ModelError as error:
         errors = [each._replace(message=plain(each.message)) for each in error.errors]
-    return context.fragment("parts/rule_errors.html", text=text, errors=errors)
+    return context.fragment(
+        "parts/rule_errors.html", text=text, typed=_typed(context), errors=errors
+    )
 
 
 @router.post("/rules")
@@ -84,7 +84,7 @@ def save_rule(context: TheContext, name: str) -> Response:
         raise Conflict(f"there is a rule “{id}” already; give this one another name")
     if not id.strip():
         raise refusal("give the rule a name")
-    changes = base.changes(("rules", id), _text(context))
+    changes = base.changes(("rules", id), _text(context, draft))
     changes += base.changes(("locked", id), bool(context.text("locked")) or None)
     return save(context, draft, Edit(changes), partial(_row, context, name, id))
 
@@ -107,8 +107,14 @@ def delete(context: TheContext, name: str) -> Response:
     return save(context, draft, edit, partial(_row, context, name, id), deletes=True)
 
 
-def _text(context: RequestContext) -> str:
+def _typed(context: RequestContext) -> str:
     return " ".join(context.text("rule").splitlines()).strip()
+
+
+def _text(context: RequestContext, document: Document) -> str:
+    """A rule that was saved with the hedge in small letters must not change its meaning."""
+    saved, typed = document.rules.get(context.text("id"), ""), _typed(context)
+    return in_names(document, typed) if in_names(document, saved) == saved else typed
 
 
 def _row(context: RequestContext, name: str, id: str, entry: int | None) -> Response:
@@ -117,19 +123,3 @@ def _row(context: RequestContext, name: str, id: str, entry: int | None) -> Resp
     response = context.fragment("parts/saved_rule.html", document=draft, id=id, entry=entry)
     response.headers["HX-Trigger-After-Swap"] = "draft-changed"
     return response
-
-
-def _vocabulary(document: Document) -> dict[str, Any]:
-    """The names to complete, as a rule must spell them."""
-    results = {SCORE: [], PROBABILITY: [], **{name: list[str]() for name in document.offers}}
-    results |= {GRADE: [*document.grades]} if document.grades else {}
-    inputs = {
-        name: [*spec.terms, *spec.special, *(spec.values if spec.type == "category" else ())]
-        for name, spec in document.inputs.items()
-    }
-    blocks = document.blocks | document.offer_blocks
-    outputs = {name: block.output.terms for name, block in blocks.items()}
-    return {
-        kind: [(spell(name), list(map(spell, terms))) for name, terms in names.items()]
-        for kind, names in (("inputs", inputs | results | inputs), ("outputs", outputs))
-    }
