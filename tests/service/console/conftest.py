@@ -21,6 +21,13 @@ from tests.service.releases.desk import Desk, People
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
+def is_fault(line):
+    """Leaving a page aborts its requests, which htmx logs. One that fails logs more than this."""
+    return line.type == "error" and not line.text.startswith(
+        ("htmx:afterRequest", "htmx:sendAbort")
+    )
+
+
 class Workers:
     """A server in other processes, with as much of `Server` as these tests use."""
 
@@ -98,7 +105,7 @@ def sign_in(browser, host, errors):
         contexts.append(browser.new_context(base_url=host.url))
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE)
-        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+        page.on("console", lambda line: is_fault(line) and errors.append(line.text))
         page.on("pageerror", lambda error: errors.append(error))
         page.on("request", lambda sent: sent.url.startswith(host.url) or errors.append(sent.url))
         page.on("dialog", lambda dialog: dialog.accept())
