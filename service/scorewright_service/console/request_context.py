@@ -2,6 +2,7 @@
 
 import hmac
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar
 
@@ -12,7 +13,7 @@ from starlette.datastructures import QueryParams
 
 from scorewright_service.access import Caller, Role
 from scorewright_service.console.rendering import templates
-from scorewright_service.errors import InvalidRequest, Unauthenticated
+from scorewright_service.errors import InvalidRequest, NotFound, Unauthenticated
 from scorewright_service.runtime.service import Service
 from scorewright_service.store.models import ModelState
 from scorewright_service.usecases.models import list_models, read_model
@@ -63,6 +64,11 @@ class RequestContext:
     def may(self, roles: frozenset[Role]) -> bool:
         """Whether to offer something. Its use case decides whether it is done."""
         return self.holder is not None and self.holder.may(roles)
+
+    def has_model(self, name: str) -> bool:
+        with suppress(NotFound):
+            return bool(self.call(read_model, name))
+        return False
 
     def text(self, name: str) -> str:
         return self.fields.get(name, "")

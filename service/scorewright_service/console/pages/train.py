@@ -18,7 +18,7 @@ from scorewright_service.errors import Conflict, InvalidRequest, NotFound
 from scorewright_service.fields import Period, ShortText
 from scorewright_service.governance.task_requests import JobRequest, Labels
 from scorewright_service.store.datasets import Dataset, File
-from scorewright_service.usecases import datasets, drafts, jobs, models
+from scorewright_service.usecases import datasets, drafts, jobs
 from scorewright_service.web.problems import problem_of
 from scorewright_service.web.requests import TheUpload
 
@@ -100,7 +100,7 @@ def preview(context: TheContext) -> Response:
 @router.post("/jobs")
 def start(context: TheContext) -> Response:
     named = context.read(_ModelName)
-    if named.new and _exists(context, named.model):
+    if named.new and context.has_model(named.model):
         raise Conflict(f"there is a model `{named.model}` already; choose another name")
     job = context.call(jobs.start_job, named.model, read_request(context))
     return context.go_to(link("jobs", job.id))
@@ -110,7 +110,7 @@ def start(context: TheContext) -> Response:
 def job(context: TheContext, id: str) -> Response:
     found = context.call(jobs.read_job, id)
     if not context.wants_fragment:  # A new model is made when its first job succeeds.
-        name = found.model if _exists(context, found.model) else None
+        name = found.model if context.has_model(found.model) else None
         return context.page("job.html", name, job=found, CAUTIONS=CAUTIONS)
     if found.finished_at:
         return context.go_to(link("jobs", id))
@@ -166,12 +166,6 @@ def _outcome(
 def _texts(labels: Labels) -> list[str]:
     several = labels if isinstance(labels, list) else [] if labels is None else [labels]
     return [str(label).lower() for label in several]
-
-
-def _exists(context: RequestContext, name: str) -> bool:
-    with suppress(NotFound):
-        return bool(context.call(models.read_model, name))
-    return False
 
 
 def _refusal(context: RequestContext, error: ScorewrightError) -> Response:
