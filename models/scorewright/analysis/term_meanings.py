@@ -50,7 +50,7 @@ def _meaning(spec: Input, term: str) -> str | None:
     """None for a category's value or a word among numbers, which says it all."""
     if term in spec.special:
         is_word = spec.special[term] <= WORD_CODE and not term.startswith("code_")
-        return None if is_word else f"the code {figure(spec.special[term])}"
+        return None if is_word else f"the code {spec.special[term]:.15g}"
     if term not in spec.terms:
         return None
     if not isinstance(spec, CategoryInput):

@@ -8,12 +8,12 @@ from markupsafe import Markup, escape
 from scorewright.analysis.term_meanings import term_points
 from scorewright.document import Document
 from scorewright.document.tokens import KEYWORDS, Cursor
-from scorewright_service.console.formatting import labels
+from scorewright_service.console.formatting import labels, words
 
 
 def block_label(document: Document, name: str) -> str:
     block = document.factors.get(name) or document.offers.get(name)
-    return ((block and block.label) or name).replace("_", " ").strip() or name
+    return words((block and block.label) or name).strip() or name
 
 
 def rule_points(document: Document, id: str) -> float | None:
@@ -24,24 +24,24 @@ def rule_points(document: Document, id: str) -> float | None:
     return term_points(document.blocks[rule.output].output, rule.term)
 
 
-def in_labels(document: Document, text: str) -> Markup:
+def in_labels(document: Document | None, text: str) -> Markup:
     """A rule, or a part of one, to read: with labels for names, and its keywords set apart."""
-    cursor, known, words = Cursor(text), labels(document), list[Markup]()
+    cursor, known, pieces = Cursor(text), labels(document) if document else {}, list[Markup]()
     previous = ""
     while cursor.token.kind != "end":
         kind, word, _ = cursor.advance()
         if kind == "word" and (word in KEYWORDS or word in ("IN", "OFF")):
-            words.append(Markup('<span class="keyword">{}</span>').format(word))
+            pieces.append(Markup('<span class="keyword">{}</span>').format(word))
         elif previous == "BECAUSE":
-            words.append(Markup("“{}”").format(word))
+            pieces.append(Markup("“{}”").format(word))
         else:
             is_term = previous in ("IS", "VERY", "SOMEWHAT", ",")
-            words.append(escape((word if is_term else known.get(word, word)).replace("_", " ")))
+            pieces.append(escape((word if is_term else known.get(word, word)).replace("_", " ")))
         previous = word
         is_tight = kind == "symbol" and word in ("(", "-", "+")
         if not is_tight and cursor.token[:2] not in (("symbol", ")"), ("symbol", ","), ("end", "")):
-            words.append(Markup(" "))
-    return Markup().join(words)
+            pieces.append(Markup(" "))
+    return Markup().join(pieces)
 
 
 def free_name(name: str, taken: Container[str]) -> str:

@@ -109,7 +109,7 @@ def words(code: str) -> str:
 
 def label_of(name: str, input: Input | InputDegrees) -> str:
     """Without a label, the name with spaces, at which a long one can wrap."""
-    return input.label or name.replace("_", " ").strip() or name
+    return input.label or words(name).strip() or name
 
 
 def labels(document: Document) -> dict[str, str]:

@@ -65,6 +65,7 @@ def test_no_page_scrolls_sideways_breaks_a_word_or_shows_code(bank, sign_in, dem
     page = sign_in("admin", "/")
     page.set_viewport_size({"width": 390, "height": 800})
     first = (*PAGES, "plot?across=amount&down=income")
+    grids = ("plot?across=home&down=income", "plot?across=home&down=job")
     waiting = [page.url, *(f"{bank.server.url}{bank.pages}/{each}" for each in first)]
     seen, faults = set(), {}
     while waiting:
@@ -80,5 +81,9 @@ def test_no_page_scrolls_sideways_breaks_a_word_or_shows_code(bank, sign_in, dem
             # The server is shared, and the other tests' models and jobs are no part of this.
             if bank.name in link or (bank.name in url and "/models/" not in link):
                 waiting.append(link)
+    for grid in grids:
+        page.goto(f"{bank.pages}/{grid}")
+        assert page.locator(".grid").count()
+        faults |= {grid: found} if (found := page.evaluate(FAULTS)) else {}
     assert faults == {}
     assert len(seen) > len(first)

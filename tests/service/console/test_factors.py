@@ -26,7 +26,7 @@ def test_a_trial_and_a_decision_show_how_the_score_adds_up(bank, editor):
     made = bank.score(income=95)
     trial = editor.post(f"{bank.pages}/try", FORM | {"input.income": 95})
     for page in map(text_of, (trial, editor.get(link("decisions", made["decision_id"])))):
-        assert "Base points550.00 affordability 0.75 −22.50 low-income −40.0 points" in page
+        assert "Base points550.00 Affordability 0.75 −22.50 low-income −40.0 points" in page
         assert "Loan size 1.00 +15.00" in page
         assert f"at most ±10{signed(made['adjustment'], 2)} Score{made['score']:.2f}" in page
         assert "R07 Income too low for this loan" in page
@@ -56,7 +56,7 @@ def test_a_suspended_models_decision_and_a_policy_rule_are_shown(bank, editor):
 def test_rules_are_grouped_by_factor_with_their_points(bank, editor):
     page = editor.get(f"{bank.pages}/rules")
     assert re.findall(r"<h[23]>([\w -]+?) ?<", page.text) == [
-        *("affordability", "low-income", "high-income"),
+        *("Affordability", "low-income", "high-income"),
         *("Loan size", "large-loan", "small-loan", "Policy rules", "over-limit"),
     ]
     assert re.findall(r"(\S+) pointsIF", text_of(page)) == ["−40.0", "+30.0", "−15.0", "+15.0"]
@@ -66,7 +66,7 @@ def test_rules_are_grouped_by_factor_with_their_points(bank, editor):
 def test_monitoring_shows_each_factor_and_the_adjustment(bank, editor):
     page = text_of(editor.get(f"{bank.pages}/monitoring"))
     made = bank.score()  # The same as the only one that this version has decided.
-    assert f"affordability{signed(made['factors']['affordability']['points'])}" in page
+    assert f"Affordability{signed(made['factors']['affordability']['points'])}" in page
     assert f"adjusts a score by {made['adjustment']:.1f} points on average" in page
 
 

@@ -30,7 +30,8 @@ def test_the_form_sets_the_limit_and_the_jobs_page_shows_the_factors(site, bank)
     assert "Network's limit±15" in text
     for factor in summary["factors"]:
         assert all(rule["thresholds"] in text for rule in factor["rules"])
-        assert f"{factor['label'].replace('_', ' ')} importance" in text
+        assert f"{factor['label'].capitalize()} importance" in text
+    assert not {"`", "_"} & {*text.partition("Learned rules")[2]}
 
 
 def test_a_file_that_is_no_table_is_refused_with_the_cause(site):
@@ -44,7 +45,10 @@ def test_a_failed_job_names_the_forms_label_here_and_the_field_in_the_api(site, 
     dataset = editor.post("/console/datasets?name=book.csv", content=loan_book(60)).text
     form = {"model": "unborn", "dataset": dataset, "kind": "train", "target": "home"}
     page = editor.post("/console/jobs", form).headers["hx-redirect"]
-    job = bank.ended(page.rpartition("/")[2])
+    home, id = editor.get("/").text, page.rpartition("/")[2]
+    assert page in home or bank.job(id)["finished_at"]
+    job = bank.ended(id)
+    assert page not in editor.get("/").text
     assert job["message"].endswith("say which value means a default with `bad`")
     assert job["parts"][-1] == {"name": "bad", "value": None}
     label = "Means a default"

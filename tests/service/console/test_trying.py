@@ -49,13 +49,13 @@ def test_the_plot_keeps_its_applicant_and_draws_the_active_version_too(bank, sig
 
     fill(page, income=101)
     page.get_by_label("Input to move").select_option("home")
-    expect(page.locator("#plot h2")).to_have_text("Score against home")
+    expect(page.locator("#plot h2")).to_have_text("Score against Home")
     assert lines(page)["Version 1, active"][0] == ["owner", bank.score(income=101)["score"]]
     page.get_by_label("Second input").select_option("income")
     expect(page.locator(".grid .differs").first).to_be_visible()
     page.goto(f"{bank.pages}/rules")
     page.go_back()
-    expect(page.locator("#plot h2")).to_have_text("home across, income down")
+    expect(page.locator("#plot h2")).to_have_text("Home across, Income down")
     expect(field(page, "income")).to_have_value("101")
 
 

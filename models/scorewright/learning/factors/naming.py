@@ -126,7 +126,8 @@ class ModelSections:
         self.points.append(
             {c: fmean(p for p in exact if round(p) == whole) for whole, c in conclusions.items()}
         )
-        self.factors[name] = {"label": " and ".join(inputs), "terms": terms}
+        label = " and ".join(each.replace("_", " ").strip() or each for each in inputs)
+        self.factors[name] = {"label": label, "terms": terms}
         self.terms = {name: {} for name in inputs} | self.terms
 
     def _phrase(self, condition: Condition, *, denied: bool = False) -> str:

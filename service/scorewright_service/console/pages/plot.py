@@ -16,6 +16,7 @@ from scorewright_service.console.sweeps import Axis, Cell, axis_of, first_input,
 router = pages()
 
 _GRID_POINTS = 13  # Each cell shows its score, and this many fit across a tablet.
+_CATEGORIES_ACROSS = 4  # As many names fit across a telephone. A longer list goes down.
 
 
 @router.get("/plot")
@@ -26,6 +27,7 @@ def page(context: TheContext, name: str) -> Response:
     across, down = context.text("across") or first_input(document), context.text("down")
     if down and down != across:
         axes = [axis_of(document, each, _GRID_POINTS) for each in (down, across)]
+        axes.sort(key=lambda axis: -max(len(axis.categories), _CATEGORIES_ACROSS))
     else:
         axes = [axis_of(document, across)]
     shown = {"form": form, "selected": form.selected, "across": across, "down": down}
@@ -50,4 +52,5 @@ def _picture(form: ApplicantForm, axes: list[Axis]) -> dict[str, Any]:
         with suppress(ApplicationError):  # The page says that it has no line.
             curves[form.title(form.other)] = cells(form.other)
     chart = charts.score_curves(form.selected.document, axes[0], curves) if len(axes) == 1 else None
-    return {"axes": axes, "curves": list(curves.values()), "results": results, "chart": chart}
+    shown = {"axes": axes, "curves": list(curves.values()), "results": results, "chart": chart}
+    return shown | {"categories_across": _CATEGORIES_ACROSS}
