@@ -2,6 +2,7 @@
 
 import pytest
 
+from scorewright.analysis.changes.effects import weigh_changes
 from tests.service.releases.desk import applicants, ok
 from tests.service.releases.factor_model import publish_factors
 
@@ -86,3 +87,12 @@ def test_a_version_knows_the_file_and_the_jobs_that_it_came_from(desk):
     auc = figures.get("blend", figures["rules"])["auc"]["value"]
     assert origin["development"]["auc"] == round(auc, 3)
     assert any("fewer than" in caution for caution in origin["development"]["cautions"])
+
+
+def test_a_first_version_starts_with_its_policy(demo_model):
+    titles = [change.title for change in weigh_changes(None, demo_model).weightiest_first]
+    document = demo_model.document
+    policy = 1 + len(document.crisp_rules) + bool(document.grades) + len(document.offers)
+    assert titles[0] == "Cut-offs"
+    assert not any(title.startswith("Factor") for title in titles[:policy])
+    assert titles[policy].startswith("Factor")

@@ -73,6 +73,8 @@ def weigh_changes(before: Model | None, after: Model) -> tuple[list[WeighedChang
     trial = _Trial(before, after)
     effects = {topic: trial.effect_of(topic, topics[topic]) for topic in sorted(topics, key=_rank)}
     order = sorted(effects, key=lambda topic: -_weight(topic, effects[topic]))
+    if before is None:  # There is nothing to weigh the policy against, and it must not go unread.
+        order.sort(key=lambda topic: topic.kind not in (*_DECIDING, "grades", "offer"))
     changes = [
         WeighedChange(title, kind, list(edits.values()), effects[topic])
         for topic in order
