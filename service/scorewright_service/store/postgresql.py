@@ -28,6 +28,7 @@ SELECT current_setting('transaction_read_only'),
   set_config('DateStyle', 'ISO', true),
   set_config('TimeZone', 'UTC', true),
   set_config('extra_float_digits', '3', true),
+  set_config('standard_conforming_strings', 'on', true),  -- or COPY would garble bytes
   -- Stronger settings, which wait for a standby, are the operator's to keep.
   CASE WHEN current_setting('synchronous_commit') = 'off'
     THEN set_config('synchronous_commit', 'on', true) END,

@@ -29,6 +29,7 @@ from scorewright_service.store.schema import now
 from scorewright_service.store.secure_delete import exclude_erasures
 from scorewright_service.usecases import erasure
 from scorewright_service.usecases.publishing import publish
+from tests.service.audit.books import findings
 from tests.service.faults.cluster import PGBOUNCER
 from tests.service.harness import BATCH, SCORE, Server, count, eventually, item, loan
 from tests.service.records.logbook import ADMIN, applicants, log
@@ -144,6 +145,8 @@ def test_values_read_back_exactly(cluster, settings):
         assert dataset_files.read(server.service.database, id) == data
         found = server.client("auditor").get("/v1/decisions", params={"reference": "O'\\n%s\\"})
         assert len(found.json()["items"]) == 20
+    with open_database(url) as database:
+        assert findings(database) == set()
 
 
 def test_the_servers_timeouts_cut_nothing_off(cluster):
