@@ -183,7 +183,7 @@ def test_behind_pgbouncer_every_commit_is_durable_and_nothing_stays_in_a_session
     cluster, default, wanted
 ):
     direct = cluster.new_database()
-    cluster.set_defaults(direct, synchronous_commit=default)
+    cluster.set_defaults(direct, synchronous_commit=default, standard_conforming_strings="off")
     with open_database(direct) as database, database.writing() as connection:
         connection.exec_driver_sql(
             "ALTER TABLE decisions ADD setting text DEFAULT current_setting('synchronous_commit')"
@@ -205,6 +205,7 @@ def test_behind_pgbouncer_every_commit_is_durable_and_nothing_stays_in_a_session
             keys = [{"Idempotency-Key": str(number)} for number in range(40)]
             assert {admin.post(SCORE, json=body, headers=key).status_code for key in keys} == {200}
             assert admin.post("/v1/erasures", json={"reference": "A-1"}).json()["erased"] == 40
+            assert findings(server.service.database) == set()
         settings = "SELECT array_agg(DISTINCT setting)::text FROM decisions"
         assert in_many_sessions(settings) == {(f"{{{wanted}}}",)}
         assert in_many_sessions(left) == {(default, "0", 0)}
