@@ -45,6 +45,8 @@ def with_development_record(
 
 def _without_advice(note: Note) -> str:
     """The options to use are for whoever trains, and not for those who read the model."""
+    if note.code == "likely_special_code":  # Its figure may be one applicant's.
+        return f"`{note.column}` may hold a special code that is not declared"
     text = note.message.partition("; ")[0].partition(": if ")[0] if note.parts else note.message
     return text[:MAX_TEXT_LENGTH]
 

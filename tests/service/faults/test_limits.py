@@ -10,7 +10,7 @@ import xlsxwriter
 
 from scorewright.document.network import MAX_UNITS
 from scorewright.document.schema import MAX_RULES
-from scorewright.tables.sheet_cells import MAX_UNPACKED_BYTES
+from scorewright.tables.sheet_formats import MAX_UNPACKED_BYTES
 from scorewright_service.access import Role
 from scorewright_service.settings import Settings
 from tests.service.faults.rig import Request, logged, prepare, replica

@@ -77,5 +77,5 @@ def test_a_job_merges_with_edits_to_other_offers():
 
     merged = merge(with_offers(), with_offers(fee="5"), with_offers(limit="9"))
     assert merged.offers == with_offers(fee="5", limit="9").offers
-    with pytest.raises(Conflict, match=r"`offers\.limit`"):
+    with pytest.raises(Conflict, match="the offer `limit`"):
         merge(with_offers(), with_offers(limit="5"), with_offers(limit="9"))
