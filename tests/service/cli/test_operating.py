@@ -11,6 +11,7 @@ import pytest
 from scorewright.errors import ScorewrightError
 from scorewright_service.access import Role
 from scorewright_service.api.server import listen
+from scorewright_service.store import seals
 from scorewright_service.store.database import open_database
 from scorewright_service.usecases.keys import create_key
 from scorewright_service.usecases.publishing import publish
@@ -67,7 +68,12 @@ def test_a_decision_outlives_a_kill_and_sigterm_finishes_what_is_in_flight(datab
         with slow.getresponse() as response:
             assert json.load(response)["decision"] == "approve"
         slow.close()
-        assert (process.wait(), process.stderr.read()) == (0, "")
+        assert process.wait() == 0
+        messages = [json.loads(line)["message"] for line in process.stderr]
+    with open_database(database_url) as database:
+        latest, waiting = database.read(seals.latest), database.read(seals.backlog).portions
+    assert all(message.startswith("seal ") for message in messages)
+    assert (messages[-1], waiting) == (f"seal {latest.number} is {latest.hash}", [])
 
 
 def test_four_processes_migrate_together_and_print_only_their_keys(database_url):

@@ -10,7 +10,7 @@ from sqlalchemy import event
 
 from scorewright_service.access import Role
 from scorewright_service.runtime import decision_log, metrics
-from scorewright_service.store import decisions
+from scorewright_service.store import decisions, seals
 from scorewright_service.usecases.publishing import publish
 from tests.service.faults.rig import Request, logged, prepare, replica
 from tests.service.faults.test_outages import full, locked, small_disk
@@ -38,6 +38,7 @@ def test_a_log_that_takes_no_rows_is_not_ready(database, server):
 
 def test_a_flood_of_probes_makes_one_commit_a_second(server):
     client, commits = server.client(), []
+    eventually(lambda: count(server.service.database, seals.unsealed) == 0)  # sealing commits too
     event.listen(server.service.database.engine, "commit", commits.append)
     started = time.monotonic()
     with ThreadPoolExecutor(8) as threads:
