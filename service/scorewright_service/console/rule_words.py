@@ -1,14 +1,13 @@
 """The names that a rule can use, and reading a rule that was typed as the pages show one."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 from scorewright.document import Document
 from scorewright.document.results import GRADE, PROBABILITY, SCORE
 from scorewright.document.tokens import KEYWORDS, Cursor, Token, spell
 from scorewright_service.console.formatting import labels
 
-Phrase = tuple[str, ...]
 Terms = dict[str, list[str]]
 
 
@@ -26,28 +25,53 @@ def in_names(document: Document, text: str) -> str:
     The pages show the hedge as `VERY`, so in capitals it never starts a term.
     """
     known, subjects, tokens = labels(document), _inputs(document), _tokens(text)
-    names, terms = _phrases(subjects, known), dict[Phrase, str]()
+    names, terms = _Choices(subjects, known), _Choices((), {})
     pieces, done, at, is_term = list[str](), 0, 0, False
     while at < len(tokens):
         first = tokens[at]
-        length, name = _longest(tokens, at, terms if is_term else names)
-        word = first.text.upper() if first.kind != "quoted" and length == 1 else ""
-        if word in KEYWORDS or first.text in KEYWORDS:
-            length, keyword = 1, first.text.upper()
-            is_term = keyword == "IS" or (is_term and keyword in ("NOT", "VERY", "SOMEWHAT"))
+        length, name = (terms if is_term else names).longest(tokens, at)
+        keyword = first.text.upper() if length == 1 else first.text
+        if keyword in KEYWORDS and first.kind != "quoted":
+            if keyword == "BECAUSE":
+                break
             if keyword == "THEN":
                 subjects = _outputs(document)
-                names = _phrases(subjects, known)
-            elif keyword == "BECAUSE":
-                break
-        else:
-            if length > 1 or (name and name.casefold() != first.text.casefold()):
-                last = tokens[at + length - 1]
-                pieces += text[done : first.column - 1], spell(name)
-                done = last.column - 1 + len(last.text)
-            terms, is_term = _phrases(subjects.get(name or first.text, ()), {}), False
+                names = _Choices(subjects, known)
+            is_term = keyword == "IS" or (is_term and keyword in ("NOT", "VERY", "SOMEWHAT"))
+            at += 1
+            continue
         at += length
+        if name != first.text or length > 1:
+            last = tokens[at - 1]
+            pieces += text[done : first.column - 1], spell(name)
+            done = last.column - 1 + len(last.text)
+        terms, is_term = _Choices(subjects.get(name, ()), {}), False
     return "".join(pieces) + text[done:]
+
+
+class _Choices:
+    """Names, by their labels and by their words. What two of them share stands for neither."""
+
+    def __init__(self, names: Collection[str], known: Mapping[str, str]) -> None:
+        self._names = names
+        pairs = {
+            (_words(_tokens(text.replace("_", " "))), name)
+            for name in names
+            for text in (name, known.get(name, name))
+        }
+        counts = Counter(phrase for phrase, _ in pairs)
+        self._phrases = {phrase: name for phrase, name in pairs if phrase and counts[phrase] == 1}
+        self._lengths = sorted({*map(len, self._phrases)}, reverse=True)
+
+    def longest(self, tokens: list[Token], at: int) -> tuple[int, str]:
+        """How many words from here make a name, and which. If none do, the first as it is."""
+        for length in self._lengths:
+            run = tokens[at : at + length]
+            is_exact = len(run) == 1 and run[0].text in self._names
+            is_bare = all(token.kind != "quoted" for token in run)
+            if is_bare and not is_exact and _words(run) in self._phrases:
+                return len(run), self._phrases[_words(run)]
+        return 1, tokens[at].text
 
 
 def _inputs(document: Document) -> Terms:
@@ -65,22 +89,6 @@ def _outputs(document: Document) -> Terms:
     return {name: [*block.output.terms] for name, block in blocks.items()}
 
 
-def _phrases(names: Iterable[str], known: Mapping[str, str]) -> dict[Phrase, str]:
-    """A name comes before another's label, and a label that two share stands for neither."""
-    shown = {name: _phrase(known.get(name, name).replace("_", " ")) for name in names}
-    counts = Counter(shown.values())
-    unique = {phrase: name for name, phrase in shown.items() if phrase and counts[phrase] == 1}
-    return unique | {(name.casefold(),): name for name in shown}
-
-
-def _longest(tokens: list[Token], at: int, phrases: Mapping[Phrase, str]) -> tuple[int, str]:
-    for length in sorted({*map(len, phrases)}, reverse=True):
-        run = tokens[at : at + length]
-        if all(token.kind != "quoted" for token in run) and _words(run) in phrases:
-            return len(run), phrases[_words(run)]
-    return 1, ""
-
-
 def _tokens(text: str) -> list[Token]:
     cursor, found = Cursor(text), []
     while cursor.token.kind != "end":
@@ -88,9 +96,5 @@ def _tokens(text: str) -> list[Token]:
     return found
 
 
-def _phrase(text: str) -> Phrase:
-    return _words(_tokens(text))
-
-
-def _words(tokens: list[Token]) -> Phrase:
+def _words(tokens: list[Token]) -> tuple[str, ...]:
     return tuple(token.text.casefold() for token in tokens)

@@ -40,6 +40,19 @@ def test_what_is_shown_reads_back_as_the_rule(rule):
     assert in_names(DOCUMENT, rule) == rule
 
 
+def test_every_rule_of_the_demo_reads_back(demo_model):
+    document = demo_model.document
+    for rule in document.fuzzy_rules.values():
+        assert in_names(document, in_labels(document, str(rule)).striptags()) == str(rule)
+
+
+def test_a_label_that_could_mean_two_inputs_is_not_guessed():
+    inputs = DOCUMENT.model_dump(mode="json", exclude_defaults=True)["inputs"]
+    document = DOCUMENT.replace(inputs=inputs | {"other": {"type": "number", "label": "DTI"}})
+    for rule in ("IF DTI > 1 THEN REFER", "IF dti > 1 THEN REFER"):
+        assert in_names(document, rule) == rule
+
+
 def test_reasons_mistakes_and_awkward_names_stay_as_typed():
     for rule in ('IF dti > 1 THEN DECLINE BECAUSE "loan amount"', "IF loan IS hihg THEN", ""):
         assert in_names(DOCUMENT, rule) == rule
