@@ -16,7 +16,9 @@ from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 STEP = re.compile(r"^```sh\n(.*?)^```|\]\(pictures/(\w+)\.png\)", re.DOTALL | re.MULTILINE)
-WIDTH, HEIGHT = 1280, 960
+WIDTH = 1280
+# Each is tall enough for what its caption names.
+HEIGHTS = {"report": 920, "rules": 960, "try": 1480, "release": 1560, "monitoring": 1340}
 
 
 def run_tutorial():
@@ -50,7 +52,7 @@ def take(name):
             executable_path=shutil.which("chromium"),
             args=["--disable-gpu", "--disable-background-networking", "--disable-component-update"],
         )
-        page = browser.new_page(viewport={"width": WIDTH, "height": HEIGHT})
+        page = browser.new_page(viewport={"width": WIDTH, "height": HEIGHTS[name]})
         page.set_default_timeout(180_000)  # A first check compiles code.
         if name == "report":
             page.goto(Path("report.html").resolve().as_uri())

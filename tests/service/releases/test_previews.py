@@ -90,7 +90,8 @@ def test_a_version_knows_the_file_and_the_jobs_that_it_came_from(desk):
 
 
 def test_a_first_version_starts_with_its_policy(demo_model):
-    titles = [change.title for change in weigh_changes(None, demo_model).weightiest_first]
+    changes, _ = weigh_changes(None, demo_model)
+    titles = [change.title for change in changes]
     document = demo_model.document
     policy = 1 + len(document.crisp_rules) + bool(document.grades) + len(document.offers)
     assert titles[0] == "Cut-offs"
