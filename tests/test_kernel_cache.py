@@ -81,10 +81,10 @@ def test_a_full_disk_costs_only_the_cache(is_loaded, tmp_path, monkeypatch):
 
 def test_the_first_run_says_why_it_waits_and_the_next_loads_no_compiler(is_loaded, tmp_path):
     program = "import doubling, sys; print(doubling.double(2), 'scipy.linalg' in sys.modules)"
-    command = [sys.executable, "-c", program]
-    first, second = (
-        subprocess.run(command, cwd=tmp_path / "code", capture_output=True, text=True)
-        for _ in range(2)
+    command, env = (
+        [sys.executable, "-c", program],
+        os.environ | {"PYTHONPATH": str(tmp_path / "code")},
     )
+    first, second = (subprocess.run(command, env=env, capture_output=True, text=True) for _ in "12")
     assert first.stderr.count("Compiling the numeric code") == 1
     assert (second.stdout, second.stderr) == ("4 False\n", "")

@@ -20,7 +20,7 @@ def test_a_small_jump_behind_five_narrow_terms():
 
 
 def test_a_jump_is_found_among_slopes_when_few_rows_can_be_afforded(monkeypatch):
-    monkeypatch.setattr(stability, "_MOST_ROWS", 1)
+    monkeypatch.setattr(stability, "MOST_ROWS", 1)
     inputs = {"x": number(THREE_TERMS | {"over": {"rising": [61.3, 61.3]}})}
     model = planted({"step": "IF x IS over THEN risk IS high WITH 0.002"}, inputs)
     (jump,) = found(model, "jump")
