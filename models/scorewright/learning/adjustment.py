@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorewright.analysis.statistics.metrics import log_losses
+from scorewright.analysis.statistics.metrics import log_losses, shift_to
 from scorewright.analysis.statistics.sample import Sample
 from scorewright.compiled import Floats
 from scorewright.document.network import Network, pack
@@ -28,7 +28,8 @@ _CEDED = 0.16
 _LEAST_SLOPE = 0.25
 # The limit binds if it holds back this share of the rows by this much in log-odds.
 _BOUND_ROWS, _HELD_BACK = 0.01, 0.1
-_TRIFLE = 1e-4  # Of log loss: too little to widen the limit for, however sure.
+# Shares of the log loss: too little to widen the limit for, however sure; and too much to give up.
+_TRIFLE, _MATERIAL = 0.001, 0.0025
 
 
 class Adjustment(NamedTuple):
@@ -88,10 +89,12 @@ def fit_adjustment(
         return within * np.tanh(part(within) * fit.held_out / within)
 
     def losses(within: float) -> Floats:
-        log_odds = line.at(rules(within)) + base.slope * adjustment(within) - weighting.shift
-        return log_losses(log_odds, outcomes) * weighting.weights
+        log_odds = line.at(rules(within)) + base.slope * adjustment(within)
+        if is_learned:  # The base points will make up the average, whatever the limit.
+            log_odds += shift_to(outcomes.default_rate, log_odds, outcomes.weights)
+        return log_losses(log_odds - weighting.shift, outcomes) * weighting.weights
 
-    limit = limit or next(n for n in LIMITS if not _is_above_zero(losses(n) - losses(widest)))
+    limit = limit or next(n for n in LIMITS if not _is_worse(losses(n), losses(widest)))
     limited, unlimited = np.full((2, len(scored)), np.nan)
     limited[scored] = scale.at(rules(limit)) + adjustment(limit)
     unlimited[scored] = scale.at(rules(widest)) + fit.held_out
@@ -112,6 +115,8 @@ def row_weights(sample: Sample) -> RowWeights:
     return RowWeights(balanced.weights / balanced.weights.mean(), shift)
 
 
-def _is_above_zero(differences: Floats) -> bool:
-    """The one-standard-error rule."""
-    return bool(differences.mean() > max(differences.std() / np.sqrt(len(differences)), _TRIFLE))
+def _is_worse(losses: Floats, others: Floats) -> bool:
+    """By the one-standard-error rule, within bounds."""
+    differences, loss = losses - others, others.mean()
+    error = differences.std() / np.sqrt(len(differences))
+    return bool(differences.mean() > np.clip(error, _TRIFLE * loss, _MATERIAL * loss))

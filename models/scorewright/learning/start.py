@@ -251,9 +251,7 @@ def start_afresh(
     specs, kept, sample, free = found.specs, found.kept, found.sample, found.free
     scale = replacing.scale if replacing else Scale()
     progress(0.0)
-    learned = learn_factors(
-        specs, sample, free=free, scale=scale, seed=options.seed, progress=progress
-    )
+    learned = learn_factors(specs, sample, free=free, scale=scale, progress=progress)
     sections = dict(learned.sections["inputs"])
     for name in learned.left_out:
         if name in kept or is_blend:  # Something reads it after all, so it is asked for as usual.

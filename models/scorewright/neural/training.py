@@ -95,7 +95,8 @@ def fit_network(
     setup = TrainingSetup(inputs, values, target, options, base, weighting)
     random = np.random.default_rng(options.seed)
     # Dealing out the rows in order of outcome gives every fold its share of the defaults.
-    order = np.lexsort((random.random(len(target)), target))
+    # Whatever the seed, so that another seed changes the weights alone.
+    order = np.lexsort((np.random.default_rng(0).random(len(target)), target))
     folds = [np.sort(order[fold :: options.folds]) for fold in range(options.folds)]
     members = [
         _Member(setup, held if options.folds > 1 else held[:0], seed)

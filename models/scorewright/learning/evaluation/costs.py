@@ -46,7 +46,7 @@ def measure_costs(
     try:
         bound, part = scorers.score, _part_of(start, trainer.options.seed)
         if part is not start:
-            part = _relearned(part, trainer.options.seed)
+            part = _relearned(part)
             bound = run(part, directions, trainer, 0)
         if binds:
             unlimited = trainer._replace(limit=_NO_LIMIT * start.document.scale.pdo)
@@ -55,7 +55,7 @@ def measure_costs(
             free = part._replace(
                 document=with_directions(part.document, lifted), free=set(part.document.inputs)
             )
-            free = _relearned(free, trainer.options.seed)
+            free = _relearned(free)
             directions_cost = _gain(bound, run(free, {}, trainer, 2), part.sample)
     except DataError:  # A weak input may stand out only on every row, or with its direction.
         return Costs(None if binds else limit_cost)
@@ -71,14 +71,14 @@ def _part_of(start: Start, seed: int) -> Start:
     return start._replace(sample=sample.part(rows), held_out=start.held_out[rows])
 
 
-def _relearned(start: Start, seed: int) -> Start:
+def _relearned(start: Start) -> Start:
     """Written rules stay as they are."""
     if start.learned is None:
         return start
     document, sample = start.document, start.sample
     specs = {name: spec for name, spec in document.inputs.items() if name not in start.excluded}
     read = replace(sample, values=sample.values[[name in specs for name in document.inputs]])
-    learned = learn_factors(specs, read, free=start.free, scale=document.scale, seed=seed)
+    learned = learn_factors(specs, read, free=start.free, scale=document.scale)
     inputs = {**document.inputs, **learned.sections["inputs"]}
     return start._replace(
         document=document.replace(**learned.sections | {"inputs": inputs, "locked": None}),

@@ -52,15 +52,15 @@ def learn_factors(
     *,
     free: Collection[str] = (),
     scale: Scale = Scale(),  # noqa: B008
-    seed: int = 0,
     progress: Callable[[float], None] = lambda _: None,
 ) -> LearnedFactors:
     """A number's `monotone` stands; a `free` one is given none.
 
-    The seed deals the folds, which decide whether there are interactions, and the points' spread.
+    The folds decide whether there are interactions, and the points' spread. They are always dealt
+    alike, so that the rules which a committee reads depend on no seed.
     """
     balanced, shift = sample.balanced()
-    loans, folds = Loans(sample.defaulted, balanced.weights, shift), sample.folds(seed)
+    loans, folds = Loans(sample.defaulted, balanced.weights, shift), sample.folds(0)
     parts = [loans._replace(weights=loans.weights * (folds != fold)) for fold in range(FOLDS)]
     selections = []
     # The fits take the cores, and BLAS would fight them.
