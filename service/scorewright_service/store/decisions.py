@@ -38,7 +38,7 @@ from sqlalchemy import (
 
 from scorewright_service.store import packing, seals
 from scorewright_service.store.bulk import insert_rows
-from scorewright_service.store.digests import DECISIONS, SALT_BYTES
+from scorewright_service.store.digests import DECISIONS, SALT_BYTES, digest
 from scorewright_service.store.fetching import fetch_all, fetch_ids
 from scorewright_service.store.idempotency_records import HASH_DIGITS
 from scorewright_service.store.packing import Dictionary
@@ -221,18 +221,22 @@ def add_all(
 
 def _submit(connection: Connection, rows: list[tuple[Any, ...]]) -> None:
     """Have them sealed as `DECISIONS.query` would read them. Adding 0.0 drops a zero's sign."""
-    as_read = [
+    entries = [
         (
-            id, at, model, version, caller, int(suspended), decision,
-            None if score is None else score + 0.0, None if pd is None else pd + 0.0, match + 0.0,
-            release, erased_at, salt, reference, bucket, protected, application, answer, packed,
+            id,
+            digest((
+                id, at, model, version, caller, 1 if suspended else 0, decision,
+                None if score is None else score + 0.0, None if pd is None else pd + 0.0,
+                match + 0.0, release,
+            )),
+            digest((erased_at, salt, reference, bucket, protected, application, answer, packed)),
         )
         for (
             id, at, model, version, caller, suspended, decision, score, pd, match, _, erased_at,
             reference, protected, application, answer, bucket, _, release, salt, packed,
         ) in rows
     ]  # fmt: skip
-    seals.submit(connection, DECISIONS.name, DECISIONS.entries(as_read))
+    seals.submit(connection, DECISIONS.name, entries)
 
 
 def find(connection: Connection, decision_id: str) -> Decision | None:
