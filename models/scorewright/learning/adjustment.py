@@ -94,7 +94,9 @@ def fit_adjustment(
             log_odds += shift_to(outcomes.default_rate, log_odds, outcomes.weights)
         return log_losses(log_odds - weighting.shift, outcomes) * weighting.weights
 
-    limit = limit or next(n for n in LIMITS if not _is_worse(losses(n), losses(widest)))
+    if not limit:
+        at_widest = losses(widest)
+        limit = next((n for n in LIMITS[:-1] if not _is_worse(losses(n), at_widest)), widest)
     limited, unlimited = np.full((2, len(scored)), np.nan)
     limited[scored] = scale.at(rules(limit)) + adjustment(limit)
     unlimited[scored] = scale.at(rules(widest)) + fit.held_out
