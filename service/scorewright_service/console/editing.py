@@ -1,21 +1,21 @@
 """What the editing pages share: opening, previewing and saving, and telling of a conflict."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any
+from typing import Any, Literal
 
 from fastapi import Response
 
 from scorewright.document import Document
 from scorewright.errors import DataError, ModelError, ValidationErrors
 from scorewright_service.access import EDITORS
-from scorewright_service.console.edit_forms import Base
+from scorewright_service.console.edit_forms import Base, refusal
 from scorewright_service.console.links import model_link
 from scorewright_service.console.part_words import place, value_in_words, worded
 from scorewright_service.console.request_context import RequestContext, TheContext
 from scorewright_service.console.selected_model import SelectedModel
-from scorewright_service.errors import InvalidRequest
+from scorewright_service.errors import Conflict, InvalidRequest
 from scorewright_service.governance.edits import Edit, EditConflict, Path, applied
 from scorewright_service.usecases import draft_edits, drafts
 from scorewright_service.web.problems import problem_of
@@ -37,6 +37,19 @@ def form_page(
         base=Base.of(selected.document, *parts),
         **values,
     )
+
+
+def name_to_save(
+    context: RequestContext, kind: Literal["input", "offer"], taken: Collection[str]
+) -> str:
+    """Of the one that the form has open, or else the free name that was typed for a new one."""
+    if opened := context.text(kind):
+        return opened
+    if not (name := context.text("name").strip()):
+        raise refusal(f"give the {kind} a name")
+    if name in taken:
+        raise Conflict(f"there is an {kind} “{name}” already; give this one another name")
+    return name
 
 
 def draft_of(context: RequestContext, name: str) -> Document:

@@ -7,11 +7,11 @@ from fastapi import Response
 from scorewright.document.inputs import CategoryInput, DateInput, NumberInput
 from scorewright.errors import suggest
 from scorewright_service.console.edit_forms import Base, number, optional_number, refusal, rows
-from scorewright_service.console.editing import back_to, draft_of, form_page, save
+from scorewright_service.console.editing import back_to, draft_of, form_page, name_to_save, save
 from scorewright_service.console.guard import pages
 from scorewright_service.console.request_context import RequestContext, TheContext
 from scorewright_service.console.selected_model import selected_model
-from scorewright_service.errors import Conflict, NotFound
+from scorewright_service.errors import NotFound
 from scorewright_service.governance.edits import Edit
 
 router = pages()
@@ -36,11 +36,7 @@ def page(context: TheContext, name: str, input: str = "", new: bool = False) -> 
 @router.post("/inputs")
 def save_input(context: TheContext, name: str) -> Response:
     draft, base = draft_of(context, name), Base.sent(context)
-    input = context.text("input") or context.text("name").strip()
-    if not input:
-        raise refusal("give the input a name")
-    if not context.text("input") and input in draft.inputs:
-        raise Conflict(f"there is an input “{input}” already; give this one another name")
+    input = name_to_save(context, "input", draft.inputs)
     opened, typed = base.section("inputs", input), _typed(context)
     if opened.get("type") != typed["type"]:
         keys = _TYPES[typed["type"]].model_fields

@@ -10,12 +10,12 @@ from scorewright.document.offers import Offer
 from scorewright.document.results import GRADE
 from scorewright.errors import suggest
 from scorewright_service.console.edit_forms import Base, ends, number, refusal, rows
-from scorewright_service.console.editing import back_to, draft_of, form_page, save
+from scorewright_service.console.editing import back_to, draft_of, form_page, name_to_save, save
 from scorewright_service.console.guard import pages
 from scorewright_service.console.offer_table import Table, keys_of, values_of
 from scorewright_service.console.request_context import RequestContext, TheContext, validated
 from scorewright_service.console.selected_model import selected_model
-from scorewright_service.errors import Conflict, NotFound
+from scorewright_service.errors import NotFound
 from scorewright_service.governance.edits import ORDER, Edit, PartChange
 from scorewright_service.usecases import drafts
 
@@ -66,11 +66,7 @@ def change_table(context: TheContext, name: str) -> Response:
 @router.post("/offers")
 def save_offer(context: TheContext, name: str) -> Response:
     draft, base = draft_of(context, name), Base.sent(context)
-    offer = context.text("offer") or context.text("name").strip()
-    if not offer:
-        raise refusal("give the offer a name")
-    if not context.text("offer") and offer in draft.offers:
-        raise Conflict(f"there is an offer “{offer}” already; give this one another name")
+    offer = name_to_save(context, "offer", draft.offers)
     typed: dict[str, Any] = {key: context.text(key).strip() for key in ("label", "higher_is")}
     typed |= _method(context, draft, base.section("offers", offer))
     changes = base.changes_in(("offers", offer), typed)
