@@ -1,28 +1,27 @@
 """Applications as mappings: reading them strictly, and describing them as a JSON Schema."""
 
-import math
+import re
 from collections.abc import Mapping, Sequence
-from itertools import compress
-from types import NoneType
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
+from msgspec.structs import astuple
 
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.inputs import CategoryInput
-from scorewright.document.inputs.common import UnreadableError
+from scorewright.document.inputs.common import LARGEST, UnreadableError
 from scorewright.document.paths import Tree, tree_of
 from scorewright.errors import ErrorDetail
 from scorewright.scoring.nesting import Node
 
-_PLAIN = frozenset((float, int, NoneType))
+_FINITE = Annotated[float, msgspec.Meta(ge=-LARGEST, le=LARGEST)]
 
 
 class ApplicationReader:
     def __init__(self, document: Document) -> None:
         self._inputs = document.inputs
-        self._asked = set(document.asked_inputs)
         self._root, self._is_flat = Node(document), document.is_flat
         # For the usual cases: None for a number, and a category's values as they are declared.
         self._fields = [
@@ -32,33 +31,37 @@ class ApplicationReader:
             for at, (name, spec) in enumerate(document.inputs.items())
         ]
         self._others = [field for field in self._fields if field[2] is not None]
-        self._is_number = [declared is None for _, _, declared in self._fields]
+        self._plain_type = _plain_type(document)
 
     def read(self, applications: Sequence[Any]) -> tuple[Floats, dict[int, list[ErrorDetail]]]:
         """The values [inputs, rows], and each row's errors of name and type."""
-        rows, errors = [], {}
+        cells: list[Any] = []
+        errors = {}
         for index, application in enumerate(applications):
             found: list[ErrorDetail] = []
-            rows.append(self._row(application, found))
+            cells += self._row(application, found)
             if found:
                 errors[index] = found
-        values = np.array(rows, np.float64).reshape(len(rows), len(self._fields))
+        values = np.fromiter(cells, np.float64, len(cells)).reshape(-1, len(self._fields))
         return np.ascontiguousarray(values.T), errors
 
-    def _row(self, application: Any, errors: list[ErrorDetail]) -> list[Any]:
+    def _row(self, application: Any, errors: list[ErrorDetail]) -> Sequence[Any]:
         """Its numbers, with None for a missing one, which NumPy turns into NaN."""
-        if type(application) is not dict and not isinstance(application, Mapping):
-            errors.append(ErrorDetail("", "an application is an object of fields and their values"))
-            return [math.nan] * len(self._fields)
-        if not (self._is_flat and self._asked.issuperset(application)):
+        plain = self._plain(application) if self._is_flat and type(application) is dict else None
+        if plain is None:
+            if type(application) is not dict and not isinstance(application, Mapping):
+                message = "an application is an object of fields and their values"
+                errors.append(ErrorDetail("", message))
+                return [None] * len(self._fields)
             fields: dict[str, Any] = {}
             self._root.collect(application, fields, errors)
-            application = fields
+            application, plain = fields, self._plain(fields)
         if not (application or errors or any(s.is_required for s in self._inputs.values())):
             errors.append(ErrorDetail("", "the application is empty"))
-        row: list[Any] = list(map(application.get, self._inputs))
-        numbers = list(compress(row, self._is_number)) if self._others else row
-        for at, name, declared in self._others if _are_plain(numbers) else self._fields:
+        if plain and not self._others:
+            return plain
+        row = list(plain or map(application.get, self._inputs))
+        for at, name, declared in self._others if plain else self._fields:
             value = row[at]
             if declared and type(value) is str and value in declared:
                 row[at] = declared[value]
@@ -69,6 +72,13 @@ class ApplicationReader:
                     errors.append(ErrorDetail(name, f"`{name}` {error}", "wrong_type"))
                     row[at] = None
         return row
+
+    def _plain(self, fields: dict[str, Any]) -> tuple[Any, ...] | None:
+        """Each input's value, if every field is asked for and no number needs reading."""
+        try:
+            return astuple(msgspec.convert(fields, self._plain_type))
+        except (msgspec.ValidationError, ValueError, OverflowError):
+            return None
 
     def located(self, errors: list[ErrorDetail]) -> list[ErrorDetail]:
         """Name inputs by their paths, and none as missing from an object that is itself wrong."""
@@ -85,13 +95,21 @@ class ApplicationReader:
         return located
 
 
-def _are_plain(numbers: list[Any]) -> bool:
-    """Whether each is finite or missing, and so needs no reading."""
-    try:
-        is_typed = _PLAIN.issuperset(map(type, numbers))
-        return is_typed and math.hypot(*filter(None, numbers)) < 1e300
-    except OverflowError:
-        return False
+class _Refused:
+    """The type of a field that no value fits."""
+
+
+def _plain_type(document: Document) -> type[msgspec.Struct]:
+    """A field for each input, so that msgspec checks the names and the numbers in one pass."""
+    fields: list[tuple[str, Any, None]] = []
+    names = {}
+    for at, (name, spec) in enumerate(document.inputs.items()):
+        kind: Any = _FINITE | None if spec.type == "number" else Any
+        if spec.formula or re.search(r'["\\]', name):  # msgspec takes no such name.
+            name, kind = " " * (at + 1), _Refused  # No input's name is blank.
+        fields.append((f"input_{at}", kind, None))
+        names[f"input_{at}"] = name
+    return msgspec.defstruct("Plain", fields, rename=names, forbid_unknown_fields=True, gc=False)
 
 
 def application_schema(document: Document) -> dict[str, Any]:
