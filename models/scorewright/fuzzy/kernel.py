@@ -55,6 +55,9 @@ GROUP = np.dtype(
 )
 
 
+NOT_WANTED = np.empty((0, 0))
+
+
 class Program(NamedTuple):
     constants: Records
     conditions: Records
@@ -65,26 +68,27 @@ class Program(NamedTuple):
     singletons: Records = singletons_of(())
 
     def fire(
-        self, values: Floats, rule_blocks: int, *, with_heights: bool = True
-    ) -> tuple[Floats, Floats, Floats]:
-        """The cut heights [groups, rows], then the outputs and match indices [rule blocks, rows].
+        self, values: Floats, rule_blocks: int, heights: Floats, strengths: Floats = NOT_WANTED
+    ) -> tuple[Floats, Floats]:
+        """The outputs and match indices [rule blocks, rows]. Only `singletons` give an output.
 
-        Only the blocks of `singletons` have their outputs filled in.
+        It fills in the cut `heights` [groups, rows] and the rules' `strengths`, if they are wanted.
         """
-        rows = values.shape[1]
-        heights = np.empty((len(self.groups), rows)) if with_heights else _NOT_WANTED
-        outputs, match = np.empty((rule_blocks, rows)), np.empty((rule_blocks, rows))
-        _run(*self, values, heights, outputs, match)
-        return heights, outputs, match
+        shape = rule_blocks, values.shape[1]
+        outputs, match = np.empty(shape), np.empty(shape)
+        _run(*self, values, strengths, heights, outputs, match)
+        return outputs, match
+
+    def heights(self, values: Floats, rule_blocks: int) -> Floats:
+        """The cut heights [groups, rows]."""
+        self.fire(values, rule_blocks, heights := np.empty((len(self.groups), values.shape[1])))
+        return heights
 
     def strengths(self, values: Floats) -> Floats:
         """Each rule's strength [rules, rows]."""
         strengths = np.empty((len(self.rules), values.shape[1]))
-        _run(*self, values, _NOT_WANTED, strengths, _NOT_WANTED)
+        _run(*self, values, strengths, NOT_WANTED, NOT_WANTED, NOT_WANTED)
         return strengths
-
-
-_NOT_WANTED = np.empty((0, 0))
 
 
 @kernel
@@ -97,11 +101,11 @@ def _run(
     table: Floats,
     singletons: Records,
     values: Floats,
+    strengths: Floats,
     heights: Floats,
     outputs: Floats,
     match: Floats,
 ) -> None:
-    """Without `match`, the outputs are the rules' strengths."""
     size, total = len(constants) + len(conditions) + len(steps), values.shape[1]
     chunk = max(1, min(_CHUNK_ROWS, total, _CHUNK_CELLS // (size + len(groups) + 1)))
     registers, levels = np.empty((size, chunk)), np.empty((len(groups) + 1, chunk))
@@ -115,8 +119,9 @@ def _run(
             fuzzify(conditions[index], table, values, first, rows, registers)
         for index in range(len(steps)):
             _combine(steps[index], rows, registers)
+        if len(strengths):
+            _report(rules, registers, first, rows, strengths)
         if not len(match):
-            _report(rules, registers, first, rows, outputs)
             continue
         _conclude(rules, registers, rows, levels)
         _cut(groups, first, rows, levels, match)

@@ -15,7 +15,7 @@ from scorewright.document.syntax import FuzzyRule
 from scorewright.fuzzy.compiler import Compiler
 from scorewright.fuzzy.defuzzifiers import defuzzifier
 from scorewright.fuzzy.grids import point_grid
-from scorewright.fuzzy.kernel import GROUP, Program
+from scorewright.fuzzy.kernel import GROUP, NOT_WANTED, Program
 from scorewright.fuzzy.membership import lesser, rewritten
 from scorewright.fuzzy.sampled import Method, SampledSet
 from scorewright.fuzzy.singletons import singletons_of
@@ -95,27 +95,30 @@ class RuleBase:
         outputs, matches = blocks
         if self._base_points is None:
             return Inferred(outputs[0], matches[0])
-        whole = Inferred(np.empty(outputs.shape[1]), np.empty(outputs.shape[1]))
-        _add_up(self._base_points, self._concluded, outputs, matches, *whole)
-        return whole
+        output, match = np.empty(rows := outputs.shape[1]), np.empty(rows)
+        _add_up(self._base_points, self._concluded, outputs, matches, output, match)
+        return Inferred(output, match)
 
-    def infer_blocks(self, values: Floats) -> Inferred:
-        """Each block's output and match index, as [blocks, rows]."""
+    def infer_blocks(self, values: Floats, strengths: Floats = NOT_WANTED) -> Inferred:
+        """Each block's output and match index, as [blocks, rows]. It can fill in `strengths`."""
         if not self.defuzzifiers:
-            return Inferred(*self._program.fire(values, len(self._blocks), with_heights=False)[1:])
+            return Inferred(*self._program.fire(values, len(self._blocks), NOT_WANTED, strengths))
         step = _CHUNK_LEVELS // len(self._program.groups)
         if values.shape[1] > step:
+            if len(strengths):
+                strengths[:] = self.strengths(values)
             chunks = np.split(values, range(step, values.shape[1], step), axis=1)
             parts = [self.infer_blocks(np.ascontiguousarray(chunk)) for chunk in chunks]
             return Inferred(*np.concatenate(parts, axis=2))
-        levels, outputs, matches = self._program.fire(values, len(self._blocks))
+        levels = np.empty((len(self._program.groups), values.shape[1]))
+        outputs, matches = self._program.fire(values, len(self._blocks), levels, strengths)
         for name, defuzzify in self.defuzzifiers.items():
             outputs[self._places[name]] = defuzzify(levels[self._levels[name].rows])
         return Inferred(outputs, matches)
 
     def heights(self, values: Floats) -> dict[str, Floats]:
         """For each block, each term's strongest rule [terms, rows], after both cuts."""
-        heights = self._by_term.fire(values, len(self._blocks))[0]
+        heights = self._by_term.heights(values, len(self._blocks))
         return {name: heights[levels.rows] for name, levels in self._terms.items()}
 
     def strengths(self, values: Floats) -> Floats:
@@ -129,7 +132,7 @@ class RuleBase:
             tuple(self._blocks[block].output.terms.values()),
             self._levels[block],
         )
-        levels = self._program.fire(values, len(self._blocks))[0]
+        levels = self._program.heights(values, len(self._blocks))
         return SampledSet(shapes, terms, grid, self._method).sets(levels[rows])
 
     def _grouped(self, *, by_term: bool) -> tuple[Program, dict[str, _Levels]]:
@@ -151,7 +154,8 @@ class RuleBase:
         # ALWAYS rules act through the baselines instead, and so stay out of the match index.
         always = np.array([rule.condition is None for rule in self._rules.values()], bool)
         np.maximum.at(cuts["baseline"], compiled["group"][always], compiled["weight"][always])
-        return self._every_rule._replace(rules=compiled[~always], groups=cuts), levels
+        compiled["group"][always] = len(groups)  # The kernel's spare level, which nothing reads.
+        return self._every_rule._replace(rules=compiled, groups=cuts), levels
 
 
 @kernel

@@ -41,7 +41,7 @@ class Explainer:
         self._formula, self._reference = formula, reference
         rules, *others = scorers
         # Factors are credited directly, so the walks hold the rules still.
-        self._has_factors, self._base_output = bool(document.factors), base_output
+        self._has_factors, self._base_output = bool(document.factors), np.array([base_output])
         self._walkers = others if document.factors else [rules, *others]
         self._if_silent = silent_output(document)
         positions = {name: position for position, name in enumerate(document.inputs)}
@@ -50,10 +50,7 @@ class Explainer:
         self._walks = self._players[self._orders]
         # The rules score a whole applicant at each stop, where the network adds one change.
         self._walked_cells = self._orders.size * (8 if document.factors else len(document.inputs))
-        base = (
-            np.array([base_output]),
-            *(each.outputs(reference[:, None].copy()) for each in others),
-        )
+        base = self._base_output, *(each.outputs(reference[:, None].copy()) for each in others)
         self._base = float(formula.points(*base)[0])
         self.base_score = float(formula.figures(*base).score[0])
         worth = float(formula.points(base[0] + 1, *base[1:])[0]) - self._base
@@ -83,7 +80,7 @@ class Explainer:
         return self._points(walked, len(walked[0]))
 
     def _points(self, walked: Sequence[Floats], count: int) -> Floats:
-        still = [np.full(count, self._base_output)] if self._has_factors else []
+        still = [self._base_output.repeat(count)] if self._has_factors else []
         return self._formula.points(*still, *walked, if_silent=self._if_silent)
 
 

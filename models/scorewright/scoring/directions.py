@@ -89,7 +89,8 @@ class ByTrial:
 
     def __call__(self, values: Floats, contributions: Floats, blocks: Floats) -> Sides:
         """The side of each scored input [inputs, rows], as far as the reasons need it."""
-        sides = np.full(contributions.shape[::-1], _UNTRIED, np.int8)
+        sides = np.empty(contributions.shape[::-1], np.int8)
+        sides.fill(_UNTRIED)
         ranked = np.empty((len(contributions), _CANDIDATES), np.int64)
         _rank(contributions, ranked)
         tables = self._players, self._trials, self._known

@@ -118,12 +118,13 @@ def grades_of(lowest_scores: Floats, score: Floats) -> Integers:
 
 
 @kernel
-def offers_made(worked_out: Floats, decision: NDArray[np.uint8]) -> Floats:
-    """[offers, rows], with none on a decline."""
-    offers = np.empty((len(worked_out), len(decision)))
-    for offer in range(len(offers)):
-        for row in range(len(decision)):
-            offers[offer, row] = math.nan if decision[row] == DECLINE else worked_out[offer, row]
+def offers_made(variables: Floats, count: int, decision: NDArray[np.uint8]) -> Floats:
+    """The last `count` variables as [rows, offers], with none on a decline."""
+    offers, first = np.empty((len(decision), count)), len(variables) - count
+    for row in range(len(decision)):
+        is_declined = decision[row] == DECLINE
+        for offer in range(count):
+            offers[row, offer] = math.nan if is_declined else variables[first + offer, row]
     return offers
 
 

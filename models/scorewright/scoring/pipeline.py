@@ -9,6 +9,7 @@ import numpy as np
 from scorewright.compiled import Floats, Integers
 from scorewright.document import Document
 from scorewright.errors import ApplicationError, ErrorDetail
+from scorewright.fuzzy.kernel import NOT_WANTED
 from scorewright.fuzzy.rule_base import Inferred, RuleBase
 from scorewright.scoring.application import ApplicationReader, application_schema
 from scorewright.scoring.arrays import ArrayInference
@@ -16,7 +17,7 @@ from scorewright.scoring.batch import Admission, Batch
 from scorewright.scoring.contributions import Explainer, base_output
 from scorewright.scoring.directions import ByTrial, FromReference
 from scorewright.scoring.offers import NO_GRADE, Offering, grades_of, offers_made
-from scorewright.scoring.policy import APPROVE, REFER, Decider
+from scorewright.scoring.policy import REFER, Decider
 from scorewright.scoring.reasons import NO_REASON, Reasoner
 from scorewright.scoring.reference import reference_applicant
 from scorewright.scoring.result import Result
@@ -24,7 +25,7 @@ from scorewright.scoring.result_maker import ResultMaker
 from scorewright.scoring.rounding import rounded_parts
 from scorewright.scoring.score_formula import ScoreFormula
 from scorewright.scoring.scorers import compile_scorers
-from scorewright.scoring.scores import Scores
+from scorewright.scoring.scores import NO_GRADES, NO_OFFERS, Scores
 from scorewright.scoring.stress_test import StressTest
 from scorewright.scoring.today import AsOf, Day
 
@@ -41,7 +42,11 @@ class Pipeline:
         self.score_formula = ScoreFormula(document, base)
         self.scorers = compile_scorers(document, self.rules, self.reference)
         _, *self._later_scorers = self.scorers.values()
-        self.offering, self._decider = Offering(document, self.rules), Decider(document)
+        self._rule_count = len(document.fuzzy_rules)
+        self.stress_test = StressTest(document.inputs, self.trial_scores)
+        self._approve_from = document.policy.approve_from if document.policy else math.inf
+        self.offering = Offering(document, self.rules)
+        self._decider = Decider(document, self.stress_test.warnings)
         self._lowest_scores = np.array(list(document.grades.values()), np.float64)
         self._reads_results = len(document.variables) > len(document.inputs)
         self._has_offers = bool(document.grades or document.offers)
@@ -58,11 +63,9 @@ class Pipeline:
         self._infer_arrays = ArrayInference(document, self._admission, self.rules)
         self.name, self.calibrated = document.name, document.calibrated
         self.base_score = self._explainer.base_score
-        self.stress_test = StressTest(document.inputs, self.trial_scores)
-        self.reasons = self._reasoner.reasons
-        self.warnings = self._decider.warnings + self.stress_test.warnings
+        self.reasons, self.warnings = self._reasoner.reasons, self._decider.warnings
         self._results = ResultMaker(
-            document, self.rules, self.offering, self._reasoner, self.warnings, self.base_score
+            document, self.offering, self._reasoner, self.warnings, self.base_score
         )
 
     def application_schema(self) -> dict[str, Any]:
@@ -72,7 +75,7 @@ class Pipeline:
     def warm_up(self) -> None:
         """Load the compiled code now, so that the first real application does not wait for it."""
         batch = self.admit(self.reference[:, None].copy())
-        self._results(batch.values, scores := self.decide(batch))
+        self._results(scores := self.decide(batch), self.rules.strengths(batch.values))
         # With every input costly, since the reference applicant needs no trials.
         costs = np.full_like(scores.contributions, -1.0)
         self._sides(batch.values, costs, self.rules.infer_blocks(batch.values).fuzzy_output)
@@ -116,8 +119,8 @@ class Pipeline:
             as_of: As for `score`: one date for all, or a list with one for each.
         """
         batch = self.read(applications, as_of)
-        scores = self.decide(batch, reasons=reasons, suspended=suspended)
-        return self._results(batch.values, scores)
+        strengths = np.empty((self._rule_count, batch.values.shape[1]))
+        return self._results(self._decide(batch, reasons, suspended, strengths), strengths)
 
     def infer(self, columns: Mapping[str, Any], *, as_of: Day = None) -> Inferred:
         """Run the fuzzy rules alone, for arrays of `fuzzy_output` and `match_index`.
@@ -156,33 +159,42 @@ class Pipeline:
             batch: What `read` returned.
             reasons, suspended: As for `score`.
         """
-        values = batch.values
-        blocks = self.rules.infer_blocks(values)
+        return self._decide(batch, reasons, suspended, NOT_WANTED)
+
+    def _decide(self, batch: Batch, reasons: bool, suspended: bool, strengths: Floats) -> Scores:
+        """The rules' `strengths` are not in `Scores`, since tables need none."""
+        values, errors = batch
+        blocks = self.rules.infer_blocks(values, strengths)
         fuzzy_output, match_index = self.rules.total(blocks)
-        outputs = [fuzzy_output, *(scorer.outputs(values) for scorer in self._later_scorers)]
+        outputs = [fuzzy_output]
+        for scorer in self._later_scorers:
+            outputs.append(scorer.outputs(values))
         score, probability, fuzzy_score, neural_score, adjustment = self.score_formula.figures(
             *outputs
         )
         variables, (points, matches) = values, self._factors(blocks, fuzzy_score)
+        grade = NO_GRADES
         if self._has_offers or self._reads_results:
             own = points.T if self.document.factors else blocks.fuzzy_output
-            grade = grades_of(self._lowest_scores, score)
+            grade = grades_of(self._lowest_scores, score) if self._has_offers else grade
             variables = self.offering.variables(values, score, probability, grade, own)
-        decision, warnings, holds = self._decider.decide(variables, score, match_index, suspended)
-        if self.stress_test.warnings:
-            cut_off = policy.approve_from if (policy := self.document.policy) else math.inf
-            failed = self.stress_test.failures(values, score, cut_off)
-            if np.count_nonzero(failed):
-                decision[(decision == APPROVE) & failed.any(axis=1)] = REFER
-            warnings = np.concatenate((warnings, failed), axis=1)
+        failed = self.stress_test.failures(values, score, self._approve_from)
+        decision, warnings, signs = self._decider.decide(
+            variables, score, match_index, failed, suspended
+        )
         if reasons:
             contributions = self._explainer.contributions(
                 values, outputs, blocks.fuzzy_output, score
             )
+            holds = signs[: len(self._decider.crisp_reasons)]
             chosen = self._reasoner.choose(values, holds, contributions, blocks.fuzzy_output)
         else:
             contributions, chosen = np.empty((len(score), 0)), np.empty((len(score), 0), np.int32)
-        figures = (
+        offers = NO_OFFERS
+        if self._has_offers:
+            offers = offers_made(variables, len(self.document.offers), decision)
+        scores = Scores(
+            decision,
             score,
             probability,
             match_index,
@@ -192,18 +204,25 @@ class Pipeline:
             adjustment,
             points,
             matches,
+            warnings,
+            errors,
+            contributions,
+            chosen,
+            variables,
+            grade,
+            offers,
         )
-        if refused := list(batch.errors):
-            decision[refused], warnings[refused], chosen[refused] = REFER, False, NO_REASON
-            for column in (*figures, contributions):
-                column[refused] = math.nan
-        rest = warnings, batch.errors, contributions, chosen, variables
-        if not self._has_offers:
-            return Scores(decision, *figures, *rest)
-        offers = offers_made(variables[len(variables) - len(self.document.offers) :], decision).T
-        if refused:
-            grade[refused], offers[refused] = NO_GRADE, math.nan
-        return Scores(decision, *figures, *rest, grade, offers)
+        if errors:
+            self._blank_refused(scores)
+        return scores
+
+    def _blank_refused(self, scores: Scores) -> None:
+        rows = list(scores.errors)
+        scores.decision[rows], scores.warnings[rows], scores.reasons[rows] = REFER, False, NO_REASON
+        for column in (*scores.figures, scores.contributions):
+            column[rows] = math.nan
+        if self._has_offers:
+            scores.grade[rows], scores.offers[rows] = NO_GRADE, math.nan
 
     def grade_of(self, score: Floats) -> Integers:
         """Each score's place among the model's `grades`, best first; −1 if it has no grade.

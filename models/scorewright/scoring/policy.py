@@ -1,7 +1,8 @@
 """From a score, the crisp rules and the warnings to a decision. Any warning refers."""
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,16 +32,10 @@ _POLICY = np.dtype(
 )
 
 
-class Verdicts(NamedTuple):
-    decision: NDArray[np.uint8]  # Indices into DECISIONS.
-    warnings: NDArray[np.bool_]  # [rows, `Decider.warnings`]
-    holds: Floats  # [`Decider.crisp_reasons`, rows], above 0 where that rule holds.
-
-
 class Decider:
     """`warnings` lists every warning that this model can give; `crisp_reasons`, its crisp rules."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, stress_warnings: Sequence[PolicyWarning]) -> None:
         compiler = Compiler(document.variables)
         declines: list[tuple[Reason, Register]] = []
         refers: list[tuple[Reason, Register]] = []
@@ -59,29 +54,41 @@ class Decider:
             message = f"rule `{name}` cannot be decided, because a value that it needs is missing"
             warnings.append((PolicyWarning("undecided_rule", None, message), is_unknown))
         warnings += input_warnings(document, compiler)
-        for name in document.offers:  # They come last.
+        for name in document.offers:  # They come last among the signs.
             message = f"the offer `{name}` cannot be worked out for this application"
             warnings.append((PolicyWarning("no_offer", None, message), compiler.is_absent(name)))
         for _, register in (*declines, *refers, *warnings):
             compiler.assembler.rule([register])
         self._program = compiler.assembler.program()
         self.crisp_reasons = tuple(reason for reason, _ in (*declines, *refers))
-        self.warnings = (*_GENERAL_WARNINGS, *(warning for warning, _ in warnings))
+        self.warnings = (
+            *_GENERAL_WARNINGS,
+            *(warning for warning, _ in warnings),
+            *stress_warnings,
+        )
         counts = len(declines), len(self.crisp_reasons), len(document.offers)
         self._policy = np.array([(*_cut_offs(document), *counts)], _POLICY)
         self._uncut = _uncut_rules(document)
 
     def decide(
-        self, values: Floats, score: Floats, match_index: Floats, suspended: bool
-    ) -> Verdicts:
-        """`values` has a row for each of the document's `variables`."""
-        signs, crisp = self._program.strengths(values), len(self.crisp_reasons)
+        self,
+        variables: Floats,
+        score: Floats,
+        match: Floats,
+        stressed: NDArray[np.bool_],
+        suspended: bool,
+    ) -> tuple[NDArray[np.uint8], NDArray[np.bool_], Floats]:
+        """The decisions, the raised `warnings`, and signs whose first rows are the crisp rules'.
+
+        `stressed` [rows, stress warnings] has the stress test's failures.
+        """
+        signs = self._program.strengths(variables)
         if self._uncut:
-            match_index = self._uncut.strengths(values).min(axis=0)
+            match = self._uncut.strengths(variables).min(axis=0)
         decision = np.empty(len(score), np.uint8)
         raised = np.empty((len(score), len(self.warnings)), np.bool_)
-        _decide(self._policy, signs, score, match_index, bool(suspended), decision, raised)
-        return Verdicts(decision, raised, signs[:crisp])
+        _decide(self._policy, signs, score, match, stressed, bool(suspended), decision, raised)
+        return decision, raised, signs
 
 
 def _cut_offs(document: Document) -> tuple[float, float, float]:
@@ -117,12 +124,14 @@ def _decide(
     signs: Floats,
     score: Floats,
     match: Floats,
+    stressed: NDArray[np.bool_],
     suspended: bool,
     decisions: NDArray[np.uint8],
     raised: NDArray[np.bool_],
 ) -> None:
     """`signs` is above 0 where a DECLINE rule holds; then a REFER rule; then a warning."""
     policy, rows, warnings = policies[0], len(score), raised.shape[1]
+    first_stress = warnings - stressed.shape[1]
     for row in range(rows):
         raised[row, _SUSPENDED] = suspended
         raised[row, _NO_POLICY] = policy.approve_from == math.inf
@@ -131,13 +140,15 @@ def _decide(
         declined = warned = False
         for rule in range(policy.declines):
             declined |= signs[rule, row] > 0
-        for warning in range(warnings - _FIRST_SPECIFIC):
+        for warning in range(first_stress - _FIRST_SPECIFIC):
             raised[row, _FIRST_SPECIFIC + warning] = signs[policy.crisp + warning, row] > 0
+        for test in range(stressed.shape[1]):
+            raised[row, first_stress + test] = stressed[row, test]
         for warning in range(warnings):
             warned |= raised[row, warning]
         decisions[row] = _first_that_applies(policy, suspended, declined, score[row], warned)
         for offer in range(policy.offers if decisions[row] == DECLINE else 0):
-            raised[row, warnings - 1 - offer] = False  # A decline needs no offer.
+            raised[row, first_stress - 1 - offer] = False  # A decline needs no offer.
 
 
 @inlined

@@ -48,7 +48,8 @@ class Reasoner:
     ) -> NDArray[np.int32]:
         """For each row, indices into `reasons`, and then NO_REASON up to the array's width."""
         states, sides = self._states.strengths(values), self._sides(values, contributions, blocks)
-        chosen = np.full((len(contributions), self._crisp + INPUT_REASONS), NO_REASON, np.int32)
+        chosen = np.empty((len(contributions), self._crisp + INPUT_REASONS), np.int32)
+        chosen.fill(NO_REASON)
         _choose(holds, self._firsts, states, sides, contributions, chosen)
         return chosen
 

@@ -1,7 +1,10 @@
 """From a batch's columns of scores to a `Result` for each row."""
 
+# ruff: noqa: B905  `strict=False` takes as long as the rest of a short `zip`.
+
 from collections.abc import Iterator, Sequence
-from itertools import compress, islice
+from itertools import islice
+from typing import Any
 
 import numpy as np
 from msgspec import UNSET
@@ -9,24 +12,25 @@ from msgspec import UNSET
 from scorewright.compiled import Floats, Integers, kernel
 from scorewright.document import Document
 from scorewright.errors import ApplicationError
-from scorewright.fuzzy.rule_base import RuleBase
 from scorewright.scoring.offers import Offering
+from scorewright.scoring.policy import DECLINE
 from scorewright.scoring.reasons import Reasoner
 from scorewright.scoring.result import DECISIONS, FactorResult, FiredRule, PolicyWarning, Result
 from scorewright.scoring.scores import Scores
+
+_NOTHING: Iterator[Any] = iter(())
 
 
 class ResultMaker:
     def __init__(
         self,
         document: Document,
-        rules: RuleBase,
         offering: Offering,
         reasoner: Reasoner,
         warnings: Sequence[PolicyWarning],
         base_score: float,
     ) -> None:
-        self._rules, self._offering, self._reasoner = rules, offering, reasoner
+        self._offering, self._reasoner = offering, reasoner
         self._warnings, self._base_score = warnings, base_score
         self._calibrated = document.calibrated
         later = (id for block in document.offer_blocks.values() for id in block.rules)
@@ -35,11 +39,17 @@ class ResultMaker:
         self._offers = tuple(document.offers)
         self._grades = (*document.grades, None) if document.grades else ()  # NO_GRADE is last.
 
-    def __call__(self, values: Floats, scores: Scores) -> list[Result | ApplicationError]:
+    def __call__(self, scores: Scores, strengths: Floats) -> list[Result | ApplicationError]:
+        """`strengths` [rules, rows] are those of the score's rules."""
         explained = scores.reasons.shape[1] > 0
-        grades = scores.grade.tolist() if self._grades else []
-        offers = scores.offers.tolist() if self._offers else []
-        columns = zip(
+        fired, counts = self._fired(strengths, scores.variables)
+        # Each row takes its share of these in turn.
+        points = _cells(scores.contributions) if explained else _NOTHING
+        factors = map(FactorResult, _cells(scores.factor_points), _cells(scores.factor_matches))
+        grades = iter(scores.grade.tolist()) if self._grades else _NOTHING
+        offers = _cells(scores.offers) if self._offers else _NOTHING
+        results: list[Any] = []
+        for code, score, pd, match, output, fuzzy, neural, adjustment, count, chosen in zip(
             scores.decision.tolist(),
             scores.score.tolist(),
             scores.probability_of_default.tolist(),
@@ -48,27 +58,14 @@ class ResultMaker:
             scores.fuzzy_score.tolist(),
             scores.neural_score.tolist(),
             scores.adjustment.tolist(),
-            self._fired(values, scores.variables),
-            scores.contributions.tolist(),
+            counts,
             scores.reasons.tolist(),
-            scores.warnings.tolist(),
-            scores.factor_points.tolist(),
-            scores.factor_matches.tolist(),
-            strict=False,
-        )
-        results: list[Result | ApplicationError] = []
-        for row, (code, score, pd, match, output, fuzzy, neural, *rest) in enumerate(columns):
-            if row in scores.errors:
-                results.append(ApplicationError(scores.errors[row]))
-                continue
-            adjustment, fired, points, chosen, raised, factor_points, factor_matches = rest
-            has_score, decision = score == score, DECISIONS[code]
-            is_explained = has_score and explained
-            contributions = dict(zip(self._players, points, strict=False)) if is_explained else {}
-            factors = map(FactorResult, factor_points, factor_matches)
+        ):
+            has_score = score == score
+            contributions = dict(zip(self._players, points)) if explained else {}
             results.append(
                 Result(  # By position, which takes a third of the time.
-                    decision,
+                    DECISIONS[code],
                     score if has_score else None,
                     pd if has_score else None,
                     self._calibrated,
@@ -76,35 +73,41 @@ class ResultMaker:
                     output if has_score else None,
                     fuzzy if has_score else None,
                     neural if neural == neural else None,
-                    fired,
-                    self._base_score if is_explained else None,
-                    contributions,
-                    self._reasoner.with_points(chosen, contributions),
-                    list(compress(self._warnings, raised)),
-                    dict(zip(self._factors, factors, strict=False)) or None,
+                    list(islice(fired, count)),
+                    self._base_score if has_score and explained else None,
+                    contributions if has_score else {},
+                    self._reasoner.with_points(chosen, contributions) if explained else [],
+                    [],
+                    dict(zip(self._factors, factors)) or None,
                     adjustment if adjustment == adjustment else None,
-                    self._grades[grades[row]] if grades else UNSET,
-                    self._offer(decision, offers[row]) if offers else UNSET,
+                    self._grades[next(grades)] if self._grades else UNSET,
+                    self._offer(code, offers) if self._offers else UNSET,
                 )
             )
+        for cell in scores.warnings.ravel().nonzero()[0].tolist():
+            row, warning = divmod(cell, len(self._warnings))
+            results[row].warnings.append(self._warnings[warning])
+        for row, errors in scores.errors.items():
+            results[row] = ApplicationError(errors)
         return results
 
-    def _offer(self, decision: str, amounts: list[float]) -> dict[str, float | None] | None:
-        if decision == "decline":
-            return None
-        return {name: x if x == x else None for name, x in zip(self._offers, amounts, strict=True)}
+    def _offer(self, decision: int, amounts: Iterator[float]) -> dict[str, float | None] | None:
+        offer = {name: x if x == x else None for name, x in zip(self._offers, amounts)}
+        return None if decision == DECLINE else offer
 
-    def _fired(self, values: Floats, variables: Floats) -> Iterator[list[FiredRule]]:
-        """Each row's fired rules. They are not in `Scores`, since tables need none."""
-        strengths = self._rules.strengths(values)
+    def _fired(self, strengths: Floats, variables: Floats) -> tuple[Iterator[FiredRule], list[int]]:
+        """The fired rules of one row after another, and how many each row has."""
         if self._offering.rules:
             strengths = np.vstack([strengths, *self._offering.strengths(variables).values()])
-        rules, sorted_strengths = np.empty(strengths.size, np.int64), np.empty(strengths.size)
+        rules, found = np.empty(strengths.size, np.int64), np.empty(strengths.size)
         counts = np.empty(strengths.shape[1], np.int64)
-        total = _strongest_first(strengths, rules, sorted_strengths, counts)
-        ids = self._ids.take(rules[:total]).tolist()
-        fired = map(FiredRule, ids, sorted_strengths[:total].tolist())
-        return (list(islice(fired, count)) for count in counts.tolist())
+        total = _strongest_first(strengths, rules, found, counts)
+        return map(FiredRule, self._ids[rules[:total]].tolist(), found.data), counts.tolist()
+
+
+def _cells(table: Floats) -> Iterator[float]:
+    """Row after row. Lists of them would fill the cache, and busy the garbage collector."""
+    return iter(table.ravel().data)
 
 
 @kernel

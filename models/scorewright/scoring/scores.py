@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from scorewright.compiled import Floats, Integers
 from scorewright.errors import ErrorDetail
 
+NO_GRADES, NO_OFFERS = np.empty(0, np.int64), np.empty((0, 0))
+
 
 class Scores(NamedTuple):
     """One entry a row, and NaN for null. A row with `errors` is all NaN, and referred."""
@@ -29,5 +31,10 @@ class Scores(NamedTuple):
     reasons: NDArray[np.int32]  # Indices into `Model.reasons`, then −1; four columns or more.
     variables: Floats  # [`Document.variables`, rows], as the crisp rules read them.
     # Without grades and offers, these two are empty.
-    grade: Integers = np.empty(0, np.int64)  # Indices into `Document.grades`, or −1.
-    offers: Floats = np.empty((0, 0))  # [rows, `Document.offers`]; NaN on a decline.
+    grade: Integers  # Indices into `Document.grades`, or −1.
+    offers: Floats  # [rows, `Document.offers`]; NaN on a decline.
+
+    @property
+    def figures(self) -> tuple[Floats, ...]:
+        """The fields from `score` to `factor_matches`."""
+        return self[1:10]
