@@ -10,7 +10,18 @@ from collections.abc import Iterable, Iterator
 from itertools import count, takewhile
 from pathlib import Path
 
-from sqlalchemy import Column, Connection, Integer, Table, delete, func, insert, select, update
+from sqlalchemy import (
+    Column,
+    Connection,
+    Integer,
+    Table,
+    delete,
+    func,
+    insert,
+    select,
+    text,
+    update,
+)
 
 from scorewright_service.errors import TooLarge
 from scorewright_service.store.database import Database, DatabaseUnavailable
@@ -28,6 +39,11 @@ _RESERVED_BYTES = 2 * 2**30
 _ballast = Table("ballast", metadata, Column("filler", Integer))
 _BALLAST_ROWS = 120_000
 _VACUUM_TRIES = 5
+_AFTER_VACUUM = text(f"""
+    SELECT pg_table_size(oid), (SELECT coalesce(sum(length(data)), 0) FROM {pieces.name}),
+      pg_stat_get_dead_tuples(reltoastrelid)
+    FROM pg_class WHERE oid = to_regclass('{pieces.name}')
+""")
 
 _HELD = pieces.c.data.is_not(None)
 
@@ -69,28 +85,25 @@ def reclaim(database: Database) -> bool:
     if database.is_sqlite:
         return flush_old_pages(database, patience=0)
     try:
-        _vacuum(database)
+        return _vacuum(database)
     except DatabaseUnavailable:
         with database.writing() as connection:
             connection.exec_driver_sql(f"TRUNCATE {_ballast.name}")
-        _vacuum(database)
-    return True
+        return _vacuum(database)
 
 
-def _vacuum(database: Database) -> None:
+def _vacuum(database: Database) -> bool:
     with database.reading() as connection:
         connection.connection.rollback()  # the pool began a transaction
         connection.execution_options(isolation_level="AUTOCOMMIT")
         # A query that runs beside it keeps the rows, or the file's length, and gives no error.
         for _ in range(_VACUUM_TRIES):
             connection.exec_driver_sql(f"VACUUM {pieces.name}")
-            held = connection.scalar(select(func.sum(func.length(pieces.c.data)))) or 0
-            size = connection.execute(
-                select(func.pg_table_size(func.to_regclass(pieces.name)))
-            ).scalar_one()
+            size, held, dead_rows = connection.execute(_AFTER_VACUUM).one()
             if size < 2 * held + 8 * _PIECE_BYTES:
-                return
+                return True
             time.sleep(0.3)
+    return not dead_rows  # with none, the room is free, though later files keep it in the table
 
 
 def _lay_ballast(database: Database) -> None:

@@ -38,6 +38,11 @@ def held_bytes(url):
         return connection.scalar(select(func.sum(func.length(datasets.pieces.c.data)))) or 0
 
 
+def database_bytes(database):
+    with database.reading() as connection:
+        return connection.scalar(select(func.pg_database_size(func.current_database())))
+
+
 def is_gone(url):
     # In this order: closing a file of SQLite's would drop the locks of an open connection.
     if held_bytes(url):
@@ -80,6 +85,8 @@ def small_postgresql(cluster):
         cluster.own(disk)
         cluster.execute(f"CREATE TABLESPACE uploads LOCATION '{disk}'")
         url = cluster.new_database("TABLESPACE uploads")
+        # Until then a new database's files are sparse, and a full disk cannot take its catalogue.
+        cluster.execute("CHECKPOINT")
         yield url
         cluster.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
         cluster.execute("DROP TABLESPACE uploads")
@@ -117,6 +124,21 @@ def test_an_upload_that_fills_the_disk_of_postgresql_gives_it_back(small_postgre
         eventually(lambda: server.send(key, Request.new(2500)).status == 200, seconds=30)
         assert_scoring_goes_on(server, key)
         assert is_gone(small_postgresql)
+
+
+def test_a_backup_only_delays_that(small_postgresql):
+    key = prepare(small_postgresql, Role.ADMIN)
+    with closing(Database(small_postgresql, 30)) as database, replica(small_postgresql) as server:
+        with database.writing() as connection:
+            connection.exec_driver_sql(
+                "ALTER TABLE dataset_pieces "
+                "SET (autovacuum_enabled = off, toast.autovacuum_enabled = off)"
+            )
+        with database.snapshot():
+            assert upload(server, key, names(230)).status == 503
+            time.sleep(8)
+        eventually(lambda: database_bytes(database) < 100e6, seconds=20)
+        assert_scoring_goes_on(server, key)
 
 
 def test_an_upload_on_a_disk_that_something_else_fills(disk):
