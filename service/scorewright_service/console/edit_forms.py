@@ -5,20 +5,12 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, Json
-
 from scorewright.document import Document
 from scorewright.document.renaming import with_names
 from scorewright.errors import ErrorDetail
-from scorewright_service.console.part_words import field_label
-from scorewright_service.console.request_context import RequestContext, validated
 from scorewright_service.errors import InvalidRequest
 from scorewright_service.governance import edits
 from scorewright_service.governance.edits import Edit, PartChange, Path, Renaming
-
-
-class _Sent(BaseModel):
-    base: Json[dict[str, Any]]
 
 
 class Entry(NamedTuple):
@@ -43,10 +35,6 @@ class Base(NamedTuple):
         for path in paths:
             edits.put(data, path, edits.part_at(whole, path))
         return Base(data)
-
-    @staticmethod
-    def sent(context: RequestContext) -> "Base":
-        return Base(validated(_Sent, {"base": context.text("base") or "{}"}).base)
 
     def __str__(self) -> str:
         return json.dumps(self.data, ensure_ascii=False, separators=(",", ":"))
@@ -126,27 +114,6 @@ def number(text: str, label: str) -> float:
     if not math.isfinite(value):
         raise refusal(f"{label}: write a number such as 1200.5, with no unit and no commas")
     return value
-
-
-def required_number(context: RequestContext, key: str) -> float:
-    return number(context.text(key), field_label(key))
-
-
-def optional_number(context: RequestContext, key: str) -> float | None:
-    return required_number(context, key) if context.text(key).strip() else None
-
-
-def ends(context: RequestContext) -> list[float] | None:
-    """The `range` of an output, a factor or an offer."""
-    if not any(texts := [context.text(f"range.{end}").strip() for end in (0, 1)]):
-        return None
-    return [number(text, "Range") for text in texts]
-
-
-def rows(context: RequestContext, *columns: str) -> list[tuple[str, ...]]:
-    """The rows of a list that the page adds to and removes from, but for blank ones."""
-    found = zip(*(context.fields.getlist(column) for column in columns), strict=False)
-    return [row for row in found if "".join(row).strip()]
 
 
 def _given(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """Scores as one or two inputs move and the rest of an application stays."""
 
 from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -41,9 +42,14 @@ class Cell(NamedTuple):
     decision: str | None
 
 
+def known_name(kind: str, name: str, names: Collection[str]) -> str:
+    if name not in names:
+        raise NotFound(f"the model has no {kind} `{name}`{suggest(name, names)}")
+    return name
+
+
 def input_of(document: Document, name: str) -> NumberInput | CategoryInput:
-    if (spec := document.inputs.get(name)) is None:
-        raise NotFound(f"the model has no input `{name}`{suggest(name, document.inputs)}")
+    spec = document.inputs[known_name("input", name, document.inputs)]
     if spec.type == "date":
         raise NotFound(f"`{name}` is a date, which has no terms or plot; its formulas have")
     return spec

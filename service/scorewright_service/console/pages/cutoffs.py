@@ -8,18 +8,9 @@ from scorewright.document import Document
 from scorewright.document.decision import WEAK_MATCH, Policy
 from scorewright_service.access import ASSESSORS
 from scorewright_service.console.charts import Chart, cut_offs, series
-from scorewright_service.console.edit_forms import Base, optional_number, refusal
-from scorewright_service.console.editing import (
-    back_to,
-    draft_of,
-    form_page,
-    preview_route,
-    previewed,
-    save,
-)
+from scorewright_service.console.edit_forms import refusal
+from scorewright_service.console.editing import EditForm, TheDraftForm, TheForm, preview_route
 from scorewright_service.console.guard import pages
-from scorewright_service.console.request_context import RequestContext, TheContext
-from scorewright_service.console.selected_model import selected_model
 from scorewright_service.governance.edits import Edit
 from scorewright_service.governance.task_requests import Selection
 from scorewright_service.store.datasets import File
@@ -32,19 +23,16 @@ _LISTED = 20  # Of data sets to choose from.
 
 
 @router.get("/cutoffs")
-def page(context: TheContext, name: str) -> Response:
+def page(form: TheForm) -> Response:
     """The curve starts on the file of the model's latest job, if that is still there."""
-    selected = selected_model(context, name)
-    listed = context.call(datasets.list_datasets, "", _LISTED).items
+    listed = form.call(datasets.list_datasets, "", _LISTED).items
     files = {each.id: each for each in listed if isinstance(each.contents, File)}
-    ran = context.call(jobs.list_jobs, name, "", _LISTED).items
+    ran = form.call(jobs.list_jobs, form.name, "", _LISTED).items
     used = [job.request for job in ran if job.state == "succeeded"]
-    return form_page(
-        context,
+    return form.show(
         "cutoffs.html",
-        selected,
         ("policy",),
-        files=files if context.may(ASSESSORS) else {},
+        files=files if form.may(ASSESSORS) else {},
         used=next((request for request in used if request["dataset"] in files), {}),
         WEAK_MATCH=WEAK_MATCH,
     )
@@ -52,31 +40,31 @@ def page(context: TheContext, name: str) -> Response:
 
 @router.post("/cutoffs/preview")
 @preview_route
-def preview(context: TheContext, name: str) -> Response:
-    saved = selected_model(context, name).document
-    policy = previewed(saved, _edit(context)).policy if "base" in context.fields else saved.policy
-    gain, loss = optional_number(context, "gain"), optional_number(context, "loss")
+def preview(form: TheForm) -> Response:
+    saved = form.selected.document
+    policy = form.previewed(_edit(form)).policy if "base" in form.fields else saved.policy
+    gain, loss = form.optional_number("gain"), form.optional_number("loss")
     if min(gain or 0, loss or 0) < 0:
         raise refusal("give the gain and the loss as amounts of 0 or more")
     amounts = () if gain is None or loss is None else (gain, loss)
-    trial = context.call(strategy.try_policy, saved, policy, _selection(context, saved), *amounts)
-    return context.fragment(
+    trial = form.call(strategy.try_policy, saved, policy, _selection(form, saved), *amounts)
+    return form.fragment(
         "parts/strategy.html",
         trial=trial,
         chart=_curve(saved, trial, policy),
         policy=policy,
         document=saved,
-        editable="base" in context.fields,
+        editable="base" in form.fields,
     )
 
 
 @router.post("/cutoffs")
-def save_policy(context: TheContext, name: str) -> Response:
-    return save(context, draft_of(context, name), _edit(context), back_to(context, name, "cutoffs"))
+def save_policy(form: TheDraftForm) -> Response:
+    return form.save(_edit(form), form.back_to("cutoffs"))
 
 
-def _edit(context: RequestContext) -> Edit:
-    base, typed = Base.sent(context), {k: optional_number(context, k) for k in Policy.model_fields}
+def _edit(form: EditForm) -> Edit:
+    base, typed = form.base, {k: form.optional_number(k) for k in Policy.model_fields}
     if typed["approve_from"] is not None:
         return Edit(base.changes_in(("policy",), typed, {"min_match": WEAK_MATCH}))
     if base.at("policy") or typed["decline_below"] is not None:
@@ -84,13 +72,13 @@ def _edit(context: RequestContext) -> Edit:
     return Edit(())
 
 
-def _selection(context: RequestContext, document: Document) -> Selection:
-    if not (dataset := context.text("dataset")):
+def _selection(form: EditForm, document: Document) -> Selection:
+    if not (dataset := form.text("dataset")):
         return Selection()
-    if not (target := context.text(f"{dataset}.target")):
+    if not (target := form.text(f"{dataset}.target")):
         raise refusal("choose the file's column of outcomes")
     learned = document.training and document.training.development
-    labels: dict[str, Any] = {"bad": context.text("bad").strip() or None}
+    labels: dict[str, Any] = {"bad": form.text("bad").strip() or None}
     if learned and learned.outcome.column == target and not labels["bad"]:
         labels = {"bad": list(learned.outcome.bad), "good": list(learned.outcome.good)}
     return Selection(dataset=dataset, target=target, **labels)

@@ -15,16 +15,8 @@ from scorewright.document.factors import Factor
 from scorewright.document.inputs import NumberInput
 from scorewright.document.shapes import Shape, all_corners
 from scorewright.document.syntax import Is, atoms, is_on
-from scorewright.errors import suggest
-from scorewright_service.console.edit_forms import Base, ends, number, refusal
-from scorewright_service.console.editing import (
-    back_to,
-    draft_of,
-    form_page,
-    preview_route,
-    previewed,
-    save,
-)
+from scorewright_service.console.edit_forms import number, refusal
+from scorewright_service.console.editing import EditForm, TheDraftForm, TheForm, preview_route
 from scorewright_service.console.effect import mixes
 from scorewright_service.console.factors import free_name
 from scorewright_service.console.formatting import label_of
@@ -37,10 +29,9 @@ from scorewright_service.console.points_curve import (
     shifted,
     with_corners,
 )
-from scorewright_service.console.request_context import RequestContext, TheContext, validated
-from scorewright_service.console.selected_model import selected_model
-from scorewright_service.console.sweeps import input_of
-from scorewright_service.errors import Conflict, NotFound
+from scorewright_service.console.request_context import validated
+from scorewright_service.console.sweeps import input_of, known_name
+from scorewright_service.errors import Conflict
 from scorewright_service.governance.edits import Edit, PartChange
 
 router = pages()
@@ -53,22 +44,19 @@ class _Terms(BaseModel):
 
 
 @router.get("/factors")
-def page(context: TheContext, name: str, factor: str = "", new: bool = False) -> Response:
-    selected = selected_model(context, name)
-    document = selected.document
+def page(form: TheForm, factor: str = "", new: bool = False) -> Response:
+    document = form.selected.document
     if new or not document.factors:
-        return form_page(context, "factors.html", selected, factor="")
-    factor = _existing(document, factor or next(iter(document.factors)))
-    block, input = document.blocks[factor], context.text("input")
+        return form.show("factors.html", factor="")
+    factor = known_name("factor", factor or next(iter(document.factors)), document.factors)
+    block, input = document.blocks[factor], form.text("input")
     graded = _graded_inputs(document, factor)
     if input not in block.inputs:
         input = next(iter(graded or block.inputs), "")
     corners = corners_of(graded[input].terms) if input in graded else []
     rules = list(block.rules) if is_movable(block.output) else []
-    return form_page(
-        context,
+    return form.show(
         "factors.html",
-        selected,
         ("factors", factor),
         ("inputs", input, "terms"),
         *(("rules", id) for id in block.rules),
@@ -76,51 +64,44 @@ def page(context: TheContext, name: str, factor: str = "", new: bool = False) ->
         input=input,
         corners=corners,
         rules=rules,
-        **_picture(selected.model, selected.model, factor, input, corners, rules),
+        **_picture(form.selected.model, form.selected.model, factor, input, corners, rules),
     )
 
 
 @router.post("/factors/preview")
 @preview_route
-def preview(context: TheContext, name: str) -> Response:
-    saved = selected_model(context, name).model
-    factor, input = _existing(saved.document, context.text("factor")), context.text("input")
-    changed = Model(previewed(saved.document, _edit(context, saved.document, factor)))
-    picture = _picture(saved, changed, factor, input, _corners(context), _rules(context))
-    return context.fragment("parts/factor_picture.html", editable=True, **picture)
+def preview(form: TheForm) -> Response:
+    saved = form.selected.model
+    factor = known_name("factor", form.text("factor"), saved.document.factors)
+    changed = Model(form.previewed(_edit(form, saved.document, factor)))
+    picture = _picture(saved, changed, factor, form.text("input"), _corners(form), _rules(form))
+    return form.fragment("parts/factor_picture.html", editable=True, **picture)
 
 
 @router.post("/factors")
-def save_factor(context: TheContext, name: str) -> Response:
-    draft = draft_of(context, name)
-    factor = _existing(draft, context.text("factor"))
-    answer = back_to(context, name, "factors", factor=factor, input=context.text("input"))
-    return save(context, draft, _edit(context, draft, factor), answer)
+def save_factor(form: TheDraftForm) -> Response:
+    factor = known_name("factor", form.text("factor"), form.draft.factors)
+    answer = form.back_to("factors", factor=factor, input=form.text("input"))
+    return form.save(_edit(form, form.draft, factor), answer)
 
 
 @router.post("/factors/new")
-def add(context: TheContext, name: str) -> Response:
-    draft, input = draft_of(context, name), context.text("input")
+def add(form: TheDraftForm) -> Response:
+    draft, input = form.draft, form.text("input")
     if not draft.factors:
         raise Conflict("this model has one output, and no factors")
-    label = context.text("label").strip() or label_of(input, input_of(draft, input))
+    label = form.text("label").strip() or label_of(input, input_of(draft, input))
     factor, changes = new_factor(draft, input, label)
-    return save(context, draft, Edit(changes), back_to(context, name, "factors", factor=factor))
+    return form.save(Edit(changes), form.back_to("factors", factor=factor))
 
 
 @router.post("/factors/delete")
-def delete(context: TheContext, name: str) -> Response:
-    draft, factor = draft_of(context, name), context.text("factor")
+def delete(form: TheDraftForm) -> Response:
+    draft, factor = form.draft, form.text("factor")
     if list(draft.factors) == [factor]:
         raise Conflict("the model needs at least one factor")
-    edit = Base.sent(context).without_block(("factors", factor))
-    return save(context, draft, edit, back_to(context, name, "factors"), deletes=True)
-
-
-def _existing(document: Document, factor: str) -> str:
-    if factor not in document.factors:
-        raise NotFound(f"the model has no factor `{factor}`{suggest(factor, document.factors)}")
-    return factor
+    edit = form.base.without_block(("factors", factor))
+    return form.save(edit, form.back_to("factors"), deletes=True)
 
 
 def _graded_inputs(document: Document, factor: str) -> dict[str, NumberInput]:
@@ -143,50 +124,47 @@ def _picture(
     return {"chart": chart, "mixes": mixes(saved, changed)}
 
 
-def _rules(context: RequestContext) -> list[str]:
-    return context.fields.getlist("rule")
+def _rules(form: EditForm) -> list[str]:
+    return form.fields.getlist("rule")
 
 
-def _corners(context: RequestContext) -> list[float]:
-    places = range(len(corners_of(context.read(_Terms).terms)))
-    corners = [number(context.text(f"corner.{at}"), f"Corner {at + 1}") for at in places]
+def _corners(form: EditForm) -> list[float]:
+    places = range(len(corners_of(form.read(_Terms).terms)))
+    corners = [number(form.text(f"corner.{at}"), f"Corner {at + 1}") for at in places]
     if any(left >= right for left, right in pairwise(corners)):
         raise refusal("each corner must lie to the right of the one before")
     return corners
 
 
-def _edit(context: RequestContext, document: Document, factor: str) -> Edit:
+def _edit(form: EditForm, document: Document, factor: str) -> Edit:
     """A range widens to hold a conclusion that has moved out of it."""
-    base, span = Base.sent(context), ends(context)
-    changes = _new_points(context, base, document, factor)
+    span, changes = form.ends(), _new_points(form, document, factor)
     moved = [Shape.model_validate(each.after) for each in changes if each.path[0] == "factors"]
     if span and moved:
         span = [min(span[0], *all_corners(moved)), max(span[1], *all_corners(moved))]
-    typed = {"label": context.text("label").strip(), "range": span}
-    changes += base.changes_in(("factors", factor), typed)
-    return Edit(changes + _moved_corners(context, base))
+    typed = {"label": form.text("label").strip(), "range": span}
+    changes += form.base.changes_in(("factors", factor), typed)
+    return Edit(changes + _moved_corners(form))
 
 
-def _moved_corners(context: RequestContext, base: Base) -> list[PartChange]:
-    terms, path = context.read(_Terms).terms, ("inputs", context.text("input"), "terms")
-    moved = dict(zip(corners_of(terms), _corners(context), strict=True))
+def _moved_corners(form: EditForm) -> list[PartChange]:
+    terms, path = form.read(_Terms).terms, ("inputs", form.text("input"), "terms")
+    moved = dict(zip(corners_of(terms), _corners(form), strict=True))
     changes = []
     for term, shape in terms.items():
-        changes += base.changes((*path, term), with_corners(shape, moved))
+        changes += form.base.changes((*path, term), with_corners(shape, moved))
     return changes
 
 
-def _new_points(
-    context: RequestContext, base: Base, document: Document, factor: str
-) -> list[PartChange]:
+def _new_points(form: EditForm, document: Document, factor: str) -> list[PartChange]:
     """Rules that shared a conclusion get one each, if their points now differ."""
-    path, rules = ("factors", factor, "terms"), document.blocks[factor].rules
+    base, path, rules = form.base, ("factors", factor, "terms"), document.blocks[factor].rules
     output = validated(Factor, base.section(*path[:-1])).as_output(factor)
     terms = output.terms
     typed: dict[str, dict[float, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for at, id in enumerate(_rules(context)):
-        points = number(context.text(f"points.{at}"), f"The points of rule “{id}”")
-        typed[context.text(f"term.{at}")][points].append(id)
+    for at, id in enumerate(_rules(form)):
+        points = number(form.text(f"points.{at}"), f"The points of rule “{id}”")
+        typed[form.text(f"term.{at}")][points].append(id)
     changes, taken = [], {*terms, *document.factors[factor].terms}
     for term, by_points in typed.items():
         if term not in terms:  # Someone has removed it, and this editor has been told.

@@ -7,18 +7,9 @@ from typing import NamedTuple
 from fastapi import Response
 
 from scorewright.document import Document
-from scorewright_service.console.edit_forms import Base, Entry, number, rows
-from scorewright_service.console.editing import (
-    back_to,
-    draft_of,
-    form_page,
-    preview_route,
-    previewed,
-    save,
-)
+from scorewright_service.console.edit_forms import Entry, number
+from scorewright_service.console.editing import EditForm, TheDraftForm, TheForm, preview_route
 from scorewright_service.console.guard import pages
-from scorewright_service.console.request_context import RequestContext, TheContext
-from scorewright_service.console.selected_model import selected_model
 from scorewright_service.governance.edits import Edit
 
 router = pages()
@@ -38,32 +29,31 @@ class _Band(NamedTuple):
 
 
 @router.get("/grades")
-def page(context: TheContext, name: str, propose: bool = False) -> Response:
-    selected = selected_model(context, name)
-    document = selected.document
+def page(form: TheForm, propose: bool = False) -> Response:
+    document = form.selected.document
     grades = document.grades or (_proposed(document) if propose else {})
     bands = _bands(document, grades)
-    return form_page(context, "grades.html", selected, ("grades",), grades=grades, bands=bands)
+    return form.show("grades.html", ("grades",), grades=grades, bands=bands)
 
 
 @router.post("/grades/preview")
 @preview_route
-def preview(context: TheContext, name: str) -> Response:
-    changed = previewed(selected_model(context, name).document, _edit(context))
-    return context.fragment("parts/grade_bands.html", bands=_bands(changed, changed.grades))
+def preview(form: TheForm) -> Response:
+    changed = form.previewed(_edit(form))
+    return form.fragment("parts/grade_bands.html", bands=_bands(changed, changed.grades))
 
 
 @router.post("/grades")
-def save_grades(context: TheContext, name: str) -> Response:
-    return save(context, draft_of(context, name), _edit(context), back_to(context, name, "grades"))
+def save_grades(form: TheDraftForm) -> Response:
+    return form.save(_edit(form), form.back_to("grades"))
 
 
-def _edit(context: RequestContext) -> Edit:
+def _edit(form: EditForm) -> Edit:
     grades = [
         Entry(was, grade.strip(), number(lowest, f"The lowest score of grade “{grade}”"))
-        for was, grade, lowest in rows(context, "was", "grade", "lowest")
+        for was, grade, lowest in form.rows("was", "grade", "lowest")
     ]
-    return Base.sent(context).with_entries(("grades",), grades, "grade")
+    return form.base.with_entries(("grades",), grades, "grade")
 
 
 def _proposed(document: Document) -> dict[str, float]:

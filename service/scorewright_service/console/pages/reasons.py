@@ -9,12 +9,9 @@ from scorewright.document import Document
 from scorewright.document.inputs import Input
 from scorewright.document.syntax import CrispRule
 from scorewright.scoring.reasons import input_reasons
-from scorewright_service.console.edit_forms import Base
-from scorewright_service.console.editing import back_to, draft_of, form_page, save
+from scorewright_service.console.editing import TheDraftForm, TheForm
 from scorewright_service.console.formatting import anchor
 from scorewright_service.console.guard import pages
-from scorewright_service.console.request_context import TheContext
-from scorewright_service.console.selected_model import selected_model
 from scorewright_service.governance.edits import Edit, PartChange
 
 router = pages()
@@ -30,14 +27,11 @@ class _Wording(NamedTuple):
 
 
 @router.get("/reasons")
-def page(context: TheContext, name: str) -> Response:
-    selected = selected_model(context, name)
-    document, crisp = selected.document, _crisp_rules(selected.document)
+def page(form: TheForm) -> Response:
+    document, crisp = form.selected.document, _crisp_rules(form.selected.document)
     parts = [("inputs", input, key) for input in document.scored_inputs for key in _KEYS]
-    return form_page(
-        context,
+    return form.show(
         "reasons.html",
-        selected,
         *parts,
         *(("rules", id) for id in crisp),
         wordings={n: _wordings(n, document.inputs[n]) for n in document.scored_inputs},
@@ -46,21 +40,21 @@ def page(context: TheContext, name: str) -> Response:
 
 
 @router.post("/reasons")
-def save_reasons(context: TheContext, name: str) -> Response:
-    draft, base, changes = draft_of(context, name), Base.sent(context), list[PartChange]()
+def save_reasons(form: TheDraftForm) -> Response:
+    draft, base, changes = form.draft, form.base, list[PartChange]()
     for input in draft.inputs:
         for key in _KEYS:
             field = f"{anchor(input)}.{key}"
-            if f"{field}.text" in context.fields:
-                code, text = (context.text(f"{field}.{part}").strip() for part in ("code", "text"))
+            if f"{field}.text" in form.fields:
+                code, text = (form.text(f"{field}.{part}").strip() for part in ("code", "text"))
                 if (code, text) != _code_and_text(base.at("inputs", input, key)):
                     coded = {"code": code} | ({"text": text} if text else {})
                     changes += base.changes(("inputs", input, key), coded if code else text or None)
     for id, rule in _crisp_rules(draft).items():
-        typed, opened = (context.text(f"{anchor(id)}.{part}").strip() for part in ("text", "was"))
+        typed, opened = (form.text(f"{anchor(id)}.{part}").strip() for part in ("text", "was"))
         if typed != opened:
             changes += base.changes(("rules", id), str(replace(rule, because=typed or None)))
-    return save(context, draft, Edit(changes), back_to(context, name, "reasons"))
+    return form.save(Edit(changes), form.back_to("reasons"))
 
 
 def _crisp_rules(document: Document) -> dict[str, CrispRule]:

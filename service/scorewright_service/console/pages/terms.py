@@ -12,20 +12,10 @@ from scorewright.document.inputs import CategoryInput, Input
 from scorewright_service.console import term_form
 from scorewright_service.console.applicant_form import ApplicantForm
 from scorewright_service.console.charts import input_terms, output_terms
-from scorewright_service.console.edit_forms import Base
-from scorewright_service.console.editing import (
-    back_to,
-    draft_of,
-    form_page,
-    preview_route,
-    previewed,
-    save,
-)
+from scorewright_service.console.editing import EditForm, TheDraftForm, TheForm, preview_route
 from scorewright_service.console.effect import effect_of
 from scorewright_service.console.guard import pages
 from scorewright_service.console.part_words import CORNERS
-from scorewright_service.console.request_context import RequestContext, TheContext
-from scorewright_service.console.selected_model import selected_model
 from scorewright_service.console.sweeps import first_input, input_of, mentions
 from scorewright_service.errors import NotFound
 from scorewright_service.governance.edits import Edit, Path
@@ -47,19 +37,16 @@ class _Variable(NamedTuple):
 
 
 @router.get("/terms")
-def page(context: TheContext, name: str, output: str = "") -> Response:
-    selected = selected_model(context, name)
-    document = selected.document
-    variable = _variable(context, document, "" if output else first_input(document))
+def page(form: TheForm, output: str = "") -> Response:
+    document = form.selected.document
+    variable = _variable(form, document, "" if output else first_input(document))
     if isinstance(spec := variable.spec, CategoryInput):
         rows = [term_form.category_row(term, spec) for term in spec.terms]
     else:
         shapes = spec.model_dump(mode="json", exclude_unset=True).get("terms", {})
         rows = [term_form.row_of(term, shape, term) for term, shape in shapes.items()]
-    return form_page(
-        context,
+    return form.show(
         "terms.html",
-        selected,
         (*variable.path, "terms"),
         input=variable.input,
         output=spec.name if isinstance(spec, Output) else "",
@@ -68,24 +55,24 @@ def page(context: TheContext, name: str, output: str = "") -> Response:
         span=_span(document, variable),
         kinds=_kinds(spec),
         in_points=variable.is_factor,
-        **_picture(context, selected.model, selected.model, variable.input),
+        **_picture(form, form.selected.model, form.selected.model, variable.input),
     )
 
 
 @router.post("/terms/rows")
-def add_or_remove(context: TheContext, name: str) -> Response:
+def add_or_remove(form: TheForm) -> Response:
     """The form's rows as they were typed, with one more or one fewer."""
-    document = context.call(drafts.draft_model, name).document
-    variable, sent = _variable(context, document), enumerate(term_form.rows_sent(context))
-    rows = [row for index, row in sent if str(index) != context.text("remove")]
-    span, kind = _span(document, variable), context.text("add")
+    document = form.call(drafts.draft_model, form.name).document
+    variable, sent = _variable(form, document), enumerate(term_form.rows_sent(form))
+    rows = [row for index, row in sent if str(index) != form.text("remove")]
+    span, kind = _span(document, variable), form.text("add")
     if span and kind in _kinds(variable.spec):
         rows.append(term_form.new_number_row(kind, span))
     elif kind and isinstance(variable.spec, CategoryInput):
         rows.append(term_form.category_row("", variable.spec))
-    response = context.fragment(
+    response = form.fragment(
         "parts/term_rows.html",
-        name=name,
+        name=form.name,
         rows=rows,
         span=span,
         editable=True,
@@ -97,35 +84,34 @@ def add_or_remove(context: TheContext, name: str) -> Response:
 
 @router.post("/terms/preview")
 @preview_route
-def preview(context: TheContext, name: str) -> Response:
-    saved = selected_model(context, name).model
-    input, path, _ = _variable(context, saved.document)
-    changed = Model(previewed(saved.document, _edit(context, path)))
-    return context.fragment("parts/term_picture.html", **_picture(context, saved, changed, input))
+def preview(form: TheForm) -> Response:
+    saved = form.selected.model
+    input, path, _ = _variable(form, saved.document)
+    changed = Model(form.previewed(_edit(form, path)))
+    return form.fragment("parts/term_picture.html", **_picture(form, saved, changed, input))
 
 
 @router.post("/terms")
-def save_terms(context: TheContext, name: str) -> Response:
-    draft = draft_of(context, name)
-    input, path, _ = _variable(context, draft)
-    answer = back_to(context, name, "terms", input=input, output=context.text("output"))
-    return save(context, draft, _edit(context, path), answer)
+def save_terms(form: TheDraftForm) -> Response:
+    input, path, _ = _variable(form, form.draft)
+    answer = form.back_to("terms", input=input, output=form.text("output"))
+    return form.save(_edit(form, path), answer)
 
 
-def _variable(context: RequestContext, document: Document, default: str = "") -> _Variable:
-    if input := context.text("input") or default:
+def _variable(form: EditForm, document: Document, default: str = "") -> _Variable:
+    if input := form.text("input") or default:
         return _Variable(input, ("inputs", input), input_of(document, input))
-    blocks, output = document.blocks | document.offer_blocks, context.text("output")
-    if output not in blocks and context.request.method == "POST":
+    blocks, output = document.blocks | document.offer_blocks, form.text("output")
+    if output not in blocks and form.request.method == "POST":
         raise NotFound(f"someone has deleted “{output}” from the draft")
     block = blocks.get(output) or next(iter(blocks.values()))
     return _Variable("", block.path, block.output)
 
 
-def _edit(context: RequestContext, path: Path) -> Edit:
-    base, path = Base.sent(context), (*path, "terms")
+def _edit(form: EditForm, path: Path) -> Edit:
+    base, path = form.base, (*path, "terms")
     opened = base.section(*path)
-    terms = [row.entry(opened.get(row.was)) for row in term_form.rows_sent(context)]
+    terms = [row.entry(opened.get(row.was)) for row in term_form.rows_sent(form)]
     return base.with_entries(path, terms, "term")
 
 
@@ -148,15 +134,15 @@ def _span(document: Document, variable: _Variable) -> Range | None:
     return range_of(document, input, spec) if spec.type == "number" else None
 
 
-def _picture(context: RequestContext, saved: Model, changed: Model, input: str) -> dict[str, Any]:
+def _picture(form: EditForm, saved: Model, changed: Model, input: str) -> dict[str, Any]:
     document = changed.document
-    spec = _variable(context, document, input).spec
+    spec = _variable(form, document, input).spec
     if isinstance(spec, Output) and spec.name in document.offers:
         return {"chart": output_terms(document, spec.name), "effect": None}
     if isinstance(spec, Output):
         chart, input = output_terms(document, spec.name), first_input(document, spec.name)
     else:
         chart = input_terms(document, input)
-    form = ApplicantForm.of(context, context.request.path_params["name"])
-    effect = effect_of(saved, changed, input, form.application(saved.document))
+    applicant = ApplicantForm.of(form, form.name)
+    effect = effect_of(saved, changed, input, applicant.application(saved.document))
     return {"chart": chart, "effect": effect}

@@ -6,10 +6,9 @@ from typing import Annotated, Literal
 from fastapi import Response
 from pydantic import BaseModel, Field
 
-from scorewright_service.console.editing import conflict, draft_of, in_words
+from scorewright_service.console.editing import TheDraftForm, in_words
 from scorewright_service.console.guard import pages
 from scorewright_service.console.links import model_link
-from scorewright_service.console.request_context import TheContext
 from scorewright_service.governance.edits import Edit, EditConflict
 from scorewright_service.usecases import draft_edits
 
@@ -26,20 +25,20 @@ class _Undoing(BaseModel):
 
 
 @router.post("/draft/undo")
-def undo(context: TheContext, name: str) -> Response:
-    asked, draft = context.read(_Undoing), draft_of(context, name)
+def undo(form: TheDraftForm) -> Response:
+    asked = form.read(_Undoing)
     try:
-        with in_words(draft, Edit(())):
-            entry = context.call(draft_edits.undo_edit, name, asked.entry)
+        with in_words(form.draft, Edit(())):
+            entry = form.call(draft_edits.undo_edit, form.name, asked.entry)
     except EditConflict as error:
-        return conflict(context, draft, error, "undo")
-    draft = draft_of(context, name)
+        return form.conflict(error, action="undo")
+    draft = form.current_draft()
     choices: dict[str, Container[str]] = {
         "input": draft.inputs,
         "factor": draft.factors,
         "offer": draft.offers,
         "output": draft.blocks | draft.offer_blocks,
     }
-    shown = {key: context.text(key) for key, names in choices.items() if context.text(key) in names}
+    shown = {key: form.text(key) for key, names in choices.items() if form.text(key) in names}
     told = {"saved": entry or "nothing", "undone": None if asked.again else 1}
-    return context.go_to(model_link(name, asked.page, **shown, **told))
+    return form.go_to(model_link(form.name, asked.page, **shown, **told))
