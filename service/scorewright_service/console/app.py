@@ -1,36 +1,18 @@
 """Adding the console to the service's application."""
 
+from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 
 from fastapi import FastAPI
 from starlette.staticfiles import StaticFiles
 
+from scorewright_service.console import pages
 from scorewright_service.console.links import STATIC
-from scorewright_service.console.pages import (
-    cutoffs,
-    decisions,
-    factors,
-    grades,
-    home,
-    inference,
-    inputs,
-    monitoring,
-    offers,
-    plot,
-    reasons,
-    release,
-    rules,
-    settings,
-    sign_in,
-    terms,
-    train,
-    trial,
-    undo,
-)
 
-_EDITING = rules, factors, inputs, terms, inference, settings, cutoffs, grades, offers, reasons
 # `home` comes last, because it answers for every URL that the others do not know.
-_PAGES = trial, *_EDITING, undo, plot, release, train, decisions, monitoring, sign_in, home
+_FOUND = sorted(iter_modules(pages.__path__), key=lambda found: found.name == "home")
+_PAGES = [import_module(f"{pages.__name__}.{found.name}") for found in _FOUND]
 
 
 def mount_console(app: FastAPI) -> None:

@@ -53,17 +53,5 @@ templates.globals |= {
     "HEALTHY_MATCH": HEALTHY_MATCH,
     "healthy_match": healthy_match,
     "grade_name": grade_name,
-    # Each is the very set that the use case requires.
-    "roles": {
-        "read": access.MODEL_READERS,
-        "assess": access.ASSESSORS,
-        "edit": access.EDITORS,
-        "approve": access.APPROVERS,
-        "open": access.DECISION_READERS,
-        "search": access.SEARCHERS,
-        "audit": access.AUDITORS,
-        "review": access.UNDERWRITERS,
-        "record": access.SCORERS,
-        "monitor": access.MODEL_READERS,
-    },
+    "roles": access,  # The very sets that the use cases require.
 }
