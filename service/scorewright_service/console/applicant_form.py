@@ -18,9 +18,7 @@ from scorewright_service.console.formatting import typed
 from scorewright_service.console.links import INPUT_FIELD
 from scorewright_service.console.request_context import RequestContext
 from scorewright_service.console.selected_model import SelectedModel, selected_model
-from scorewright_service.usecases import drafts
-from scorewright_service.usecases.models import read_model
-from scorewright_service.usecases.versions import version_model
+from scorewright_service.usecases.models import compiled_model, read_model
 
 
 class Field(NamedTuple):
@@ -46,10 +44,9 @@ class ApplicantForm:
         """As it was sent or a finding's link has it, or else with an example."""
         selected = selected_model(context, name)
         active, other = context.call(read_model, name).active_version, None
-        if active and selected.version != active:
-            other = SelectedModel(context.call(version_model, name, active), active)
-        elif active and context.may(ASSESSORS):
-            other = SelectedModel(context.call(drafts.draft_model, name), None)
+        if active and (selected.version != active or context.may(ASSESSORS)):
+            version = None if selected.version == active else active
+            other = SelectedModel(context.call(compiled_model, name, version), version)
         if other and other.document.content_hash == selected.document.content_hash:
             other = None
         form = cls(name, selected, other, active, context.fields)

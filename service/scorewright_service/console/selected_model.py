@@ -9,9 +9,7 @@ from scorewright.document import Document
 from scorewright_service.access import ASSESSORS
 from scorewright_service.console.request_context import RequestContext
 from scorewright_service.fields import VersionNumber
-from scorewright_service.usecases import drafts
-from scorewright_service.usecases.models import read_model
-from scorewright_service.usecases.versions import version_model
+from scorewright_service.usecases.models import compiled_model, read_model
 
 
 class _Choice(BaseModel):
@@ -32,6 +30,4 @@ def selected_model(context: RequestContext, name: str) -> SelectedModel:
     version = context.read(_Choice).version
     if version is None and not context.may(ASSESSORS):
         version = context.call(read_model, name).active_version
-    if version is None:
-        return SelectedModel(context.call(drafts.draft_model, name), None)
-    return SelectedModel(context.call(version_model, name, version), version)
+    return SelectedModel(context.call(compiled_model, name, version), version)

@@ -9,7 +9,7 @@ from scorewright.analysis.changes.requests import RequestChange, request_changes
 from scorewright_service.access import MODEL_READERS, Caller
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import existing, history, versions
-from scorewright_service.usecases.drafts import draft_model
+from scorewright_service.usecases.models import compiled_model
 
 _weighed = lru_cache(4)(weigh_changes)  # A release is read again and again, by several people.
 
@@ -29,8 +29,7 @@ class ChangeSummary(msgspec.Struct, frozen=True):
 def summarise(service: Service, caller: Caller, name: str, number: int | None) -> ChangeSummary:
     """Against the active version; that one itself, against the version that it replaced."""
     caller.require(MODEL_READERS)
-    is_draft = number is None
-    after = draft_model(service, caller, name) if is_draft else service.models.version(name, number)
+    after = compiled_model(service, caller, name, number)
     with service.database.reading() as connection:
         state = existing.model(connection, name)
         is_rollback = bool(number and existing.version(connection, name, number).was_active)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 from sqlalchemy import Connection
 
-from scorewright import Model, Result
+from scorewright import Result
 from scorewright.analysis.difference import Change, difference
 from scorewright.document import Document, parse_document
 from scorewright.document.schema import FORMAT
@@ -19,6 +19,7 @@ from scorewright_service.governance.ancestry import is_behind
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import existing
 from scorewright_service.store.drafts import DraftState
+from scorewright_service.usecases.models import compiled_model
 
 Path = Sequence[str]  # keys into a document, such as ("inputs", "income", "terms", "low")
 NETWORK_LIMIT: Path = ("network", "limit")
@@ -34,11 +35,6 @@ class Draft(NamedTuple):
 class Saved(NamedTuple):
     draft: Draft
     entry: int  # its id in the history
-
-
-class Edited(NamedTuple):
-    draft: Draft
-    is_new: bool  # the part was not there before
 
 
 class DraftStatus(msgspec.Struct, frozen=True):
@@ -115,8 +111,8 @@ def restore_draft(
 
 def put_part(
     service: Service, caller: Caller, name: str, path: Path, value: Any, etag: str | None
-) -> Edited:
-    """Set one rule, input, factor, offer, term or setting. All is validated again."""
+) -> tuple[Draft, bool]:
+    """Set one rule, input, factor, offer, term or setting, and say whether it is new."""
     caller.require(EDITORS)
     before = draft_at(service, name, etag)
     _require_section(before.document, path)
@@ -128,7 +124,7 @@ def put_part(
     parent[path[-1]] = value
     if path[0] in ("grades", "offers"):
         data["format"] = FORMAT  # All of an earlier format means the same in it.
-    return Edited(save(service, caller, before, parse_document(data)).draft, is_new)
+    return save(service, caller, before, parse_document(data)).draft, is_new
 
 
 def delete_part(service: Service, caller: Caller, name: str, path: Path, etag: str | None) -> Draft:
@@ -153,18 +149,11 @@ def part_of(document: Document, path: Path) -> Any:
     return _member(_parent(document.to_data(), path), path)
 
 
-def draft_model(service: Service, caller: Caller, name: str) -> Model:
-    """The draft, compiled. It is kept, so that trial after trial costs no compilation."""
-    caller.require(ASSESSORS)
-    etag = service.database.read(existing.draft_state, name).etag
-    return service.models.draft(name, etag)
-
-
 def try_application(
     service: Service, caller: Caller, name: str, application: Mapping[str, Any]
 ) -> Result:
     """Score with the draft. Nothing is logged."""
-    return draft_model(service, caller, name).score(application)
+    return compiled_model(service, caller, name).score(application)
 
 
 def draft_at(service: Service, name: str, etag: str | None) -> Draft:

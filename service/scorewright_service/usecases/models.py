@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from scorewright_service.access import EVERYONE, Caller
+from scorewright import Model
+from scorewright_service.access import ASSESSORS, EVERYONE, MODEL_READERS, Caller
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import existing, models
 from scorewright_service.store.models import ModelState
@@ -18,6 +19,14 @@ def list_models(service: Service, caller: Caller, cursor: str, limit: int) -> Pa
 def read_model(service: Service, caller: Caller, name: str) -> ModelState:
     caller.require(EVERYONE)
     return service.database.read(existing.model, name)
+
+
+def compiled_model(service: Service, caller: Caller, name: str, number: int | None = None) -> Model:
+    """A version, or else the draft. Each stays compiled, and nothing that it scores is logged."""
+    caller.require(ASSESSORS if number is None else MODEL_READERS)
+    if number is None:
+        return service.models.draft(name, service.database.read(existing.draft_state, name).etag)
+    return service.models.version(name, number)
 
 
 def application_schema(service: Service, caller: Caller, name: str) -> dict[str, Any]:

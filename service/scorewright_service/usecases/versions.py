@@ -3,7 +3,6 @@
 import msgspec
 from sqlalchemy import Connection
 
-from scorewright import Model
 from scorewright.analysis.checks import Check
 from scorewright.analysis.difference import Change, difference
 from scorewright.analysis.impact import Impact
@@ -84,12 +83,6 @@ def read_version(service: Service, caller: Caller, name: str, number: int) -> Ve
 def version_document(service: Service, caller: Caller, name: str, number: int) -> Document:
     caller.require(MODEL_READERS)
     return service.database.read(existing.document, name, number)
-
-
-def version_model(service: Service, caller: Caller, name: str, number: int) -> Model:
-    """The version, compiled. Nothing that it scores is logged."""
-    caller.require(MODEL_READERS)
-    return service.models.version(name, number)
 
 
 def review(service: Service, caller: Caller, name: str, number: int) -> VersionReview:

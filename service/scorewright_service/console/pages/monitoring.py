@@ -14,8 +14,8 @@ from scorewright_service.errors import InvalidRequest
 from scorewright_service.fields import VersionNumber, VersionPeriod
 from scorewright_service.store.models import ModelState
 from scorewright_service.usecases import activation, monitoring, outcomes
-from scorewright_service.usecases.models import read_model
-from scorewright_service.usecases.versions import list_versions, version_model
+from scorewright_service.usecases.models import compiled_model, read_model
+from scorewright_service.usecases.versions import list_versions
 from scorewright_service.web.reports import report_response
 from scorewright_service.web.requests import read_large_body
 
@@ -47,7 +47,7 @@ def page(context: TheContext, name: str) -> Response:
         versions=versions,
         errors=[],
         found=found,
-        document=context.call(version_model, name, found.version).document,
+        document=context.call(compiled_model, name, found.version).document,
         previous=_previous(state, found),
     )
 
@@ -64,7 +64,7 @@ def _previous(state: ModelState, found: monitoring.Monitored) -> int | None:
 @router.get("/monitoring/summary")
 def summary(context: TheContext, name: str) -> Response:
     found = context.call(monitoring.monitor_version, name, **dict(context.read(VersionPeriod)))
-    document = context.call(version_model, name, found.version).document
+    document = context.call(compiled_model, name, found.version).document
     return context.fragment("parts/monitored_summary.html", found=found, document=document)
 
 

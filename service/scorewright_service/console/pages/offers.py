@@ -15,7 +15,7 @@ from scorewright_service.console.offer_table import Table, keys_of, values_of
 from scorewright_service.console.request_context import validated
 from scorewright_service.console.sweeps import known_name
 from scorewright_service.governance.edits import ORDER, Edit, PartChange
-from scorewright_service.usecases import drafts
+from scorewright_service.usecases.models import compiled_model
 
 router = pages()
 
@@ -49,7 +49,7 @@ def page(form: TheForm, offer: str = "", new: Kind | None = None) -> Response:
 @router.post("/offers/table")
 def change_table(form: TheForm) -> Response:
     """The form's table as it was typed, with a row or a column added, moved or removed."""
-    document, table = form.call(drafts.draft_model, form.name).document, Table.sent(form)
+    document, table = form.call(compiled_model, form.name).document, Table.sent(form)
     action, at = form.read(_TableAction).action.split()
     key = form.text("key")
     table = table.with_key(document, key) if key else table.after(action, int(at))

@@ -27,7 +27,7 @@ from scorewright_service.usecases import (
     versions,
 )
 from scorewright_service.usecases.changes import summarise
-from scorewright_service.usecases.models import read_model
+from scorewright_service.usecases.models import compiled_model, read_model
 from scorewright_service.usecases.origin import origin
 from scorewright_service.usecases.waiting import waiting
 from scorewright_service.web.root_path import prefixed
@@ -72,7 +72,7 @@ def page(context: TheContext, name: str, before: Before = None) -> Response:
 @router.get("/release/findings")
 def findings(context: TheContext, name: str) -> Response:
     checked = context.call(checks_and_impact.check, name, None)
-    document = context.call(drafts.draft_model, name).document
+    document = context.call(compiled_model, name).document
     return context.fragment(
         "parts/findings.html", name=name, version=None, check=checked, document=document
     )
@@ -189,16 +189,11 @@ def history_page(context: TheContext, name: str, before: Before = None) -> Respo
 
 def _evidence(context: RequestContext, name: str, number: int | None) -> dict[str, Any]:
     """What people read of the draft, or of a version, before they put their name to it."""
-    summary = context.call(summarise, name, number)
-    if number:
-        model = context.call(versions.version_model, name, number)
-    else:
-        model = context.call(drafts.draft_model, name)
     listed = context.call(datasets.list_datasets, "", _FILES_OFFERED).items
     return {
-        "summary": summary,
+        "summary": context.call(summarise, name, number),
         "origin": context.call(origin, name, number),
-        "document": model.document,
+        "document": context.call(compiled_model, name, number).document,
         "files": [each for each in listed if isinstance(each.contents, File)],
     }
 

@@ -14,7 +14,8 @@ from scorewright_service.console.part_words import plain
 from scorewright_service.console.rule_words import in_names, vocabulary
 from scorewright_service.errors import Conflict, NotFound
 from scorewright_service.governance.edits import Edit, PartChange
-from scorewright_service.usecases import checks_and_impact, drafts, versions
+from scorewright_service.usecases import checks_and_impact, versions
+from scorewright_service.usecases.models import compiled_model
 
 router = pages()
 
@@ -36,7 +37,7 @@ def findings(form: TheForm) -> Response:
 @router.get("/rules/findings/block")
 def block_findings(form: TheForm, block: str) -> Response:
     """The errors and warnings that name one factor or offer of the draft, or a rule of it."""
-    document = form.call(drafts.draft_model, form.name).document
+    document = form.call(compiled_model, form.name).document
     rules = document.fuzzy_rules | document.offer_rules
     own = {id for id, rule in rules.items() if rule.output == block}
     found = [
@@ -61,7 +62,7 @@ def editor(form: TheDraftForm, id: str = "") -> Response:
 
 @router.post("/rules/preview")
 def preview(form: TheForm) -> Response:
-    document = form.call(drafts.draft_model, form.name).document
+    document = form.call(compiled_model, form.name).document
     text, errors = _text(form, document), []
     try:
         document.replace(rules=document.rules | {form.text("id").strip() or "new": text})

@@ -19,7 +19,7 @@ from scorewright_service.console.part_words import CORNERS
 from scorewright_service.console.sweeps import first_input, input_of, mentions
 from scorewright_service.errors import NotFound
 from scorewright_service.governance.edits import Edit, Path
-from scorewright_service.usecases import drafts
+from scorewright_service.usecases.models import compiled_model
 
 router = pages()
 
@@ -62,7 +62,7 @@ def page(form: TheForm, output: str = "") -> Response:
 @router.post("/terms/rows")
 def add_or_remove(form: TheForm) -> Response:
     """The form's rows as they were typed, with one more or one fewer."""
-    document = form.call(drafts.draft_model, form.name).document
+    document = form.call(compiled_model, form.name).document
     variable, sent = _variable(form, document), enumerate(term_form.rows_sent(form))
     rows = [row for index, row in sent if str(index) != form.text("remove")]
     span, kind = _span(document, variable), form.text("add")
