@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from itertools import chain
 from typing import Any
@@ -152,7 +152,7 @@ def as_label(option: Option) -> str:
     return label
 
 
-def advice(text: str, parts: list[Any] | None) -> Markup:
+def advice(text: str, parts: Sequence[Any] | None) -> Markup:
     """A job's or a note's message. If it recommends options, they go by the form's labels."""
     return message(render(msgspec.convert(parts, list[Part]), as_label) if parts else text)
 

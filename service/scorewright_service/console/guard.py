@@ -56,7 +56,7 @@ class GuardedRoute(APIRoute):
             except Exception as error:
                 response = _error_page(context, error)
             if context.token != request.cookies.get(cookie_name()):
-                _set_cookie(context, response)
+                _set_session_cookie(context, response)
             for name, value in _HEADERS.items():
                 response.headers.setdefault(name, value)
             return response
@@ -120,17 +120,17 @@ def cookie_name(name: str = COOKIE) -> str:
     return name + prefixed("").replace("/", "_")
 
 
-def _set_cookie(context: RequestContext, response: Response) -> None:
-    request = context.request
+def set_cookie(
+    response: Response, name: str, value: str, seconds: int, path: str, *, secure: bool
+) -> None:
+    path = prefixed(path) or "/"
+    response.set_cookie(
+        cookie_name(name), value, seconds, path=path, secure=secure, httponly=True, samesite="lax"
+    )
+
+
+def _set_session_cookie(context: RequestContext, response: Response) -> None:
+    request, seconds = context.request, int(sessions.LIFETIME.total_seconds())
     # Behind a proxy that ends TLS, only the browser's Origin header shows HTTPS.
     secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
-    seconds = int(sessions.LIFETIME.total_seconds())
-    response.set_cookie(
-        cookie_name(),
-        context.token,
-        seconds,
-        path=prefixed("") or "/",
-        secure=secure or context.is_https,
-        httponly=True,
-        samesite="lax",
-    )
+    set_cookie(response, COOKIE, context.token, seconds, "", secure=secure or context.is_https)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from scorewright.document.spellings import code_name
@@ -27,7 +26,7 @@ def read_request(context: RequestContext) -> JobRequest:
     given: dict[str, Any] = {use: [c for c, u in uses.items() if u == use] for use in _USES}
     given |= {name: fields.getlist(name) for name in ("keep", "by")}
     given |= {name: context.text(name) or None for name in ("weight", "date", "compare")}
-    given |= {name: _share(name, context.text(name)) for name in _PERCENTAGES}
+    given |= {name: context.share(name, JOB_LABELS[name]) for name in _PERCENTAGES}
     given["free"] = [column for column, way in directions.items() if way == "free"]
     given["monotone"] = {column: way for column, way in directions.items() if way != "free"}
     given["special"] = {
@@ -84,18 +83,6 @@ def as_typed(request: JobRequest) -> dict[str, Any]:
 def _chosen(context: RequestContext, name: str) -> dict[str, str]:
     pairs = (value.partition(":") for value in context.fields.getlist(name) if value)
     return {column: choice for choice, _, column in pairs}
-
-
-def _share(name: str, percentage: str) -> float | None:
-    if not (text := percentage.strip().removesuffix("%")):
-        return None
-    try:
-        if 0 <= (number := Decimal(text)) <= 100:
-            return float(number / 100)
-    except InvalidOperation:
-        pass
-    message = f"“{JOB_LABELS[name]}” is a percentage from 0 to 100, such as 4.5"
-    raise InvalidRequest([ErrorDetail(name, message)])
 
 
 def _codes(column: str, text: str) -> dict[str, float]:

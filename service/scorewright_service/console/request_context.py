@@ -4,6 +4,7 @@ import hmac
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar
 
 from fastapi import Depends, Request, Response
@@ -11,13 +12,14 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, ValidationError
 from starlette.datastructures import QueryParams
 
+from scorewright.errors import ErrorDetail
 from scorewright_service.access import Caller, Role
 from scorewright_service.console.rendering import templates
 from scorewright_service.errors import InvalidRequest, NotFound, Unauthenticated
 from scorewright_service.runtime.service import Service
 from scorewright_service.store.models import ModelState
 from scorewright_service.usecases.models import list_models, read_model
-from scorewright_service.web.problems import error_at
+from scorewright_service.web.problems import error_at, problem_of
 from scorewright_service.web.requests import service_of
 
 P = ParamSpec("P")
@@ -73,6 +75,16 @@ class RequestContext:
     def text(self, name: str) -> str:
         return self.fields.get(name, "")
 
+    def share(self, name: str, label: str) -> float | None:
+        """A field that is typed as a percentage."""
+        if not (text := self.text(name).strip().removesuffix("%")):
+            return None
+        with suppress(InvalidOperation):
+            if 0 <= (percent := Decimal(text)) <= 100:
+                return float(percent / 100)
+        message = f"“{label}” is a percentage from 0 to 100, such as 4.5"
+        raise InvalidRequest([ErrorDetail(name, message)])
+
     def read(self, kind: type[Fields], **given: Any) -> Fields:
         """The fields that `kind` declares, of which a blank one counts as not given."""
         sent = {name: text for name in kind.model_fields if (text := self.text(name).strip())}
@@ -86,6 +98,17 @@ class RequestContext:
         state: ModelState | None = self.call(read_model, name) if name else None
         menu = self.call(list_models, "", _MODELS_IN_MENU).items
         return self.fragment(template, state=state, menu=menu, **values)
+
+    def page_with_errors(
+        self, template: str, name: str, error: InvalidRequest, /, **values: Any
+    ) -> Response:
+        """A form that filters a page stays in view, with what is wrong in it."""
+        if self.wants_fragment:
+            response = self.fragment("parts/filter_errors.html", errors=error.errors)
+        else:
+            response = self.page(template, name, errors=error.errors, **values)
+        response.status_code = problem_of(error)["status"]
+        return response
 
     def go_to(self, url: str) -> Response:
         if self.wants_fragment:

@@ -9,7 +9,6 @@ from pydantic import BaseModel
 
 from scorewright.errors import ErrorDetail
 from scorewright.scoring.result import Decision
-from scorewright_service.console.filter_forms import page_with_errors
 from scorewright_service.console.guard import pages
 from scorewright_service.console.links import ROOT, link, model_link
 from scorewright_service.console.request_context import RequestContext, TheContext
@@ -48,7 +47,7 @@ def search(context: TheContext, name: str) -> Response:
     try:
         wanted = Filter(model=name, ignore_case_and_spaces=True, **dict(context.read(_Search)))
     except InvalidRequest as error:
-        return page_with_errors(context, "decisions.html", name, error, **shown)
+        return context.page_with_errors("decisions.html", name, error, **shown)
     if context.request.method == "POST" and wanted.reference is None:
         return context.go_to(model_link(name, "decisions", **filters))
     found = context.call(decisions.search, wanted, context.text("cursor"), _A_PAGE)

@@ -5,11 +5,9 @@ from typing import Annotated
 from fastapi import Depends, Response
 from pydantic import BaseModel
 
-from scorewright.errors import ErrorDetail
-from scorewright_service.console.filter_forms import page_with_errors
 from scorewright_service.console.guard import pages
 from scorewright_service.console.links import model_link
-from scorewright_service.console.request_context import RequestContext, TheContext
+from scorewright_service.console.request_context import TheContext
 from scorewright_service.errors import InvalidRequest
 from scorewright_service.fields import VersionNumber, VersionPeriod
 from scorewright_service.store.models import ModelState
@@ -34,8 +32,8 @@ def page(context: TheContext, name: str) -> Response:
     try:
         period = context.read(VersionPeriod)
     except InvalidRequest as error:
-        return page_with_errors(
-            context, "monitoring.html", name, error, versions=versions, found=None
+        return context.page_with_errors(
+            "monitoring.html", name, error, versions=versions, found=None
         )
     state = context.call(read_model, name)
     if not (period.version or state.active_version):
@@ -87,14 +85,6 @@ def upload_outcomes(
 @router.post("/challenger")
 def set_challenger(context: TheContext, name: str) -> Response:
     number = context.read(_Challenge).challenger
-    context.call(activation.set_challenger, name, number, _share(context) if number else None)
+    share = context.share("share", "Share") if number else None
+    context.call(activation.set_challenger, name, number, share)
     return context.go_to(model_link(name, "monitoring"))
-
-
-def _share(context: RequestContext) -> float:
-    try:
-        if 0 <= (percent := float(context.text("share").strip().removesuffix("%") or 0)) <= 100:
-            return percent / 100
-    except ValueError:
-        pass
-    raise InvalidRequest([ErrorDetail("share", "write the share as a percentage from 0 to 100")])

@@ -2,9 +2,7 @@
 
 from typing import Annotated, Any
 
-import msgspec
 from fastapi import Path, Query, Response
-from pydantic import BaseModel
 
 from scorewright.errors import DataError, ErrorDetail
 from scorewright_service.access import ASSESSORS, EDITORS
@@ -42,16 +40,15 @@ _ENTRIES_A_PAGE = 50
 _FILES_OFFERED = 50
 
 
-class _Suspension(BaseModel):
-    suspended: bool
+class _Sent(Commented):
+    """Each of the forms sends some of these."""
 
-
-class _Restored(BaseModel):
     version: VersionNumber | None = None
-
-
-class _Compared(BaseModel):
     compared_with: int | None = None
+
+
+class _Suspension(Commented):
+    suspended: bool
 
 
 @router.get("/release")
@@ -89,7 +86,7 @@ def impact(context: TheContext, name: str, number: VersionNumber | None = None) 
     try:
         found = context.call(checks_and_impact.impact, name, number, selection)
     except DataError as error:
-        return context.fragment("parts/advice.html", parts=msgspec.to_builtins(error.parts))
+        return context.fragment("parts/advice.html", parts=error.parts)
     return context.fragment("parts/impact.html", impact=found, of_log=not dataset)
 
 
@@ -101,9 +98,9 @@ def outcome_choice(context: TheContext, dataset: str = "") -> Response:
 
 @router.post("/versions")
 def submit(context: TheContext, name: str) -> Response:
-    comment, compared_with = context.read(Commented).comment, context.read(_Compared).compared_with
+    sent, etag = context.read(_Sent), context.text("etag")
     try:
-        version = context.call(versions.freeze, name, comment, context.text("etag"), compared_with)
+        version = context.call(versions.freeze, name, sent.comment, etag, sent.compared_with)
     except Stale:
         raise Stale(
             "the draft has changed since this page was loaded; "
@@ -120,7 +117,7 @@ def submit(context: TheContext, name: str) -> Response:
 @router.post("/draft/restore")
 def restore(context: TheContext, name: str) -> Response:
     """A copy of a version, or without one, of the active version."""
-    context.call(drafts.restore_draft, name, context.read(_Restored).version, context.text("etag"))
+    context.call(drafts.restore_draft, name, context.read(_Sent).version, context.text("etag"))
     return context.go_to(model_link(name, "release"))
 
 
@@ -143,16 +140,16 @@ def version(context: TheContext, name: str, number: Number) -> Response:
 
 @router.post("/versions/{number}/approval")
 def approve(context: TheContext, name: str, number: Number) -> Response:
-    context.call(versions.approve, name, number, context.read(_Compared).compared_with)
+    context.call(versions.approve, name, number, context.read(_Sent).compared_with)
     return _show(context, name, number)
 
 
 @router.post("/versions/{number}/activation")
 def activate(context: TheContext, name: str, number: Number) -> Response:
-    comment, compared_with = context.read(Commented).comment, context.read(_Compared).compared_with
-    if not comment and context.call(versions.read_version, name, number).was_active:
+    sent = context.read(_Sent)
+    if not sent.comment and context.call(versions.read_version, name, number).was_active:
         raise InvalidRequest([ErrorDetail("comment", "say why you are going back to this version")])
-    context.call(activation.activate, name, number, comment, compared_with)
+    context.call(activation.activate, name, number, sent.comment, sent.compared_with)
     return _show(context, name, number)
 
 
@@ -176,8 +173,8 @@ def delete_model(context: TheContext, name: str) -> Response:
 
 @router.post("/suspension")
 def suspend(context: TheContext, name: str) -> Response:
-    suspended, comment = context.read(_Suspension).suspended, context.read(Commented).comment
-    context.call(activation.set_suspended, name, suspended, comment)
+    sent = context.read(_Suspension)
+    context.call(activation.set_suspended, name, sent.suspended, sent.comment)
     return context.go_to(model_link(name, "release"))
 
 

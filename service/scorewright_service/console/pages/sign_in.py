@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 
 from fastapi import Response
 
-from scorewright_service.console.guard import SIGN_IN, SIGN_ON, cookie_name, pages
+from scorewright_service.console.guard import SIGN_IN, SIGN_ON, cookie_name, pages, set_cookie
 from scorewright_service.console.links import ROOT
 from scorewright_service.console.request_context import RequestContext, TheContext
 from scorewright_service.settings import SIGNED_ON
@@ -34,7 +34,8 @@ async def begin_sign_on(context: TheContext) -> Response:
     secret, destination = sessions.new_token(), quote(context.destination, safe="")
     response = context.go_to(await sign_on.authorization_url(context.service, secret))
     flow = f"{secret}.{destination if len(destination) <= _MAX_DESTINATION else ''}"
-    _set_flow_cookie(context, response, flow, _FLOW_SECONDS)
+    secure = _returns_over_https(context)
+    set_cookie(response, _FLOW_COOKIE, flow, _FLOW_SECONDS, SIGNED_ON, secure=secure)
     return response
 
 
@@ -47,7 +48,7 @@ async def finish_sign_on(context: TheContext) -> Response:
     person = await sign_on.finish(context.service, secret, context.fields)
     token = await asyncio.to_thread(sessions.begin_signed_on_session, context.service, person)
     response = await _enter(context, token)
-    _set_flow_cookie(context, response, "", 0)
+    set_cookie(response, _FLOW_COOKIE, "", 0, SIGNED_ON, secure=context.is_https)
     return response
 
 
@@ -66,18 +67,6 @@ async def _enter(context: RequestContext, token: str) -> Response:
     is_own_page = re.fullmatch(rf"{re.escape(prefixed(ROOT))}/[!-~]*", context.destination)
     leaves = ".." in re.split(r"[/\\]", path.lower().replace("%2e", ".").partition("#")[0])
     return context.go_to(context.destination if is_own_page and not leaves else prefixed("/"))
-
-
-def _set_flow_cookie(context: RequestContext, response: Response, flow: str, seconds: int) -> None:
-    response.set_cookie(
-        cookie_name(_FLOW_COOKIE),
-        flow,
-        seconds,
-        path=prefixed(SIGNED_ON),
-        secure=_returns_over_https(context),
-        httponly=True,
-        samesite="lax",
-    )
 
 
 def _returns_over_https(context: RequestContext) -> bool:

@@ -3,12 +3,11 @@
 from contextlib import suppress
 from typing import Any
 
-import msgspec
 from fastapi import Response
 from pydantic import BaseModel
 
 from scorewright.document.training import CAUTIONS
-from scorewright.errors import DataError, ScorewrightError
+from scorewright.errors import DataError
 from scorewright_service.access import EDITORS
 from scorewright_service.console.guard import pages
 from scorewright_service.console.job_form import as_typed, read_request
@@ -64,7 +63,7 @@ def upload(
     try:
         dataset = context.call(datasets.upload, name, content, encoding.strip() or None)
     except DataError as error:
-        return _refusal(context, error)
+        return context.fragment("parts/advice.html", problem_of(error)["status"], parts=error.parts)
     return Response(dataset.id, 201, media_type="text/plain")
 
 
@@ -166,9 +165,3 @@ def _outcome(
 def _texts(labels: Labels) -> list[str]:
     several = labels if isinstance(labels, list) else [] if labels is None else [labels]
     return [str(label).lower() for label in several]
-
-
-def _refusal(context: RequestContext, error: ScorewrightError) -> Response:
-    """With the option that it recommends named as the form names it."""
-    parts = msgspec.to_builtins(error.parts)
-    return context.fragment("parts/advice.html", problem_of(error)["status"], parts=parts)
