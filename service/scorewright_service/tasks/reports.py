@@ -55,18 +55,13 @@ def on_log(database: Database, wanted: Filter, groups: Ids | None = None) -> str
 
 
 def on_file(
-    database: Database,
-    name: str,
-    version: int,
-    file: bytes,
-    encoding: str | None,
-    target: str,
-    options: dict[str, Any],
+    database: Database, /, name: str, version: int, file: bytes, target: str, **options: Any
 ) -> str:
     from scorewright.analysis.report import validation_report
     from scorewright.tables.reading import read_table
 
     model = Model(database.read(existing.document, name, version))
+    encoding = options.pop("encoding", None)
     table = read_table(file, expect=[target, *model.document.asked_inputs], encoding=encoding)
     source = f"an uploaded file, SHA-256 {hashlib.sha256(file).hexdigest()}"
     return validation_report(model, table, target, source=source, version=version, **options)

@@ -13,6 +13,7 @@ from scorewright.errors import DataError
 from scorewright.scoring.result import DECISIONS
 from scorewright_service.access import AUDITORS, MODEL_READERS, Caller
 from scorewright_service.errors import Conflict
+from scorewright_service.fields import VersionPeriod
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import (
     decision_search,
@@ -57,19 +58,13 @@ class Report(NamedTuple):
 
 
 def monitor_version(
-    service: Service,
-    caller: Caller,
-    name: str,
-    version: int | None = None,
-    since: datetime | None = None,
-    until: datetime | None = None,
+    service: Service, caller: Caller, name: str, period: VersionPeriod
 ) -> Monitored:
     """By default the active version, over its whole life."""
     caller.require(MODEL_READERS)
-    version = service.database.read(_version, name, version)
-    wanted = Filter(name, version, since=since, until=until)
-    _record_if_few(service, caller, wanted)
-    return figures(service, wanted, in_groups=not caller.may(AUDITORS))
+    return figures(
+        service, _wanted(service, caller, name, period), in_groups=not caller.may(AUDITORS)
+    )
 
 
 def figures(service: Service, wanted: Filter, *, in_groups: bool = False) -> Monitored:
@@ -115,12 +110,15 @@ def figures(service: Service, wanted: Filter, *, in_groups: bool = False) -> Mon
     )
 
 
-def _record_if_few(service: Service, caller: Caller, wanted: Filter) -> None:
+def _wanted(service: Service, caller: Caller, name: str, period: VersionPeriod) -> Filter:
     """An auditor's figures of a few applicants count as a read of their records."""
+    version = service.database.read(_version, name, period.version)
+    wanted = Filter(name, version, since=period.since, until=period.until)
     if caller.may(AUDITORS):
         ids = service.database.read(decision_search.find_ids, wanted, "", GROUP_SIZE)
         if len(ids) < GROUP_SIZE:
             record_read(service, caller, "monitoring", ids)
+    return wanted
 
 
 def _side_by_side(connection: Connection, wanted: Filter, in_groups: bool) -> SideBySide | None:
@@ -142,19 +140,11 @@ def _side_by_side(connection: Connection, wanted: Filter, in_groups: bool) -> Si
     return None if is_few and in_groups else side_by_side(*sides)
 
 
-def report_on_log(
-    service: Service,
-    caller: Caller,
-    name: str,
-    version: int | None = None,
-    since: datetime | None = None,
-    until: datetime | None = None,
-) -> Report:
+def report_on_log(service: Service, caller: Caller, name: str, period: VersionPeriod) -> Report:
     """The validation report, on the version's logged decisions and outcomes."""
     caller.require(MODEL_READERS)
-    version = service.database.read(_version, name, version)
-    wanted, groups = Filter(name, version, since=since, until=until), None
-    _record_if_few(service, caller, wanted)
+    wanted, groups = _wanted(service, caller, name, period), None
+    version = wanted.version or 0
     if not caller.may(AUDITORS):
         groups = service.database.read(whole_groups, name, version, wanted.ids)
     if groups and groups.start == groups.stop:
@@ -166,21 +156,12 @@ def report_on_log(
 
 
 def report_on_file(
-    service: Service,
-    caller: Caller,
-    name: str,
-    version: int | None,
-    file: bytes,
-    target: str,
-    *,
-    encoding: str | None = None,
-    **options: Any,
+    service: Service, caller: Caller, name: str, file: bytes, version: int | None, **options: Any
 ) -> Report:
     """What `scorewright report` writes with these options. The file is not kept."""
     caller.require(MODEL_READERS)
     version = service.database.read(_version, name, version)
-    arguments = name, version, file, encoding, target, options
-    return Report(name, version, service.tasks.run(reports.on_file, *arguments))
+    return Report(name, version, service.tasks.run(reports.on_file, name, version, file, **options))
 
 
 def _version(connection: Connection, name: str, chosen: int | None) -> int:

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from scorewright_service.access import Caller, Role
+from scorewright_service.fields import VersionPeriod
 from scorewright_service.identities import signed_on_name
 from scorewright_service.store import reads
 from scorewright_service.store.database import DatabaseUnavailable
@@ -13,7 +14,7 @@ from scorewright_service.usecases.monitoring import monitor_version
 from tests.service.audit.books import findings
 from tests.service.console.visitor import Visitor
 from tests.service.harness import SCORE, item
-from tests.service.records.logbook import ADMIN, applicants, log, on_day
+from tests.service.records.logbook import ADMIN, applicants, log, on_day, period
 
 
 def test_every_way_to_a_record_is_recorded_with_who_and_when(database, server, monkeypatch):
@@ -79,10 +80,10 @@ def test_monitoring_of_a_few_applicants_is_recorded_and_is_for_auditors_alone(se
     log(service, applicants(20), on_day(0))
     [only] = log(service, applicants(1), on_day(2))
     both = Caller("both", frozenset({Role.EDITOR, Role.UNDERWRITER}))
-    assert monitor_version(service, both, "loan", since=on_day(1)).withheld == 1
-    assert monitor_version(service, ADMIN, "loan").withheld == 0
+    assert monitor_version(service, both, "loan", period(on_day(1))).withheld == 1
+    assert monitor_version(service, ADMIN, "loan", VersionPeriod()).withheld == 0
     raise_alarms(service)
     assert service.database.read(reads.page, None, None, "", 10) == []
-    assert monitor_version(service, ADMIN, "loan", since=on_day(1)).withheld == 0
+    assert monitor_version(service, ADMIN, "loan", period(on_day(1))).withheld == 0
     [read] = service.database.read(reads.page, None, None, "", 10)
     assert (read.reader, read.action, read.decisions) == ("admin", "monitoring", [only.id])

@@ -4,6 +4,7 @@ import random
 from datetime import UTC, date, datetime, timedelta
 
 from scorewright_service.access import Caller, Role
+from scorewright_service.fields import VersionPeriod
 from scorewright_service.runtime.live_models import ActiveModel
 from scorewright_service.runtime.storing import store_together
 from scorewright_service.runtime.submission import Item, Submission, score_together
@@ -19,6 +20,11 @@ DECLINED = APPROVED | {"amount": 20_000}
 
 def on_day(days):
     return START + timedelta(days=days)
+
+
+def period(since=None, until=None):
+    """Of version 1."""
+    return VersionPeriod.model_construct(version=1, since=since, until=until)
 
 
 def applicants(count, seed=0):

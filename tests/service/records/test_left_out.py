@@ -3,6 +3,7 @@
 import pytest
 
 from scorewright.errors import DataError
+from scorewright_service.fields import VersionPeriod
 from scorewright_service.governance import steps
 from scorewright_service.governance.task_requests import JobRequest, Selection
 from scorewright_service.runtime.submission import Item
@@ -58,11 +59,11 @@ def logged_table(service):
 
 def test_monitoring_keeps_loans_never_granted_apart(service):
     made = fill(service)
-    found = monitor_version(service, ADMIN, "loan")
+    found = monitor_version(service, ADMIN, "loan", VersionPeriod())
     assert (found.outcomes.loans, found.outcomes.defaults) == (3, 0)
     assert (found.never_granted.outcomes, found.never_granted.defaults) == (4, 4)
     review_decision(service, ADMIN, made[4].id, "approve", "Paid out after all")
-    found = monitor_version(service, ADMIN, "loan")
+    found = monitor_version(service, ADMIN, "loan", VersionPeriod())
     assert (found.outcomes.defaults, found.never_granted.outcomes) == (1, 3)
 
 

@@ -10,6 +10,7 @@ from scorewright.analysis.tally import Tallier
 from scorewright.errors import DataError
 from scorewright.tables.frames import to_polars
 from scorewright_service.access import Caller, Role
+from scorewright_service.fields import VersionPeriod
 from scorewright_service.runtime.rollups import RollUps
 from scorewright_service.runtime.submission import Item
 from scorewright_service.store import decisions, outcomes, tallies
@@ -23,7 +24,16 @@ from scorewright_service.usecases.publishing import publish
 from scorewright_service.usecases.reviews import review_decision
 from tests.service.faults.rig import Load, logged, prepare, replica
 from tests.service.harness import count, eventually, loan
-from tests.service.records.logbook import ADMIN, APPROVED, DAY, START, applicants, log, on_day
+from tests.service.records.logbook import (
+    ADMIN,
+    APPROVED,
+    DAY,
+    START,
+    applicants,
+    log,
+    on_day,
+    period,
+)
 
 pytestmark = pytest.mark.usefixtures("short_spans")
 
@@ -34,7 +44,7 @@ def assert_counts(service, made, since=None, until=None):
     batch = model.read([json.loads(each.application) for each in made])
     protected = [json.loads(each.protected) for each in made]
     expected = monitor(model.document, Tallier(model).count(batch, model.decide(batch), protected))
-    found = monitor_version(service, ADMIN, "loan", 1, since, until)
+    found = monitor_version(service, ADMIN, "loan", period(since, until))
     for field in expected.__struct_fields__:
         assert getattr(found, field) == getattr(expected, field), field
     return found
@@ -85,13 +95,13 @@ def test_an_editor_gets_whole_groups_so_that_no_subtraction_leaves_one_applicant
     made = [log(service, [item], on_day(n))[0] for n, item in enumerate(applicants(67))]
 
     def assert_shows(group, since=None, until=None):
-        period = [day and on_day(day) for day in (since, until)]
-        found = monitor_version(service, editor, "loan", 1, *period)
-        exact = monitor_version(service, ADMIN, "loan", 1, *period)
+        asked = period(*(day and on_day(day) for day in (since, until)))
+        found = monitor_version(service, editor, "loan", asked)
+        exact = monitor_version(service, ADMIN, "loan", asked)
         assert found.volumes == exact.volumes
         assert found.withheld == exact.volumes.decisions - len(group)
         days = (group[0].decided_at, group[-1].decided_at + timedelta(hours=1)) if group else ()
-        same = monitor_version(service, ADMIN, "loan", 1, *(days or [on_day(99)]))
+        same = monitor_version(service, ADMIN, "loan", period(*(days or [on_day(99)])))
         for field in ("scores", "input_drift", "rules", "match_index", "outcomes", "fairness"):
             assert getattr(found, field) == getattr(same, field), field
 
@@ -106,7 +116,7 @@ def test_an_editor_gets_whole_groups_so_that_no_subtraction_leaves_one_applicant
     assert_shows([], None, 20)
     assert_shows(made[19:59])
     with pytest.raises(DataError, match="too few decisions"):
-        report_on_log(service, editor, "loan", 1, on_day(30), on_day(31))
+        report_on_log(service, editor, "loan", period(on_day(30), on_day(31)))
     groups = service.database.read(whole_groups, "loan", 1, Ids())
     assert "40 rows from" in reports.on_log(service.database, Filter("loan", 1), groups)
 
@@ -119,7 +129,7 @@ def test_stored_tallies_spare_the_reading_of_applications(service, monkeypatch):
     model, read = service.models.version("loan", 1), []
     real = model.read
     monkeypatch.setattr(model, "read", lambda rows, days: read.extend(rows) or real(rows, days))
-    assert monitor_version(service, ADMIN, "loan").volumes.decisions == 399
+    assert monitor_version(service, ADMIN, "loan", VersionPeriod()).volumes.decisions == 399
     assert 0 < len(read) <= 3 * 20
 
 
@@ -132,7 +142,7 @@ def test_monitoring_counts_the_answers_that_were_given(service):
         connection.execute(
             log_table.update().where(log_table.c.id == made[0].id), {"answer": changed}
         )
-    highest = monitor_version(service, ADMIN, "loan").scores[-1]
+    highest = monitor_version(service, ADMIN, "loan", VersionPeriod()).scores[-1]
     assert (highest.low, highest.rows) == (1000, 1)
 
 
@@ -146,7 +156,7 @@ def test_reviews_outcomes_and_suspensions_are_counted(service):
         review_decision(service, ADMIN, reviewed.id, verdict, "Seen")
         verdicts[reviewed.id] = verdict
     known, defaulted = of_granted(made, verdicts)
-    found = monitor_version(service, ADMIN, "loan")
+    found = monitor_version(service, ADMIN, "loan", VersionPeriod())
     assert found.volumes.reviews == Reviews(1, 0, 1, 1)
     assert found.volumes.approved == sum(each.decision == "approve" for each in made)
     assert (found.outcomes.loans, found.outcomes.defaults) == (len(known), sum(defaulted))
@@ -155,9 +165,9 @@ def test_reviews_outcomes_and_suspensions_are_counted(service):
 
     erase_applicant(service, ADMIN, reviewed.reference)
     erase_applicant(service, ADMIN, next(d for d in known if d.id not in verdicts).reference)
-    found = monitor_version(service, ADMIN, "loan")
+    found = monitor_version(service, ADMIN, "loan", VersionPeriod())
     assert (found.volumes.reviews, found.outcomes.loans) == (Reviews(1, 0, 0, 1), len(known) - 1)
-    later = monitor_version(service, ADMIN, "loan", since=on_day(1))
+    later = monitor_version(service, ADMIN, "loan", period(on_day(1)))
     assert (later.volumes.reviews, later.outcomes.loans) == (Reviews(), 0)
 
 
@@ -168,9 +178,9 @@ def test_a_kill_while_counting_loses_and_doubles_nothing(service, database, data
         eventually(lambda: count(database, tallies.spans), seconds=120)
         server.process.kill()
     decisions = len(logged(database_url))
-    assert monitor_version(service, ADMIN, "loan").volumes.decisions == decisions
+    assert monitor_version(service, ADMIN, "loan", VersionPeriod()).volumes.decisions == decisions
     service.rollups.catch_up()
-    assert monitor_version(service, ADMIN, "loan").volumes.decisions == decisions
+    assert monitor_version(service, ADMIN, "loan", VersionPeriod()).volumes.decisions == decisions
 
 
 def test_the_route_says_what_is_wrong(shared_server):

@@ -34,7 +34,7 @@ def monitor(
     context: Context, name: str, period: Annotated[VersionPeriod, Query()]
 ) -> monitoring.Monitored:
     """By default the active version, over its whole life."""
-    return monitoring.monitor_version(*context, name, **dict(period))
+    return monitoring.monitor_version(*context, name, period)
 
 
 @routes.get("/report", "Write the validation report from the log", MODEL_READERS, 404, 409)
@@ -42,7 +42,7 @@ def report_on_log(
     context: Context, name: str, period: Annotated[VersionPeriod, Query()]
 ) -> HTMLResponse:
     """On the version's logged decisions, and the outcomes that are known."""
-    return report_response(monitoring.report_on_log(*context, name, **dict(period)))
+    return report_response(monitoring.report_on_log(*context, name, period))
 
 
 @routes.post(
@@ -58,4 +58,4 @@ def report_on_file(
     context: Context, name: str, file: TheFile, columns: Annotated[Columns, Query()]
 ) -> HTMLResponse:
     """As `scorewright report`, with the table as the body. The file is not kept."""
-    return report_response(monitoring.report_on_file(*context, name, file=file, **dict(columns)))
+    return report_response(monitoring.report_on_file(*context, name, file, **dict(columns)))

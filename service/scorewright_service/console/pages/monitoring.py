@@ -1,13 +1,13 @@
 """A version's alarms and charts, its validation report, outcomes, and the challenger."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, Response
 from pydantic import BaseModel
 
 from scorewright_service.console.guard import pages
 from scorewright_service.console.links import model_link
-from scorewright_service.console.request_context import TheContext
+from scorewright_service.console.request_context import RequestContext, TheContext
 from scorewright_service.errors import InvalidRequest
 from scorewright_service.fields import VersionNumber, VersionPeriod
 from scorewright_service.store.models import ModelState
@@ -29,25 +29,21 @@ class _Challenge(BaseModel):
 @router.get("/monitoring")
 def page(context: TheContext, name: str) -> Response:
     versions = context.call(list_versions, name, None, _VERSIONS_LISTED).items
+    shown: dict[str, Any] = {"versions": versions, "found": None}
     try:
         period = context.read(VersionPeriod)
     except InvalidRequest as error:
-        return context.page_with_errors(
-            "monitoring.html", name, error, versions=versions, found=None
-        )
+        return context.page_with_errors("monitoring.html", name, error, **shown)
     state = context.call(read_model, name)
-    if not (period.version or state.active_version):
-        return context.page("monitoring.html", name, versions=versions, errors=[], found=None)
-    found = context.call(monitoring.monitor_version, name, **dict(period))
-    return context.page(
-        "monitoring.html",
-        name,
-        versions=versions,
-        errors=[],
-        found=found,
-        document=context.call(compiled_model, name, found.version).document,
-        previous=_previous(state, found),
-    )
+    if period.version or state.active_version:
+        shown |= _monitored(context, name)
+        shown["previous"] = _previous(state, shown["found"])
+    return context.page("monitoring.html", name, errors=[], **shown)
+
+
+def _monitored(context: RequestContext, name: str) -> dict[str, Any]:
+    found = context.call(monitoring.monitor_version, name, context.read(VersionPeriod))
+    return {"found": found, "document": context.call(compiled_model, name, found.version).document}
 
 
 def _previous(state: ModelState, found: monitoring.Monitored) -> int | None:
@@ -61,15 +57,13 @@ def _previous(state: ModelState, found: monitoring.Monitored) -> int | None:
 
 @router.get("/monitoring/summary")
 def summary(context: TheContext, name: str) -> Response:
-    found = context.call(monitoring.monitor_version, name, **dict(context.read(VersionPeriod)))
-    document = context.call(compiled_model, name, found.version).document
-    return context.fragment("parts/monitored_summary.html", found=found, document=document)
+    return context.fragment("parts/monitored_summary.html", **_monitored(context, name))
 
 
 @router.get("/report")
 def report(context: TheContext, name: str) -> Response:
     return report_response(
-        context.call(monitoring.report_on_log, name, **dict(context.read(VersionPeriod)))
+        context.call(monitoring.report_on_log, name, context.read(VersionPeriod))
     )
 
 
