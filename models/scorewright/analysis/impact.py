@@ -4,13 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from scorewright.analysis.changes.requests import request_changes
 from scorewright.analysis.past_applications import PastApplications
-from scorewright.analysis.statistics.offer_changes import OfferChanges
 from scorewright.analysis.statistics.swap_sets import REFUSED, Impact, Side, Swaps
 from scorewright.model import Model
 from scorewright.scoring.batch import Batch
@@ -29,9 +27,8 @@ class Comparison(Swaps):
     """Scores each piece with both models, whose inputs may differ."""
 
     def __init__(self, before: Model, after: Model, *, is_rollback: bool = False) -> None:
-        super().__init__()
+        super().__init__(before.document, after.document)
         self._models, self._is_rollback = (before, after), is_rollback
-        self._offers = OfferChanges(before.document, after.document)
         self._causes: tuple[Counter[str], ...] = Counter(), Counter()
         self._warnings: tuple[Counter[str], ...] = Counter(), Counter()
 
@@ -54,10 +51,6 @@ class Comparison(Swaps):
 
         self._add_batches([read_batch(model, frame) for model in self._models], defaulted, ids)
 
-    def impact(self) -> Impact:
-        grades, offers = self._offers.grade_moves(), self._offers.offer_changes()
-        return msgspec.structs.replace(super().impact(), grades=grades, offers=offers)
-
     def _add_batches(
         self, batches: Sequence[Batch], defaulted: ArrayLike | None, ids: Sequence[str] | None
     ) -> None:
@@ -72,7 +65,7 @@ class Comparison(Swaps):
         self.add_results(sides[0], sides[1], defaulted, ids)
         before, after = (side.answer for side in sides)
         accepted = (before != REFUSED) & (after != REFUSED)
-        self._offers.add([model.document for model in self._models], scored, accepted)
+        self.offers.add([model.document for model in self._models], scored, accepted)
         flipped = (before != after) & accepted
         for own, other, counts in zip(warnings, warnings[::-1], self._warnings, strict=True):
             for warning, raised in own.items():

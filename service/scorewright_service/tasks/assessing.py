@@ -12,7 +12,6 @@ import numpy as np
 from scorewright import Model
 from scorewright.analysis.checks import Check, check
 from scorewright.analysis.impact import Comparison, Impact, Side, Swaps
-from scorewright.analysis.statistics.offer_changes import OfferChanges
 from scorewright.analysis.statistics.swap_sets import REFUSED
 from scorewright.formats.model_file import parse_text
 from scorewright_service.governance.task_requests import Selection
@@ -83,12 +82,12 @@ def shadow_impact(database: Database, model: str, version: int, selection: Selec
     return _with_left_out(database, shadow.impact(), periods, oldest, selection.limit)
 
 
-class _Shadow:
+class _Shadow(Swaps):
     """Logged decisions, of any champion, beside the challenger's."""
 
     def __init__(self, database: Database, challenger: Model) -> None:
+        super().__init__(challenger.document)
         self._database, self._challenger = database, challenger
-        self._swaps, self._offers = Swaps(), OfferChanges(challenger.document)
         self._champion = cache(
             lambda version: Model(database.read(existing.document, challenger.name, version))
         )
@@ -97,15 +96,11 @@ class _Shadow:
         for version in dict.fromkeys(row.version for row in rows):
             self._add(version, [row for row in rows if row.version == version])
 
-    def impact(self) -> Impact:
-        grades, offers = self._offers.grade_moves(), self._offers.offer_changes()
-        return msgspec.structs.replace(self._swaps.impact(), grades=grades, offers=offers)
-
     def _add(self, version: int, rows: list[Logged]) -> None:
         past = past_applications(self._database, rows)
         after = self._challenger.decide(past.batch_for(self._challenger), reasons=False)
         after.decision[list(after.errors)] = REFUSED
-        self._swaps.add_results(
+        self.add_results(
             Side.of([row.decision for row in rows], [row.score for row in rows]),
             Side(after.decision, after.score),
             np.array([row.defaulted for row in rows], float),
@@ -116,7 +111,7 @@ class _Shadow:
             documents = champion.document, self._challenger.document
             if any(each.grades or each.offers for each in documents):
                 before = champion.decide(past.batch_for(champion), reasons=False)
-                self._offers.add(documents, (before, after), after.decision != REFUSED)
+                self.offers.add(documents, (before, after), after.decision != REFUSED)
 
 
 def _with_left_out(

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from scorewright.analysis.statistics.metrics import Estimate, rate
-from scorewright.analysis.statistics.offer_changes import GradeMove, OfferChange
+from scorewright.analysis.statistics.offer_changes import GradeMove, OfferChange, OfferChanges
 from scorewright.compiled import Floats
+from scorewright.document import Document
 from scorewright.scoring.result import DECISIONS
 
 ANSWERS = (*DECISIONS, "refused")
@@ -98,9 +99,11 @@ class Swaps:
     """Add any number of pieces, then ask for the impact. Memory does not grow with the rows.
 
     `defaulted` is 1, 0, or NaN where the outcome is unknown. `ids` name the rows in examples.
+    Grades and offers are added to `offers`, where the models that gave the answers are known.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *documents: Document) -> None:
+        self.offers = OfferChanges(*documents)
         self._rows, self._known, self._defaults = np.zeros((3, _PAIRS), np.int64)
         self._scored, self._score_sums = np.zeros((2, 2))
         self._shifts = np.zeros(len(_SHIFT_EDGES) + 1, np.int64)
@@ -139,6 +142,8 @@ class Swaps:
             shift=self._shift(),
             swaps=sorted(swaps, key=lambda swap: -swap.rows),
             notes=self._notes(),
+            grades=self.offers.grade_moves(),
+            offers=self.offers.offer_changes(),
         )
 
     def _add_moves(self, moves: Floats) -> None:
