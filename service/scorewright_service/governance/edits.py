@@ -89,7 +89,7 @@ def applied(document: Document, edit: Edit, *, force: bool = False) -> Document:
             document = renamed(document, path, names)
     data = document.to_data()
     changes = [_rebased(change, part_at(data, change.path)) for change in edit.changes]
-    if (theirs := [*gone, *_clashes(data, changes)]) and not force:
+    if (theirs := [*gone, *clashing(data, changes)]) and not force:
         raise EditConflict(theirs)
     # An order that someone else has changed stays theirs.
     for change in [each for each in changes if _is_due(data, each)]:
@@ -140,7 +140,7 @@ def _stretches(before: list[Any], after: list[Any]) -> list[tuple[int, int, list
     return [(start, end, after[at:to]) for step, start, end, at, to in steps if step != "equal"]
 
 
-def _clashes(data: dict[str, Any], changes: Iterable[PartChange]) -> Iterator[PartChange]:
+def clashing(data: dict[str, Any], changes: Iterable[PartChange]) -> Iterator[PartChange]:
     for path, before, after in changes:
         if path[-1] != ORDER and (now := part_at(data, path)) not in (before, after):
             yield PartChange(path, before, now)

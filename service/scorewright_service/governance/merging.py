@@ -1,10 +1,12 @@
 """Bringing a job's result together with the edits that were made while it ran."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from scorewright.document import Document, parse_document
+from scorewright.document import Document
 from scorewright.errors import ModelError
 from scorewright_service.errors import Conflict
+from scorewright_service.governance.edits import Edit, PartChange, Path, applied, clashing, part_at
 
 _BY_ENTRY = ("inputs", "factors", "offers", "rules")
 
@@ -27,34 +29,22 @@ def merge(base: Document, edited: Document, result: Document) -> Document:
         for basis, section in _DEPENDENT
         if theirs.get(basis) != was.get(basis) and ours.get(section) != was.get(section)
     ]
-    merged = _merged(was, theirs, ours, "", clashes)
+    edit = Edit(list(_changes(was, ours)))
+    for (section, *entry), _, _ in clashing(theirs, edit.changes):
+        clashes.append(f"the {section[:-1]} `{entry[0]}`" if entry else f"`{section}`")
     if clashes:
         places = ", ".join(dict.fromkeys(clashes))
         raise Conflict(f"the result clashes with edits made meanwhile to {places}")
     try:
-        return parse_document(merged)
+        return applied(edited, edit)
     except ModelError as error:
         cause = error.errors[0].message
         raise Conflict(f"the result does not fit the edits made meanwhile: {cause}") from None
 
 
-def _merged(
-    was: dict[str, Any],
-    theirs: dict[str, Any],
-    ours: dict[str, Any],
-    prefix: str,
-    clashes: list[str],
-) -> dict[str, Any]:
-    merged: dict[str, Any] = {}
-    for key in theirs | ours:
-        old, edited, learned = was.get(key), theirs.get(key), ours.get(key)
-        if not prefix and key in _BY_ENTRY:
-            entries = _merged(old or {}, edited or {}, learned or {}, f"the {key[:-1]} ", clashes)
-            merged[key] = None if key in ("factors", "offers") and not entries else entries
-        elif edited == old:
-            merged[key] = learned
-        elif learned in (old, edited):
-            merged[key] = edited
-        else:
-            clashes.append(f"{prefix}`{key}`")
-    return {key: value for key, value in merged.items() if value is not None}
+def _changes(was: dict[str, Any], now: dict[str, Any]) -> Iterator[PartChange]:
+    """Of whole entries and sections, since a job fits the parts of one together."""
+    paths: list[Path] = [(key,) for key in was | now if key not in _BY_ENTRY]
+    paths += [(key, name) for key in _BY_ENTRY for name in was.get(key, {}) | now.get(key, {})]
+    changes = (PartChange(path, part_at(was, path), part_at(now, path)) for path in paths)
+    return (change for change in changes if change.before != change.after)
