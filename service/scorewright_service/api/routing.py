@@ -26,7 +26,7 @@ Endpoint = Callable[..., Any]
 class Routes:
     """The routes under one prefix. Each is declared with `get`, `post`, `put` or `delete`:
 
-        @routes.get("/{id}", "Read a job", MODEL_READERS, 404)
+        @routes.get("/{id}", "Read a job", MODEL_READERS)
         def read_job(context: Context, id: str) -> Job:
             return jobs.read_job(*context, id)
 
@@ -59,8 +59,9 @@ class Routes:
         """`roles` are those that the use case requires, and `problems` its own error statuses.
 
         `or_status` is a second status of success, and `takes` describes a body that is not a
-        pydantic model.
+        pydantic model. A URL with a parameter can always answer 404.
         """
+        problems += (404,) if "{" in self.router.prefix + path else ()
 
         def add(function: Endpoint) -> Endpoint:
             annotation = function.__annotations__["return"]

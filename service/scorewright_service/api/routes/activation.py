@@ -28,30 +28,30 @@ class Challenge(Choice):
     )
 
 
-@routes.put("/active", "Activate a version, or roll back", APPROVERS, 404, 409)
+@routes.put("/active", "Activate a version, or roll back", APPROVERS, 409)
 def activate(context: Context, name: str, body: Activation) -> ModelState:
     """409 if it is not approved, its approval is stale, or `compared_with` is not active."""
     return activation.activate(*context, name, body.version, body.comment, body.compared_with)
 
 
 @routes.put(
-    "/challenger", "Have a version score live traffic beside the active one", APPROVERS, 404, 409
+    "/challenger", "Have a version score live traffic beside the active one", APPROVERS, 409
 )
 def set_challenger(context: Context, name: str, body: Challenge) -> ModelState:
     """With a `share`, 409 if it is not approved, or cannot read the active version's requests."""
     return activation.set_challenger(*context, name, body.version, body.share)
 
 
-@routes.delete("/challenger", "Remove the challenger", APPROVERS, 404)
+@routes.delete("/challenger", "Remove the challenger", APPROVERS)
 def remove_challenger(context: Context, name: str) -> ModelState:
     return activation.set_challenger(*context, name, None)
 
 
-@routes.put("/suspension", "Suspend a model, so that it refers everything", APPROVERS, 404)
+@routes.put("/suspension", "Suspend a model, so that it refers everything", APPROVERS)
 def suspend(context: Context, name: str, body: Commented | None = None) -> ModelState:
     return activation.set_suspended(*context, name, True, body.comment if body else "")
 
 
-@routes.delete("/suspension", "End a suspension", APPROVERS, 404)
+@routes.delete("/suspension", "End a suspension", APPROVERS)
 def resume(context: Context, name: str) -> ModelState:
     return activation.set_suspended(*context, name, False)

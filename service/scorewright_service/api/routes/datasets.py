@@ -48,17 +48,17 @@ def list_datasets(context: Context, cursor: Cursor = "", limit: Limit = 100) -> 
     return datasets.list_datasets(*context, cursor, limit)
 
 
-@routes.get("/{id}", "Read what a data set holds", MODEL_READERS, 404)
+@routes.get("/{id}", "Read what a data set holds", MODEL_READERS)
 def read_dataset(context: Context, id: str) -> Dataset:
     return datasets.read_dataset(*context, id)
 
 
-@routes.get("/{id}/outcomes", "Count the values of an outcome column", ASSESSORS, 404, 409)
+@routes.get("/{id}/outcomes", "Count the values of an outcome column", ASSESSORS, 409)
 def outcome_values(context: Context, id: str, column: str) -> OutcomeValues:
     return datasets.outcome_values(*context, id, column)
 
 
-@routes.delete("/{id}", "Delete a data set", EDITORS, 404, status=204)
+@routes.delete("/{id}", "Delete a data set", EDITORS, status=204)
 def delete_dataset(context: Context, id: str) -> None:
     datasets.delete_dataset(*context, id)
 

@@ -100,25 +100,25 @@ def export_decisions(context: LargeAnswer, export: Annotated[Export, Query()]) -
     )
 
 
-@routes.get("/{id}", "Read a decision", DECISION_READERS, 404)
+@routes.get("/{id}", "Read a decision", DECISION_READERS)
 def read_decision(context: Context, id: str) -> LoggedDecisionResponse:
     """The result as it was sent, with its application. A scorer may read only its own."""
     return json_response(decision_formats.decision_json(decisions.read_decision(*context, id)))
 
 
-@routes.post("/{id}/replay", "Replay a decision", AUDITORS, 404, 410)
+@routes.post("/{id}/replay", "Replay a decision", AUDITORS, 410)
 def replay(context: Context, id: str) -> decisions.Replay:
     """Score the stored application with the stored version, and compare. It decides nothing."""
     return decisions.replay(*context, id)
 
 
-@routes.get("/{id}/explanation", "Explain a decision", DECISION_READERS, 404, 410)
+@routes.get("/{id}/explanation", "Explain a decision", DECISION_READERS, 410)
 def explain(context: Context, id: str) -> Explanation:
     """Each input's degrees, each rule's strength, the output set and the contributions."""
     return decisions.explain_decision(*context, id)
 
 
-@routes.get("/{id}/remedies", "Find what would change a decision", DECISION_READERS, 404, 410)
+@routes.get("/{id}/remedies", "Find what would change a decision", DECISION_READERS, 410)
 def find_remedies(context: Context, id: str) -> Remedies:
     """The smallest changes to `changeable` inputs that reach approval, each verified."""
     return decisions.find_remedies(*context, id)

@@ -80,11 +80,11 @@ def _add_routes(url: str, part: str, locate: Callable[..., Path] | None = None) 
     Where = Annotated[Path, Depends(locate or _locator(url))]
     takes = _TAKES_RULE if url.startswith("/rules/") else TAKES_TEXT
 
-    @routes.get(url, f"Read {part}", EDITORS, 404)
+    @routes.get(url, f"Read {part}", EDITORS)
     def read_part(context: Context, response: Response, name: str, path: Where) -> Any:
         return _part(response, drafts.read_draft(*context, name), path)
 
-    @routes.put(url, f"Set {part}", EDITORS, 404, 412, 428, or_status=201, takes=takes)
+    @routes.put(url, f"Set {part}", EDITORS, 412, 428, or_status=201, takes=takes)
     def put_part(
         context: Context, response: Response, name: str, path: Where, text: TheFile, etag: IfMatch
     ) -> Any:
@@ -92,7 +92,7 @@ def _add_routes(url: str, part: str, locate: Callable[..., Path] | None = None) 
         response.status_code = 201 if is_new else 200
         return _part(response, draft, path)
 
-    @routes.delete(url, f"Remove {part}", EDITORS, 404, 412, 428, status=204)
+    @routes.delete(url, f"Remove {part}", EDITORS, 412, 428, status=204)
     def delete_part(context: Context, name: str, path: Where, etag: IfMatch) -> Response:
         draft = drafts.delete_part(*context, name, path, etag)
         return with_etag(Response(status_code=204), draft.etag)

@@ -51,22 +51,20 @@ def create_model(context: Context, text: TheFile, yaml: WantsYaml) -> DocumentRe
     return response
 
 
-@routes.get("/{name}/draft", "Read the draft", EDITORS, 404)
+@routes.get("/{name}/draft", "Read the draft", EDITORS)
 def read_draft(context: Context, name: str, yaml: WantsYaml) -> DocumentResponse:
     """Every change to the draft needs the `ETag` of this answer in `If-Match`."""
     return _response(drafts.read_draft(*context, name), yaml)
 
 
-@routes.put("/{name}/draft", "Replace the draft", EDITORS, 404, 412, 413, 428, takes=TAKES_TEXT)
+@routes.put("/{name}/draft", "Replace the draft", EDITORS, 412, 413, 428, takes=TAKES_TEXT)
 def replace_draft(
     context: Context, name: str, text: TheFile, etag: IfMatch, yaml: WantsYaml
 ) -> DocumentResponse:
     return _response(drafts.replace_draft(*context, name, parse_text(text), etag), yaml)
 
 
-@routes.post(
-    "/{name}/draft/restore", "Make the draft a copy of a version", EDITORS, 404, 409, 412, 428
-)
+@routes.post("/{name}/draft/restore", "Make the draft a copy of a version", EDITORS, 409, 412, 428)
 def restore_draft(
     context: Context, name: str, etag: IfMatch, yaml: WantsYaml, body: Restoration | None = None
 ) -> DocumentResponse:
@@ -75,37 +73,33 @@ def restore_draft(
     return _response(drafts.restore_draft(*context, name, version, etag), yaml)
 
 
-@routes.get(
-    "/{name}/draft/status", "Read how the draft differs from the active version", ASSESSORS, 404
-)
+@routes.get("/{name}/draft/status", "Read how the draft differs from the active version", ASSESSORS)
 def draft_status(context: Context, name: str) -> DraftStatus:
     return drafts.draft_status(*context, name)
 
 
-@routes.get("/{name}/draft/changes", "Read in words what the draft would change", ASSESSORS, 404)
+@routes.get("/{name}/draft/changes", "Read in words what the draft would change", ASSESSORS)
 def draft_changes(context: Context, name: str) -> ChangeSummary:
     return summarise(*context, name, None)
 
 
-@routes.get("/{name}/draft/origin", "Read where the draft came from", ASSESSORS, 404)
+@routes.get("/{name}/draft/origin", "Read where the draft came from", ASSESSORS)
 def draft_origin(context: Context, name: str) -> Origin:
     return origin(*context, name, None)
 
 
-@routes.post("/{name}/draft/score", "Try an application on the draft", ASSESSORS, 404)
+@routes.post("/{name}/draft/score", "Try an application on the draft", ASSESSORS)
 def try_application(context: Context, name: str, body: Trial) -> Result:
     """A trial is no decision, and is not logged."""
     return drafts.try_application(*context, name, body.application)
 
 
-@routes.post("/{name}/draft/check", "Check the draft", ASSESSORS, 404)
+@routes.post("/{name}/draft/check", "Check the draft", ASSESSORS)
 def check_draft(context: Context, name: str, body: Selection | None = None) -> Check:
     return checks_and_impact.check(*context, name, None, body or LOGGED)
 
 
-@routes.post(
-    "/{name}/draft/impact", "Compare the draft with the active version", ASSESSORS, 404, 409
-)
+@routes.post("/{name}/draft/impact", "Compare the draft with the active version", ASSESSORS, 409)
 def draft_impact(context: Context, name: str, body: Selection | None = None) -> Impact:
     return checks_and_impact.impact(*context, name, None, body or LOGGED)
 

@@ -46,6 +46,6 @@ def list_holds(context: Context, cursor: Cursor = "", limit: Limit = 100) -> Pag
     return erasure.list_holds(*context, cursor, limit)
 
 
-@routes.delete("/holds/{id}", "Release a legal hold", ADMINS, 404, status=204)
+@routes.delete("/holds/{id}", "Release a legal hold", ADMINS, status=204)
 def release_hold(context: Context, id: str) -> None:
     erasure.release_hold(*context, id)

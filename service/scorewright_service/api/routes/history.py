@@ -18,9 +18,7 @@ def whole_history(context: Context, cursor: Before = None, limit: Limit = 100) -
     return read_history(*context, None, cursor, limit)
 
 
-@routes.get(
-    "/models/{name}/history", "List the changes to a model, newest first", MODEL_READERS, 404
-)
+@routes.get("/models/{name}/history", "List the changes to a model, newest first", MODEL_READERS)
 def model_history(
     context: Context, name: str, cursor: Before = None, limit: Limit = 100
 ) -> Page[Entry]:

@@ -16,7 +16,7 @@ routes = Routes("/v1", "Training")
 
 
 @routes.post(
-    "/models/{name}/jobs", "Start training, tuning or recalibration", EDITORS, 404, 409, status=201
+    "/models/{name}/jobs", "Start training, tuning or recalibration", EDITORS, 409, status=201
 )
 def start_job(context: Context, response: Response, name: str, body: JobRequest) -> Job:
     """The result is applied to the draft. Training a model that does not exist creates it."""
@@ -25,9 +25,7 @@ def start_job(context: Context, response: Response, name: str, body: JobRequest)
     return job
 
 
-@routes.post(
-    "/models/{name}/jobs/preview", "See what a job would make of each column", EDITORS, 404
-)
+@routes.post("/models/{name}/jobs/preview", "See what a job would make of each column", EDITORS)
 def preview_job(context: Context, name: str, body: JobRequest) -> JobPreview:
     """The body is the job's, and may lack the outcome. Nothing is started."""
     return jobs.preview_job(*context, name, body)
@@ -40,16 +38,16 @@ def list_jobs(
     return jobs.list_jobs(*context, model, cursor, limit)
 
 
-@routes.get("/jobs/{id}", "Read a job's progress and summary", MODEL_READERS, 404)
+@routes.get("/jobs/{id}", "Read a job's progress and summary", MODEL_READERS)
 def read_job(context: Context, id: str) -> Job:
     return jobs.read_job(*context, id)
 
 
-@routes.post("/jobs/{id}/cancellation", "Cancel a job", EDITORS, 404, 409)
+@routes.post("/jobs/{id}/cancellation", "Cancel a job", EDITORS, 409)
 def cancel_job(context: Context, id: str) -> Job:
     return jobs.cancel_job(*context, id)
 
 
-@routes.get("/jobs/{id}/result", "Read the document that a job made", MODEL_READERS, 404, 409)
+@routes.get("/jobs/{id}/result", "Read the document that a job made", MODEL_READERS, 409)
 def job_result(context: Context, id: str, yaml: WantsYaml) -> DocumentResponse:
     return document_response(jobs.job_result(*context, id), yaml)

@@ -22,22 +22,22 @@ def list_models(context: Context, cursor: Cursor = "", limit: Limit = 100) -> Pa
     return models.list_models(*context, cursor, limit)
 
 
-@routes.get("/{name}", "Read a model's state", EVERYONE, 404)
+@routes.get("/{name}", "Read a model's state", EVERYONE)
 def read_model(context: Context, name: str) -> ModelState:
     return models.read_model(*context, name)
 
 
-@routes.delete("/{name}", "Delete a model that was never released", EDITORS, 404, 409, status=204)
+@routes.delete("/{name}", "Delete a model that was never released", EDITORS, 409, status=204)
 def delete_model(context: Context, name: str) -> None:
     closing.delete_model(*context, name)
 
 
-@routes.get("/{name}/waiting", "Read what waits for approval or activation", MODEL_READERS, 404)
+@routes.get("/{name}/waiting", "Read what waits for approval or activation", MODEL_READERS)
 def read_waiting(context: Context, name: str) -> Waiting:
     return waiting(*context, name)
 
 
-@routes.get("/{name}/schema", "Read the schema of an application", EVERYONE, 404, 409)
+@routes.get("/{name}/schema", "Read the schema of an application", EVERYONE, 409)
 def application_schema(context: Context, name: str) -> JsonObject:
     """The JSON Schema of an application to the model's active version."""
     return models.application_schema(*context, name)

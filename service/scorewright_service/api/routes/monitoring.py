@@ -29,7 +29,7 @@ class Columns(Closed):
     encoding: str | None = None
 
 
-@routes.get("/monitoring", "Monitor a version over a period", MODEL_READERS, 404, 409)
+@routes.get("/monitoring", "Monitor a version over a period", MODEL_READERS, 409)
 def monitor(
     context: Context, name: str, period: Annotated[VersionPeriod, Query()]
 ) -> monitoring.Monitored:
@@ -37,7 +37,7 @@ def monitor(
     return monitoring.monitor_version(*context, name, period)
 
 
-@routes.get("/report", "Write the validation report from the log", MODEL_READERS, 404, 409)
+@routes.get("/report", "Write the validation report from the log", MODEL_READERS, 409)
 def report_on_log(
     context: Context, name: str, period: Annotated[VersionPeriod, Query()]
 ) -> HTMLResponse:
@@ -46,13 +46,7 @@ def report_on_log(
 
 
 @routes.post(
-    "/report",
-    "Write the validation report from a file",
-    MODEL_READERS,
-    404,
-    409,
-    413,
-    takes=TAKES_FILE,
+    "/report", "Write the validation report from a file", MODEL_READERS, 409, 413, takes=TAKES_FILE
 )
 def report_on_file(
     context: Context, name: str, file: TheFile, columns: Annotated[Columns, Query()]

@@ -25,9 +25,7 @@ class NamedOutcome(Observed):
     model: ShortText | None = None
 
 
-@routes.put(
-    "/decisions/{id}/outcome", "Record or correct a decision's outcome", SCORERS, 404, 409, 410
-)
+@routes.put("/decisions/{id}/outcome", "Record or correct a decision's outcome", SCORERS, 409, 410)
 def put_outcome(context: Context, id: str, outcome: Observed) -> outcomes.Recorded:
     """The latest `observed_on` stands. A scorer may record outcomes of its own decisions only."""
     return outcomes.record_outcome(
@@ -39,7 +37,6 @@ def put_outcome(context: Context, id: str, outcome: Observed) -> outcomes.Record
     "/decisions/{id}/outcomes",
     "Read a decision's outcome and its corrections",
     DECISION_READERS,
-    404,
     410,
 )
 def outcome_history(context: Context, id: str) -> Page[Outcome]:

@@ -50,7 +50,6 @@ def review_queue(
     "/decisions/{id}/review",
     "Settle a referral, or override a decision",
     UNDERWRITERS,
-    404,
     409,
     410,
     status=201,
@@ -60,7 +59,7 @@ def review(context: Context, id: str, verdict: Verdict) -> Review:
     return reviews.review_decision(*context, id, verdict.decision, verdict.reason, verdict.offer)
 
 
-@routes.post("/decisions/{id}/appeal", "Hear an appeal", UNDERWRITERS, 404, 409, 410, status=201)
+@routes.post("/decisions/{id}/appeal", "Hear an appeal", UNDERWRITERS, 409, 410, status=201)
 def appeal(context: Context, id: str, verdict: Verdict) -> Review:
     """A further review, by someone who has not reviewed this decision. The earlier ones stay."""
     return reviews.review_decision(

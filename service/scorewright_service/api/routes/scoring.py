@@ -26,7 +26,7 @@ _PIECE_RESULTS = 100
 
 
 @routes.post(
-    "", "Score an application", SCORERS, 404, 409, 410, 413, takes=scoring_schemas.takes("Item")
+    "", "Score an application", SCORERS, 409, 410, 413, takes=scoring_schemas.takes("Item")
 )
 async def score(request: Request, name: str) -> DecisionResponse:
     """Score with the model's active version. The decision is committed before it is answered."""
@@ -37,7 +37,7 @@ async def score(request: Request, name: str) -> DecisionResponse:
 
 
 @routes.post(
-    "/batch", "Score a batch", SCORERS, 404, 409, 410, 413, takes=scoring_schemas.takes("Batch")
+    "/batch", "Score a batch", SCORERS, 409, 410, 413, takes=scoring_schemas.takes("Batch")
 )
 async def score_batch(request: Request, name: str) -> BatchResponse:
     """Score many applications with one version. A bad item gets an error, and the rest go on."""

@@ -7,14 +7,7 @@ from fastapi import Response
 from scorewright.analysis.checks import Check
 from scorewright.analysis.impact import Impact
 from scorewright_service.access import APPROVERS, ASSESSORS, EDITORS, MODEL_READERS
-from scorewright_service.api.parameters import (
-    Before,
-    Compared,
-    IfMatch,
-    Limit,
-    Number,
-    WantsYaml,
-)
+from scorewright_service.api.parameters import Before, Compared, IfMatch, Limit, Number, WantsYaml
 from scorewright_service.api.responses import DocumentResponse, document_response
 from scorewright_service.api.routing import Context, Routes
 from scorewright_service.fields import Commented
@@ -34,7 +27,7 @@ class Freezing(Commented, Compared):
     pass
 
 
-@routes.post("", "Freeze the draft", EDITORS, 404, 409, 412, 428, status=201)
+@routes.post("", "Freeze the draft", EDITORS, 409, 412, 428, status=201)
 def freeze(
     context: Context, response: Response, name: str, etag: IfMatch, body: Freezing | None = None
 ) -> Version:
@@ -45,61 +38,61 @@ def freeze(
     return version
 
 
-@routes.get("", "List the versions, newest first", MODEL_READERS, 404)
+@routes.get("", "List the versions, newest first", MODEL_READERS)
 def list_versions(
     context: Context, name: str, cursor: Before = None, limit: Limit = 100
 ) -> Page[Version]:
     return versions.list_versions(*context, name, cursor, limit)
 
 
-@routes.get("/{n}", "Read a version with its difference, findings and impact", MODEL_READERS, 404)
+@routes.get("/{n}", "Read a version with its difference, findings and impact", MODEL_READERS)
 def review(context: Context, name: str, n: Number) -> VersionReview:
     return versions.review(*context, name, n)
 
 
-@routes.get("/{n}/document", "Read a version's document", MODEL_READERS, 404)
+@routes.get("/{n}/document", "Read a version's document", MODEL_READERS)
 def version_document(context: Context, name: str, n: Number, yaml: WantsYaml) -> DocumentResponse:
     return document_response(versions.version_document(*context, name, n), yaml)
 
 
-@routes.get("/{n}/changes", "Read in words what a version would change now", MODEL_READERS, 404)
+@routes.get("/{n}/changes", "Read in words what a version would change now", MODEL_READERS)
 def version_changes(context: Context, name: str, n: Number) -> ChangeSummary:
     return summarise(*context, name, n)
 
 
-@routes.get("/{n}/origin", "Read where a version came from", MODEL_READERS, 404)
+@routes.get("/{n}/origin", "Read where a version came from", MODEL_READERS)
 def version_origin(context: Context, name: str, n: Number) -> Origin:
     return origin(*context, name, n)
 
 
-@routes.post("/{n}/approval", "Approve a version", APPROVERS, 404, 409)
+@routes.post("/{n}/approval", "Approve a version", APPROVERS, 409)
 def approve(context: Context, name: str, n: Number, body: Compared | None = None) -> Version:
     """403 for one of its authors. 409 for error findings, or if `compared_with` is not active."""
     return versions.approve(*context, name, n, body.compared_with if body else None)
 
 
-@routes.post("/{n}/rejection", "Reject a version", APPROVERS, 404, 409)
+@routes.post("/{n}/rejection", "Reject a version", APPROVERS, 409)
 def reject(context: Context, name: str, n: Number, body: Commented) -> Version:
     """It needs a `comment`. 409 if the version has been active."""
     return closing.reject(*context, name, n, body.comment)
 
 
-@routes.post("/{n}/withdrawal", "Withdraw a version", EDITORS, 404, 409)
+@routes.post("/{n}/withdrawal", "Withdraw a version", EDITORS, 409)
 def withdraw(context: Context, name: str, n: Number, body: Commented | None = None) -> Version:
     """403 unless you are one of its authors. 409 if it has been active, or is the challenger."""
     return closing.withdraw(*context, name, n, body.comment if body else "")
 
 
-@routes.post("/{n}/check", "Check a version", ASSESSORS, 404)
+@routes.post("/{n}/check", "Check a version", ASSESSORS)
 def check_version(context: Context, name: str, n: Number, body: Selection | None = None) -> Check:
     return checks_and_impact.check(*context, name, n, body or LOGGED)
 
 
-@routes.post("/{n}/impact", "Compare a version with the active one", ASSESSORS, 404, 409)
+@routes.post("/{n}/impact", "Compare a version with the active one", ASSESSORS, 409)
 def version_impact(context: Context, name: str, n: Number, body: Selection | None = None) -> Impact:
     return checks_and_impact.impact(*context, name, n, body or LOGGED)
 
 
-@routes.post("/{n}/shadow", "Compare a challenger's results with what was decided", ASSESSORS, 404)
+@routes.post("/{n}/shadow", "Compare a challenger's results with what was decided", ASSESSORS)
 def shadow_impact(context: Context, name: str, n: Number, body: Selection | None = None) -> Impact:
     return checks_and_impact.shadow_impact(*context, name, n, body or LOGGED)
