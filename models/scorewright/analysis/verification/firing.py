@@ -8,7 +8,6 @@ import numpy as np
 from skfuzzy import control
 from skfuzzy.control.term import Term, TermAggregate
 
-from scorewright.analysis.verification import formulas
 from scorewright.analysis.verification.membership import membership
 from scorewright.compiled import Floats
 from scorewright.document.blocks import RuleBlock
@@ -27,6 +26,7 @@ from scorewright.document.syntax import (
     Or,
     Relation,
 )
+from scorewright.fuzzy import plain_operators
 
 _POWERS = {"VERY": 2.0, "SOMEWHAT": 0.5}
 _COMPARE = {"<": lt, "<=": le, ">": gt, ">=": ge, "=": eq, "!=": ne}
@@ -110,8 +110,8 @@ class _Antecedents:
             return _tree("and" if is_and else "or", parts)
         mu = np.array([part.membership_value[self._simulation] for part in parts])
         if is_and:
-            return self._term(formulas.ANDS[name](mu, parameter).clip(0, 1))
-        return self._term(formulas.disjunction(name, parameter, mu).clip(0, 1))
+            return self._term(plain_operators.ANDS[name](mu, parameter).clip(0, 1))
+        return self._term(plain_operators.disjunction(name, parameter, mu).clip(0, 1))
 
     def _missing(self, name: str) -> Any:
         column = self._columns[name]

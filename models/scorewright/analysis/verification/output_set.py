@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 import skfuzzy
 
-from scorewright.analysis.verification import formulas
 from scorewright.analysis.verification.membership import membership
 from scorewright.compiled import Floats
 from scorewright.document.blocks import RuleBlock
 from scorewright.document.shapes import all_corners
+from scorewright.fuzzy import plain_operators
 
 # The universe is split wherever the set strays from a straight line by this share of its peak,
 # which keeps scikit-fuzzy's own error well under the tolerance.
@@ -59,10 +59,12 @@ class OutputSet:
         return theirs
 
     def _mu(self, x: Floats) -> Floats:
-        imply = formulas.ANDS[self._inference.implication]
+        imply = plain_operators.ANDS[self._inference.implication]
         curves = {term: membership(shape, x) for term, shape in self._shapes.items()}
         pairs = (np.stack([curves[term], np.full(len(x), level)]) for term, level in self._fired)
-        return formulas.ORS[self._inference.aggregation](np.array([imply(p, 0) for p in pairs]))
+        return plain_operators.ORS[self._inference.aggregation](
+            np.array([imply(p, 0) for p in pairs])
+        )
 
     def _universe(self) -> Floats:
         corners = np.array(all_corners(self._shapes.values()))

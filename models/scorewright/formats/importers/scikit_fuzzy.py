@@ -1,6 +1,6 @@
 """Control systems built with scikit-fuzzy."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,22 +15,11 @@ from scorewright.formats.importers.messages import cited, refusal
 from scorewright.formats.importers.system import Method, Rule, System, Term, Variable
 from scorewright.formats.importers.tracing import traced
 from scorewright.formats.importers.translation import Conversion, translate
+from scorewright.fuzzy.plain_operators import ANDS, ORS
 
 _ROUNDING = 1e-12
 
-_Formulas = Mapping[str, Callable[[float, float], float]]
-_ANDS: _Formulas = {
-    "min": min,
-    "product": lambda a, b: a * b,
-    "bounded": lambda a, b: max(0, a + b - 1),
-    "einstein": lambda a, b: a * b / (2 - a - b + a * b),
-}
-_ORS: _Formulas = {
-    "max": max,
-    "probor": lambda a, b: a + b - a * b,
-    "bounded": lambda a, b: min(1, a + b),
-    "einstein": lambda a, b: (a + b) / (1 + a * b),
-}
+_ANDS, _ORS = ("min", "product", "bounded", "einstein"), ("max", "probor", "bounded", "einstein")
 
 
 def convert_system(control_system: Any, output: str | None, name: str) -> Conversion:
@@ -67,7 +56,7 @@ def _output(source: Any) -> Variable:
     output.methods = {
         "defuzzifier": Method(output.place, method, DEFUZZIFIERS.get(method.lower())),
         # Its other accumulations act within a term, which none of our aggregations does.
-        "aggregation": _recognised(output.place, source.accumulation_method, {"max": max}),
+        "aggregation": _recognised(output.place, source.accumulation_method, ["max"]),
     }
     return output
 
@@ -76,7 +65,7 @@ def _rules(rule: Any, number: int) -> list[Rule]:
     place = f"rule {number}"
     label = rule.label if isinstance(rule.label, str) else f"rule-{number}"
     methods = {
-        "and": _recognised(place, rule.and_func, _ANDS),
+        "and": _recognised(place, rule.and_func, _ANDS, is_and=True),
         "or": _recognised(place, rule.or_func, _ORS),
     }
     premise = _premise(rule.antecedent, place, 0)
@@ -107,10 +96,10 @@ def _statement(term: Any) -> Is:
     return Is(str(term.parent.label), str(term.label))
 
 
-def _recognised(place: str, function: Any, formulas: _Formulas) -> Method:
+def _recognised(place: str, function: Any, names: Sequence[str], *, is_and: bool = False) -> Method:
     """An operator is any function there, so it is known by what it gives on a grid of degrees."""
-    grid = np.meshgrid(*[np.linspace(0, 1, 8)] * 2)
+    grid = np.array(np.meshgrid(*[np.linspace(0, 1, 8)] * 2))
     given = np.vectorize(function, [float])(*grid)
-    errors = {name: abs(np.vectorize(f, [float])(*grid) - given) for name, f in formulas.items()}
-    matches = (name for name, error in errors.items() if error.max() < _ROUNDING)
+    ours = {name: ANDS[name](grid, 0) if is_and else ORS[name](grid) for name in names}
+    matches = (name for name in names if abs(ours[name] - given).max() < _ROUNDING)
     return Method(place, getattr(function, "__name__", "function"), next(matches, None))

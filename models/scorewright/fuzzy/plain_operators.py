@@ -1,4 +1,7 @@
-"""The operators that scikit-fuzzy lacks, in plain NumPy. Operands run along the first axis."""
+"""The operators in plain NumPy, apart from the engine: to verify it, and to recognise another's.
+
+Operands run along the first axis.
+"""
 
 from collections.abc import Callable
 from functools import reduce
