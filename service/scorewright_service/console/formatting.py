@@ -13,14 +13,13 @@ from markupsafe import Markup, escape
 from scorewright.analysis.explanation import InputDegrees
 from scorewright.document import Document
 from scorewright.document.inputs import Input
-from scorewright.document.tokens import KEYWORDS, spell_number
+from scorewright.document.tokens import spell_number
 from scorewright.errors import Option, Part, render
 from scorewright_service.access import Role
 from scorewright_service.identities import display_name
 
 NOTHING = "–"
 
-_QUOTED_OR_WORD = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`[^`]*+`|\w+)""")
 
 # The job form's labels. A message that recommends an option quotes them.
 JOB_LABELS = {
@@ -157,16 +156,6 @@ def advice(text: str, parts: Sequence[Any] | None) -> Markup:
     return message(render(msgspec.convert(parts, list[Part]), as_label) if parts else text)
 
 
-def sentence(rule: str) -> Markup:
-    """A rule with its keywords set apart."""
-    return Markup().join(
-        Markup('<span class="keyword">{}</span>').format(piece)
-        if piece.upper() in KEYWORDS
-        else piece
-        for piece in _QUOTED_OR_WORD.split(rule)
-    )
-
-
 def breakable(text: str) -> Markup:
     """A long name may wrap at its underscores, and so need not break in mid-word."""
     return Markup("_<wbr>").join(escape(text).split("_"))
@@ -185,6 +174,6 @@ def _capitalised(text: str) -> str:
 
 _EVERY: tuple[Callable[..., Any], ...] = (
     *(figure, signed, percent, brief, exact, beside, typed, moment),
-    *(words, labels, who, display_name, anchor, message, sentence, breakable, highlighted, advice),
+    *(words, labels, who, display_name, anchor, message, breakable, highlighted, advice),
 )
 FILTERS = {function.__name__: function for function in _EVERY}
