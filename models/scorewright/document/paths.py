@@ -67,6 +67,15 @@ def path_errors(paths: Mapping[str, Steps]) -> Iterator[ErrorDetail]:
                 break
 
 
+def leaves(data: object, place: Steps = ()) -> Iterator[tuple[Steps, object]]:
+    """Each plain value in nested data, with its path."""
+    if isinstance(data, dict | list):
+        for step, inner in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from leaves(inner, (*place, step))
+    else:
+        yield place, data
+
+
 def value_at(application: Any, steps: Steps) -> Any:
     """None if there is nothing there."""
     for step in steps:

@@ -198,9 +198,5 @@ def turned(rule: Rule, *, on: bool) -> Rule:
     return replace(rule, weight=weight if on else 0.0, weight_when_on=None if on else weight)
 
 
-def _has_subject_of(part: Condition, atom: Condition) -> bool:
-    return not isinstance(atom, Concluded) or isinstance(part, Concluded)
-
-
 def _bracketed(condition: Condition) -> str:
     return f"({condition})" if type(condition) in (And, Or) else str(condition)

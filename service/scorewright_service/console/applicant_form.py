@@ -3,12 +3,11 @@
 It is sent as a form, so that it stays out of URLs and logs, and `static/kept.js` keeps it.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from scorewright import Model
-from scorewright.analysis.probing.ranges import number_ranges
+from scorewright.analysis.probing.ranges import range_of
 from scorewright.document import Document
 from scorewright.document.inputs import Input
 from scorewright.errors import ApplicationError
@@ -28,31 +27,24 @@ class Field(NamedTuple):
     span: tuple[float, float, float] | None
 
 
-@dataclass
 class ApplicantForm:
-    """`other` is the model that `selected` is compared with, if the two differ."""
+    """As it was sent or a finding's link has it, or else with an example.
 
-    model_name: str
-    selected: SelectedModel
-    other: SelectedModel | None
-    active_version: int | None
-    texts: Mapping[str, str]
-    example: str = ""
+    `other` is the model that `selected` is compared with, if the two differ.
+    """
 
-    @classmethod
-    def of(cls, context: RequestContext, name: str) -> "ApplicantForm":
-        """As it was sent or a finding's link has it, or else with an example."""
-        selected = selected_model(context, name)
-        active, other = context.call(read_model, name).active_version, None
-        if active and (selected.version != active or context.may(ASSESSORS)):
-            version = None if selected.version == active else active
+    def __init__(self, context: RequestContext, name: str) -> None:
+        self.model_name, self.selected = name, selected_model(context, name)
+        self.active_version = active = context.call(read_model, name).active_version
+        self.other: SelectedModel | None = None
+        if active and (self.selected.version != active or context.may(ASSESSORS)):
+            version = None if self.selected.version == active else active
             other = SelectedModel(context.call(compiled_model, name, version), version)
-        if other and other.document.content_hash == selected.document.content_hash:
-            other = None
-        form = cls(name, selected, other, active, context.fields)
+            if other.document.content_hash != self.selected.document.content_hash:
+                self.other = other
+        self.texts, self.example = dict(context.fields), ""
         if not any(field.startswith(INPUT_FIELD) for field in context.fields):
-            form._load(context.text("example"))
-        return form
+            self._load(context.text("example"))
 
     @property
     def as_of(self) -> str | None:
@@ -73,7 +65,7 @@ class ApplicantForm:
 
     def sections(self) -> dict[str, list[Field]]:
         """The fields under their headings, each field once."""
-        own, idle = _fields(self.selected.document), self.selected.document.idle_inputs
+        own, idle = list(_fields(self.selected.document)), self.selected.document.idle_inputs
         found = {
             "": [field for field in own if field.input not in idle],
             "Accepted, but not used by this model": [f for f in own if f.input in idle],
@@ -113,9 +105,10 @@ def _field_name(name: str, spec: Input) -> str:
     return INPUT_FIELD + (spec.path or name)
 
 
-def _fields(document: Document) -> list[Field]:
-    ranges, asked = number_ranges(document), document.asked_inputs.items()
-    return [Field(_field_name(name, spec), name, spec, ranges.get(name)) for name, spec in asked]
+def _fields(document: Document) -> Iterator[Field]:
+    for name, spec in document.asked_inputs.items():
+        span = range_of(document, name, spec) if spec.type == "number" else None
+        yield Field(_field_name(name, spec), name, spec, span)
 
 
 def _texts(model: Model, label: str) -> dict[str, str]:

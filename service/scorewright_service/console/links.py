@@ -1,10 +1,10 @@
 """The console's URLs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from importlib.metadata import version
 from urllib.parse import quote, urlencode
 
-from scorewright.document.paths import Steps, spell_path
+from scorewright.document.paths import leaves, spell_path
 from scorewright_service.web.root_path import prefixed
 
 ROOT = "/console"
@@ -30,13 +30,5 @@ def model_link(name: str, /, *parts: object, **query: object) -> str:
 
 def trial_link(name: str, version: int | None, application: Mapping[str, object]) -> str:
     """Only for made-up applicants: a URL ends up in histories and in proxies' logs."""
-    return model_link(name, "try", version=version, **dict(_form_fields(application)))
-
-
-def _form_fields(value: object, place: Steps = ()) -> Iterator[tuple[str, object]]:
-    """The form names each input by its path."""
-    if isinstance(value, dict | list):
-        for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _form_fields(inner, (*place, step))
-    else:
-        yield INPUT_FIELD + spell_path(place), value
+    fields = {INPUT_FIELD + spell_path(path): value for path, value in leaves(application)}
+    return model_link(name, "try", version=version, **fields)

@@ -11,6 +11,7 @@ from scorewright.analysis.probing.ranges import Range, rounded
 from scorewright.document.inputs import CategoryInput
 from scorewright.document.inputs.category import CategoryTerm
 from scorewright.document.inputs.common import MAX_TERMS
+from scorewright.document.paths import leaves
 from scorewright.document.shapes import Shape
 from scorewright.document.spellings import fold
 from scorewright_service.console.edit_forms import Entry, number, refusal
@@ -40,7 +41,8 @@ class Row(NamedTuple):
 
     @property
     def labels(self) -> list[str]:
-        named = [label for label, _ in _leaves(self.shape[self.kind], "")]
+        paths = [path for path, _ in leaves(self.shape[self.kind])]
+        named = [next((key for key in path[::-1] if isinstance(key, str)), "") for path in paths]
         if self.kind == "points":
             return [f"{part} {n + 1}" for n in range(len(named) // 2) for part in ("At", "Degree")]
         return list(CORNERS.get(self.kind, ())) or [label or "At" for label in named]
@@ -59,7 +61,7 @@ class Row(NamedTuple):
 
 
 def row_of(name: str, shape: dict[str, Any], was: str = "") -> Row:
-    return Row(name, shape, [each for _, each in _leaves(shape, "")], was)
+    return Row(name, shape, [each for _, each in leaves(shape)], was)
 
 
 def category_row(name: str, spec: CategoryInput) -> Row:
@@ -91,17 +93,6 @@ def rows_sent(context: RequestContext) -> list[Row]:
 
 def _members(degrees: dict[str, float]) -> dict[str, float]:
     return {fold(value): degree for value, degree in degrees.items() if degree}
-
-
-def _leaves(part: Any, label: str) -> Iterator[tuple[str, Any]]:
-    if isinstance(part, dict):
-        for key, member in part.items():
-            yield from _leaves(member, key)
-    elif isinstance(part, list):
-        for member in part:
-            yield from _leaves(member, label)
-    else:
-        yield label, part
 
 
 def _refilled(part: Any, numbers: Iterator[Any]) -> Any:

@@ -66,14 +66,6 @@ def stepped(low: float, high: float, *, is_whole: bool = False) -> Range:
     return Range(*rounded([first * step, max(last, first + 1) * step, step]).tolist())
 
 
-def number_ranges(document: Document) -> dict[str, Range]:
-    return {
-        name: range_of(document, name, spec)
-        for name, spec in document.inputs.items()
-        if isinstance(spec, NumberInput)
-    }
-
-
 def rounded(values: ArrayLike, digits: int = 12) -> Floats:
     """To significant digits; by default, just enough to lose the noise of arithmetic."""
     numbers = np.asarray(values, np.float64)

@@ -44,7 +44,7 @@ def page(form: TheForm) -> Response:
         methods=_METHODS,
         duals=DUALS,
         with_parameter=_WITH_PARAMETER,
-        examples=ApplicantForm.of(form, form.name).examples,
+        examples=ApplicantForm(form, form.name).examples,
         input="" if form.selected.document.factors else first_input(form.selected.document),
         terms=_terms(form.selected.document),
     )
@@ -54,7 +54,7 @@ def page(form: TheForm) -> Response:
 @preview_route
 def preview(form: TheForm) -> Response:
     saved = form.selected.model
-    application = ApplicantForm.of(form, form.name).application(saved.document)
+    application = ApplicantForm(form, form.name).application(saved.document)
     changed = Model(form.previewed(_edit(form, saved.document)))
     before, after = saved.score(application, reasons=False), explain(changed, application)
     sets = [after.output] if after.output else after.factors

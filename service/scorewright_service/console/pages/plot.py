@@ -22,7 +22,7 @@ _CATEGORIES_ACROSS = 4  # As many names fit across a telephone. A longer list go
 @router.get("/plot")
 @router.post("/plot")
 def page(context: TheContext, name: str) -> Response:
-    form = ApplicantForm.of(context, name)
+    form = ApplicantForm(context, name)
     document = form.selected.document
     across, down = context.text("across") or first_input(document), context.text("down")
     if down and down != across:

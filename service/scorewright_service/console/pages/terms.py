@@ -143,6 +143,6 @@ def _picture(form: EditForm, saved: Model, changed: Model, input: str) -> dict[s
         chart, input = output_terms(document, spec.name), first_input(document, spec.name)
     else:
         chart = input_terms(document, input)
-    applicant = ApplicantForm.of(form, form.name)
+    applicant = ApplicantForm(form, form.name)
     effect = effect_of(saved, changed, input, applicant.application(saved.document))
     return {"chart": chart, "effect": effect}

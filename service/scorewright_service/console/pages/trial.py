@@ -20,18 +20,18 @@ router = pages()
 
 @router.get("/try")
 def page(context: TheContext, name: str) -> Response:
-    return context.page("try.html", name, **_tried(ApplicantForm.of(context, name)))
+    return context.page("try.html", name, **_tried(ApplicantForm(context, name)))
 
 
 @router.post("/try")
 def result(context: TheContext, name: str) -> Response:
-    return context.fragment("parts/trial.html", **_tried(ApplicantForm.of(context, name)))
+    return context.fragment("parts/trial.html", **_tried(ApplicantForm(context, name)))
 
 
 @router.post("/try/remedies")
 def remedies(context: TheContext, name: str) -> Response:
     """If no changeable input will do, as in a learned model, those of the reasons are tried."""
-    form = ApplicantForm.of(context, name)
+    form = ApplicantForm(context, name)
     model, document = form.selected.model, form.selected.document
     application, tried = form.application(document), []
     found = what_would_change(model, application, as_of=form.as_of)
