@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from scorewright.document.decision import Policy
 from scorewright.document.network import MAX_NETWORK_LIMIT
 from scorewright.errors import ErrorDetail
 from scorewright_service.errors import InvalidRequest
@@ -46,6 +47,14 @@ class Selection(Period, OutcomeColumn):
         if self.target is None and (self.bad, self.good) != (None, None):
             raise ValueError("`bad` and `good` are values of a column, so they need a `target`")
         return self
+
+
+class PolicyTrial(Selection):
+    """`gain` is what a repaid loan earns, and `loss` what a default costs."""
+
+    policy: Policy | None = None
+    gain: float | None = None
+    loss: float | None = None
 
 
 class Options(Closed):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 import numpy as np
@@ -12,9 +12,8 @@ from scorewright.analysis.probing.applicants import Applicants
 from scorewright.analysis.statistics.sample import Sample
 from scorewright.analysis.strategy import Band, Strategy, strategy_table
 from scorewright.errors import DataError
-from scorewright.formats.model_file import parse_text
 from scorewright.scoring.batch import Batch
-from scorewright_service.governance.task_requests import Selection
+from scorewright_service.governance.task_requests import PolicyTrial
 from scorewright_service.store.database import Database
 from scorewright_service.store.decision_search import Filter
 from scorewright_service.store.log_stream import logged_applications
@@ -34,22 +33,14 @@ class Trial(msgspec.Struct, frozen=True):
     notes: list[str]
 
 
-def try_policy(
-    database: Database,
-    document: str,
-    policy: dict[str, Any] | None,
-    selection: Selection,
-    gain: float | None,
-    loss: float | None,
-) -> Trial:
-    saved = Model(parse_text(document))
-    tried = Model(saved.document.replace(policy=policy))
+def try_cut_offs(database: Database, saved: Model, asked: PolicyTrial) -> Trial:
+    tried = Model(saved.document.replace(policy=asked.policy and asked.policy.model_dump()))
 
     def beside(found: Strategy, table: Callable[[Model], Strategy]) -> Band | None:
         is_same = saved.document.policy == tried.document.policy
         return (found if is_same else table(saved)).current
 
-    if selection.dataset is None:
+    if asked.dataset is None:
         logged = _logged(database, saved)
         sample = _predicted(saved, logged or _made_up(saved))
         found = strategy_table(tried, sample)
@@ -58,10 +49,10 @@ def try_policy(
 
     from scorewright.learning.strategy import cutoffs
 
-    target = selection.target or ""
-    frame = from_file(database, selection.dataset, [target, *saved.document.asked_inputs])
-    run = partial(cutoffs, frame=frame, target=target, bad=selection.bad, good=selection.good)
-    summary = run(tried, gain=gain, loss=loss)
+    target = asked.target or ""
+    frame = from_file(database, asked.dataset, [target, *saved.document.asked_inputs])
+    run = partial(cutoffs, frame=frame, target=target, bad=asked.bad, good=asked.good)
+    summary = run(tried, gain=asked.gain, loss=asked.loss)
     table = Strategy(summary.cut_offs, summary.current, summary.proposed)
     notes = [note.message for note in summary.notes]
     return Trial(table, beside(table, run), "file", summary.rows.used, notes)

@@ -1,8 +1,9 @@
-"""Checking a draft or a version, and measuring its impact against the active version.
+"""Checking a draft or a version, trying cut-offs, and measuring impact against the active version.
 
 Where a `version` is None, the draft is meant.
 """
 
+from scorewright import Model
 from scorewright.analysis.checks import Check
 from scorewright.analysis.impact import Impact
 from scorewright.document import Document
@@ -10,12 +11,13 @@ from scorewright.errors import ErrorDetail
 from scorewright_service.access import ASSESSORS, AUDITORS, Caller
 from scorewright_service.errors import Conflict, Forbidden, InvalidRequest
 from scorewright_service.governance.steps import Assessment
-from scorewright_service.governance.task_requests import Selection
+from scorewright_service.governance.task_requests import PolicyTrial, Selection
 from scorewright_service.runtime.service import Service
 from scorewright_service.store import existing
 from scorewright_service.store.datasets import LogQuery
 from scorewright_service.store.decision_groups import GROUP_SIZE
 from scorewright_service.tasks import assessing
+from scorewright_service.tasks.strategy import Trial, try_cut_offs
 
 LOGGED = Selection()
 
@@ -60,6 +62,12 @@ def shadow_impact(
     found = service.tasks.run(assessing.shadow_impact, name, version, selection)
     _refuse_too_few(service, caller, selection, found.rows)
     return found
+
+
+def try_policy(service: Service, caller: Caller, saved: Model, asked: PolicyTrial) -> Trial:
+    """On an uploaded file; or else on the log, or while that is short, on made-up applicants."""
+    caller.require(ASSESSORS)
+    return service.tasks.run(try_cut_offs, saved, asked)
 
 
 def _refuse_too_few(service: Service, caller: Caller, selection: Selection, rows: int) -> None:

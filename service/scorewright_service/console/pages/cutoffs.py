@@ -12,10 +12,10 @@ from scorewright_service.console.edit_forms import refusal
 from scorewright_service.console.editing import EditForm, TheDraftForm, TheForm, preview_route
 from scorewright_service.console.guard import pages
 from scorewright_service.governance.edits import Edit
-from scorewright_service.governance.task_requests import Selection
+from scorewright_service.governance.task_requests import PolicyTrial
 from scorewright_service.store.datasets import File
 from scorewright_service.tasks.strategy import Trial
-from scorewright_service.usecases import datasets, jobs, strategy
+from scorewright_service.usecases import checks_and_impact, datasets, jobs
 
 router = pages()
 
@@ -46,8 +46,9 @@ def preview(form: TheForm) -> Response:
     gain, loss = form.optional_number("gain"), form.optional_number("loss")
     if min(gain or 0, loss or 0) < 0:
         raise refusal("give the gain and the loss as amounts of 0 or more")
-    amounts = () if gain is None or loss is None else (gain, loss)
-    trial = form.call(strategy.try_policy, saved, policy, _selection(form, saved), *amounts)
+    gain, loss = (None, None) if None in (gain, loss) else (gain, loss)
+    asked = PolicyTrial(policy=policy, gain=gain, loss=loss, **_file(form, saved))
+    trial = form.call(checks_and_impact.try_policy, form.selected.model, asked)
     return form.fragment(
         "parts/strategy.html",
         trial=trial,
@@ -72,16 +73,16 @@ def _edit(form: EditForm) -> Edit:
     return Edit(())
 
 
-def _selection(form: EditForm, document: Document) -> Selection:
+def _file(form: EditForm, document: Document) -> dict[str, Any]:
     if not (dataset := form.text("dataset")):
-        return Selection()
+        return {}
     if not (target := form.text(f"{dataset}.target")):
         raise refusal("choose the file's column of outcomes")
     learned = document.training and document.training.development
     labels: dict[str, Any] = {"bad": form.text("bad").strip() or None}
     if learned and learned.outcome.column == target and not labels["bad"]:
         labels = {"bad": list(learned.outcome.bad), "good": list(learned.outcome.good)}
-    return Selection(dataset=dataset, target=target, **labels)
+    return {"dataset": dataset, "target": target, **labels}
 
 
 def _curve(document: Document, trial: Trial, policy: Policy | None) -> Chart:
