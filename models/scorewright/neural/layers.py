@@ -26,8 +26,9 @@ def aligned(rows: int, width: int) -> Singles:
 @inlined
 def mixed(table: Singles, row: int, fraction: np.float32, unit: int) -> Singles:
     """One value's share of sixteen first-layer sums. The table has a spare last row."""
-    low = load(table, (row, unit))
-    lanes: Singles = low + spread(fraction) * (load(table, (row + 1, unit)) - low)
+    # Most values lie on a row, and then the next need not be fetched.
+    low, high = load(table, (row, unit)), load(table, (row + (fraction != 0), unit))
+    lanes: Singles = low + spread(fraction) * (high - low)
     return lanes
 
 

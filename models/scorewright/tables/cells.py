@@ -1,5 +1,6 @@
 """Typing a table's cells: numbers as people write them, labels, and missing values."""
 
+import math
 from collections.abc import Collection
 from enum import IntEnum
 from typing import NamedTuple
@@ -102,6 +103,21 @@ def read_numbers(column: pl.Series, number_format: NumberFormat) -> Numbers:
         at, written = rows.to_numpy(), _read_written(text.gather(rows), number_format)
         numbers.values[at], numbers.cell_errors[at], numbers.percent[at] = written
     return numbers
+
+
+def with_plain_numbers(
+    frame: pl.DataFrame, headers: Collection[str], number_format: NumberFormat
+) -> pl.DataFrame:
+    """Of these text columns, type those that hold only plain, finite numbers. They read alike."""
+    if number_format.point is not Meaning.DECIMAL:
+        return frame
+    typed = []
+    for text in map(frame.get_column, headers):
+        if text.dtype == pl.String:
+            numbers = text.cast(pl.Float64, strict=False)
+            if numbers.null_count() == text.null_count() and math.isfinite(numbers.sum()):
+                typed.append(numbers)
+    return frame.with_columns(typed)
 
 
 def read_input(column: pl.Series, spec: NumberInput, number_format: NumberFormat) -> Numbers:

@@ -7,7 +7,9 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from scorewright.errors import DataError
 from scorewright.formats.text import Text, refuse_long_lines
@@ -128,8 +130,11 @@ def _parse(lines: pl.Series, stop: int, separator: str, width: int) -> tuple[Chu
     Polars reads the lines that are whole, well-formed rows. It would pad a short row and give up
     at a stray quote, so Python's csv module reads the others.
     """
-    quote = '"' if lines.str.contains('"', literal=True).any() else None
-    regular = _are_regular(lines.head(stop), separator, quote, width).to_numpy(writable=True)
+    schema = {str(index): pl.String for index in range(width)}
+    header, whole = separator.join(schema), lines.head(stop)
+    body = _joined(header, whole)
+    quote = '"' if b'"' in body else None
+    regular = _are_regular(whole, body, separator, quote, width)
     records: dict[int, _Record] = {}
     used = 0
     irregular = (~regular).nonzero()[0].tolist()
@@ -142,14 +147,10 @@ def _parse(lines: pl.Series, stop: int, separator: str, width: int) -> tuple[Chu
             if record.error or any(cell.strip() for cell in record.cells):
                 records[start] = record
 
-    schema = {str(index): pl.String for index in range(width)}
     starts = pl.Series(regular.nonzero()[0])
-    # A header line of our own keeps Polars from taking the first row for anything special.
-    whole = lines.gather(starts)
-    body = pl.concat([pl.Series([separator.join(schema)]), whole]).str.join("\n")
-    frame = pl.read_csv(
-        body.cast(pl.Binary).item(), separator=separator, quote_char=quote, infer_schema=False
-    )
+    if irregular:
+        body = _joined(header, whole := lines.gather(starts))
+    frame = pl.read_csv(body, separator=separator, quote_char=quote, schema=schema)
     if records:
         cells = [(record.cells + [""] * width)[:width] for record in records.values()]
         others = pl.DataFrame(cells, schema, orient="row").select(pl.all().replace("", None))
@@ -164,13 +165,26 @@ def _parse(lines: pl.Series, stop: int, separator: str, width: int) -> tuple[Chu
     return Chunk(frame, starts, errors, lines=whole if is_plain else None), max(used, stop)
 
 
-def _are_regular(lines: pl.Series, separator: str, quote: str | None, width: int) -> pl.Series:
+def _joined(header: str, lines: pl.Series) -> bytes:
+    """A header line of our own keeps Polars from taking the first row for anything special."""
+    return bytes(pl.concat([pl.Series([header]), lines]).str.join("\n").cast(pl.Binary).item())
+
+
+def _are_regular(
+    lines: pl.Series, body: bytes, separator: str, quote: str | None, width: int
+) -> NDArray[np.bool_]:
+    """`body` ends with the same lines, each after a line break."""
     regular = lines != ""
     if quote:
         cell = rf'(?:[^"{separator}]*|"(?:[^"]|"")*")'
         regular &= lines.str.contains(rf"^{cell}(?:[{separator}]{cell})*$")
-        lines = lines.str.replace_all('"[^"]*"', "")
-    return regular & (lines.str.count_matches(separator, literal=True) == width - 1)
+        body = _joined("", lines := lines.str.replace_all('"[^"]*"', ""))
+    # NumPy counts ten times as fast as Polars.
+    sizes = lines.str.len_bytes().to_numpy().astype(np.int64) + 1
+    starts = len(body) - sizes[::-1].cumsum()[::-1]
+    marks = (np.frombuffer(body, np.uint8) == ord(separator)).view(np.uint8)
+    counts = np.add.reduceat(marks, starts, dtype=np.min_scalar_type(sizes.max(initial=0)))
+    return np.asarray(regular.to_numpy() & (counts == width - 1))
 
 
 def _read_record(lines: Sequence[str], separator: str, width: int | None) -> _Record:

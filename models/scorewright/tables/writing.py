@@ -10,12 +10,12 @@ import polars as pl
 
 from scorewright.errors import DataError
 from scorewright.tables.cells import as_text
+from scorewright.tables.hundredths import joined_hundredths
 
 # A sign before nothing but a figure is a number or a telephone number, and runs nothing.
 _FORMULA = r"^[\t\r]|^\s*[=@＝＠]|^\s*[+\-＋－](?s:.*)[^0-9\s.,%'\p{Sc}]"  # noqa: RUF001
 _FIGURE = r"^ *[+-][0-9., ]+(?:[eE][+-]?[0-9]+| ?[A-Z]{3})? *$"
-_HARMLESS_CELL = r"(?:[^\s=@＝＠+\-＋－,][^,]*|[+-](?:[0-9.]+(?:[eE][+-]?[0-9]+)?)?)?"  # noqa: RUF001
-_HARMLESS_LINE = f"^{_HARMLESS_CELL}(?:,{_HARMLESS_CELL})*$"
+_MANY_ROWS = 1_000  # Fewer are not worth the wait for a kernel.
 
 
 class Writer(Protocol):
@@ -31,7 +31,7 @@ class Writer(Protocol):
 class CsvWriter:
     """UTF-8 with commas and decimal points. Every float reads back as the same double."""
 
-    most_rows = 50_000
+    most_rows = 20_000
 
     def __init__(self, schema: pl.Schema) -> None:
         self._header = pl.DataFrame([schema.names()], orient="row")
@@ -39,19 +39,21 @@ class CsvWriter:
     def encode(self, frame: pl.DataFrame, lines: pl.Series | None = None) -> bytes:
         """`lines` holds cells that go before the frame's, and that `can_copy` has passed."""
         buffer = io.BytesIO()
-        columns = [
-            column if column.dtype.is_numeric() else _defused(as_text(column)) for column in frame
-        ]
+        columns = [_defused(as_text(each)) if _has_text(each) else each for each in frame]
         if lines is None:
             pl.DataFrame(columns).write_csv(buffer, include_header=False)
         else:  # Polars would put quotes around the lines.
-            cells = pl.DataFrame([lines.alias(""), *map(_quoted, columns)])
+            columns = list(map(_quoted, columns))
+            if len(lines) >= _MANY_ROWS:
+                columns = list(joined_hundredths(columns))
+            cells = pl.DataFrame([lines.alias(""), *columns])
             cells.write_csv(buffer, include_header=False, quote_style="never")
         return buffer.getvalue()
 
-    def can_copy(self, lines: pl.Series | None) -> bool:
-        """Whether a chunk's lines can be written as they were read, which is far quicker."""
-        return lines is not None and bool(lines.str.contains(_HARMLESS_LINE).all())
+    def can_copy(self, lines: pl.Series | None, cells: pl.DataFrame) -> bool:
+        """Whether the lines with these cells can be written as they were read, which is quicker."""
+        texts = filter(_has_text, cells)
+        return lines is not None and all(_defused(text) is text for text in texts)
 
     def write(self, chunks: Iterable[bytes], file: BinaryIO) -> None:
         file.write(self.encode(self._header))
@@ -92,16 +94,23 @@ def writer_for(path: Path | None, schema: pl.Schema, numeric: Collection[str] = 
             raise DataError(f"cannot write `{ending}` files; use .csv, .parquet or .xlsx")
 
 
+def _has_text(column: pl.Series) -> bool:
+    """Whether Polars needs our help to write it."""
+    if column.dtype == pl.String:
+        return column.null_count() < len(column)
+    return not (column.dtype.is_numeric() or column.dtype == pl.Boolean)
+
+
 def _defused(text: pl.Series) -> pl.Series:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     runs = text.str.contains(_FORMULA)
-    if not runs.any():
+    if not (runs.any() and (runs := runs & ~text.str.contains(_FIGURE)).any()):
         return text
-    return ("'" + text).zip_with(runs & ~text.str.contains(_FIGURE), text).alias(text.name)
+    return ("'" + text).zip_with(runs, text).alias(text.name)
 
 
 def _quoted(column: pl.Series) -> pl.Series:
-    if column.dtype != pl.String or not (needed := column.str.contains('[",\r\n]')).any():
+    if not _has_text(column) or not (needed := column.str.contains('[",\r\n]')).any():
         return column
     quoted = '"' + column.str.replace_all('"', '""', literal=True) + '"'
     return quoted.zip_with(needed, column).alias(column.name)

@@ -75,6 +75,13 @@ def test_every_format_matches_the_library_bit_for_bit_across_chunks(
     assert results(target).rows() == expected.rows()
 
 
+def test_a_long_file_has_the_bytes_that_polars_would_write(score, folder):
+    frame = pl.DataFrame(loan_book.applications(3_000))
+    frame = frame.filter(loan_book.model().score_table(frame)["score"].is_not_null())
+    frame.write_csv("in.csv")
+    assert score("in.csv")[1] == loan_book.model().score_table(frame).write_csv()
+
+
 def test_a_continental_export_scores_like_the_clean_file(score, folder):
     (folder / "export.csv").write_bytes(
         "Kredite März\r\n\r\nID;Net Income;AMOUNT;Rate;Home\r\n"
@@ -138,16 +145,19 @@ def test_an_interrupted_run_leaves_the_earlier_file_and_no_draft(folder, stop):
 
 @pytest.mark.parametrize(
     ("cell", "is_copied"),
-    [(cell, True) for cell in ("", "a b ", "-", "-1.5", "+2e-05", "Zoë", "a=b")]
-    + [(cell, False) for cell in ("=A1", " =A1", "-A1", "+1+A1", "@a", "\tx", "-e5", '"a,b"')],
+    [(cell, True) for cell in ("", "a b ", "-", "-1.5", "+2e-05", "Zoë", "a=b", " a", "-5 EUR")]
+    + [(cell, False) for cell in ("=A1", " =A1", "-e5", "+1+A1", "@a", "\tx", "-inf", '"a,b"')],
+)
+@pytest.mark.parametrize(
+    "row", ["{},20,16000,3,rent,x", "1,20,16000,{},rent,x", "1,20,16000,3,rent,{}"]
 )
 def test_lines_are_copied_only_where_writing_their_cells_gives_the_same(
-    score, folder, monkeypatch, cell, is_copied
+    score, folder, monkeypatch, row, cell, is_copied
 ):
     data = loan_book.model().document.to_data()
     data["inputs"]["net_income"]["reason"] = '=Too "low", we fear'
     scorewright.load(data).save("model.json")
-    rows = f"{cell},20,16000,3,rent,x\n\n2,2000,n/a,3,owner,{cell}\n"
+    rows = row.format(cell) + "\n\n2,2000,n/a,3,owner,y\n3,20,16000,3,rent,z\n"
     (folder / "book.csv").write_text("id,net_income,amount,rate,home,score\n" + rows * 2)
     verdicts, can_copy = [], CsvWriter.can_copy
     monkeypatch.setattr(CsvWriter, "can_copy", lambda *given: verdicts.append(can_copy(*given)))

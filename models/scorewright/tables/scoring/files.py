@@ -11,9 +11,10 @@ import polars as pl
 
 from scorewright.scoring.pipeline import Pipeline
 from scorewright.scoring.today import Day
+from scorewright.tables.cells import with_plain_numbers
 from scorewright.tables.chunks import Chunk
 from scorewright.tables.reading import Table
-from scorewright.tables.scoring.inputs import read_chunk
+from scorewright.tables.scoring.inputs import number_columns, read_chunk
 from scorewright.tables.scoring.results import beside, score_batch
 from scorewright.tables.scoring.threads import in_order, piece_rows
 from scorewright.tables.writing import CsvWriter, Writer
@@ -52,12 +53,13 @@ def score_file(
     on_progress: Callable[[Summary], object],
     as_of: Day = None,
 ) -> Summary:
-    total = Summary()
+    total, numeric = Summary(), number_columns(model, table.schema.names())
 
     def score(chunk: Chunk) -> tuple[object, Summary]:
-        batch = read_chunk(model, chunk, table.number_format, as_of)
+        frame = with_plain_numbers(chunk.frame, numeric, table.number_format)
+        batch = read_chunk(model, replace(chunk, frame=frame), table.number_format, as_of)
         results = score_batch(model, batch, reasons=reasons)
-        if isinstance(writer, CsvWriter) and writer.can_copy(chunk.lines):
+        if isinstance(writer, CsvWriter) and writer.can_copy(chunk.lines, frame):
             return writer.encode(results, chunk.lines), _summary(chunk, results)
         return writer.encode(beside(chunk.frame, results)), _summary(chunk, results)
 
@@ -67,6 +69,8 @@ def score_file(
             total.add(summary)
             on_progress(total)
 
+    # Once glibc has freed a block this large, it reuses smaller ones rather than ask for new pages.
+    bytes(32_000_000)
     most_rows = min(piece_rows(reasons), writer.most_rows)
     with closing(in_order(score, _pieces(table.chunks, most_rows))) as pieces:
         writer.write(counted(pieces), file)

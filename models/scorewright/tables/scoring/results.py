@@ -125,7 +125,10 @@ def scored_schema(model: Pipeline, schema: pl.Schema) -> pl.Schema:
 
 def _looked_up(choices: Sequence[str | bool | None], indices: NDArray[np.integer]) -> pl.Series:
     """Index -1 gives null."""
-    return pl.Series([*choices, None]).gather(np.where(indices < 0, len(choices), indices))
+    cells = pl.Series([None, *choices])
+    if indices.max(initial=-1) < 0:
+        return cells.clear(len(indices))
+    return cells.gather((indices + 1).astype(np.uint32))
 
 
 def _warnings(warnings: Sequence[PolicyWarning], raised: NDArray[np.bool_]) -> pl.Series:
