@@ -1,14 +1,15 @@
 # mypy: allow-subclassing-any
-"""Compiling a kernel that other kernels call only as a part of them.
+"""Sparing the first run the compiling that makes no kernel faster.
 
-Numba would wrap it for Python and make machine code for it alone, and then again inside each
-caller. That is a quarter of the first run's wait.
+Numba would wrap a kernel that others call for Python, and make machine code for it alone, and then
+again inside each caller. It would also optimise each function twice, and unroll its loops.
 """
 
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
+from llvmlite import binding
 from numba.core import codegen, compiler, registry, types
 from numba.core.types.misc import unliteral
 
@@ -18,8 +19,8 @@ class Kernel(registry.CPUDispatcher):
 
     def __init__(self, py_func: Callable[..., Any], locals: Any, targetoptions: Any) -> None:
         options = targetoptions | {"nopython": True, "no_cfunc_wrapper": True}
-        super().__init__(py_func, locals, options)
-        self._callee = _Callee(py_func, {}, options | {"no_cpython_wrapper": True}, _CalleeCompiler)
+        super().__init__(py_func, locals, options, _Compiler)
+        self._callee = _Callee(py_func, {}, options | {"no_cpython_wrapper": True}, _Compiler)
 
     @property
     def _numba_type_(self) -> Any:
@@ -32,14 +33,40 @@ class _Callee(registry.CPUDispatcher):
         return super().get_call_template(tuple(map(unliteral, args)), kws)
 
 
-class _CalleeCompiler(compiler.Compiler):
+class _Compiler(compiler.Compiler):
     def compile_extra(self, func: Callable[..., Any]) -> Any:
-        library = _InlinedLibrary if self.state.flags.forceinline else _CalleeLibrary
-        self.state.library = library(self.state.targetctx.codegen(), func.__name__)
+        flags = self.state.flags
+        kind: type[_Library] = _Library
+        if flags.no_cpython_wrapper:
+            kind = _InlinedLibrary if flags.forceinline else _CalleeLibrary
+        library = self.state.library = kind(self.state.targetctx.codegen(), func.__name__)
+        library.is_thorough = bool(flags.fastmath)  # Only a sum that may be reordered gains.
+        library.enable_object_caching()
         return super().compile_extra(func)
 
 
-class _CalleeLibrary(codegen.JITCodeLibrary):
+class _Library(codegen.JITCodeLibrary):
+    is_thorough: bool
+
+    def _optimize_functions(self, ll_module: Any) -> None:
+        ll_module.data_layout = self._codegen._data_layout
+        if self.is_thorough:
+            super()._optimize_functions(ll_module)
+
+    def _optimize_final_module(self) -> None:
+        if self.is_thorough:
+            super()._optimize_final_module()
+            return
+        tuning = binding.create_pipeline_tuning_options(speed_level=3)
+        tuning.loop_vectorization = True
+        tuning.loop_interleaving = tuning.loop_unrolling = False
+        builder = binding.create_pass_builder(self._codegen._tm, tuning)
+        passes = builder.getModulePassManager()
+        passes.add_refprune_pass()
+        passes.run(self._final_module, builder)
+
+
+class _CalleeLibrary(_Library):
     """It is only ever linked into another, so it has no code of its own to run."""
 
     codegen = SimpleNamespace(set_env=lambda name, environment: None)

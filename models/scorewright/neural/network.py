@@ -87,9 +87,10 @@ def _lay_out(network: Network) -> tuple[Weights, Hidden | None]:
     parts = []
     for (weights, biases), fan_in, width in zip(layers, [rows, *units], [*units, 1], strict=True):
         parts += [_pad(weights, (members, fan_in, width)), _pad(biases, (members, width))]
-    table = aligned(rows, members * units[0])
+    zeros = aligned.py_func  # type: ignore[attr-defined]  # not worth compiling for two calls
+    table = zeros(rows, members * units[0])
     table[:] = np.hstack(tuple(parts[0]))
-    later = aligned(1, sum(part.size for part in parts[1:]))[0]
+    later = zeros(1, sum(part.size for part in parts[1:]))[0]
     later[:] = np.concatenate(parts[1:], axis=None)
     *inner, last = activations
     hidden = Hidden(np.array(units), np.array(inner), members * max(units[1:], default=0))
