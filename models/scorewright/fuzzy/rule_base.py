@@ -116,6 +116,10 @@ class RuleBase:
             outputs[self._places[name]] = defuzzify(levels[self._levels[name].rows])
         return Inferred(outputs, matches)
 
+    def matches(self, values: Floats) -> Floats:
+        """Each block's match index [blocks, rows], without the cost of its output."""
+        return self._by_term.fire(values, len(self._blocks), NOT_WANTED)[1]
+
     def heights(self, values: Floats) -> dict[str, Floats]:
         """For each block, each term's strongest rule [terms, rows], after both cuts."""
         heights = self._by_term.heights(values, len(self._blocks))

@@ -24,6 +24,7 @@ _CENTROID, _BISECTOR, _MEAN, _SMALLEST, _LARGEST = range(len(get_args(Defuzzifie
 TIE = 1e-12  # Heights closer than this, relatively, differ only by rounding.
 _HALF_TIE = 1e-9  # The same for two halves of an area, which are long sums.
 LANES = 32  # Partial sums side by side: they vectorise, and keep a fixed order.
+_TILE = 1_024  # Samples that take every conclusion in turn, and so stay in the nearest cache.
 
 # The term that a level acts on, and the samples outside which that term is 0.
 _SOURCE = np.dtype([("term", np.uint64), ("start", np.uint64), ("stop", np.uint64)])
@@ -140,56 +141,57 @@ def _build(
 ) -> tuple[Any, Any]:
     """Add one row's conclusions to an empty μ, and give the stretch that they touched."""
     first, last = np.uint64(len(mu)), np.uint64(0)
-    for index in range(len(sources)):
-        level = levels[index, row]
-        if level > 0:
-            term, start, stop = sources[index].term, sources[index].start, sources[index].stop
-            # Summed rules are a level each, so their usual case takes one pass and not two.
-            if implication == _CLIP and aggregation == _SUM:
-                for at in range(start, stop):
-                    mu[at] += lesser(table[term, at], level)
-            else:
-                _imply(implication, level, table, term, start, stop, implied)
-                _aggregate(aggregation, implied, start, stop, mu)
-            first, last = min(first, start), max(last, stop)
+    for tile in range(0, len(mu), _TILE):
+        for index in range(len(sources)):
+            level, source = levels[index, row], sources[index]
+            start = max(source.start, np.uint64(tile))
+            stop = min(source.stop, np.uint64(tile + _TILE))
+            if level > 0 and start < stop:
+                own, ceiling = table[source.term], level
+                if implication != _CLIP:
+                    _imply(implication, level, own, start, stop, implied)
+                    own, ceiling = implied, math.inf
+                _aggregate(aggregation, own, ceiling, start, stop, mu)
+                first, last = min(first, start), max(last, stop)
     return min(first, last), last
 
 
 @inlined
 def _imply(
-    implication: int, level: float, table: Floats, term: Any, start: Any, stop: Any, out: Floats
+    implication: int, level: float, term: Floats, start: Any, stop: Any, out: Floats
 ) -> None:
-    if implication == _CLIP:
+    if implication == _SCALE:
         for at in range(start, stop):
-            out[at] = lesser(table[term, at], level)
-    elif implication == _SCALE:
-        for at in range(start, stop):
-            out[at] = table[term, at] * level
+            out[at] = term[at] * level
     elif implication == _LOWER:
         for at in range(start, stop):
-            out[at] = greater(table[term, at] - (1 - level), 0.0)
+            out[at] = greater(term[at] - (1 - level), 0.0)
     else:
         for at in range(start, stop):
-            out[at] = table[term, at] * level / (1 + (1 - table[term, at]) * (1 - level))
+            out[at] = term[at] * level / (1 + (1 - term[at]) * (1 - level))
 
 
 @inlined
-def _aggregate(aggregation: int, implied: Floats, start: Any, stop: Any, mu: Floats) -> None:
+def _aggregate(
+    aggregation: int, own: Floats, ceiling: float, start: Any, stop: Any, mu: Floats
+) -> None:
+    """Join a set to μ. Clipping it on the way spares the usual implication a pass."""
     if aggregation == _MAX:
         for at in range(start, stop):
-            mu[at] = rewritten(greater(implied[at], mu[at]))
+            mu[at] = rewritten(greater(lesser(own[at], ceiling), mu[at]))
     elif aggregation == _SUM:
         for at in range(start, stop):
-            mu[at] += implied[at]
+            mu[at] += lesser(own[at], ceiling)
     elif aggregation == _PROBOR:
         for at in range(start, stop):
-            mu[at] += implied[at] * (1 - mu[at])
+            mu[at] += lesser(own[at], ceiling) * (1 - mu[at])
     elif aggregation == _BOUNDED_SUM:
         for at in range(start, stop):
-            mu[at] = lesser(mu[at] + implied[at], 1.0)
+            mu[at] = lesser(mu[at] + lesser(own[at], ceiling), 1.0)
     else:
         for at in range(start, stop):
-            mu[at] = (mu[at] + implied[at]) / (1 + mu[at] * implied[at])
+            implied = lesser(own[at], ceiling)
+            mu[at] = (mu[at] + implied) / (1 + mu[at] * implied)
 
 
 @inlined

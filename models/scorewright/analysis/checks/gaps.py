@@ -94,7 +94,7 @@ class _Gaps:
         return conditions.reaches(rule.condition, inference.alpha_cut / rule.weight)
 
     def _is_gap(self, values: Floats) -> Flags:
-        match = self._model.rules.infer_blocks(values).match_index[self._place]
+        match = self._model.rules.matches(values)[self._place]
         unmatched: Flags = (match == 0) | (match < self._model.document.inference.alpha_cut)
         return unmatched & ~self._crisp.strengths(values).any(axis=0)
 

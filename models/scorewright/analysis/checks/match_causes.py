@@ -49,7 +49,7 @@ class _Signs:
     def __init__(self, model: Model, values: Floats) -> None:
         self._document, self._values = model.document, values
         # The match index is that of the block that matches worst.
-        matches = model.rules.infer_blocks(values).match_index.mean(axis=1)
+        matches = model.rules.matches(values).mean(axis=1)
         blocks = list(self._document.blocks.values())
         self._place = int(np.where([b.is_concluded for b in blocks], matches, np.inf).argmin())
         self.block, self._mean = blocks[self._place], float(matches[self._place])
@@ -178,4 +178,4 @@ class _Signs:
 
     def _mean_with(self, **sections: Any) -> float:
         rules = RuleBase(self._document.replace(**sections))
-        return float(rules.infer_blocks(self._values).match_index[self._place].mean())
+        return float(rules.matches(self._values)[self._place].mean())
