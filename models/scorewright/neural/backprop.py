@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorewright.compiled import Floats, Integers, kernel
+from scorewright.compiled import Floats, Integers, inlined, kernel
 from scorewright.document.network import Singles
 from scorewright.neural.encoding import Encoded
 from scorewright.neural.layers import (
@@ -19,7 +19,7 @@ from scorewright.neural.layers import (
     multiply,
 )
 from scorewright.neural.ramps import Ramps, accumulate, distribute
-from scorewright.neural.simd import LANES, load, spread, store, where_positive
+from scorewright.neural.simd import LANES, load, spread, store, total, where_positive
 
 # Rows that go through the layers together when there is no batch size to keep to.
 CHUNK = 64
@@ -78,6 +78,53 @@ def _transposed(matrix: Singles) -> Singles:
     return result
 
 
+@inlined
+def _look_up_rows(
+    table: Singles, biases: Singles, encoded: Encoded, rows: Integers, sums: Singles
+) -> None:
+    for entry, row in enumerate(rows):
+        look_up(table, biases, encoded.rows[row], encoded.fractions[row], sums[entry])
+
+
+@kernel
+def _output_weights(matrix: Singles) -> Singles:
+    """The last layer has one unit, so its lanes run along the signals and not across the units."""
+    weights = np.empty(len(matrix) - 1, np.float32)
+    for source in range(len(weights)):
+        weights[source] = matrix[source, 0]
+    return weights
+
+
+@inlined
+def _to_output(
+    signals: Singles, count: int, weights: Singles, bias: np.float32, sums: Singles
+) -> None:
+    for entry in range(count):
+        lanes = spread(0.0)
+        for unit in range(0, len(weights), LANES):
+            lanes += load(signals, (entry, unit)) * load(weights, (unit,))
+        sums[entry, 0] = bias + total(lanes)
+
+
+@inlined
+def _from_output(
+    signals: Singles,
+    count: int,
+    weights: Singles,
+    errors: Singles,
+    slopes: Singles,
+    earlier: Singles,
+) -> None:
+    """The slopes of the output's weights, and the errors of the layer before it."""
+    for unit in range(0, len(weights), LANES):
+        lanes, own = spread(0.0), load(weights, (unit,))
+        for entry in range(count):
+            error = spread(errors[entry, 0])
+            lanes += error * load(signals, (entry, unit))
+            store(earlier, (entry, unit), error * own)
+        store(slopes, (unit,), lanes)
+
+
 @kernel
 def forward(
     plan: Plan, weights: Singles, encoded: Encoded, rows: Integers, kept: Singles, work: Workspace
@@ -85,9 +132,7 @@ def forward(
     """The last layer's sums, from `work.table`. Dropout multiplies signals by `kept`, if any."""
     count = len(rows)
     signals = _rows_of(plan, work.signals, 0, count)
-    biases = layer_of(plan, weights, 0)[-1]
-    for entry, row in enumerate(rows):
-        look_up(work.table, biases, encoded.rows[row], encoded.fractions[row], signals[entry])
+    _look_up_rows(work.table, layer_of(plan, weights, 0)[-1], encoded, rows, signals)
     for layer in range(1, len(plan.activations)):
         activate(plan.activations[layer - 1], signals, count)
         if len(kept):
@@ -95,28 +140,47 @@ def forward(
             for at in range(count * signals.shape[1]):
                 flat[at] *= factors[at]
         matrix, sums = layer_of(plan, weights, layer), _rows_of(plan, work.signals, layer, count)
-        multiply(signals, count, _stacked(matrix[:-1]), matrix[-1], sums)
+        if layer < len(plan.activations) - 1:
+            multiply(signals, count, _stacked(matrix[:-1]), matrix[-1], sums)
+        else:
+            _to_output(signals, count, _output_weights(matrix), matrix[-1, 0], sums)
         signals = sums
     return signals
 
 
-@kernel
-def loss_and_slope(plan: Plan, sum_: float, targets: Floats, row: int) -> tuple[float, float]:
-    weight = plan.row_weights[row]
+@inlined
+def _adjusted(plan: Plan, sum_: float, row: int) -> tuple[float, float]:
+    """What the last activation is given, and how fast that moves with the sum."""
     if not len(plan.offsets):
-        loss, slope = _loss_and_slope(plan, sum_, targets[row])
-        return weight * loss, weight * slope
-    share = np.tanh(sum_ / plan.limit)
-    loss, slope = _loss_and_slope(plan, plan.offsets[row] + plan.limit * share, targets[row])
-    return weight * loss, weight * slope * (1 - share * share)
+        return sum_, 1.0
+    share = 1 - 2 / (1 + np.exp(2 * sum_ / plan.limit))  # tanh, at a third of its cost
+    return plan.offsets[row] + plan.limit * share, 1 - share * share
 
 
-@kernel
-def _loss_and_slope(plan: Plan, sum_: float, target: float) -> tuple[float, float]:
-    output = activated(plan.activations[-1], sum_)
-    if plan.squared_error:
-        return (output - target) ** 2, 2 * (output - target) * _slope(plan.activations[-1], output)
-    return max(sum_, 0.0) + np.log1p(np.exp(-abs(sum_))) - target * sum_, output - target
+@inlined
+def _total_loss(plan: Plan, sums: Singles, targets: Floats, rows: Integers) -> float:
+    found = 0.0
+    for entry, row in enumerate(rows):
+        sum_, _ = _adjusted(plan, np.float64(sums[entry, 0]), row)
+        if plan.squared_error:
+            loss = (activated(plan.activations[-1], sum_) - targets[row]) ** 2
+        else:
+            loss = max(sum_, 0.0) + np.log(1 + np.exp(-abs(sum_))) - targets[row] * sum_
+        found += plan.row_weights[row] * loss
+    return found
+
+
+@inlined
+def _output_errors(
+    plan: Plan, sums: Singles, targets: Floats, rows: Integers, errors: Singles
+) -> None:
+    """The slope of the rows' mean loss at each one's sum."""
+    for entry, row in enumerate(rows):
+        sum_, slope = _adjusted(plan, np.float64(sums[entry, 0]), row)
+        output = activated(plan.activations[-1], sum_)
+        if plan.squared_error:
+            slope *= 2 * _slope(plan.activations[-1], output)
+        errors[entry, 0] = plan.row_weights[row] * slope * (output - targets[row]) / len(rows)
 
 
 @kernel
@@ -183,18 +247,23 @@ def backpropagate(
     accumulate(plan.ramps, layer_of(plan, weights, 0), work.table)
     sums = forward(plan, weights, encoded, rows, kept, work)
     errors = _rows_of(plan, work.errors, last, count)
-    for entry, row in enumerate(rows):
-        errors[entry, 0] = loss_and_slope(plan, np.float64(sums[entry, 0]), targets, row)[1] / count
+    _output_errors(plan, sums, targets, rows, errors)
     for layer in range(last, 0, -1):
         signals, slopes = (
             _rows_of(plan, work.signals, layer - 1, count),
             layer_of(plan, gradient, layer),
         )
-        multiply(signals.T, signals.shape[1], _stacked(errors[:count]), work.zeros, slopes)
-        _sum_rows(errors, count, slopes[-1])
-        transposed = _transposed(layer_of(plan, weights, layer)[:-1])
+        matrix = layer_of(plan, weights, layer)
         earlier = _rows_of(plan, work.errors, layer - 1, count)
-        multiply(errors, count, transposed, work.zeros, earlier)
+        if layer < last:
+            multiply(signals.T, signals.shape[1], _stacked(errors[:count]), work.zeros, slopes)
+            multiply(errors, count, _transposed(matrix[:-1]), work.zeros, earlier)
+        else:
+            along = np.empty(signals.shape[1], np.float32)
+            _from_output(signals, count, _output_weights(matrix), errors, along, earlier)
+            for source in range(len(along)):
+                slopes[source, 0] = along[source]
+        _sum_rows(errors, count, slopes[-1])
         _through_activation(
             plan.activations[layer - 1],
             work.signals[layer - 1],
@@ -244,7 +313,7 @@ def _evaluate(
     for start in range(0, len(rows), CHUNK):
         chunk = rows[start : start + CHUNK]
         chunk_sums = forward(plan, weights, encoded, chunk, work.zeros[:0], work)
-        for entry, row in enumerate(chunk):
+        loss += _total_loss(plan, chunk_sums, targets, chunk)
+        for entry in range(len(chunk)):
             sums[start + entry] = chunk_sums[entry, 0]
-            loss += loss_and_slope(plan, sums[start + entry], targets, row)[0]
     return loss / len(rows)
