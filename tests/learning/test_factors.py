@@ -201,6 +201,23 @@ def test_a_rare_gap_has_no_rule_and_hiding_an_ordinary_value_does_not_pay():
     assert points(model, values, y=np.nan).mean() <= points(model, values, y=0).mean() + 1
 
 
+def test_gaps_that_come_together_are_not_each_charged_for_doubt():
+    values, thin = normal(12, 1500), np.arange(1500) < 50
+    values[:, thin] = 0
+    log_odds = 0.3 * values.sum(axis=0)
+    values[:, thin] = np.nan
+    columns = {f"x{n}": column for n, column in enumerate(values)}
+    _, model, values = learn(columns, log_odds, dict.fromkeys(columns, number(optional=True)))
+    scores = points(model, values)
+    assert abs(scores[thin].mean() - scores[~thin].mean()) < POINTS / 4
+
+
+def test_an_interaction_is_not_taken_to_make_up_for_shrunken_points():
+    values = normal(6, 1000)
+    model = learn({f"x{n}": column for n, column in enumerate(values)}, values.sum(axis=0) / 2)[1]
+    assert [len(block.inputs) for block in model.document.blocks.values()] == [1] * 6
+
+
 def test_a_handful_of_loans_earns_no_extreme_points():
     x, y = normal(2)
     state = np.arange(ROWS) % 50.0

@@ -74,17 +74,23 @@ def learn_factors(
             selections.append(selection)
             progress(len(selections) / (FOLDS + 1))
     whole = selections.pop()
-    plain = np.choose(folds, [selection.plain.log_odds for selection in selections])
-    richer = np.choose(folds, [selection.with_interactions.log_odds for selection in selections])
-    scorecard, held_out = whole.plain, plain
-    if loss(richer, loans) < loss(plain, loans) - _CLEAR_GAIN:
-        scorecard, held_out = whole.with_interactions, richer
+
+    def judged(by_fold: list[Scorecard]) -> tuple[float, float, Floats]:
+        """The held-out loss, slope and log-odds, once the points are widened as those rows say.
+
+        Shrunken points rank well but understate the odds. Any interaction would mend that, and
+        so seem to help.
+        """
+        log_odds = np.choose(folds, [each.log_odds for each in by_fold]) + shift
+        line = fit_rising_line(log_odds, sample, steepest=_MOST_WIDENING, flattest=1.0)
+        return loss(line.at(log_odds) - shift, loans), line.slope, line.at(log_odds)
+
+    scorecard, (lost, slope, held_out) = whole.plain, judged([s.plain for s in selections])
+    if (richer := judged([s.with_interactions for s in selections]))[0] < lost - _CLEAR_GAIN:
+        scorecard, (_, slope, held_out) = whole.with_interactions, richer
     if not scorecard.factors:
         raise DataError("no input tells the defaults from the repayments, so there are no rules")
-    # Shrunken points rank well but understate the odds, so held-out rows say how far to widen them.
-    held_out = held_out + shift
-    line = fit_rising_line(held_out, sample, steepest=_MOST_WIDENING, flattest=1.0)
-    scorecard, held_out = scorecard.scaled(line.slope, loans.in_book), line.at(held_out)
+    scorecard = scorecard.scaled(slope, loans.in_book)
 
     sections, read = ModelSections(scorecard, specs, scale), _curves_read(scorecard)
     inputs = {name: spec.model_dump(exclude_unset=True) for name, spec in specs.items()}

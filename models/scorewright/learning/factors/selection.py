@@ -227,11 +227,12 @@ def _scorecard(
     factors: Sequence[Curve | Interaction], fit: Fit, places: Singles, loans: Loans
 ) -> Scorecard:
     all_effects, log_odds, in_book = [], np.zeros(len(places)), loans.in_book
+    gaps = np.sum([f.places(places) >= f.bins.known for f in factors if isinstance(f, Curve)], 0)
     for factor, own, information in zip(factors, fit.by_factor, fit.information, strict=True):
         effects = factor.design.basis @ own
         ruled = np.ones(len(effects))
         if isinstance(factor, Curve):
-            _cap_missing_points(factor.bins, effects, information)
+            _cap_missing_points(factor.bins, effects, information, factor.places(places), gaps)
             ruled[factor.bins.known :] = 0
             ruled[factor.bins.missing_bins] = 1
         effects -= np.average(look_up(effects, factor.places(places)), weights=in_book.weights)
@@ -241,9 +242,16 @@ def _scorecard(
     return Scorecard(factors, all_effects, base, log_odds + base)
 
 
-def _cap_missing_points(bins: Bins, effects: Floats, information: Floats) -> None:
-    """Hiding a value beats the worst value, or the average one, only on clear evidence."""
+def _cap_missing_points(
+    bins: Bins, effects: Floats, information: Floats, places: Singles, gaps: Integers
+) -> None:
+    """Hiding a value beats the worst value, or the average one, only on clear evidence.
+
+    `gaps` counts each row's. Those that come together, as in a thin file, share the doubt about the
+    worst value, or one applicant would be given the worst of every input.
+    """
     for at in bins.missing_bins:
-        worst_case = effects[at] + CLEAR / np.sqrt(information[at] + 1e-9)
-        rivals = effects[: bins.known].max(), 0.0
-        effects[at] = max([effects[at], *(rival for rival in rivals if rival < worst_case)])
+        doubt, together = CLEAR / np.sqrt(information[at] + 1e-9), gaps[places == at].mean()
+        rivals = (effects[: bins.known].max(), doubt / together), (0.0, doubt)
+        unbeaten = (rival for rival, margin in rivals if rival < effects[at] + margin)
+        effects[at] = max([effects[at], *unbeaten])
