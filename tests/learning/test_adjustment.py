@@ -66,6 +66,16 @@ def test_it_learns_what_the_rules_leave_in_their_directions(kind):
     assert (worse.adjustment <= scored.adjustment).all()
 
 
+def test_few_defaults_get_few_ramps_unless_more_are_asked_for():
+    def ramps(rows, **asked):
+        sample = Sample(VALUES[:, :rows], outcomes(X + Y - 2)[:rows])
+        options = NetworkOptions(hidden=(4,), stopping=Stopping(max_epochs=1), **asked)
+        network = fit_adjustment(written(), sample, options=options).network
+        return len(network.inputs["x"].corners) - 1
+
+    assert (ramps(150), ramps(ROWS), ramps(150, ramps=9)) == (4, 12, 9)
+
+
 def test_rules_that_leave_nothing_get_the_smallest_limit_and_hardly_move():
     model = written()  # Its points are far too hopeful, which is for calibration to mend.
     adjustment = fit_adjustment(model, Sample(VALUES, outcomes(2 * (X + Y) - 1)), options=OPTIONS)

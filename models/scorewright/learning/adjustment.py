@@ -1,6 +1,7 @@
 """Training the network on what the rules leave, so that it moves a score by at most a limit."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,9 @@ from scorewright.neural.training import NetworkOptions, Report, Stopping, fit_ne
 LIMITS = (10.0, 20.0, 40.0)
 # With the main effects taken, a smaller network does as well in a third of the time. What is left
 # comes slowly, after stretches without progress, so it gets more patience.
-ADJUSTING_NETWORK = NetworkOptions(hidden=(64,), ramps=8, folds=5, stopping=Stopping(patience=24))
+ADJUSTING_NETWORK = NetworkOptions(hidden=(64,), folds=5, stopping=Stopping(patience=24))
+# Fine ramps follow the noise where defaults are few, so each ramp of each input needs so many.
+_CASES_PER_RAMP, _FEWEST_RAMPS, _MOST_RAMPS = 6, 4, 12
 # A directed network can add to an input's effect and never take from it, so it cannot learn that
 # two bad signs overlap. At the widest limit, learned rules leave it this share of their points.
 _CEDED = 0.16
@@ -76,6 +79,9 @@ def fit_adjustment(
     base = Base(start, line.slope / scale.slope, widest)
     columns = values[[name in inputs for name in document.inputs]][:, scored]
     weighting = row_weights(outcomes)
+    ramps = min(outcomes.defaults, outcomes.repayments) // (_CASES_PER_RAMP * len(inputs))
+    ramps = options.ramps or min(max(ramps, _FEWEST_RAMPS), _MOST_RAMPS)
+    options = replace(options, ramps=ramps)
     fit = fit_network(inputs, columns, outcomes.defaulted, options, progress, base, weighting)
 
     def part(within: float) -> float:
