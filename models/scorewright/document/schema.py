@@ -40,6 +40,8 @@ from scorewright.errors import ErrorDetail, ModelError
 FORMAT = 2
 MAX_INPUTS = 1_000  # Several times the widest bureau extract that one model would take.
 MAX_RULES = 5_000  # Ten times a very large rule base.
+# The sections that parsing the rules reads.
+_PARSED = ("inputs", "output", "factors", "grades", "offers", "rules", "locked", "inference")
 
 
 class Document(Section):
@@ -81,8 +83,7 @@ class Document(Section):
 
     @cached_property
     def parsed(self) -> ParsedRules:
-        declared = self._dump("inputs", "output", "factors", "grades", "offers")
-        return parse_rules(declared | self._dump("rules", "locked", "inference"))
+        return parse_rules(self._dump(*_PARSED))
 
     @property
     def parsed_rules(self) -> dict[str, Rule]:
@@ -300,7 +301,8 @@ class Document(Section):
     def replace(self, **sections: Any) -> "Document":
         """A validated copy with these sections, as data or parsed; None removes one."""
         kept = {name: getattr(self, name) for name in self.model_fields_set}
-        return parse_document(kept | sections)
+        parsed = self.parsed if sections.keys().isdisjoint(_PARSED) else None
+        return parse_document(kept | sections, parsed=parsed)
 
     def calibrated_as(self, same: "Document") -> "Document":
         """Still calibrated if `same` was, which gives the same outputs in other words."""
@@ -334,8 +336,13 @@ class Document(Section):
         )
 
 
-def parse_document(data: Any, earlier_errors: Iterable[ErrorDetail] = ()) -> Document:
-    """Validate plain data, or raise a ModelError with every error that it has."""
+def parse_document(
+    data: Any, earlier_errors: Iterable[ErrorDetail] = (), *, parsed: ParsedRules | None = None
+) -> Document:
+    """Validate plain data, or raise a ModelError with every error that it has.
+
+    `parsed` are its rules, if they have been parsed before.
+    """
     errors = list(earlier_errors)
     try:
         document = Document.model_validate(data)
@@ -346,6 +353,8 @@ def parse_document(data: Any, earlier_errors: Iterable[ErrorDetail] = ()) -> Doc
         if has_inputs and isinstance(data.get("output", {}), dict):
             errors += parse_rules(data).errors
         raise ModelError(errors[:MAX_ERRORS]) from None
+    if parsed:
+        vars(document)["parsed"] = parsed
     errors += [
         *document.parsed.errors,
         *path_errors(document.paths),

@@ -66,6 +66,7 @@ _PLAIN = _layouts(
 _ORDERS = _layouts("d-m-y", "m-d-y"), _layouts("M/Z", "Z/M")
 _DIGITS = _layouts("Y", "YM", "YMD", "ZMD", "DMY", "MDY", "DMZ", "MDZ", "mY", "ZM")
 _FEW, _ENOUGH = 20, 100  # Different cells.
+_MOST_MISSES = 0.05  # The share of a column of dates that may be something else.
 _EXCEL_DAYS = range(29_221, 73_051)  # 1980 to 2099.
 _UNREAD = "write dates as 2015-03-31, or months as 2015-03, or quarters as 2015Q1"
 
@@ -86,12 +87,17 @@ def read_dates(frame: Frame, name: str) -> Dates:
 
 def spell_dates(labels: pl.Series) -> bool:
     """Whether nearly all of these different texts are dates, as `abr-20` and `2021年10月` are."""
-    cells = _tidied(labels.gather_every(1 + len(labels) // _ENOUGH)).drop_nulls()
+    cells = _tidied(labels.gather_every(1 + len(labels) // _ENOUGH)).drop_nulls().to_list()
     # Bands such as `10-12` look like the shortest dates, but are few.
     for layouts in [[*_PLAIN, each] for each in chain(*_ORDERS[: 1 + (len(cells) > _FEW)])]:
-        days = [day for cell in cells if (day := _read(layouts, cell))]
+        days, misses = [], 0
+        for cell in cells:
+            if day := _read(layouts, cell):
+                days.append(day)
+            elif (misses := misses + 1) > _MOST_MISSES * len(cells):
+                break
         # `12 maanden` and `Marine 22` only start like months, and so like few of them.
-        if len(days) >= 0.95 * len(cells) and len({day.month for day in days}) > 2:
+        if misses <= _MOST_MISSES * len(cells) and len({day.month for day in days}) > 2:
             return True
     return False
 

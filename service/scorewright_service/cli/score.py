@@ -1,6 +1,5 @@
 """`scorewright score`: a portfolio in, the same table with its results out."""
 
-import gc
 import signal
 import sys
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ import typer
 
 from scorewright_service.cli import CHECKS_FAILED
 from scorewright_service.cli._files import check_destination
+from scorewright_service.cli._memory import lasting_objects
 from scorewright_service.cli._options import Data, Encoding, ModelFile, output_option
 from scorewright_service.cli._terminal import show_notes, shown_progress
 
@@ -47,7 +47,7 @@ def command(
     if output:
         check_destination(output, model, data)
 
-    with _lasting_objects():
+    with lasting_objects():
         from scorewright.model import load
         from scorewright.tables.reading import open_table
         from scorewright.tables.scoring.files import score_file
@@ -74,17 +74,6 @@ def command(
     _report(summary)
     if summary.failed:
         raise typer.Exit(CHECKS_FAILED)
-
-
-@contextmanager
-def _lasting_objects() -> Iterator[None]:
-    """Spare the garbage collector what lives until exit, which saves a fifth of a short run."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 @contextmanager

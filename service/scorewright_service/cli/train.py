@@ -10,6 +10,7 @@ import typer
 
 from scorewright.errors import ScorewrightError
 from scorewright_service.cli._files import check_destination, read_data
+from scorewright_service.cli._memory import lasting_objects
 from scorewright_service.cli._options import (
     AsJson,
     Bad,
@@ -142,8 +143,9 @@ def command(
     }
     options = TrainingOptions(**given)
 
-    from scorewright.learning.training import run_training, usual_network
-    from scorewright.model import load
+    with lasting_objects():
+        from scorewright.learning.training import run_training, usual_network
+        from scorewright.model import load
 
     rule_base = load(base) if base else None
     network = _network_options(context.params, usual_network(rule_base, options))

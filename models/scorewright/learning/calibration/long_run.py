@@ -5,7 +5,7 @@ Any others are the book in better or worse years, and their mean probability bec
 """
 
 import numpy as np
-from scipy.interpolate import make_interp_spline
+import scipy  # It loads `interpolate` at the first use, which training never comes to.
 from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtri
 
@@ -150,7 +150,7 @@ def _shift_of_histogram(bins: Bins, line: Line, own: float, rate: float) -> floa
     marks, edges = ndtri(shares[inside]), line.at(np.array(bins.edges)[places[inside]])
     if len(marks) < 2:
         return float(logit(rate) - logit(own))
-    log_odds = make_interp_spline(marks, edges, k=1)(_NORMAL_SCORES)
+    log_odds = scipy.interpolate.make_interp_spline(marks, edges, k=1)(_NORMAL_SCORES)
     tail = (log_odds - edges[0]).clip(0)
 
     def excess(stretch: float) -> float:
