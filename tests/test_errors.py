@@ -77,16 +77,17 @@ def test_python_is_told_its_own_keyword_and_a_request_its_field():
 
 def test_each_interface_names_an_option_and_leaves_a_users_text_alone():
     name = "o'neil --keep <b>"
-    note = Note.of("rare_values", name, f"`{name}`: use ", Option("keep", [name]))
-    assert note.message == f'`{name}`: use `keep=["{name}"]`'
+    note = Note.of("rare_values", name, f"`{name}`", "use ", Option("keep", [name]))
+    assert note.finding == f"`{name}`"
+    assert note.message == f'`{name}`; use `keep=["{name}"]`'
     assert (
         note.spelled(errors.as_field).message
-        == f'`{name}`: use `"options": {{"keep": ["{name}"]}}`'
+        == f'`{name}`; use `"options": {{"keep": ["{name}"]}}`'
     )
-    assert shlex.split(as_flag(note.parts[1])) == ["--keep", name]
+    assert shlex.split(as_flag(note.parts[-1])) == ["--keep", name]
     stored = msgspec.json.decode(msgspec.json.encode(note))
     assert advice(stored["message"], stored["parts"]) == (
-        "<code>o&#39;neil --keep &lt;b&gt;</code>: use “Keep anyway” for "
+        "<code>o&#39;neil --keep &lt;b&gt;</code>; use “Keep anyway” for "
         "<code>o&#39;neil --keep &lt;b&gt;</code>."
     )
     codes = Option("special", {"age": {"a": -9.0, "b": 99999999.0}})

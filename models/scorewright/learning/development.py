@@ -38,17 +38,15 @@ def with_development_record(
         proxies=tuple(proxy.message for proxy in proxies),
         auc=round((fit.figures.get("blend") or fit.figures["rules"]).auc.value, 3),
         later_auc=round(out_of_time.figures.auc.value, 3) if out_of_time else None,
-        cautions=tuple(_without_advice(note) for note in fit.notes if note.code in CAUTIONS),
+        cautions=tuple(_caution(note) for note in fit.notes if note.code in CAUTIONS),
     )
     return document.replace(training=document.training.model_copy(update={"development": record}))
 
 
-def _without_advice(note: Note) -> str:
-    """The options to use are for whoever trains, and not for those who read the model."""
+def _caution(note: Note) -> str:
     if note.code == "likely_special_code":  # Its figure may be one applicant's.
         return f"`{note.column}` may hold a special code that is not declared"
-    text = note.message.partition("; ")[0].partition(": if ")[0] if note.parts else note.message
-    return text[:MAX_TEXT_LENGTH]
+    return note.finding[:MAX_TEXT_LENGTH]
 
 
 def _hash_of(sample: TableSample) -> str:

@@ -120,11 +120,9 @@ def start_from(
     ]
     model = Model(document)
     if is_undated(model, frame):
-        message = (
-            "formulas counted up to the current day, and not to the day of each application; "
-            "give those days in a column `as_of`, or name their column with "
-        )
-        notes.append(Note.of("no_as_of", None, message, Option("date")))
+        finding = "formulas counted up to the current day, and not to the day of each application"
+        advice = "give those days in a column `as_of`, or name their column with "
+        notes.append(Note.of("no_as_of", None, finding, advice, Option("date")))
     weight = weight_column(base.document, frame, options.weight)
     sample = read_sample(model, frame, target, bad, good, weight)
     sample, said = _to_learn_from(sample, options, dates)

@@ -30,8 +30,14 @@ class Note(Struct, frozen=True, omit_defaults=True):
     parts: tuple[Part, ...] = ()
 
     @classmethod
-    def of(cls, code: str, column: str | None, *parts: Part) -> "Note":
+    def of(cls, code: str, column: str | None, finding: str, *advice: Part) -> "Note":
+        parts = (finding, "; ", *advice)
         return cls(code, column, render(parts), parts)
+
+    @property
+    def finding(self) -> str:
+        """Without the options to use, which are only for whoever trains."""
+        return render(self.parts[:1]) or self.message
 
     def spelled(self, spell: Callable[[Option], str]) -> "Note":
         """With its options named as another interface knows them."""

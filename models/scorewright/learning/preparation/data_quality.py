@@ -57,12 +57,12 @@ def _on_numbers(name: str, spec: NumberInput, reading: Reading) -> Iterator[Note
         yield Note("special_code", name, message)
     if codes := reading.codes.likely:
         figures = ", ".join(map(spell_number, codes))
-        message = f"`{name}` holds {figures}: if that is a special code and no quantity, use "
+        advice = "if that is a special code and no quantity, use "
         special = Option("special", {name: {code_name(code): float(code) for code in codes}})
-        yield Note.of("likely_special_code", name, message, special)
+        yield Note.of("likely_special_code", name, f"`{name}` holds {figures}", advice, special)
     if _likely_days(reading.values[is_known(spec, reading.values)]):
-        message = f"`{name}` is an input; if it holds dates, as a spreadsheet's count of days, use "
-        yield Note.of("likely_date", name, message, Option("exclude", [name]))
+        finding = f"`{name}` is an input, and may hold dates as a spreadsheet's count of days"
+        yield Note.of("likely_date", name, finding, "if so, use ", Option("exclude", [name]))
 
 
 def _likely_days(quantities: Floats) -> bool:

@@ -188,11 +188,12 @@ def _costly_categories(
         if unseen[name] <= min(budget, areas[name] - 0.5):
             budget -= unseen[name]
             continue
-        message = (
+        finding = (
             f"left out `{name}`, whose rare values would refer about {unseen[name]:.1%} of new "
-            f"applicants (its AUC alone is {areas[name]:.2f}); group them, or use "
+            f"applicants (its AUC alone is {areas[name]:.2f})"
         )
-        yield name, Note.of("rare_values", name, message, Option("keep", [name]))
+        advice = "group them, or use ", Option("keep", [name])
+        yield name, Note.of("rare_values", name, finding, *advice)
 
 
 def _header(name: str, headers: Sequence[str]) -> str:
@@ -216,7 +217,7 @@ def _why_left_out(
     headers: Iterable[str], notes: list[Note], options: TrainingOptions
 ) -> dict[str, str]:
     """What the last note on each column says, without its advice."""
-    said = {note.column: note.message.split("; ")[0] for note in notes}
+    said = {note.column: note.finding for note in notes}
     uses = {
         options.weight: "it holds the weights",
         options.date: "it holds the loans' dates",

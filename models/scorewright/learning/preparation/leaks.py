@@ -81,11 +81,9 @@ def leak_notes(areas: Mapping[str, float], keep: Collection[str]) -> Iterator[No
     """On the columns that may be leaks, though they could be honest."""
     for name, area in areas.items():
         if name not in keep and (area >= _SUSPECT_AUC or _AFTERWARDS.search(name_key(name))):
-            message = (
-                f"`{name}` may be a leak (its AUC alone is {area:.2f}); if it is not known when "
-                "someone applies, use "
-            )
-            yield Note.of("likely_leak", name, message, Option("exclude", [name]))
+            finding = f"`{name}` may be a leak (its AUC alone is {area:.2f})"
+            advice = "if it is not known when someone applies, use "
+            yield Note.of("likely_leak", name, finding, advice, Option("exclude", [name]))
 
 
 def _filled_for_defaults(column: Floats, sample: Sample) -> int:

@@ -83,13 +83,13 @@ def weight_note(name: str, values: Floats, sample: TableSample) -> Note | None:
             f"default rate is {weighted:.1%}, and not {rate:.1%}. Weight the rows with "
         )
         raise DataError(message, option, ", or else use ", Option("exclude", [name]))
-    message = f"left out `{name}`, which looks like a sampling weight; to weight the rows, use "
-    return Note.of("weight", name, message, option)
+    finding = f"left out `{name}`, which looks like a sampling weight"
+    return Note.of("weight", name, finding, "to weight the rows, use ", option)
 
 
 def vintage_note(name: str) -> Note:
-    message = f"left out `{name}`, which looks like a date; to test on the latest loans, use "
-    return Note.of("date", name, message, Option("date", name))
+    finding = f"left out `{name}`, which looks like a date"
+    return Note.of("date", name, finding, "to test on the latest loans, use ", Option("date", name))
 
 
 def is_vintage(column: pl.Series) -> bool:

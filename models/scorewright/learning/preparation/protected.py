@@ -55,11 +55,12 @@ def find_protected(
             notes.append(Note("kept_protected", name, message))
         else:
             found.append(name)
-            message = (
+            finding = (
                 f"`{name}` looks like a protected attribute ({attribute}), so it is kept for the "
-                "fairness figures and never scored; if lending may depend on it, use "
+                "fairness figures and never scored"
             )
-            notes.append(Note.of("protected", name, message, Option("keep", [name])))
+            advice = "if lending may depend on it, use ", Option("keep", [name])
+            notes.append(Note.of("protected", name, finding, *advice))
     return tuple(found), notes
 
 
