@@ -3,12 +3,12 @@
 from unittest import mock
 
 from scorewright_service.cli import main
-from scorewright_service.store import decisions
+from scorewright_service.store import digests
 
 
 def skip(*_: object) -> None:
     """A `Mock` would keep every call's arguments."""
 
 
-with mock.patch.object(decisions, "_submit", skip):
+with mock.patch.object(digests, "submit_decisions", skip):
     main()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 from sqlalchemy import Column, Connection, Table
@@ -11,21 +11,29 @@ from sqlalchemy import Column, Connection, Table
 from scorewright_service.store.schema import UtcTime
 
 # Every step of an SQLite statement gives up the GIL and must win it back, so one statement takes
-# many rows. Each count of rows is a statement of its own, and the driver caches 128.
-_ROWS_PER_STATEMENT = 100
+# many rows. Each count of rows is a statement of its own, which the driver caches.
+_ROWS_PER_STATEMENT = 256
+CACHED_STATEMENTS = 256
+
+Columns = Sequence[Sequence[Any]]
 
 
 def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
     """Insert rows that hold every column, in the table's order. Times must be in UTC."""
-    if not rows:
-        return
+    if rows:
+        insert_columns(connection, table, list(zip(*rows, strict=True)))
+
+
+def insert_columns(connection: Connection, table: Table, columns: Columns) -> None:
+    """As `insert_rows`, given the values column by column."""
     if connection.dialect.name == "sqlite":
-        for start in range(0, len(rows), _ROWS_PER_STATEMENT):
-            _insert_values(connection, table, rows[start : start + _ROWS_PER_STATEMENT])
+        for start in range(0, len(columns[0]), _ROWS_PER_STATEMENT):
+            part = [column[start : start + _ROWS_PER_STATEMENT] for column in columns]
+            _insert_values(connection, table, part)
     else:
         driver: Any = connection.connection.driver_connection
         with driver.cursor() as cursor, cursor.copy(f"COPY {_target(table)} FROM STDIN") as copy:
-            for row in rows:
+            for row in zip(*columns, strict=True):
                 copy.write_row(row)
 
 
@@ -49,12 +57,16 @@ def _execute(connection: Connection, statement: str, values: Sequence[object]) -
     return driver.execute(statement if is_sqlite else statement.replace("?", "%s"), values)
 
 
-def _insert_values(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
-    width = len(table.columns)
-    values = list(chain.from_iterable(rows))
+def _insert_values(connection: Connection, table: Table, columns: list[Sequence[Any]]) -> None:
+    """Binding a value is slow, so one that all rows share is bound once."""
+    rows = len(columns[0])
+    varies = [each[0] is not each[-1] or each.count(each[0]) < rows for each in columns]
+    varies[0] = True  # or nothing might be left to count the rows
     for place in _places_of_times(table):
-        values[place::width] = map(_sqlite_time, values[place::width])
-    connection.exec_driver_sql(_statement(table, len(rows)), tuple(values))
+        columns[place] = list(map(_sqlite_time, columns[place][: rows if varies[place] else 1]))
+    values = [column[0] for column, own in zip(columns, varies, strict=True) if not own]
+    values += chain.from_iterable(zip(*compress(columns, varies), strict=True))
+    _execute(connection, _statement(table, tuple(varies), rows), values)
 
 
 @lru_cache
@@ -63,10 +75,11 @@ def _target(table: Table) -> str:
     return f"{table.name} ({names})"
 
 
-@lru_cache(maxsize=4 * _ROWS_PER_STATEMENT)
-def _statement(table: Table, rows: int) -> str:
-    row = f"({','.join('?' * len(table.columns))})"
-    return f"INSERT INTO {_target(table)} VALUES {','.join([row] * rows)}"
+@lru_cache(CACHED_STATEMENTS)
+def _statement(table: Table, varies: tuple[bool, ...], rows: int) -> str:
+    sources = (f"column{sum(varies[:at]) + 1}" if own else "?" for at, own in enumerate(varies))
+    values = ",".join([f"({','.join('?' * sum(varies))})"] * rows)
+    return f"INSERT INTO {_target(table)} SELECT {','.join(sources)} FROM (VALUES {values})"
 
 
 @lru_cache

@@ -10,6 +10,7 @@ row is therefore only updated in a way that makes up for that.
 """
 
 import os
+import struct
 import zlib
 from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
@@ -36,9 +37,9 @@ from sqlalchemy import (
     update,
 )
 
-from scorewright_service.store import packing, seals
-from scorewright_service.store.bulk import insert_rows
-from scorewright_service.store.digests import DECISIONS, SALT_BYTES, digest
+from scorewright_service.store import digests, packing
+from scorewright_service.store.bulk import insert_columns
+from scorewright_service.store.digests import SALT_BYTES
 from scorewright_service.store.fetching import fetch_all, fetch_ids
 from scorewright_service.store.idempotency_records import HASH_DIGITS
 from scorewright_service.store.packing import Dictionary
@@ -201,42 +202,19 @@ def add_all(
     dictionaries: Mapping[tuple[str, int], Dictionary] | None = None,
 ) -> None:
     """Those of a model and version that has one of the `dictionaries` are compressed."""
-    noise = os.urandom(SALT_BYTES * len(decisions))
-    salts = (noise[at : at + SALT_BYTES] for at in range(0, len(noise), SALT_BYTES))
-    rows: list[tuple[Any, ...]] = []
-    for decided_by, group in groupby(sorted(decisions, key=_VERSION), _VERSION):
-        if not (dictionary := (dictionaries or {}).get(decided_by)):
-            rows += [(*each, next(salts), None) for each in group]
-            continue
-        theirs = list(group)
-        texts: list[Any] = [each[_TEXTS_AT : _TEXTS_AT + 2] for each in theirs]
-        rows += [
-            (*each[:_TEXTS_AT], None, None, *each[_TEXTS_AT + 2 :], next(salts), packed)
-            for each, packed in zip(theirs, dictionary.pack(connection, texts), strict=True)
-        ]
-    rows.sort()  # by id: indexes are cheapest to fill from the end
-    insert_rows(connection, table, rows)
-    _submit(connection, rows)
-
-
-def _submit(connection: Connection, rows: list[tuple[Any, ...]]) -> None:
-    """Have them sealed as `DECISIONS.query` would read them. Adding 0.0 drops a zero's sign."""
-    entries = [
-        (
-            id,
-            digest((
-                id, at, model, version, caller, 1 if suspended else 0, decision,
-                None if score is None else score + 0.0, None if pd is None else pd + 0.0,
-                match + 0.0, release,
-            )),
-            digest((erased_at, salt, reference, bucket, protected, application, answer, packed)),
-        )
-        for (
-            id, at, model, version, caller, suspended, decision, score, pd, match, _, erased_at,
-            reference, protected, application, answer, bucket, _, release, salt, packed,
-        ) in rows
-    ]  # fmt: skip
-    seals.submit(connection, DECISIONS.name, entries)
+    # Sorted by id too: indexes are cheapest to fill from the end.
+    for decided_by, group in groupby(sorted(sorted(decisions), key=_VERSION), _VERSION):
+        columns: dict[str, Sequence[Any]]
+        columns = dict(zip(Decision._fields, zip(*group, strict=True), strict=True))
+        count = len(columns["id"])
+        columns["salt"] = struct.unpack(f"{SALT_BYTES}s" * count, os.urandom(SALT_BYTES * count))
+        columns["packed"] = nulls = [None] * count
+        if dictionary := (dictionaries or {}).get(decided_by):
+            texts = zip(columns["application"], columns["answer"], strict=True)
+            columns["packed"] = dictionary.pack(connection, texts)
+            columns["application"] = columns["answer"] = nulls
+        insert_columns(connection, table, list(columns.values()))
+        digests.submit_decisions(connection, columns)
 
 
 def find(connection: Connection, decision_id: str) -> Decision | None:

@@ -7,7 +7,7 @@ can test a guess about the applicant against it.
 The tables are declared again here, so that a later change to one cannot alter a digest.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import lru_cache, reduce
@@ -54,7 +54,11 @@ Query = Select[*tuple[Any, ...]]
 
 
 def digest(values: Row) -> bytes:
-    return sha256(pack(values)).digest()[:_DIGEST_BYTES]
+    return _digests([values])[0]
+
+
+def _digests(rows: Iterable[Row]) -> list[bytes]:
+    return [each.digest()[:_DIGEST_BYTES] for each in map(sha256, map(pack, rows))]
 
 
 def pieces(
@@ -78,8 +82,10 @@ class Kind:
         self._key_columns, self._split = key, 1 + len(kept)
 
     def entries(self, rows: Iterable[Row]) -> list[Entry]:
-        split = self._split
-        return [(row[0], digest(row[:split]), digest(row[split:])) for row in rows]
+        rows, split = list(rows), self._split
+        kept = _digests([row[:split] for row in rows])
+        erasable = _digests([row[split:] for row in rows])
+        return list(zip([row[0] for row in rows], kept, erasable, strict=True))
 
     def is_erased(self, row: Row) -> bool:
         erasable = row[self._split :]
@@ -171,27 +177,40 @@ def _with_salt(source: TableClause) -> FromClause:
     return its_decision.outerjoin(_salts, _salts.c.decision_id == source.c.decision_id)
 
 
-# `decisions.add_all` has these in memory, and lists them in the same order.
+_NUMBERS = "score", "probability_of_default", "match_index"
+_KEPT = "decided_at", "model", "version", "caller", "suspended", "decision", *_NUMBERS, "release"
+_ERASABLE = (
+    "erased_at", "salt", "reference", "reference_bucket", "protected", "application", "answer",
+    "packed",
+)  # fmt: skip
+_CONVERTED: dict[str, ColumnElement[Any]] = {
+    **{name: _time(_log.c[name]) for name in ("decided_at", "erased_at")},
+    **{name: _number(_log.c[name]) for name in _NUMBERS},
+    "suspended": _flag(_log.c.suspended),
+    "salt": _SALT,
+    "packed": _bytes(_log.c.packed),
+}
 DECISIONS = Kind(
     "decision",
     _SALTED_LOG,
     key=[_log.c.id],
-    kept=[
-        _time(_log.c.decided_at),
-        *_log.c["model", "version", "caller"],
-        _flag(_log.c.suspended),
-        _log.c.decision,
-        *map(_number, _log.c["score", "probability_of_default", "match_index"]),
-        _log.c.release,
-    ],
-    erasable=[
-        _time(_log.c.erased_at),
-        _SALT,
-        *_log.c["reference", "reference_bucket", "protected", "application", "answer"],
-        _bytes(_log.c.packed),
-    ],
+    kept=[_CONVERTED.get(name, _log.c[name]) for name in _KEPT],
+    erasable=[_CONVERTED.get(name, _log.c[name]) for name in _ERASABLE],
 )
-SALT_PLACE = 12  # in a row of its query
+SALT_PLACE = 1 + len(_KEPT) + _ERASABLE.index("salt")  # in a row of its query
+
+
+def submit_decisions(connection: Connection, new: Mapping[str, Sequence[Any]]) -> None:
+    """Have them sealed as `DECISIONS.query` would read them, from their columns by name."""
+    columns: dict[str, Iterable[Any]] = {**new, "suspended": map(int, new["suspended"])}
+    for name in _NUMBERS:  # adding 0.0 drops a zero's sign
+        columns[name] = [None if value is None else value + 0.0 for value in new[name]]
+    kept, erasable = (
+        _digests(zip(*(columns[name] for name in names), strict=True))
+        for names in (("id", *_KEPT), _ERASABLE)
+    )
+    seals.submit(connection, DECISIONS.name, list(zip(new["id"], kept, erasable, strict=True)))
+
 
 _reviews = _table(
     "reviews",

@@ -11,6 +11,7 @@ from sqlalchemy.exc import ArgumentError
 
 from scorewright.errors import ScorewrightError
 from scorewright_service.store import postgresql
+from scorewright_service.store.bulk import CACHED_STATEMENTS
 from scorewright_service.store.wal_lock import LockingConnection
 
 # Bound values are personal data. Threads, which are bounded already, bound the connections: with
@@ -24,6 +25,7 @@ _PRAGMAS = (
     "journal_mode = WAL",
     "synchronous = FULL",  # NORMAL can lose commits when the power fails
     "fullfsync = ON",  # on macOS a plain fsync stops at the drive's cache
+    "wal_autocheckpoint = 4000",  # pages; four times the default copies a busy page less often
     "foreign_keys = ON",
     "secure_delete = ON",  # erased text is overwritten, not merely unlinked
 )
@@ -71,6 +73,7 @@ def _sqlite(path: Path, timeout: float) -> Engine:
         timeout=timeout,
         isolation_level=None,  # no implicit BEGIN: `Database` says which kind it wants
         check_same_thread=False,
+        cached_statements=CACHED_STATEMENTS,
         factory=LockingConnection,
     )
     engine = create_engine(URL.create("sqlite", database=str(path)), creator=open_file, **_COMMON)

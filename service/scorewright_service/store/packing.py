@@ -8,7 +8,7 @@ they are made from no applicant's data.
 import hashlib
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import zstandard
@@ -51,7 +51,7 @@ class Dictionary:
         self._content = self._trained.as_bytes()
         self._id = hashlib.sha256(self._content).digest()[:_ID_BYTES]
 
-    def pack(self, connection: Connection, texts: Sequence[Texts]) -> list[bytes]:
+    def pack(self, connection: Connection, texts: Iterable[Texts]) -> list[bytes]:
         """Call this in the transaction that stores them."""
         if time.monotonic() > connection.info.get(self._id, 0):
             if select_in(connection, table.c.id, [self._id.hex()], "1"):
@@ -70,7 +70,7 @@ class Dictionary:
             digests.DICTIONARIES.submit(connection, self._id.hex())
 
 
-def _joined(texts: Sequence[Texts]) -> list[Any]:
+def _joined(texts: Iterable[Texts]) -> list[Any]:
     return ["\n".join(pair).encode() for pair in texts]
 
 

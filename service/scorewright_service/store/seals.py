@@ -25,8 +25,8 @@ from sqlalchemy import (
 from scorewright_service.store.bulk import insert_value
 from scorewright_service.store.schema import metadata, now, take_lock
 
-# A seal of this size keeps scoring waiting for a few milliseconds.
-_SEAL_BYTES = 2**18
+# A seal of this size keeps scoring waiting for some ten milliseconds.
+_SEAL_BYTES = 2**20
 _COMMITS_AT_ONCE = 1_000
 
 unsealed = Table(
