@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from http.client import HTTPConnection
 from itertools import cycle, islice
 from pathlib import Path
@@ -23,6 +23,7 @@ import psutil
 from benchmarks.bench import Bench, Case
 from benchmarks.databases import empty_database
 from benchmarks.environments import peer_command
+from benchmarks.timing import in_turns
 from scorewright_service.access import Role
 from scorewright_service.store.database import open_database
 from scorewright_service.usecases.keys import create_key
@@ -179,6 +180,18 @@ class MLServer(Server):
         tensor = {"name": "x", "shape": [len(rows), len(rows[0])], "datatype": "FP64"}
         data = [value for row in rows for value in row]
         return {"inputs": [tensor | {"data": data}], "outputs": [{"name": "predict_proba"}]}
+
+
+def side_by_side(
+    bench: Bench, measure: Callable[[Server], Any], *pair: Server, rounds: int = 3
+) -> list:
+    def take_turn(server: Server) -> Any:
+        figures = measure(server)
+        if not bench.options.quick:
+            server.await_idle()
+        return figures
+
+    return in_turns(bench.size(rounds, 1), *(partial(take_turn, server) for server in pair))
 
 
 @contextmanager

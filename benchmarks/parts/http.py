@@ -1,10 +1,9 @@
 """Full decisions from one worker under default settings, beside MLServer and the last release."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
 
 import numpy as np
 from sqlalchemy import NullPool, create_engine
@@ -13,8 +12,7 @@ from benchmarks import servers
 from benchmarks.bench import LARGE, SMALL, Bench, Case
 from benchmarks.environments import RELEASE
 from benchmarks.report import Line, Lines, Peer, Target, against
-from benchmarks.servers import Run, Scorewright, Server
-from benchmarks.timing import in_turns
+from benchmarks.servers import Run, Scorewright, Server, side_by_side
 from scorewright_service.settings import Settings
 
 mlserver = partial(Peer, "MLServer")
@@ -25,16 +23,14 @@ def single(bench: Bench) -> Lines:
     for case in bench.cases(*SMALL, LARGE):
         with _warm_pair(bench, case) as (server, peer):
             yield _title(case)
-            ours, theirs = _side_by_side(bench, partial(_busy, seconds=seconds), server, peer)
+            ours, theirs = side_by_side(bench, partial(_busy, seconds=seconds), server, peer)
             figure, rate = "32 connections with idempotency keys, requests/s", theirs.per_second
             yield against(figure, ours.per_second, mlserver(rate), 3, more_is_better=True)
             yield against("The same, p99, ms", ours.p99, mlserver(theirs.p99), 1)
             cpu = ours.cpu_microseconds, mlserver(theirs.cpu_microseconds)
             yield Line("The same, the server's CPU µs a request", *cpu)
 
-            ours, theirs = _side_by_side(
-                bench, lambda each: each.load(1, seconds / 2), server, peer
-            )
+            ours, theirs = side_by_side(bench, lambda each: each.load(1, seconds / 2), server, peer)
             medians = ours.median, mlserver(theirs.median)
             yield Line("One connection, median, ms", *medians, _stated(case, "under", 1.5))
             yield _peak(server, mlserver(peer.peak_megabytes()))
@@ -48,7 +44,7 @@ def batch(bench: Bench) -> Lines:
             largest, enough = _largest_batch(bench, server), _stated(case, "at least", 10_000)
             for size in bench.size(1000, 10), largest:
                 send = partial(Server.send_batches, size=size, seconds=seconds)
-                ours, theirs = _side_by_side(bench, send, server, peer)
+                ours, theirs = side_by_side(bench, send, server, peer)
                 figure = f"Batches of {size:,}, decisions/s"
                 yield Line(figure, ours, mlserver(theirs), enough, more_is_better=True)
 
@@ -78,7 +74,7 @@ def decision_log(bench: Bench) -> Lines:
             figure = "Stored bytes a decision, with reference and idempotency key"
             yield against(figure, ours, Peer(RELEASE, theirs), 2)
             send = partial(Server.send_batches, size=size, seconds=seconds)
-            ours, theirs = _side_by_side(bench, send, server, released)
+            ours, theirs = side_by_side(bench, send, server, released)
             figure = f"Batches of {size:,} with reasons, decisions/s"
             yield against(figure, ours, Peer(RELEASE, theirs), 2.5, more_is_better=True)
 
@@ -126,20 +122,8 @@ def _warm_pair(bench: Bench, case: Case) -> Iterator[tuple[Scorewright, Server]]
         servers.scorewright(bench, case, url) as server,
         servers.mlserver(bench, case) as peer,
     ):
-        _side_by_side(bench, partial(_busy, seconds=1), server, peer, rounds=1)
+        side_by_side(bench, partial(_busy, seconds=1), server, peer, rounds=1)
         yield server, peer
-
-
-def _side_by_side(
-    bench: Bench, measure: Callable[[Server], Any], *pair: Server, rounds: int = 3
-) -> list:
-    def take_turn(server: Server) -> Any:
-        figures = measure(server)
-        if not bench.options.quick:
-            server.await_idle()
-        return figures
-
-    return in_turns(bench.size(rounds, 1), *(partial(take_turn, server) for server in pair))
 
 
 def _largest_batch(bench: Bench, server: Scorewright) -> int:

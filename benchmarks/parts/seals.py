@@ -8,8 +8,8 @@ from benchmarks import servers
 from benchmarks.bench import DEMO, Bench
 from benchmarks.parts import records
 from benchmarks.report import Line, Lines, Peer, Target
-from benchmarks.servers import Server
-from benchmarks.timing import SCOREWRIGHT, in_turns, run_command
+from benchmarks.servers import Server, side_by_side
+from benchmarks.timing import SCOREWRIGHT, run_command
 from scorewright_service.runtime.sealer import seal_backlog
 from scorewright_service.store.database import open_database
 
@@ -18,7 +18,7 @@ unsealed = partial(Peer, "Without sealing")
 
 
 def sealing(bench: Bench) -> Lines:
-    case, seconds = bench.case(DEMO), bench.size(2, 1)
+    case, seconds = bench.case(DEMO), bench.size(3, 1)
     with (
         bench.database(case.model) as url,
         bench.database(case.model) as other_url,
@@ -27,18 +27,16 @@ def sealing(bench: Bench) -> Lines:
     ):
         yield f"{case}. The peer is the same service with sealing patched out."
 
-        def side_by_side(measure: partial, rounds: int = 9) -> list:
-            return in_turns(bench.size(rounds, 1), *(partial(measure, s) for s in (server, other)))
-
         singles = partial(Server.load, connections=32, seconds=seconds, idempotent=True)
-        side_by_side(singles, rounds=1)
-        ours, theirs = side_by_side(singles)
+        side_by_side(bench, singles, server, other, rounds=1)
+        ours, theirs = side_by_side(bench, singles, server, other, rounds=9)
         figure = "32 connections with idempotency keys, requests/s"
         yield _rate(figure, ours.per_second, theirs.per_second)
         cpu = ours.cpu_microseconds, unsealed(theirs.cpu_microseconds)
         yield Line("The same, the server's CPU µs a request", *cpu)
         batches = partial(Server.send_batches, size=bench.size(1000, 10), seconds=seconds)
-        yield _rate("Batches of 1,000, decisions/s", *side_by_side(batches))
+        ours, theirs = side_by_side(bench, batches, server, other, rounds=9)
+        yield _rate("Batches of 1,000, decisions/s", ours, theirs)
 
 
 def _rate(figure: str, ours: float, theirs: float) -> Line:

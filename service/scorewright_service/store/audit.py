@@ -216,12 +216,12 @@ def _load_chain(
                 _note(scratch, UNSEALED, id, Change.ALTERED)
 
 
-_UNREADABLE = msgspec.DecodeError, TypeError, UnicodeDecodeError
+_UNREADABLE = msgspec.DecodeError, TypeError, ValueError, OverflowError
 _ERASED_KINDS = {kind.erasures: kind.name for kind in (DECISIONS, REVIEWS)}
 
 
 def _load_entries(scratch: sqlite3.Connection, packed: bytes) -> int:
-    kind, entries = seals.unpack_entries(packed)
+    kind, entries = digests.unpack_entries(packed)
     if kind == OUTCOME:
         scratch.executemany("INSERT INTO sealed_outcomes VALUES (?, ?, ?)", entries)
     else:

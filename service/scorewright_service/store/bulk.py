@@ -51,6 +51,11 @@ def select_in(
     return list(_execute(connection, query, values).fetchall())
 
 
+def is_constant(column: Sequence[Any]) -> bool:
+    """Whether all its values are the same. It may miss equal values that were made apart."""
+    return column[0] is column[-1] and column.count(column[0]) == len(column)
+
+
 def _execute(connection: Connection, statement: str, values: Sequence[object]) -> Any:
     driver: Any = connection.connection.driver_connection
     is_sqlite = connection.dialect.name == "sqlite"
@@ -60,7 +65,7 @@ def _execute(connection: Connection, statement: str, values: Sequence[object]) -
 def _insert_values(connection: Connection, table: Table, columns: list[Sequence[Any]]) -> None:
     """Binding a value is slow, so one that all rows share is bound once."""
     rows = len(columns[0])
-    varies = [each[0] is not each[-1] or each.count(each[0]) < rows for each in columns]
+    varies = [not is_constant(column) for column in columns]
     varies[0] = True  # or nothing might be left to count the rows
     for place in _places_of_times(table):
         columns[place] = list(map(_sqlite_time, columns[place][: rows if varies[place] else 1]))

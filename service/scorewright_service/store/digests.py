@@ -2,7 +2,7 @@
 
 An entry has a digest of the columns that are kept for good, and one of those that an erasure
 empties. The second includes the decision's salt, which the erasure destroys. After that, nobody
-can test a guess about the applicant against it.
+can test a guess about the applicant against it. `NewDecisions` is a cheaper form of such entries.
 
 The tables are declared again here, so that a later change to one cannot alter a digest.
 """
@@ -12,8 +12,9 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import lru_cache, reduce
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
+import msgspec
 from sqlalchemy import (
     ColumnElement,
     Connection,
@@ -38,6 +39,7 @@ from sqlalchemy import (
 )
 
 from scorewright_service.store import seals
+from scorewright_service.store.bulk import is_constant
 from scorewright_service.store.fetching import fetch_all
 from scorewright_service.store.seals import Entry, pack
 
@@ -45,6 +47,8 @@ SALT_BYTES = 16
 
 # Finding another record with a given digest takes 2**128 tries.
 _DIGEST_BYTES = 16
+
+_ID_BYTES = 16  # of a decision
 
 _PIECE_ROWS = 500  # a megabyte or so
 
@@ -54,11 +58,7 @@ Query = Select[*tuple[Any, ...]]
 
 
 def digest(values: Row) -> bytes:
-    return _digests([values])[0]
-
-
-def _digests(rows: Iterable[Row]) -> list[bytes]:
-    return [each.digest()[:_DIGEST_BYTES] for each in map(sha256, map(pack, rows))]
+    return sha256(pack(values)).digest()[:_DIGEST_BYTES]
 
 
 def pieces(
@@ -82,10 +82,8 @@ class Kind:
         self._key_columns, self._split = key, 1 + len(kept)
 
     def entries(self, rows: Iterable[Row]) -> list[Entry]:
-        rows, split = list(rows), self._split
-        kept = _digests([row[:split] for row in rows])
-        erasable = _digests([row[split:] for row in rows])
-        return list(zip([row[0] for row in rows], kept, erasable, strict=True))
+        split = self._split
+        return [(row[0], digest(row[:split]), digest(row[split:])) for row in rows]
 
     def is_erased(self, row: Row) -> bool:
         erasable = row[self._split :]
@@ -200,16 +198,45 @@ DECISIONS = Kind(
 SALT_PLACE = 1 + len(_KEPT) + _ERASABLE.index("salt")  # in a row of its query
 
 
-def submit_decisions(connection: Connection, new: Mapping[str, Sequence[Any]]) -> None:
-    """Have them sealed as `DECISIONS.query` would read them, from their columns by name."""
-    columns: dict[str, Iterable[Any]] = {**new, "suspended": map(int, new["suspended"])}
-    for name in _NUMBERS:  # adding 0.0 drops a zero's sign
-        columns[name] = [None if value is None else value + 0.0 for value in new[name]]
-    kept, erasable = (
-        _digests(zip(*(columns[name] for name in names), strict=True))
-        for names in (("id", *_KEPT), _ERASABLE)
+# Scoring has time for one digest a decision, so their kept columns are sealed as they are.
+NEW_DECISIONS = "new decisions"
+
+
+class NewDecisions(NamedTuple):
+    ids: bytes
+    kept: list[Sequence[Any]]  # a column that all of them share has one value
+    erasable: list[bytes]  # their digests
+
+    def entries(self) -> list[Entry]:
+        """As `DECISIONS.query` would give them. Adding 0.0 drops a zero's sign."""
+        ids = self.ids.hex(" ", _ID_BYTES).split()
+        columns = {
+            name: list(values) * len(ids) if len(values) == 1 else values
+            for name, values in zip(_KEPT, self.kept, strict=True)
+        }
+        columns["suspended"] = list(map(int, columns["suspended"]))
+        for name in _NUMBERS:
+            columns[name] = [None if value is None else value + 0.0 for value in columns[name]]
+        kept = map(digest, zip(ids, *columns.values(), strict=True))
+        return list(zip(ids, kept, self.erasable, strict=True))
+
+
+def submit_decisions(connection: Connection, columns: Mapping[str, Sequence[Any]]) -> None:
+    """Have those sealed that this transaction has just written, given their columns by name."""
+    new = NewDecisions(
+        bytes.fromhex("".join(columns["id"])),
+        [each[:1] if is_constant(each) else each for each in map(columns.__getitem__, _KEPT)],
+        list(map(digest, zip(*map(columns.__getitem__, _ERASABLE), strict=True))),
     )
-    seals.submit(connection, DECISIONS.name, list(zip(new["id"], kept, erasable, strict=True)))
+    seals.submit(connection, NEW_DECISIONS, new)
+
+
+def unpack_entries(packed: bytes) -> tuple[str, list[Entry]]:
+    """The kind and the entries of what `seals.submit` has stored."""
+    kind, content = msgspec.msgpack.decode(packed, type=tuple[str, msgspec.Raw])
+    if kind == NEW_DECISIONS:
+        return DECISIONS.name, msgspec.msgpack.decode(content, type=NewDecisions).entries()
+    return kind, msgspec.msgpack.decode(content, type=list[Entry])
 
 
 _reviews = _table(

@@ -33,7 +33,7 @@ unsealed = Table(
     "unsealed",
     metadata,
     Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
-    Column("entries", LargeBinary, nullable=False),  # MessagePack: a kind, and a list of `Entry`
+    Column("entries", LargeBinary, nullable=False),  # see `digests.unpack_entries`
 )
 
 table = Table(
@@ -49,7 +49,6 @@ Entry = tuple[str, bytes, bytes]  # a record's key, and two digests: see `digest
 
 pack = msgspec.msgpack.Encoder().encode
 unpack_seal = msgspec.msgpack.Decoder(list[bytes]).decode
-unpack_entries = msgspec.msgpack.Decoder(tuple[str, list[Entry]]).decode
 
 
 class Seal(NamedTuple):
@@ -65,7 +64,7 @@ def hash_of(previous: str, number: int, sealed_at: str, entries: bytes) -> str:
     return hashlib.sha256(pack((previous, number, sealed_at, entries))).hexdigest()
 
 
-def submit(connection: Connection, kind: str, entries: Sequence[Entry]) -> None:
+def submit(connection: Connection, kind: str, entries: Sequence[object]) -> None:
     """Call this in the transaction that writes the records."""
     if entries:
         insert_value(connection, unsealed.c.entries, pack((kind, entries)))

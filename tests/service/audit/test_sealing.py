@@ -74,7 +74,7 @@ def test_a_backlog_that_another_process_has_sealed_is_not_sealed_again(database)
 
 def test_a_long_backlog_is_sealed_whole_in_small_seals(database, monkeypatch):
     monkeypatch.setattr(seals, "_COMMITS_AT_ONCE", 4)
-    monkeypatch.setattr(seals, "_SEAL_BYTES", 100)
+    monkeypatch.setattr(seals, "_SEAL_BYTES", 150)
     with database.writing() as connection:
         for score in (-0.0, 600, None) * 3:
             decisions.add_all(connection, [decision(now(), score=score)])

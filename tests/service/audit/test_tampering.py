@@ -265,13 +265,16 @@ def test_a_seal_taken_from_the_chain_is_named_with_its_records(books, intruder):
 
 
 def test_a_change_made_in_its_seal_too_breaks_the_next(books, intruder):
-    def entry():
-        query = digests.DECISIONS.query.where(digests.DECISIONS.key == books.ids["declined"])
-        return seals.pack(*digests.DECISIONS.entries(intruder.execute(query)))
-
-    second, old = seals.table.c.number == 2, entry()
+    second = seals.table.c.number == 2
     run(intruder, books, APPROVE)
-    entries = intruder.scalar(select(seals.table.c.entries).where(second)).replace(old, entry())
+    entries = intruder.scalar(select(seals.table.c.entries).where(second))
+    own = bytes.fromhex(books.ids["declined"])
+    entries = seals.pack(
+        [
+            each.replace(b"decline", b"approve") if own in each else each
+            for each in seals.unpack_seal(entries)
+        ]
+    )
     intruder.execute(seals.table.update().where(second).values(entries=entries))
     assert findings(intruder) == {("seal", "2", "altered")}
     hash = seals.hash_of(books.seals[0].hash, *books.seals[1][:2], entries)
@@ -297,8 +300,17 @@ def test_a_chain_cut_short_with_its_records_fails_against_a_kept_seal(books, int
     assert findings(intruder, kept) == {"not in the chain"}
 
 
-def test_unreadable_entries_are_findings(books, intruder):
-    intruder.execute(seals.unsealed.insert(), {"id": 77, "entries": b"\xc1"})
+@pytest.mark.parametrize(
+    "entries",
+    [
+        b"\xc1",
+        seals.pack((digests.NEW_DECISIONS, (bytes(16), [[1]], [b""]))),
+        seals.pack((digests.NEW_DECISIONS, (bytes(16), [["text"]] * 10, [b""]))),
+    ],
+    ids=["no MessagePack", "too few columns", "wrong types"],
+)
+def test_unreadable_entries_are_findings(books, intruder, entries):
+    intruder.execute(seals.unsealed.insert(), {"id": 77, "entries": entries})
     assert findings(intruder) == {("unsealed entry", "77", "altered")}
     seal_rest(intruder)
     assert findings(intruder) == {("seal", "4", "altered")}
