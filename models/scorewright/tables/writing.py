@@ -39,11 +39,11 @@ class CsvWriter:
     def encode(self, frame: pl.DataFrame, lines: pl.Series | None = None) -> bytes:
         """`lines` holds cells that go before the frame's, and that `can_copy` has passed."""
         buffer = io.BytesIO()
-        columns = [_defused(as_text(each)) if _has_text(each) else each for each in frame]
         if lines is None:
+            columns = [_defused(as_text(each)) if _has_text(each) else each for each in frame]
             pl.DataFrame(columns).write_csv(buffer, include_header=False)
         else:  # Polars would put quotes around the lines.
-            columns = list(map(_quoted, columns))
+            columns = [_as_written(each) if _has_text(each) else each for each in frame]
             if len(lines) >= _MANY_ROWS:
                 columns = list(joined_hundredths(columns))
             cells = pl.DataFrame([lines.alias(""), *columns])
@@ -109,8 +109,12 @@ def _defused(text: pl.Series) -> pl.Series:
     return ("'" + text).zip_with(runs, text).alias(text.name)
 
 
-def _quoted(column: pl.Series) -> pl.Series:
-    if not _has_text(column) or not (needed := column.str.contains('[",\r\n]')).any():
-        return column
-    quoted = '"' + column.str.replace_all('"', '""', literal=True) + '"'
-    return quoted.zip_with(needed, column).alias(column.name)
+def _as_written(text: pl.Series) -> pl.Series:
+    """Defused, and quoted where need be. An Enum's labels are looked at once each."""
+    if isinstance(text.dtype, pl.Enum):
+        return _as_written(text.dtype.categories).gather(text.to_physical()).alias(text.name)
+    text = _defused(text)
+    if not (needed := text.str.contains('[",\r\n]')).any():
+        return text
+    quoted = '"' + text.str.replace_all('"', '""', literal=True) + '"'
+    return quoted.zip_with(needed, text).alias(text.name)

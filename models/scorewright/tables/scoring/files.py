@@ -15,7 +15,7 @@ from scorewright.tables.cells import with_plain_numbers
 from scorewright.tables.chunks import Chunk
 from scorewright.tables.reading import Table
 from scorewright.tables.scoring.inputs import number_columns, read_chunk
-from scorewright.tables.scoring.results import beside, score_batch
+from scorewright.tables.scoring.results import beside, score_batch, with_strings
 from scorewright.tables.scoring.threads import in_order, piece_rows
 from scorewright.tables.writing import CsvWriter, Writer
 
@@ -61,7 +61,7 @@ def score_file(
         results = score_batch(model, batch, reasons=reasons)
         if isinstance(writer, CsvWriter) and writer.can_copy(chunk.lines, frame):
             return writer.encode(results, chunk.lines), _summary(chunk, results)
-        return writer.encode(beside(chunk.frame, results)), _summary(chunk, results)
+        return writer.encode(beside(chunk.frame, with_strings(results))), _summary(chunk, results)
 
     def counted(pieces: Iterable[tuple[object, Summary]]) -> Iterator[object]:
         for encoded, summary in pieces:

@@ -1,6 +1,5 @@
 """Scoring a table: the same columns and rows out, with the results beside them."""
 
-from functools import partial
 from typing import TYPE_CHECKING, TypeVar, cast
 
 import polars as pl
@@ -9,7 +8,7 @@ from scorewright.scoring.pipeline import Pipeline
 from scorewright.scoring.today import Day
 from scorewright.tables.frames import Frame, headers_of
 from scorewright.tables.scoring.inputs import read_batch
-from scorewright.tables.scoring.results import beside, renamed_columns, score_batch
+from scorewright.tables.scoring.results import beside, renamed_columns, score_batch, with_strings
 from scorewright.tables.scoring.threads import in_order, piece_rows
 
 if TYPE_CHECKING:
@@ -24,7 +23,9 @@ def score_table(
     """Score a Polars or pandas frame on all cores. A bad row gets its `error`."""
     table = cast(Frame, frame)
     pieces = read_batch(model, table, as_of=as_of).split(piece_rows(reasons))
-    results = pl.concat(in_order(partial(score_batch, model, reasons=reasons), pieces))
+    results = pl.concat(
+        in_order(lambda piece: with_strings(score_batch(model, piece, reasons=reasons)), pieces)
+    )
     if isinstance(table, pl.DataFrame):
         return cast(SameKind, beside(table, results))
     return cast(SameKind, _beside_pandas(table, results))

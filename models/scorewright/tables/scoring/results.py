@@ -48,6 +48,7 @@ def result_schema(model: Pipeline) -> pl.Schema:
 
 
 def score_batch(model: Pipeline, batch: Batch, *, reasons: bool) -> pl.DataFrame:
+    """The columns of `result_schema`, but texts from a list are Enums until `with_strings`."""
     none = np.empty(0)  # for what no column shows
     decided = (model.decide(part, reasons=reasons) for part in batch.split(_CACHED_ROWS))
     parts = [
@@ -79,7 +80,7 @@ def result_columns(model: Pipeline, scores: Scores) -> pl.DataFrame:
     columns = {
         **scores._asdict(),
         "decision": _looked_up(DECISIONS, np.where(failed, -1, scores.decision.astype(np.int8))),
-        "calibrated": _looked_up([model.calibrated], np.where(failed, -1, 0)),
+        "calibrated": pl.Series([model.calibrated, None]).gather(failed.astype(np.uint32)),
         "base_score": base_score,
         **{name: _looked_up(texts, chosen[place]) for place, name in enumerate(REASON_COLUMNS)},
         "warnings": _warnings(model.warnings, scores.warnings),
@@ -95,12 +96,18 @@ def result_columns(model: Pipeline, scores: Scores) -> pl.DataFrame:
     for name, indices in zip(_CODE_COLUMNS, chosen, strict=False):
         if name in schema:
             columns[name] = _looked_up(codes, indices)
-    return pl.DataFrame([_series(name, columns[name], kind) for name, kind in schema.items()])
+    return pl.DataFrame([_series(name, columns[name]) for name in schema])
 
 
-def _series(name: str, cells: Any, kind: pl.DataType) -> pl.Series:
+def with_strings(results: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame(
+        [each.cast(pl.String) if each.dtype == pl.Enum else each for each in results]
+    )
+
+
+def _series(name: str, cells: Any) -> pl.Series:
     if isinstance(cells, pl.Series):
-        return cells.alias(name) if cells.dtype == kind else cells.cast(kind).alias(name)
+        return cells.alias(name)
     return pl.Series(name, cells, nan_to_null=True)
 
 
@@ -123,30 +130,30 @@ def scored_schema(model: Pipeline, schema: pl.Schema) -> pl.Schema:
     return beside(pl.DataFrame(schema=schema), pl.DataFrame(schema=result_schema(model))).schema
 
 
-def _looked_up(choices: Sequence[str | bool | None], indices: NDArray[np.integer]) -> pl.Series:
+def _looked_up(choices: Sequence[str | None], indices: NDArray[np.integer]) -> pl.Series:
     """Index -1 gives null."""
-    cells = pl.Series([None, *choices])
     if indices.max(initial=-1) < 0:
-        return cells.clear(len(indices))
-    return cells.gather((indices + 1).astype(np.uint32))
+        return _nulls(len(indices))
+    labels = pl.Enum(sorted({each for each in choices if each is not None}))
+    return pl.Series([None, *choices], dtype=labels).gather((indices + 1).astype(np.uint32))
 
 
 def _warnings(warnings: Sequence[PolicyWarning], raised: NDArray[np.bool_]) -> pl.Series:
     rows = np.flatnonzero(raised.any(axis=1))
-    cells = pl.repeat(None, len(raised), dtype=pl.String, eager=True)
-    if not len(rows):
-        return cells
     # A book has few different sets of warnings, so each is spelled once.
     packed = np.ascontiguousarray(np.packbits(raised[rows], axis=1))
-    keys = packed.view(f"V{packed.shape[1]}").ravel()
-    _, firsts, kinds = np.unique(keys, return_index=True, return_inverse=True)
+    keys, kinds = packed.view(f"V{packed.shape[1]}").ravel(), np.full(len(raised), -1)
+    _, firsts, kinds[rows] = np.unique(keys, return_index=True, return_inverse=True)
     texts = [
         "; ".join(f"{warning.code}: {warning.message}" for warning in compress(warnings, flags))
         for flags in raised[rows[firsts]]
     ]
-    return cells.scatter(rows, pl.Series(texts).gather(kinds))
+    return _looked_up(texts, kinds)
 
 
 def _scattered(texts: Mapping[int, str], rows: int) -> pl.Series:
-    cells = pl.repeat(None, rows, dtype=pl.String, eager=True)
-    return cells.scatter(list(texts), list(texts.values())) if texts else cells
+    return _nulls(rows).scatter(list(texts), list(texts.values())) if texts else _nulls(rows)
+
+
+def _nulls(rows: int) -> pl.Series:
+    return pl.Series([None], dtype=pl.String).new_from_index(0, rows)
