@@ -10,7 +10,8 @@ import sqlite3
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
 
 _POLL_SECONDS = 0.001
 
@@ -23,7 +24,8 @@ class LockingConnection(sqlite3.Connection):
     @contextmanager
     def wal_locked(self, deadline: float) -> Iterator[None]:
         if sys.platform == "win32":
-            yield
+            with self._side_file_locked(deadline):
+                yield
             return
         import fcntl
 
@@ -48,12 +50,25 @@ class LockingConnection(sqlite3.Connection):
         if log is not None:
             os.close(log)
 
+    def _side_file_locked(self, deadline: float) -> AbstractContextManager[object]:
+        """On Windows, a lock on the log's own file would keep SQLite out of it."""
+        from filelock import FileLock, Timeout
+
+        try:
+            wait = max(deadline - time.monotonic(), 0)
+            return FileLock(f"{self._file}-lock").acquire(wait, _POLL_SECONDS)
+        except Timeout:
+            raise sqlite3.OperationalError("database is locked") from None
+
+    @cached_property
+    def _file(self) -> str:
+        return str(self.execute("PRAGMA database_list").fetchall()[0][2])
+
     def _open_log(self) -> int:
         if self._log is None:
             self.execute("PRAGMA schema_version").fetchall()  # the first read makes the log
-            [(_, _, file), *_] = self.execute("PRAGMA database_list").fetchall()
             try:
-                self._log = os.open(f"{file}-wal", os.O_RDONLY)
+                self._log = os.open(f"{self._file}-wal", os.O_RDONLY)
             except OSError as error:
                 raise sqlite3.OperationalError(f"{error.filename}: {error.strerror}") from None
         return self._log

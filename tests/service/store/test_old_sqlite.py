@@ -2,23 +2,26 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing, contextmanager, suppress
+from types import SimpleNamespace
 
 import pytest
 
 from scorewright.errors import ScorewrightError
-from scorewright_service.store import models
+from scorewright_service.store import models, wal_lock
 from scorewright_service.store.database import Database, DatabaseUnavailable, open_database
 from scorewright_service.store.secure_delete import flush_old_pages
 
 # Stops until its input closes: in the transaction, or after COMMIT, where SQLite checkpoints.
 WRITER = """
-import sys
+import sys, types
+from scorewright_service.store import wal_lock
 from scorewright_service.store.database import Database
 
 def stop():
     print(flush=True)
     sys.stdin.read()
 
+wal_lock.sys = types.SimpleNamespace(platform=sys.argv[3])
 database = Database(sys.argv[1], 60)
 if sys.argv[2] == "committed":
     database.engine.dialect.do_commit = lambda connection: (connection.commit(), stop())
@@ -31,15 +34,16 @@ with database.writing() as connection:
 
 @contextmanager
 def other_process(url, stage):
-    command = [sys.executable, "-c", WRITER, url, stage]
+    command = [sys.executable, "-c", WRITER, url, stage, wal_lock.sys.platform]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.stdout.readline()
         yield process
         process.kill()
 
 
-@pytest.fixture
-def file(tmp_path):
+@pytest.fixture(params=["linux", "win32"])
+def file(request, tmp_path, monkeypatch):
+    monkeypatch.setattr(wal_lock, "sys", SimpleNamespace(platform=request.param))
     with open_database(f"sqlite:///{tmp_path}/s.db"):
         return tmp_path / "s.db"
 
