@@ -6,10 +6,11 @@ again inside each caller. It would also optimise each function twice, and unroll
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
-from llvmlite import binding
+from llvmlite import binding, ir
 from numba.core import codegen, compiler, registry, types
 from numba.core.types.misc import unliteral
 
@@ -20,7 +21,11 @@ class Kernel(registry.CPUDispatcher):
     def __init__(self, py_func: Callable[..., Any], locals: Any, targetoptions: Any) -> None:
         options = targetoptions | {"nopython": True, "no_cfunc_wrapper": True}
         super().__init__(py_func, locals, options, _Compiler)
-        self._callee = _Callee(py_func, {}, options | {"no_cpython_wrapper": True}, _Compiler)
+
+    @cached_property
+    def _callee(self) -> Any:
+        options = self.targetoptions | {"no_cpython_wrapper": True}
+        return _Callee(self.py_func, {}, options, _Compiler)
 
     @property
     def _numba_type_(self) -> Any:
@@ -64,6 +69,16 @@ class _Library(codegen.JITCodeLibrary):
         passes = builder.getModulePassManager()
         passes.add_refprune_pass()
         passes.run(self._final_module, builder)
+
+    def serialize_using_object_code(self) -> Any:
+        """Numba would cache the code to link too, and read it at each start. Its names will do."""
+        names = ir.Module()
+        for function in self._final_module.functions:
+            if function.linkage == binding.Linkage.external and not function.is_declaration:
+                stub = ir.Function(names, ir.FunctionType(ir.VoidType(), ()), function.name)
+                ir.IRBuilder(stub.append_basic_block()).ret_void()
+        bitcode = binding.parse_assembly(str(names)).as_bitcode()
+        return self.name, "object", (self._get_compiled_object(), bitcode)
 
 
 class _CalleeLibrary(_Library):
