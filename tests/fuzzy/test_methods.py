@@ -163,6 +163,9 @@ def test_silence_gives_no_output_and_no_row_depends_on_another(
     alone = [rules.infer(row[:, None].copy()).fuzzy_output[0] for row in values.T]
     np.testing.assert_array_equal(together, alone)
     assert np.flatnonzero(np.isnan(together)).tolist() == [3]
+    strengths = np.full_like(rules.strengths(values), -1)
+    np.testing.assert_array_equal(rules.infer_blocks(values, strengths)[1], rules.matches(values))
+    np.testing.assert_array_equal(strengths, rules.strengths(values))
 
 
 def test_a_sum_of_no_rules_is_silent():

@@ -1,4 +1,5 @@
 from decimal import Decimal
+from types import MappingProxyType
 
 import jsonschema
 import numpy as np
@@ -20,6 +21,7 @@ MODEL = loan()
         ("home", "  ", "is required"),
         ("incme", 90, "did you mean `income`?"),
         ("financed", 0.5, "computed by the model"),
+        ("financed", None, "computed by the model"),
         ("amount", "7,341", "must be a number"),
         ("amount", True, "must be a number"),
         ("amount", np.True_, "must be a number"),
@@ -48,6 +50,21 @@ def test_bad_input_names_the_field_and_not_the_value_and_fails_only_its_row(fiel
     assert cause in detail.message
     assert "7341" not in detail.message
     assert before == after == MODEL.score(GOOD)
+
+
+def test_any_mapping_is_read_as_strictly_as_a_dict():
+    assert MODEL.score(MappingProxyType(GOOD)) == MODEL.score(GOOD)
+    with pytest.raises(ApplicationError, match="`extra` is not an input"):
+        MODEL.score(MappingProxyType(GOOD | {"extra": 1}))
+
+
+@pytest.mark.parametrize("name", ['size in "', "a\\b"])
+def test_an_input_may_have_a_name_that_json_must_escape(name):
+    data = MODEL.document.to_data()
+    data["inputs"][name] = {"type": "number", "optional": True}
+    model = scorewright.load(data)
+    np.testing.assert_array_equal(model.read([GOOD | {name: 3}, GOOD]).values[-1], [3, np.nan])
+    assert model.read([GOOD | {" " * len(data["inputs"]): 3}]).errors
 
 
 def test_every_bad_field_is_named_at_once():

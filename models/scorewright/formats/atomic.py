@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from shutil import copymode
 from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
 
 @contextmanager
@@ -26,3 +27,10 @@ def replacing(path: Path) -> Iterator[Path]:
         if path.exists():
             copymode(path, draft)
         draft.replace(path)
+
+
+def start_saving(file: BinaryIO) -> None:
+    """Have the system save what is written so far, and reuse its memory for what follows."""
+    if hasattr(os, "posix_fadvise"):
+        with suppress(OSError):  # a pipe, or no real file
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)

@@ -176,7 +176,8 @@ class Pipeline:
         grade = NO_GRADES
         if self._has_offers or self._reads_results:
             own = points.T if self.document.factors else blocks.fuzzy_output
-            grade = grades_of(self._lowest_scores, score) if self._has_offers else grade
+            if self._has_offers:
+                grade = grades_of(self._lowest_scores, score)
             variables = self.offering.variables(values, score, probability, grade, own)
         failed = self.stress_test.failures(values, score, self._approve_from)
         decision, warnings, signs = self._decider.decide(

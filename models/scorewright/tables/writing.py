@@ -9,6 +9,7 @@ from typing import Any, BinaryIO, Protocol
 import polars as pl
 
 from scorewright.errors import DataError
+from scorewright.formats.atomic import start_saving
 from scorewright.tables.cells import as_text
 from scorewright.tables.hundredths import joined_hundredths
 
@@ -59,6 +60,7 @@ class CsvWriter:
         file.write(self.encode(self._header))
         for chunk in chunks:
             file.write(chunk)
+            start_saving(file)
 
 
 class ParquetWriter:
