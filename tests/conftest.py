@@ -1,3 +1,6 @@
+import gc
+import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +15,16 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+# Many images set this, and each process that a test starts would then compile all our source.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector all that has been imported, which lives until the end."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

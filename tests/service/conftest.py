@@ -12,9 +12,8 @@ import pytest
 from sqlalchemy import create_engine, make_url
 
 from scorewright_service.settings import Settings
-from scorewright_service.store.database import open_database
 from scorewright_service.usecases.publishing import publish
-from tests.service.harness import Server, loan
+from tests.service.harness import Server, loan, migrated
 
 POSTGRES_URL = os.environ.get("SCOREWRIGHT_TEST_POSTGRES_URL")
 KINDS = ["sqlite", "postgresql"] if POSTGRES_URL else ["sqlite"]
@@ -59,7 +58,7 @@ def database_url(request, tmp_path):
 @pytest.fixture
 def database(database_url):
     """A migrated database."""
-    with open_database(database_url) as database:
+    with migrated(database_url) as database:
         yield database
 
 
@@ -91,7 +90,7 @@ def server(database, start_server):
 @pytest.fixture(scope="session")
 def shared_server(tmp_path_factory):
     url = f"sqlite:///{tmp_path_factory.mktemp('shared') / 'scorewright.db'}"
-    with open_database(url) as database:
+    with migrated(url) as database:
         publish(database, loan())
     server = Server(Settings(database_url=url, database_timeout=20))
     yield server

@@ -3,12 +3,16 @@
 import os
 import subprocess
 import sys
+import tempfile
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import cache
+from io import StringIO
 from pathlib import Path
 
 import httpx
+import pytest
 import uvicorn
 from sqlalchemy import func, select
 
@@ -16,7 +20,10 @@ from scorewright.formats.model_file import parse_text
 from scorewright_service.access import Role
 from scorewright_service.api.app import create_app
 from scorewright_service.api.server import listen, url_of, uvicorn_config
+from scorewright_service.cli import main
 from scorewright_service.runtime.service import Service
+from scorewright_service.store.database import open_database
+from scorewright_service.store.engines import locate
 from scorewright_service.usecases.keys import create_key
 
 LOAN = """
@@ -112,6 +119,37 @@ class Server:
         self._uvicorn.should_exit = True
         if wait:
             self._thread.join()
+
+
+@cache
+def _migrated_sqlite():
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "scorewright.db")
+        with open_database(f"sqlite:///{file}"):
+            pass
+        return file.read_bytes()
+
+
+def migrated(database_url):
+    """As `open_database`, but a new SQLite file starts as a copy of one that has been migrated."""
+    if isinstance(file := locate(database_url), Path) and not file.exists():
+        file.write_bytes(_migrated_sqlite())
+    return open_database(database_url)
+
+
+def operate(database_url, *arguments):
+    """Run a command of `scorewright` in this process, which saves a second of imports."""
+    words = ["scorewright", *map(str, arguments)]
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        redirect_stdout(StringIO()) as out,
+        redirect_stderr(StringIO()) as err,
+    ):
+        patch.setenv("SCOREWRIGHT_DATABASE_URL", database_url)
+        patch.setattr(sys, "argv", words)
+        with pytest.raises(SystemExit) as stop:
+            main()
+    return subprocess.CompletedProcess(words, stop.value.code or 0, out.getvalue(), err.getvalue())
 
 
 def environment(database_url):

@@ -12,14 +12,13 @@ from scorewright_service.runtime.submission import Item
 from scorewright_service.settings import Settings
 from scorewright_service.store import seals
 from scorewright_service.store.audit import auditing
-from scorewright_service.store.database import open_database
 from scorewright_service.usecases.decision_lookup import DecisionName
 from scorewright_service.usecases.decisions import read_decision
 from scorewright_service.usecases.erasure import erase_applicant, erase_older
 from scorewright_service.usecases.outcomes import record_outcome
 from scorewright_service.usecases.publishing import publish
 from scorewright_service.usecases.reviews import review_decision
-from tests.service.harness import loan
+from tests.service.harness import loan, migrated
 from tests.service.records.logbook import ADMIN, APPROVED, DAY, DECLINED, REFERRED, log, on_day
 
 OTHER = ADMIN._replace(name="other")
@@ -28,7 +27,7 @@ OTHER = ADMIN._replace(name="other")
 @contextmanager
 def filled(database_url):
     """The service, the ids of its decisions by their story, and three seals."""
-    with open_database(database_url) as database:
+    with migrated(database_url) as database:
         publish(database, loan())
         first = seal_backlog(database)
     service = Service(Settings(database_url=database_url, database_timeout=20))

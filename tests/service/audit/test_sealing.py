@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -21,14 +20,13 @@ from scorewright_service.usecases.keys import create_key
 from scorewright_service.usecases.publishing import publish
 from tests.service.audit.books import filled, findings
 from tests.service.harness import (
-    COMMAND,
     SCORE,
     count,
-    environment,
     eventually,
     http_client,
     item,
     loan,
+    operate,
     server_process,
 )
 from tests.service.records.logbook import ADMIN
@@ -37,8 +35,7 @@ from tests.service.store.test_database import decision
 
 
 def audit(database_url, *arguments):
-    command = [COMMAND, "audit", *arguments]
-    return subprocess.run(command, env=environment(database_url), capture_output=True, text=True)
+    return operate(database_url, "audit", *arguments)
 
 
 def test_replicas_make_one_chain_that_is_intact_at_every_moment(

@@ -6,6 +6,7 @@ import subprocess
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -17,7 +18,7 @@ from scorewright_service.store.database import open_database
 from scorewright_service.usecases.keys import create_key
 from scorewright_service.usecases.publishing import publish
 from tests.service.console.visitor import sign_in
-from tests.service.harness import COMMAND, LOAN, count, environment, http_client, loan
+from tests.service.harness import COMMAND, LOAN, count, environment, http_client, loan, operate
 
 
 @contextmanager
@@ -83,15 +84,10 @@ def test_the_printed_curl_gets_a_decision_that_outlives_a_restart(tmp_path):
 
 
 def refusal(database_url):
-    command, settings = [COMMAND, "demo", "--port", "0"], environment(database_url)
-    with subprocess.Popen(
-        command, env=settings, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    ) as process:
-        said = process.stdout.readline()
-        if not said.startswith("error: "):
-            process.kill()
-    assert process.returncode > 0, said
-    return said
+    with patch("scorewright_service.api.server.serve"):  # or a mistake here would never end
+        done = operate(database_url, "demo", "--port", "0")
+    assert (done.returncode, done.stderr[:7]) == (2, "error: ")
+    return done.stderr
 
 
 @pytest.mark.parametrize("name", ["ann", "loan", "demo-loan"])

@@ -1,4 +1,4 @@
-"""`keys`, `publish` and `serve` as real processes."""
+"""`keys`, `publish` and `serve`."""
 
 import json
 import socket
@@ -24,6 +24,7 @@ from tests.service.harness import (
     http_client,
     item,
     loan,
+    operate,
     server_process,
 )
 
@@ -41,7 +42,7 @@ def refuses_connections(address):
 
 def test_a_decision_outlives_a_kill_and_sigterm_finishes_what_is_in_flight(database_url, tmp_path):
     (tmp_path / "loan.yaml").write_text(LOAN)
-    published = run(database_url, "publish", tmp_path / "loan.yaml")
+    published = operate(database_url, "publish", tmp_path / "loan.yaml")
     assert published.stdout == "loan version 1 is active\n", published.stderr
     with open_database(database_url) as database:
         key = create_key(database, "origination", Role.SCORER)
@@ -90,8 +91,8 @@ def test_keys_are_listed_and_revoked(tmp_path):
     url = f"sqlite:///{tmp_path}/s.db"
     with open_database(url) as database:
         key = create_key(database, "ann", Role.EDITOR)
-    assert "(ann, editor)" in run(url, "keys", "revoke", "ann").stdout
-    listing = run(url, "keys", "list").stdout
+    assert "(ann, editor)" in operate(url, "keys", "revoke", "ann").stdout
+    listing = operate(url, "keys", "list").stdout
     assert listing.splitlines()[1].split()[1:3] == ["ann", "editor"]
     assert listing.endswith("Z\n")
     assert key not in listing

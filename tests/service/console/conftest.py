@@ -9,12 +9,11 @@ from playwright.sync_api import sync_playwright
 
 from scorewright_service.access import Role
 from scorewright_service.settings import Settings
-from scorewright_service.store.database import open_database
 from scorewright_service.usecases.keys import create_key
 from tests.service.conftest import POSTGRES_URL, empty_schema
 from tests.service.console.browsing import PATIENCE
 from tests.service.faults.rig import replica
-from tests.service.harness import Server, http_client
+from tests.service.harness import Server, http_client, migrated
 from tests.service.releases.desk import Desk, People
 
 # Without these, Chromium calls its makers at every start.
@@ -44,7 +43,7 @@ class Workers:
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
     url = f"sqlite:///{tmp_path_factory.mktemp('console') / 'scorewright.db'}"
-    with open_database(url):
+    with migrated(url):
         server = Server(Settings(database_url=url, database_timeout=20))
     yield server
     server.stop()
@@ -56,7 +55,7 @@ def two_workers(request):
     if not POSTGRES_URL:
         pytest.skip("SCOREWRIGHT_TEST_POSTGRES_URL is not set")
     url = empty_schema(request.getfixturevalue("postgres"))
-    with open_database(url) as database, replica(url, "--workers", "2") as server:
+    with migrated(url) as database, replica(url, "--workers", "2") as server:
         workers = Workers(server.url, database)
         yield workers
         for client in workers.clients:
@@ -79,7 +78,9 @@ def bank(host):
 
 @pytest.fixture(scope="package")  # No longer: `asyncio.run` fails while Playwright is open.
 def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    # The shell has no windows to open, and so takes half the processor time.
+    names = "chromium-headless-shell", "chromium", "chromium-browser"
+    path = next(filter(None, map(shutil.which, names)), None)
     if not path:
         pytest.skip("there is no Chromium on PATH")
     with sync_playwright() as playwright:

@@ -8,11 +8,10 @@ from playwright.sync_api import expect
 from scorewright.errors import ScorewrightError
 from scorewright_service.access import Role
 from scorewright_service.settings import Settings, read_settings
-from scorewright_service.store.database import open_database
 from scorewright_service.usecases.keys import create_key
 from tests.service.console.apache import apache_proxy
 from tests.service.console.visitor import PAGES, field, sign_in
-from tests.service.harness import SCORE, Server, http_client, item, loan
+from tests.service.harness import SCORE, Server, http_client, item, loan, migrated
 from tests.service.releases.desk import STRICTER, Desk, People, loan_book
 
 MODULES = ("headers", "filter", "deflate", "brotli")
@@ -23,7 +22,7 @@ PATIENCE = 120_000  # Milliseconds
 @pytest.fixture(scope="module")
 def prefixed_site(tmp_path_factory):
     url = f"sqlite:///{tmp_path_factory.mktemp('prefixed') / 'scorewright.db'}"
-    with pytest.MonkeyPatch.context() as patch, open_database(url):
+    with pytest.MonkeyPatch.context() as patch, migrated(url):
         patch.setenv("SCOREWRIGHT_ROOT_PATH", f"{PREFIX}/")
         server = Server(Settings(database_url=url, database_timeout=20))
     Desk(People(server))

@@ -72,7 +72,8 @@ class Visitor:
         self.client = server.client()
         self.key = create_key(server.service.database, name or role, Role(role))
         assert sign_in(self.client, self.key).status_code == 303
-        self.token = field(self.client.get("/"), "csrf-token")
+        # Any page has it, and the first would look into every model of a shared server.
+        self.token = field(self.client.get("/console/nowhere"), "csrf-token")
         self.get = self.client.get
 
     def post(self, address, fields=None, **more):

@@ -1,4 +1,3 @@
-import subprocess
 import time
 from contextlib import ExitStack
 from datetime import timedelta
@@ -19,7 +18,7 @@ from scorewright_service.usecases.webhooks import (
     retry_receiver,
 )
 from tests.service.events.receiver import Receiver
-from tests.service.harness import COMMAND, SCORE, count, environment, eventually, item
+from tests.service.harness import SCORE, count, eventually, item, operate
 from tests.service.records.logbook import START, applicants, log
 from tests.service.records.test_erasure import on_sqlite
 
@@ -176,8 +175,7 @@ def test_a_wrong_url_is_refused(database, url):
 @on_sqlite
 def test_the_commands(database, database_url, start_worker):
     def run(*arguments):
-        command, env = [COMMAND, "webhooks", *arguments], environment(database_url)
-        return subprocess.run(command, env=env, capture_output=True, text=True)
+        return operate(database_url, "webhooks", *arguments)
 
     bank = Receiver(None, answer=lambda *_: 410)
     bank.secret = run("add", "bank", bank.url, "--event", "model.resumed").stdout.strip()

@@ -26,7 +26,7 @@ from scorewright_service.store.schema import now
 from scorewright_service.usecases import erasure
 from scorewright_service.usecases.decisions import search
 from scorewright_service.usecases.reviews import review_decision
-from tests.service.harness import BATCH, COMMAND, SCORE, count, environment, eventually
+from tests.service.harness import BATCH, SCORE, count, eventually, operate
 from tests.service.records.logbook import ADMIN, APPROVED, REFERRED, START, applicants, log
 
 on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
@@ -194,8 +194,7 @@ def test_a_deleted_data_set_leaves_no_trace(database, server, tmp_path):
 
 
 def test_retention_does_not_make_the_database_that_it_cannot_find(tmp_path):
-    command, url = [COMMAND, "retention", "--older-than", "7y"], f"sqlite:///{tmp_path}/none.db"
-    run = subprocess.run(command, env=environment(url), capture_output=True, text=True)
+    run = operate(f"sqlite:///{tmp_path}/none.db", "retention", "--older-than", "7y")
     assert (run.returncode, "no database" in run.stderr) == (2, True)
     assert list(tmp_path.iterdir()) == []
 
@@ -216,10 +215,7 @@ def test_retention_erases_the_old_except_under_a_hold(service, database_url):
     erasure.place_hold(service, ADMIN, "An inquiry", decision_id=old[1].id)
 
     def run(*arguments):
-        command = [COMMAND, "retention", *arguments]
-        return subprocess.run(
-            command, env=environment(database_url), capture_output=True, text=True
-        )
+        return operate(database_url, "retention", *arguments)
 
     def kept():
         records = search(service, ADMIN, Filter(), "", 1000).items

@@ -8,16 +8,15 @@ import secrets
 import pytest
 
 from scorewright_service.settings import Settings
-from scorewright_service.store.database import open_database
 from tests.service.conftest import KINDS, empty_database
-from tests.service.harness import Server
+from tests.service.harness import Server, migrated
 from tests.service.releases.desk import Desk, People
 
 
 @pytest.fixture(scope="session", params=KINDS)
 def people(request, tmp_path_factory):
     url = empty_database(request, tmp_path_factory.mktemp("releases"))
-    with open_database(url):
+    with migrated(url):
         server = Server(Settings(database_url=url, database_timeout=20, max_upload_bytes=2**21))
     yield People(server)
     server.stop()

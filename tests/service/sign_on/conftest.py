@@ -1,10 +1,9 @@
 import pytest
 
 from scorewright_service.settings import Settings
-from scorewright_service.store.database import open_database
 from scorewright_service.usecases.publishing import publish
 from tests.service.console.conftest import browser  # noqa: F401
-from tests.service.harness import Server, loan
+from tests.service.harness import Server, loan, migrated
 from tests.service.sign_on.stand_in import StandIn
 
 
@@ -17,7 +16,7 @@ def issuer():
 @pytest.fixture(scope="session")
 def site(issuer, tmp_path_factory):
     url = f"sqlite:///{tmp_path_factory.mktemp('sign-on') / 'scorewright.db'}"
-    with open_database(url) as database:
+    with migrated(url) as database:
         publish(database, loan())
     server = Server(Settings(database_url=url, database_timeout=20, **issuer.settings))
     yield server

@@ -11,9 +11,8 @@ from scorewright.errors import ScorewrightError
 from scorewright_service.runtime import issuer as following
 from scorewright_service.runtime import tokens
 from scorewright_service.settings import Settings, read_settings
-from scorewright_service.store.database import open_database
 from scorewright_service.usecases.publishing import publish
-from tests.service.harness import SCORE, Server, eventually, item, loan
+from tests.service.harness import SCORE, Server, eventually, item, loan, migrated
 from tests.service.sign_on.stand_in import AUDIENCE, CLIENT, StandIn, new_key
 from tests.service.sign_on.visits import bearing, is_signed_in, sign_on
 
@@ -28,7 +27,7 @@ def own(tmp_path, monkeypatch):
     """An issuer that the test may change or take down, and a way to start its servers."""
     monkeypatch.setattr(following, "PAUSE", 0.05)
     url, servers = f"sqlite:///{tmp_path / 'scorewright.db'}", []
-    with open_database(url) as database:
+    with migrated(url) as database:
         publish(database, loan())
 
     def start(**settings):
