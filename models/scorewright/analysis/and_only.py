@@ -8,7 +8,7 @@ from typing import TypeAlias
 from scorewright.document import Document
 from scorewright.document.base import MAX_NAME_LENGTH
 from scorewright.document.inference import Inference
-from scorewright.document.schema import MAX_RULES
+from scorewright.document.sections import MAX_RULES
 from scorewright.document.syntax import And, Condition, Not, Or, joined
 from scorewright.errors import ScorewrightError
 

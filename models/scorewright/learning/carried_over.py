@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from scorewright.document import Document, parse_document
-from scorewright.document.schema import FORMAT
+from scorewright.document.sections import FORMAT
 from scorewright.document.spellings import fold
 from scorewright.document.syntax import CrispRule, Rule, names_in
 from scorewright.formats.importers.system import unused_name

@@ -10,7 +10,7 @@ from scorewright.analysis.statistics.metrics import shift_to
 from scorewright.compiled import Floats
 from scorewright.document import Document
 from scorewright.document.decision import Calibration
-from scorewright.document.schema import FORMAT
+from scorewright.document.sections import FORMAT
 from scorewright.errors import DataError
 from scorewright.learning.adjustment import fit_adjustment, row_weights
 from scorewright.learning.calibration.lines import (

@@ -12,7 +12,7 @@ from scorewright.compiled import Floats
 from scorewright.document import Document, parse_document
 from scorewright.document.decision import Calibration, Line, Scale
 from scorewright.document.inputs import Input, NumberInput
-from scorewright.document.schema import FORMAT
+from scorewright.document.sections import FORMAT
 from scorewright.errors import DataError, Option, suggest
 from scorewright.learning.calibration.lines import (
     chained,
@@ -22,11 +22,7 @@ from scorewright.learning.calibration.lines import (
     rescaled,
 )
 from scorewright.learning.calibration.long_run import at_rate
-from scorewright.learning.carried_over import (
-    crisp_part,
-    kept_settings,
-    with_kept_rules,
-)
+from scorewright.learning.carried_over import crisp_part, kept_settings, with_kept_rules
 from scorewright.learning.directions import with_directions
 from scorewright.learning.factors.learner import LearnedFactors, learn_factors
 from scorewright.learning.kept_offers import offered_inputs

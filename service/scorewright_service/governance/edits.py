@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from scorewright.document import Document, parse_document
 from scorewright.document.renaming import renamed
-from scorewright.document.schema import FORMAT
+from scorewright.document.sections import FORMAT
 from scorewright_service.errors import Stale
 
 Path = tuple[str, ...]

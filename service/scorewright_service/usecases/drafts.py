@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from scorewright import Result
 from scorewright.analysis.difference import Change, difference
 from scorewright.document import Document, parse_document
-from scorewright.document.schema import FORMAT
+from scorewright.document.sections import FORMAT
 from scorewright.errors import ErrorDetail, ModelError, suggest
 from scorewright_service.access import ASSESSORS, EDITORS, Caller
 from scorewright_service.errors import Conflict, NotFound, Stale, Unconditional

@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 from scorewright.document.network import MAX_UNITS
-from scorewright.document.schema import MAX_RULES
+from scorewright.document.sections import MAX_RULES
 from scorewright.tables.sheet_formats import MAX_UNPACKED_BYTES
 from scorewright_service.access import Role
 from scorewright_service.settings import Settings

@@ -2,7 +2,7 @@
 
 from scorewright.document.inference import DUALS
 from scorewright.document.inputs.common import MAX_TERMS
-from scorewright.document.schema import MAX_INPUTS
+from scorewright.document.sections import MAX_INPUTS
 from scorewright.document.shapes import Shape
 from scorewright.formats.importers import shapes
 from scorewright.formats.importers.fcl_rules import read_rule

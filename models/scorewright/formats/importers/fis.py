@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from scorewright.document.inputs.common import MAX_TERMS
-from scorewright.document.schema import MAX_INPUTS
+from scorewright.document.sections import MAX_INPUTS
 from scorewright.document.shapes import Shape
 from scorewright.document.syntax import And, Is, Or, joined
 from scorewright.formats.importers import shapes

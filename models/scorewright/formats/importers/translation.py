@@ -13,7 +13,7 @@ from scorewright.document.inference import reaches
 from scorewright.document.inputs.common import MAX_TERMS
 from scorewright.document.offers import MAX_OFFERS
 from scorewright.document.parsed_rules import MAX_CONDITIONS, MAX_ERRORS
-from scorewright.document.schema import MAX_RULES
+from scorewright.document.sections import MAX_RULES
 from scorewright.document.shapes import Shape
 from scorewright.document.syntax import Atom, Condition, FuzzyRule, Is, Not, atoms, mapped
 from scorewright.errors import ErrorDetail, ModelError, suggest

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from scorewright.compiled import Floats
 from scorewright.document.base import Name
 from scorewright.document.inputs import Input
-from scorewright.document.schema import MAX_INPUTS
+from scorewright.document.sections import MAX_INPUTS
 from scorewright.errors import LEAST_NAMED, DataError, Option, Part
 from scorewright.learning.options import ANY_COLUMN, TrainingOptions
 from scorewright.learning.preparation.columns import (
