@@ -1,5 +1,6 @@
 """What the pages say of factors and rules: their labels, and what conclusions are worth."""
 
+import re
 from collections.abc import Container
 from itertools import chain, count
 
@@ -8,7 +9,9 @@ from markupsafe import Markup, escape
 from scorewright.analysis.term_meanings import term_points
 from scorewright.document import Document
 from scorewright.document.tokens import KEYWORDS, Cursor
-from scorewright_service.console.formatting import labels, words
+from scorewright_service.console.formatting import labels, message, words
+
+_CHANGED_RULE = re.compile(r"(Rule .+?): ((?:IF|ALWAYS) .*)")
 
 
 def block_label(document: Document, name: str) -> str:
@@ -42,6 +45,13 @@ def in_labels(document: Document | None, text: str) -> Markup:
         if not is_tight and cursor.token[:2] not in (("symbol", ")"), ("symbol", ","), ("end", "")):
             pieces.append(Markup(" "))
     return Markup().join(pieces)
+
+
+def change_in_labels(document: Document | None, line: str) -> Markup:
+    """A line of the history, which keeps a changed rule as the model file spells it."""
+    if found := _CHANGED_RULE.fullmatch(line):
+        return Markup("{}: {}").format(found[1], in_labels(document, found[2]))
+    return message(line)
 
 
 def free_name(name: str, taken: Container[str]) -> str:

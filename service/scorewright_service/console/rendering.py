@@ -40,6 +40,7 @@ templates.globals |= {
     "rule_points": factors.rule_points,
     "thresholds": thresholds,
     "in_labels": factors.in_labels,
+    "change_in_labels": factors.change_in_labels,
     "is_on": is_on,
     "ADVISED": part_words.ADVISED,
     "field_label": part_words.field_label,

@@ -1,5 +1,5 @@
 from tests.service.console.visitor import Visitor, field, text_of
-from tests.service.releases.desk import ok
+from tests.service.releases.desk import STRICTER, ok
 
 
 def test_a_stale_version_shows_what_it_would_undo_and_is_approved_again(bank):
@@ -29,3 +29,17 @@ def test_submitting_a_draft_that_is_behind_needs_a_tick(bank):
     assert editor.post(f"{bank.pages}/versions", sent).status_code == 409
     sent["compared_with"] = field(editor.get(release), "compared_with")
     assert editor.post(f"{bank.pages}/versions", sent).status_code == 200
+
+
+def test_the_history_gives_rules_in_labels_to_whoever_may_read_the_model(site, bank):
+    data = bank.get("/draft")
+    data["inputs"]["income"]["label"] = "Monthly pay"
+    ok(bank.send("PUT", "/draft", data))
+    bank.edit(STRICTER)
+    editor, auditor = Visitor(site, "editor"), Visitor(site, "auditor")
+    before, after = (f"IF Monthly pay IS high THEN risk IS {term}" for term in ("low", "high"))
+    assert f"Rule comfortable: {before} → {after}" in text_of(editor.get(f"{bank.pages}/history"))
+
+    unreleased = f"{bank.name}-2"
+    ok(bank.ann.post("/v1/models", json=data | {"name": unreleased}), 201)
+    assert "Model created" in text_of(auditor.get(f"/console/models/{unreleased}/history"))

@@ -1,5 +1,6 @@
 """From the draft to an active version, and back: difference, findings, impact and history."""
 
+from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import Path, Query, Response
@@ -10,7 +11,8 @@ from scorewright_service.console.guard import pages
 from scorewright_service.console.job_form import read_outcome
 from scorewright_service.console.links import model_link
 from scorewright_service.console.request_context import RequestContext, TheContext, validated
-from scorewright_service.errors import Conflict, InvalidRequest, Stale
+from scorewright_service.console.selected_model import selected_model
+from scorewright_service.errors import Conflict, Forbidden, InvalidRequest, Stale
 from scorewright_service.fields import Commented, VersionNumber
 from scorewright_service.governance.task_requests import Selection
 from scorewright_service.store.datasets import File
@@ -181,7 +183,10 @@ def suspend(context: TheContext, name: str) -> Response:
 @router.get("/history")
 def history_page(context: TheContext, name: str, before: Before = None) -> Response:
     entries = context.call(history.read_history, name, before, _ENTRIES_A_PAGE)
-    return context.page("history.html", name, entries=entries)
+    document = None
+    with suppress(Altered, Forbidden):  # The history is shown without labels, then.
+        document = selected_model(context, name).document
+    return context.page("history.html", name, entries=entries, document=document)
 
 
 def _evidence(context: RequestContext, name: str, number: int | None) -> dict[str, Any]:
