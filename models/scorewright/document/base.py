@@ -1,7 +1,9 @@
 """What every part of a model document shares: strict keys and schema-typed scalars."""
 
 import re
+from collections.abc import Container
 from functools import cache
+from itertools import chain, count
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -19,6 +21,12 @@ def printable(key: object) -> str:
     """A key of unknown origin, made short and safe to put in a message."""
     text = str(key)[:MAX_NAME_LENGTH]
     return text if text.isprintable() else ascii(text)[1:-1]
+
+
+def unused_name(name: str, taken: Container[str], joint: str = "-") -> str:
+    """With a number if it is taken. A rule can write one joined by `_` without quotes."""
+    numbered = (f"{name}{joint}{number}" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)
 
 
 def _not_a_truth_value(value: Any) -> Any:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from scorewright.document import Document, parse_document
+from scorewright.document.base import unused_name
 from scorewright.document.sections import FORMAT
 from scorewright.document.spellings import fold
 from scorewright.document.syntax import CrispRule, Rule, names_in
-from scorewright.formats.importers.system import unused_name
 from scorewright.learning.kept_offers import pinned_offers, standalone_rules, with_own_terms
 
 

@@ -1,8 +1,6 @@
 """What the pages say of factors and rules: their labels, and what conclusions are worth."""
 
 import re
-from collections.abc import Container
-from itertools import chain, count
 
 from markupsafe import Markup, escape
 
@@ -52,9 +50,3 @@ def change_in_labels(document: Document | None, line: str) -> Markup:
     if found := _CHANGED_RULE.fullmatch(line):
         return Markup("{}: {}").format(found[1], in_labels(document, found[2]))
     return message(line)
-
-
-def free_name(name: str, taken: Container[str]) -> str:
-    """One that a rule can write without quotes."""
-    numbered = (f"{name}_{number}" for number in count(2))
-    return next(each for each in chain([name], numbered) if each not in taken)

@@ -7,10 +7,10 @@ import numpy as np
 
 from scorewright.analysis.probing.ranges import range_of, rounded, statistics_of
 from scorewright.document import Document
+from scorewright.document.base import unused_name
 from scorewright.document.inputs import CategoryInput, NumberInput
 from scorewright.document.syntax import Condition, FuzzyRule, Is, IsMissing
 from scorewright_service.console.edit_forms import refusal
-from scorewright_service.console.factors import free_name
 from scorewright_service.console.sweeps import MOST_CATEGORIES, input_of
 from scorewright_service.governance.edits import PartChange
 
@@ -26,13 +26,13 @@ def new_factor(document: Document, input: str, label: str) -> tuple[str, list[Pa
         changes += [PartChange(("inputs", input, "terms", t), None, s) for t, s in shapes.items()]
     conditions: dict[str, Condition] = {term: Is(input, term) for term in terms}
     if not spec.is_required or spec.special:
-        conditions[free_name("not_stated", set(conditions))] = IsMissing(input)
-    name = free_name(f"{input}_points", {*document.inputs, *document.factors, *document.offers})
+        conditions[unused_name("not_stated", conditions, "_")] = IsMissing(input)
+    name = unused_name(f"{input}_points", document.inputs | document.factors | document.offers, "_")
     factor = {"label": label, "terms": {term: {"singleton": 0} for term in conditions}}
     changes.append(PartChange(("factors", name), None, factor))
     taken = set(document.rules)
     for term, condition in conditions.items():
-        taken.add(id := free_name(f"{input}-{term}".replace("_", "-"), taken))
+        taken.add(id := unused_name(f"{input}-{term}".replace("_", "-"), taken, "_"))
         changes.append(PartChange(("rules", id), None, str(FuzzyRule(condition, name, term))))
     return name, changes
 

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from scorewright.document.base import unused_name
 from scorewright.document.inputs.common import MAX_TERMS
 from scorewright.document.sections import MAX_INPUTS
 from scorewright.document.shapes import Shape
 from scorewright.document.syntax import And, Is, Or, joined
 from scorewright.formats.importers import shapes
 from scorewright.formats.importers.messages import cited, number_at, refusal
-from scorewright.formats.importers.system import Method, Rule, System, Term, Variable, unused_name
+from scorewright.formats.importers.system import Method, Rule, System, Term, Variable
 
 _SHAPES: shapes.Spellings = {
     "trimf": shapes.triangle,

@@ -10,11 +10,11 @@ from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn
 
 from scorewright.document import parse_document
+from scorewright.document.base import unused_name
 from scorewright.document.syntax import And, Condition, FuzzyRule, Is, IsMissing, Not, Or, joined
 from scorewright.errors import Option
 from scorewright.formats.importers.messages import cited, refusal
 from scorewright.formats.importers.scorecard_bins import Interval, Members, code_of, members_of
-from scorewright.formats.importers.system import unused_name
 from scorewright.formats.importers.translation import Conversion
 
 _BESIDE_CODES = 0.1

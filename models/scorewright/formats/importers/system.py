@@ -1,6 +1,5 @@
 """A rule base as another engine describes it, with the place of each part for messages."""
 
-from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -55,11 +54,3 @@ class System:
     outputs: list[Variable] = field(default_factory=list)
     rules: list[Rule] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-
-
-def unused_name(name: str, taken: Container[str]) -> str:
-    candidate, count = name, 1
-    while candidate in taken:
-        count += 1
-        candidate = f"{name}-{count}"
-    return candidate

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from scorewright.document import Document, parse_document
-from scorewright.document.base import printable
+from scorewright.document.base import printable, unused_name
 from scorewright.document.inference import reaches
 from scorewright.document.inputs.common import MAX_TERMS
 from scorewright.document.offers import MAX_OFFERS
@@ -21,7 +21,7 @@ from scorewright.formats.importers.choice import choose_output, find
 from scorewright.formats.importers.messages import cited, error_at, refusal
 from scorewright.formats.importers.settings import inference_of, overrides
 from scorewright.formats.importers.shapes import extent, plainest
-from scorewright.formats.importers.system import Rule, System, Variable, unused_name
+from scorewright.formats.importers.system import Rule, System, Variable
 from scorewright.formats.importers.tracing import hedged
 
 _EXTREMELY = "`extremely` is fuzzylite's S-shaped hedge; Octave cubes the degree instead"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Container, Sequence
-from itertools import chain, count, pairwise
+from itertools import pairwise
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from scorewright.compiled import Floats
+from scorewright.document.base import unused_name
 from scorewright.document.decision import Scale
 from scorewright.document.inputs import CategoryInput
 from scorewright.document.spellings import fold
@@ -219,8 +220,7 @@ def _conclusions(points: set[int], pdo: float) -> dict[int, str]:
 
 
 def _fresh(name: str, taken: Container[str]) -> str:
-    numbered = (f"{name}{'-' if '-' in name else '_'}{number}" for number in count(2))
-    return next(candidate for candidate in chain([name], numbered) if candidate not in taken)
+    return unused_name(name, taken, "-" if "-" in name else "_")
 
 
 def _slug(name: str) -> str:

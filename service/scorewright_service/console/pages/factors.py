@@ -11,6 +11,7 @@ from pydantic import BaseModel, Json
 from scorewright import Model
 from scorewright.analysis.term_meanings import term_points
 from scorewright.document import Document
+from scorewright.document.base import unused_name
 from scorewright.document.factors import Factor
 from scorewright.document.inputs import NumberInput
 from scorewright.document.shapes import Shape, all_corners
@@ -18,7 +19,6 @@ from scorewright.document.syntax import Is, atoms, is_on
 from scorewright_service.console.edit_forms import number, refusal
 from scorewright_service.console.editing import EditForm, TheDraftForm, TheForm, preview_route
 from scorewright_service.console.effect import mixes
-from scorewright_service.console.factors import free_name
 from scorewright_service.console.formatting import label_of
 from scorewright_service.console.guard import pages
 from scorewright_service.console.new_factor import new_factor
@@ -174,7 +174,7 @@ def _new_points(form: EditForm, document: Document, factor: str) -> list[PartCha
             changes += base.changes((*path, term), shifted(terms[term], kept - was))
         for points, ids in by_points.items():
             if points != kept:
-                taken.add(own := free_name(term, taken))
+                taken.add(own := unused_name(term, taken, "_"))
                 changes += base.changes((*path, own), shifted(terms[term], points - was))
                 for id in ids:
                     text = str(replace(rules[id], term=own)) if id in rules else None
