@@ -18,7 +18,6 @@ from scorewright.model import Model
 from scorewright.neural.setup import Base, RowWeights
 from scorewright.neural.training import NetworkOptions, Report, Stopping, fit_network
 
-LIMITS = (10.0, 20.0, 40.0)
 # With the main effects taken, a smaller network does as well in a third of the time. What is left
 # comes slowly, after stretches without progress, so it gets more patience.
 ADJUSTING_NETWORK = NetworkOptions(hidden=(64,), folds=5, stopping=Stopping(patience=24))
@@ -31,8 +30,10 @@ _CEDED = 0.16
 _LEAST_SLOPE = 0.25
 # The limit binds if it holds back this share of the rows by this much in log-odds.
 _BOUND_ROWS, _HELD_BACK = 0.01, 0.1
-# Shares of the log loss: too little to widen the limit for, however sure; and too much to give up.
-_TRIFLE, _MATERIAL = 0.001, 0.0025
+# Shares of the log loss: too little to widen each limit for, however sure; and too much to give up.
+# Doubling 20 points hands the network twice as many as doubling 10, so it must earn twice as much.
+_TRIFLES, _MATERIAL = {10.0: 0.00075, 20.0: 0.0015}, 0.0025
+_WIDEST = 40.0
 
 
 class Adjustment(NamedTuple):
@@ -58,7 +59,7 @@ def fit_adjustment(
     """Adjust a model's rules, be they factors or one output.
 
     Rules that were learned on these rows come with their `held_out` points. Without a `limit`,
-    it is the smallest of `LIMITS` that held-out rows cannot tell from the largest.
+    it is the smallest of 10, 20 and 40 points that held-out rows cannot tell from 40.
     """
     document, values = model.document, sample.values
     read = {name for block in document.blocks.values() for name in block.inputs}
@@ -72,8 +73,8 @@ def fit_adjustment(
     unseen = own if held_out is None else scale.inverse.at(held_out[scored])
     # The network must not spend its limit on rules that are too sure, or set too high.
     line = fit_rising_line(unseen, outcomes, flattest=_LEAST_SLOPE)
-    widest, is_learned = limit or LIMITS[-1], held_out is not None
-    ceded = _CEDED * min(widest / LIMITS[-1], 1) if is_learned else 0.0
+    widest, is_learned = limit or _WIDEST, held_out is not None
+    ceded = _CEDED * min(widest / _WIDEST, 1) if is_learned else 0.0
     average = scale.inverse.at(np.array(document.base_points or 0.0))
     start = line.at(own - ceded * (own - average))
     base = Base(start, line.slope / scale.slope, widest)
@@ -102,7 +103,8 @@ def fit_adjustment(
 
     if not limit:
         at_widest = losses(widest)
-        limit = next((n for n in LIMITS[:-1] if not _is_worse(losses(n), at_widest)), widest)
+        enough = (n for n in _TRIFLES if not _is_worse(losses(n), at_widest, _TRIFLES[n]))
+        limit = next(enough, widest)
     limited, unlimited = np.full((2, len(scored)), np.nan)
     limited[scored] = scale.at(rules(limit)) + adjustment(limit)
     unlimited[scored] = scale.at(rules(widest)) + fit.held_out
@@ -123,8 +125,8 @@ def row_weights(sample: Sample) -> RowWeights:
     return RowWeights(balanced.weights / balanced.weights.mean(), shift)
 
 
-def _is_worse(losses: Floats, others: Floats) -> bool:
+def _is_worse(losses: Floats, others: Floats, trifle: float) -> bool:
     """By the one-standard-error rule, within bounds."""
     differences, loss = losses - others, others.mean()
     error = differences.std() / np.sqrt(len(differences))
-    return bool(differences.mean() > np.clip(error, _TRIFLE * loss, _MATERIAL * loss))
+    return bool(differences.mean() > np.clip(error, trifle * loss, _MATERIAL * loss))
