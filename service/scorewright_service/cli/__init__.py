@@ -48,6 +48,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     _find_temporary_folder()
+    # Our matrices are small, and BLAS's idle threads would spin on the cores that our own need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         build()()
     except (ScorewrightError, OSError) as error:
