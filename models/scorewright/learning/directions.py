@@ -58,6 +58,8 @@ def directions_of_data(specs: Mapping[str, Input], sample: Sample) -> dict[str, 
 
 def with_directions(document: Document, directions: Mapping[str, str | None]) -> Document:
     """None lifts a direction."""
+    if not directions:
+        return document
     inputs = document.to_data()["inputs"]
     for name, direction in directions.items():
         inputs[name].pop("monotone", None)

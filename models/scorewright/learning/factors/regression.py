@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from scipy.linalg import block_diag
-from scipy.sparse import csr_array
 from scipy.special import expit
 
 from scorewright.compiled import Floats, Integers, fitting_kernel
 from scorewright.document.network import Singles
 
 _NEWTON_STEPS, _SWEEPS = 25, 200
-_SETTLED = 0.5  # A step that gains less log-likelihood than this is the last.
+_SETTLED = 5.0  # After a step that gains less log-likelihood, Newton's next gains next to none.
 
 
 class Loans(NamedTuple):
@@ -96,16 +95,26 @@ def regress(
         none = np.empty(0)
         return Fit(none, [], np.zeros(len(of_inputs)), Quadratic(np.eye(0), none, none, none), [])
     bases, ridges, floors, ceilings = zip(*(factor.design for factor in factors), strict=True)
-    basis, ridge = csr_array(block_diag(*bases)), block_diag(*ridges)
     lowest, highest = np.concatenate(floors), np.concatenate(ceilings)
     firsts = np.cumsum([0, *map(len, bases)])
     places = np.column_stack([factor.places(of_inputs) for factor in factors])
-    spans = np.split(np.arange(len(lowest)), np.cumsum([len(own) for own in floors])[:-1])
+    bins, blocks = _slices(bases), _slices(ridges)
+    spans = [np.arange(block.start, block.stop) for block in blocks]
+    ridge = np.zeros((len(lowest), len(lowest)))
+    for block, own in zip(blocks, ridges, strict=True):
+        ridge[block, block] = own
+
+    def by_coefficient(by_bin: Floats) -> Floats:
+        gathered = np.empty((len(lowest), *by_bin.shape[1:]))
+        for basis, own, block in zip(bases, bins, blocks, strict=True):
+            np.matmul(basis.T, by_bin[own], out=gathered[block])
+        return gathered
 
     def judged(trial: Floats) -> tuple[Floats, float]:
-        log_odds = _add_up(places, firsts, np.append(basis @ trial, 0.0))
+        effects = [basis @ trial[block] for basis, block in zip(bases, blocks, strict=True)]
+        log_odds = _add_up(places, firsts, np.concatenate([*effects, [0.0]]))
         log_odds += intercept(log_odds, loans)
-        return log_odds, loss(log_odds, loans) + trial @ ridge @ trial / 2
+        return log_odds, loss(log_odds, loans) + float(trial @ ridge @ trial) / 2
 
     found = np.concatenate([*start, np.zeros(len(lowest) - sum(map(len, start)))])
     log_odds, cost = judged(found)
@@ -113,14 +122,15 @@ def regress(
         chance = expit(log_odds)
         errors, variances = (loans.defaulted - chance), chance * (1 - chance)
         slopes, pairs = _tally(places, firsts, loans.weights * errors, loans.weights * variances)
-        information = pairs.diagonal()
+        information = 2 * pairs.diagonal()
+        half = by_coefficient(by_coefficient(pairs).T)
         # Taking out the intercept leaves coefficients that are far less entangled.
-        shared = basis.T @ information
-        curvature = basis.T @ (basis.T @ pairs).T
-        curvature -= np.outer(shared, shared / (loans.weights @ variances))
-        quadratic = Quadratic(
-            curvature + ridge, basis.T @ slopes + curvature @ found, lowest, highest
-        )
+        shared = by_coefficient(information)
+        half -= np.outer(shared, shared / (loans.weights @ variances) / 2)
+        curvature = half + half.T
+        pull = by_coefficient(slopes) + curvature @ found
+        curvature += ridge
+        quadratic = Quadratic(curvature, pull, lowest, highest)
         if not steps:
             break
         step, before = quadratic.minimum(found, spans) - found, cost
@@ -132,6 +142,11 @@ def regress(
         if before - cost < _SETTLED:
             break
     return Fit(found, spans, log_odds, quadratic, np.split(information, firsts[1:-1]))
+
+
+def _slices(parts: Sequence[Floats]) -> list[slice]:
+    """Where each part lies, when they are stacked."""
+    return [slice(*ends) for ends in pairwise(accumulate(map(len, parts), initial=0))]
 
 
 def signed(signs: Floats) -> tuple[Floats, Floats]:
@@ -177,9 +192,10 @@ def _add_up(places: Singles, firsts: Integers, effects: Floats) -> Floats:
 def _tally(
     places: Singles, firsts: Integers, errors: Floats, variances: Floats
 ) -> tuple[Floats, Floats]:
-    """The errors in each bin, and the variances in each pair of bins.
+    """The errors in each bin, and the variances in each pair of bins, as a lower triangle.
 
-    The pairs take each row's nearest bins. That is four times less work, and only shapes the steps.
+    Its diagonal is halved, so that adding its transpose completes it. The pairs take each row's
+    nearest bins. That is four times less work, and only shapes the steps.
     """
     slopes, pairs = np.zeros(firsts[-1] + 1), np.zeros((firsts[-1], firsts[-1]))
     nearest = np.empty(places.shape[1], np.uint64)
@@ -193,7 +209,7 @@ def _tally(
             pairs[own, own] += variance / 2
             for earlier in range(factor):
                 pairs[own, nearest[earlier]] += variance
-    return slopes[:-1], pairs + pairs.T
+    return slopes[:-1], pairs
 
 
 @fitting_kernel
