@@ -49,3 +49,9 @@ def _rule_bases(inputs: int, rules: int) -> Iterator[tuple[str, Model]]:
         inference = summed | {"defuzzifier": defuzzifier}
         label = f"The same with one condition, {defuzzifier}{', monotone inputs' * monotone}"
         yield label, made(drawn(1), monotone, inference=inference, output=curved)
+    for aggregation, defuzzifier in product(
+        ("probor", "einstein"), ("centroid", "mean_of_maximum")
+    ):
+        inference = {"aggregation": aggregation, "defuzzifier": defuzzifier}
+        label = f"The same under {aggregation}, {defuzzifier}, monotone inputs"
+        yield label, made(drawn(1), monotone=True, inference=inference, output=curved)
