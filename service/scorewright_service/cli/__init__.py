@@ -10,6 +10,7 @@ import sys
 import tempfile
 from importlib import import_module
 from pkgutil import iter_modules
+from typing import Annotated
 
 import typer
 
@@ -33,6 +34,7 @@ def build() -> typer.Typer:
         # Typer's tracebacks can print local variables, which hold applicants' data.
         pretty_exceptions_enable=False,
     )
+    root.callback()(_root_options)
     for found in iter_modules(__path__):
         module = import_module(f"{__name__}.{found.name}")
         if hasattr(module, "app"):
@@ -56,6 +58,22 @@ def main() -> None:
         text = render(error.parts, as_flag) if isinstance(error, ScorewrightError) else error
         print(f"error: {text}", file=sys.stderr)
         sys.exit(CHECKS_FAILED if isinstance(error, FailedCheck) else COULD_NOT_RUN)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"scorewright {version('scorewright')}")
+        raise typer.Exit
+
+
+def _root_options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the release and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def _find_temporary_folder() -> None:

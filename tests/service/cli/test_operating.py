@@ -11,7 +11,7 @@ import pytest
 from scorewright.errors import ScorewrightError
 from scorewright_service.access import Role
 from scorewright_service.api.server import listen
-from scorewright_service.store import seals
+from scorewright_service.store import decisions, seals
 from scorewright_service.store.database import open_database
 from scorewright_service.usecases.keys import create_key
 from scorewright_service.usecases.publishing import publish
@@ -38,6 +38,11 @@ def run(database_url, *arguments):
 def refuses_connections(address):
     with socket.socket() as probe:
         return probe.connect_ex(address) != 0
+
+
+def test_the_version_is_the_release_that_decisions_record():
+    shown = run("", "--version")
+    assert (shown.returncode, shown.stdout) == (0, f"scorewright {decisions.RELEASE}\n")
 
 
 def test_a_decision_outlives_a_kill_and_sigterm_finishes_what_is_in_flight(database_url, tmp_path):
