@@ -31,7 +31,7 @@ def upload(
     name: ShortText = "upload",
     encoding: Annotated[str | None, Query(description="Such as cp1250, if misread.")] = None,
 ) -> Dataset:
-    """The body is the file itself: CSV, TSV, Excel, Parquet or JSON Lines."""
+    """The body is the file itself: CSV, Excel, Parquet, JSON Lines, SAS, SPSS or Stata."""
     refuse_form(request)
     return _created(response, datasets.upload(*context, name, content, encoding))
 
