@@ -54,6 +54,7 @@ def test_hiding_a_value_raises_the_score_and_wins_no_approval(blank):
     assert before.mean() == pytest.approx(0.6, abs=0.002)
     assert summary.cut_offs.approved == pytest.approx(before.mean())
     assert summary.stress_values["job"] == "none"
+    assert "many_blanks_referred" not in [note.code for note in summary.notes]
     late = {"income": 0, "arrears": 3, "job": "clerk"}
     stated, hidden = model.score(late), model.score(late | {"arrears": blank})
     assert (stated.decision, hidden.decision) == ("decline", "refer")
@@ -61,15 +62,16 @@ def test_hiding_a_value_raises_the_score_and_wins_no_approval(blank):
     assert [(w.code, w.field) for w in hidden.warnings] == [("missing_value_decides", "arrears")]
 
 
-def test_a_field_that_many_leave_blank_gets_a_milder_value_and_a_note():
+def test_hiding_wins_nothing_where_many_leave_a_field_blank_and_a_note_gives_the_cost():
     frame = book(0.3)
     model, summary = train(frame)
-    inputs = model.document.inputs
-    assert summary.cut_offs.referred <= 0.1
-    assert inputs["arrears"].stress_value < 3
-    assert "arrears" in [n.column for n in summary.notes if n.code == "mild_stress_value"]
-    clean = frame.filter(pl.col("arrears") == 0)
-    assert not (approved(model, clean, arrears=None) & ~approved(model, clean)).any()
+    assert not (approved(model, frame, arrears=None) & ~approved(model, frame)).any()
+    [note] = [each for each in summary.notes if each.code == "many_blanks_referred"]
+    assert float(note.message.partition("%")[0]) == pytest.approx(
+        100 * summary.cut_offs.referred, abs=1
+    )
+    assert "most often in `arrears`" in note.message
+    assert model.document.policy.decline_below == model.document.policy.approve_from
 
 
 def test_a_bureaus_code_hides_nothing():

@@ -7,11 +7,10 @@ from msgspec.structs import asdict
 
 from scorewright.analysis.strategy import Book
 from scorewright.document import Document
-from scorewright.document.decision import Policy
 from scorewright.document.formula import operands_of
 from scorewright.learning.adjustment import ADJUSTING_NETWORK
 from scorewright.learning.calibration.long_run import calibrated_to, earlier_rate, long_run_shift
-from scorewright.learning.calibration.stress_values import with_stress_values
+from scorewright.learning.calibration.stress_values import notes_on_blanks, with_stress_values
 from scorewright.learning.carried_over import with_kept_shape
 from scorewright.learning.development import with_development_record
 from scorewright.learning.directions import directions_of_data, directions_of_rules
@@ -25,7 +24,7 @@ from scorewright.learning.networks import Trainer, fit_on_every_input
 from scorewright.learning.options import TrainingOptions
 from scorewright.learning.preparation.leaks import stop_if_too_good
 from scorewright.learning.start import Start, start_afresh, start_from
-from scorewright.learning.summary import NOT_HELD_OUT, Note, Progress, TrainingSummary, no_progress
+from scorewright.learning.summary import NOT_HELD_OUT, Progress, TrainingSummary, no_progress
 from scorewright.model import Model
 from scorewright.neural.options import LINEAR_BASELINE, NetworkOptions
 from scorewright.tables.frames import Frame
@@ -105,16 +104,12 @@ def run_training(
         scorers.document, start.sample, start.protected, rate, keep_points=not start.learned
     )
     proposed = document.policy is None or options.approval_rate is not None
-
-    def policy_of(document: Document) -> Policy:
-        if document.policy and not proposed:
-            return document.policy
-        return Book(document, start.sample).proposal(options.approval_rate)
-
-    on_blanks: list[Note] = []
     if start.learned:
-        document, on_blanks = with_stress_values(document, start.sample, policy_of)
-    document = document.replace(policy=policy_of(document))
+        document = with_stress_values(document, start.sample)
+    policy = document.policy
+    if policy is None or proposed:
+        policy = Book(document, start.sample).proposal(options.approval_rate)
+        document = document.replace(policy=policy)
     proxies = find_proxies(document, frame, start.sample, start.protected)
     unread = {
         n: f"it {why}" for n, why in _unused(start).items() if n not in document.scored_inputs
@@ -132,6 +127,7 @@ def run_training(
     parts = break_down(
         model, frame, columns, start.sample, held_out.get("blend", held_out["rules"])
     )
+    on_blanks = notes_on_blanks(model, start.sample, policy.approve_from)
     notes = [*start.notes, *scorers.notes, *on_blanks]
     notes += [*([NOT_HELD_OUT] if start.is_seen else []), *parts.notes]
     fit = review(model, start.sample, held_out, notes, proposed=proposed)
