@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from heapq import nsmallest
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
@@ -25,20 +25,29 @@ _SLICE_ROWS = 500
 _MAX_ERRORS = 100
 
 
-class OutcomeFile(NamedTuple):
-    """`slices` are packed lists of observations, which the worker unpacks one at a time."""
+class RowError(msgspec.Struct, frozen=True):
+    """`row` is the number that an editor or a spreadsheet shows."""
+
+    row: int
+    message: str
+
+
+class Upload(msgspec.Struct, frozen=True):
+    """The four counts add up to `rows`. `errors` lists the first of the refused."""
 
     rows: int
-    slices: list[bytes]
-    repeated: int
+    recorded: int
+    corrected: int
+    unchanged: int
     refused: int
-    errors: list[tuple[int, str]]
+    errors: list[RowError]
     notes: list[str]
 
 
 def read_outcomes(
     database: Database, caller: Caller, file: bytes, encoding: str | None
-) -> OutcomeFile:
+) -> tuple[Upload, list[bytes]]:
+    """How the upload stands so far, and packed observations to store a slice at a time."""
     from scorewright_service.tasks.outcome_rows import read_rows  # loads Polars
 
     readable, refused, notes = read_rows(file, encoding, DecisionName._fields)
@@ -47,14 +56,12 @@ def read_outcomes(
     valid = [row for row in readable if row.number not in refused]
     found = list(_identified(database, caller, valid, refused))
     observations = _agreed(found, refused)
-    return OutcomeFile(
-        rows=rows,
-        slices=[msgspec.msgpack.encode(part) for part in _slices(observations)],
-        repeated=rows - len(refused) - len(observations),
-        refused=len(refused),
-        errors=nsmallest(_MAX_ERRORS, refused.items()),
-        notes=[*notes, *_warnings(found, refused)],
+    repeated = rows - len(refused) - len(observations)
+    errors = [RowError(*error) for error in nsmallest(_MAX_ERRORS, refused.items())]
+    so_far = Upload(
+        rows, 0, 0, repeated, len(refused), errors, [*notes, *_warnings(found, refused)]
     )
+    return so_far, [msgspec.msgpack.encode(part) for part in _slices(observations)]
 
 
 def _identified(

@@ -23,7 +23,7 @@ from scorewright_service.usecases.decision_lookup import (
     unerased_decision_for,
 )
 from scorewright_service.usecases.outcome_dates import IN_FUTURE, date_warning, is_future
-from scorewright_service.usecases.outcome_files import read_outcomes
+from scorewright_service.usecases.outcome_files import Upload, read_outcomes
 from scorewright_service.usecases.reads import record_read
 
 Effect: TypeAlias = Literal["recorded", "corrected", "unchanged"]
@@ -37,25 +37,6 @@ class Recorded(msgspec.Struct, frozen=True):
     defaulted: bool
     observed_on: date
     effect: Effect
-    notes: list[str]
-
-
-class RowError(msgspec.Struct, frozen=True):
-    """`row` is the number that an editor or a spreadsheet shows."""
-
-    row: int
-    message: str
-
-
-class Upload(msgspec.Struct, frozen=True):
-    """The four counts add up to `rows`. `errors` lists the first of the refused."""
-
-    rows: int
-    recorded: int
-    corrected: int
-    unchanged: int
-    refused: int
-    errors: list[RowError]
     notes: list[str]
 
 
@@ -86,30 +67,27 @@ def upload_outcomes(
 ) -> Upload:
     """Record each valid row of a table. Sending a file again, however old, changes nothing."""
     caller.require(SCORERS)
-    read = service.tasks.run(read_outcomes, caller, file, encoding)
+    read, slices = service.tasks.run(read_outcomes, caller, file, encoding)
     effects: Counter[_Stored] = Counter()
-    for packed in read.slices:
+    for packed in slices:
         started = time.monotonic()
         observations = msgspec.msgpack.decode(packed, type=list[Observation])
         stored = _store(service.database, caller, observations, from_file=True)
         effects.update(effect for effect, _ in stored)
         time.sleep((time.monotonic() - started) / 2)  # scoring keeps its share of the writer
-    notes = read.notes
     if effects["superseded"]:
-        notes.append(
+        read.notes.append(
             f"{effects['superseded']:,} of the rows changed nothing, because a later observation "
             "or a correction stands"
         )
     if effects["erased"]:
-        notes.append(f"{effects['erased']} of the decisions were erased during the upload")
-    return Upload(
-        rows=read.rows,
+        read.notes.append(f"{effects['erased']} of the decisions were erased during the upload")
+    return msgspec.structs.replace(
+        read,
         recorded=effects["recorded"],
         corrected=effects["corrected"],
-        unchanged=effects["unchanged"] + effects["superseded"] + read.repeated,
+        unchanged=read.unchanged + effects["unchanged"] + effects["superseded"],
         refused=read.refused + effects["erased"],
-        errors=[RowError(*error) for error in read.errors],
-        notes=notes,
     )
 
 

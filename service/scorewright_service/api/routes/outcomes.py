@@ -9,6 +9,7 @@ from scorewright_service.fields import Closed, Day, ShortText
 from scorewright_service.store.outcomes import Outcome
 from scorewright_service.usecases import outcomes
 from scorewright_service.usecases.decision_lookup import DecisionName
+from scorewright_service.usecases.outcome_files import Upload
 from scorewright_service.usecases.paging import Page
 
 routes = Routes("/v1", "Outcomes")
@@ -52,9 +53,7 @@ def post_outcome(context: Context, outcome: NamedOutcome) -> outcomes.Recorded:
 
 
 @routes.post("/outcomes/file", "Record a file of outcomes", SCORERS, 413, takes=TAKES_FILE)
-def upload_outcomes(
-    context: Context, file: TheFile, encoding: str | None = None
-) -> outcomes.Upload:
+def upload_outcomes(context: Context, file: TheFile, encoding: str | None = None) -> Upload:
     """A table with `decision_id` or `reference`, `defaulted` and `observed_on`.
 
     A bad row gets an error, and the rest go on.
