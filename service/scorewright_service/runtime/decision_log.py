@@ -1,7 +1,8 @@
-"""The one thread that scores waiting requests and commits their decisions together.
+"""The one thread that commits the decisions of waiting requests together.
 
 Requests that arrive during a commit form the next group, so groups grow with the load: a lone
-request waits for nobody, and a busy worker pays for one call to the model and one flush per group.
+request waits for nobody, and a busy worker pays for one flush per group. While the writer waits for
+the disk, a second thread scores the next group.
 """
 
 import asyncio
@@ -9,6 +10,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -53,10 +55,12 @@ class DecisionLog:
         self._capacity = capacity
         self._timeout = timeout
         self._recent_states = recent_states
+        self._unscored: deque[_Waiting] = deque()
         self._singles: deque[_Waiting] = deque()
         self._slices: deque[_Waiting] = deque()
         self._arrived = threading.Event()
-        self._closing = False
+        self._closing = self._is_writing = self._is_waking = False
+        self._scorer = ThreadPoolExecutor(1, thread_name_prefix="scoring")
         self.readiness = Readiness(database, self._arrived.set, timeout)
         self._writer = threading.Thread(target=self._write, name="decision-log", daemon=True)
 
@@ -65,20 +69,24 @@ class DecisionLog:
 
     def close(self) -> None:
         """Commit what is waiting, and stop."""
+        self._scorer.shutdown()
         self._closing = True
         self._arrived.set()
         self._writer.join(self._timeout)
 
     async def commit(self, submission: Submission) -> list[Answer]:
         """Return the submission's answers once they are durable."""
-        queue = self._slices if submission.in_batch else self._singles
-        if len(queue) >= self._capacity:
+        is_slice = submission.in_batch
+        waiting = len(self._slices) if is_slice else len(self._singles) + len(self._unscored)
+        if waiting >= self._capacity:
             raise Unavailable("too many requests are waiting")
         loop = asyncio.get_running_loop()
         reply: asyncio.Future[list[Answer]] = loop.create_future()
+        queue = self._slices if is_slice else self._unscored if self._is_writing else self._singles
         queue.append(_Waiting(submission, reply))
-        if not self._arrived.is_set():
-            self._arrived.set()
+        if not self._is_waking:
+            self._is_waking = True
+            loop.call_soon(self._wake)  # once the loop has read the others that have arrived
         # The caller hears in time even if the writer hangs on a database that has gone silent.
         deadline = loop.call_later(self._timeout, _give_up, reply)
         try:
@@ -86,9 +94,25 @@ class DecisionLog:
         finally:
             deadline.cancel()
 
+    def _wake(self) -> None:
+        self._is_waking = False
+        if self._unscored:
+            self._scorer.submit(self._score_ahead)
+        if self._singles or self._slices:
+            self._arrived.set()
+
+    def _score_ahead(self) -> None:
+        while group := _take(self._unscored):
+            with suppress(Exception):  # the writer tries again, and finds the request that fails
+                score_together([each.submission for each in group if not each.reply.done()])
+            self._singles.extend(group)
+            self._arrived.set()
+
     def _write(self) -> None:
         while not self._closing:
+            self._is_writing = False
             self._arrived.wait()
+            self._is_writing = True
             self._arrived.clear()
             while self._singles or self._slices or self.readiness.is_asked:
                 group = self._next_group()
@@ -102,7 +126,7 @@ class DecisionLog:
 
     def _next_group(self) -> list[_Waiting]:
         """The single requests, and at most one slice, so that batches cannot crowd them out."""
-        group = [self._singles.popleft() for _ in range(min(len(self._singles), _GROUP_REQUESTS))]
+        group = _take(self._singles)
         if self._slices:
             group.append(self._slices.popleft())
         return [waiting for waiting in group if not waiting.reply.done()]
@@ -163,6 +187,10 @@ class DecisionLog:
                 for field, text in texts.items():
                     if not self._database.can_store(text or ""):
                         outcomes[place] = (ErrorDetail(field, f"`{field}`: {why}"),)
+
+
+def _take(queue: deque[_Waiting]) -> list[_Waiting]:
+    return [queue.popleft() for _ in range(min(len(queue), _GROUP_REQUESTS))]
 
 
 def _reply(group: list[_Waiting], replies: Sequence[list[Answer] | Exception]) -> None:

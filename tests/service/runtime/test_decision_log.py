@@ -51,6 +51,35 @@ def test_waiting_requests_share_a_commit_and_go_ahead_of_batches(database, monke
     assert callers == [["single"] * 20 + ["batch"], ["batch"]]
 
 
+def test_requests_that_arrive_during_a_commit_are_scored_meanwhile(database):
+    log = DecisionLog(database, capacity=3, timeout=120)
+    committing, proceed = threading.Event(), threading.Event()
+    first, *later, surplus = submissions("abcde")
+    later[0].active = later[0].active._replace(model=None)  # so that scoring them together fails
+
+    @event.listens_for(database.engine, "commit")
+    def hold(_):
+        committing.set()
+        proceed.wait(20)
+
+    async def run():
+        replies = [asyncio.create_task(log.commit(first))]
+        await asyncio.to_thread(committing.wait, 20)
+        replies.append(asyncio.create_task(log.commit(later[1])))
+        await asyncio.to_thread(eventually, lambda: later[1].outcomes and log._singles)
+        replies += [asyncio.create_task(log.commit(each)) for each in (*later[::2], surplus)]
+        await asyncio.sleep(0)
+        assert not any(reply.done() for reply in replies[:4])
+        proceed.set()
+        return await asyncio.gather(*replies, return_exceptions=True)
+
+    log.start()
+    with closing(log):
+        replies = asyncio.run(run())
+    assert [type(each) for each in replies] == [list, list, AttributeError, list, Unavailable]
+    assert count(database, decisions.table) == 3
+
+
 def test_an_unstorable_request_fails_alone(database):
     replies = commit_together(database, submissions(["a", "b", None, "c", "d"]))
     assert isinstance(replies.pop(2), IntegrityError | database.engine.dialect.dbapi.IntegrityError)
