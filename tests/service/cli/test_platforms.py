@@ -69,6 +69,9 @@ def test_a_report_needs_only_a_place_for_itself(files, read_only, tmp_path):
 @ON_X86
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("qemu-x86_64"), reason="this needs Debian's qemu-user")
+@pytest.mark.skipif(
+    "OPENBLAS_CORETYPE" in os.environ, reason="it makes NumPy use the host's instructions"
+)
 def test_a_processor_without_avx2_gives_the_same_scores(files, tmp_path):
     old = ["qemu-x86_64", "-cpu", "Nehalem", sys.executable, COMMAND]
     expected, emulated = run(COMMAND, "score", *files), run(*old, "score", *files)
