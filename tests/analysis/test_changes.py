@@ -79,3 +79,16 @@ def test_no_change_escapes_and_none_is_written_as_code():
 def test_a_change_reads_as_words(old, new, line):
     [topic] = changed_topics(parse_text(MODEL), parse_text(MODEL.replace(old, new))).values()
     assert list(topic.sentences()) == [line]
+
+
+def test_a_table_key_of_numbered_categories_is_not_read_as_a_band():
+    def model(rate):
+        data = parse_text(MODEL).to_data()
+        data["inputs"]["segment"] = {"type": "category", "values": ["1", "2", "3"]}
+        table = [[[1, 2], [0, 100], "*", rate], ["*", "*", "*", 9]]
+        data["offers"]["rate"] = {"by": ["segment", "income", "grade"], "table": table}
+        return parse_document(data)
+
+    [topic] = changed_topics(model(5), model(6)).values()
+    [line] = topic.sentences()
+    assert line.endswith("→ 6 for segment 1 or 2 and income from 0, under 100 and any grade")

@@ -1,10 +1,12 @@
 """What a rule's terms stand for: thresholds in an input's units, and a factor's points."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from scorewright.document import Document
+from scorewright.document.decision_table import ANYTHING
 from scorewright.document.inference import Output
 from scorewright.document.inputs import CategoryInput, Input
 from scorewright.document.inputs.number import WORD_CODE
@@ -72,6 +74,16 @@ def shape_in_words(shape: Shape) -> str:
         return _SHAPES[shape.kind].format(*figures)
     more = "; …" if len(figures) > _MOST_PARAMETERS else ""
     return f"{shape.kind.replace('_', ' ')}: {'; '.join(figures[:_MOST_PARAMETERS])}{more}"
+
+
+def key_in_words(document: Document, name: str, key: Any) -> str:
+    """A cell of a decision table. A list is a band of a number, or else several values."""
+    if not isinstance(key, list | tuple):
+        return "any" if key == ANYTHING else str(key)
+    if document.variables[name].type != "number":
+        return " or ".join(map(str, key))
+    ends = zip(("from", "under"), key, strict=True)
+    return ", ".join(f"{word} {end}" for word, end in ends if end not in (None, ANYTHING))
 
 
 def figure(number: float) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from scorewright.analysis.term_meanings import figure, shape_in_words
+from scorewright.analysis.term_meanings import figure, key_in_words, shape_in_words
 from scorewright.document import Document
 from scorewright.document.base import Section
+from scorewright.document.decision_table import ANYTHING
 from scorewright.document.inputs.category import CategoryTerm
 from scorewright.document.offers import Offer
 from scorewright.document.shapes import Shape
@@ -139,25 +140,18 @@ def _blocks(document: Document) -> Iterator[tuple[Path, Part]]:
         yield from _fields(topic, path, _given(offer))
         yield from _terms(topic, path, offer.terms, offer.label or _spaced(name))
         for number, row in enumerate(offer.table, 1):  # By number, since the first match wins.
-            yield (*path, "table", str(number)), Part(topic, f"Row {number}", row, _row(offer, row))
+            words = _row(document, offer, row)
+            yield (*path, "table", str(number)), Part(topic, f"Row {number}", row, words)
 
 
-def _row(offer: Offer, row: tuple[Any, ...]) -> str:
-    keys = [f"{_spaced(key)} {_cell(cell)}" for key, cell in zip(offer.by, row, strict=False)]
+def _row(document: Document, offer: Offer, row: tuple[Any, ...]) -> str:
+    keys = [
+        f"any {_spaced(name)}"
+        if key == ANYTHING
+        else f"{_spaced(name)} {key_in_words(document, name, key)}"
+        for name, key in zip(offer.by, row, strict=False)
+    ]
     return f"{figure(row[-1])} for {' and '.join(keys)}"
-
-
-def _cell(cell: Any) -> str:
-    match cell:
-        case "*" | [None, None]:
-            return "of any value"
-        case [None, high]:
-            return f"under {in_words(high)}"
-        case [low, None]:
-            return f"from {in_words(low)}"
-        case [float() | int() as low, float() | int() as high]:
-            return f"from {figure(low)} to under {figure(high)}"
-    return in_words(cell)
 
 
 def _inputs(document: Document) -> Iterator[tuple[Path, Part]]:

@@ -16,7 +16,7 @@ from scorewright.analysis.report.summary import counted, summarise
 from scorewright.analysis.report.svg import pen
 from scorewright.analysis.report.validation import Validation, validate
 from scorewright.analysis.statistics.fairness import MIN_GROUP
-from scorewright.analysis.term_meanings import figure, shape_in_words
+from scorewright.analysis.term_meanings import figure, key_in_words, shape_in_words
 from scorewright.document.inputs import NumberInput, is_known
 from scorewright.model import Model
 from scorewright.tables.frames import Frame
@@ -91,6 +91,7 @@ def _environment() -> Environment:
     environment.globals.update(
         charts=charts,
         rule_text=rule_text,
+        key_in_words=key_in_words,
         shape_in_words=shape_in_words,
         pen=pen,
         min_group=MIN_GROUP,

@@ -1,12 +1,9 @@
 """Rules and terms as a reader would say them. Users' names are escaped on the way in."""
 
-from typing import Any
-
 from markupsafe import Markup
 
 from scorewright.analysis.term_meanings import figure, term_points
 from scorewright.document import Document
-from scorewright.document.decision_table import ANYTHING
 from scorewright.document.inference import Output
 from scorewright.document.syntax import (
     And,
@@ -52,16 +49,6 @@ def points_in_words(output: Output, term: str) -> str:
     if output.terms[term].spike is None:
         return f"≈ {points:+z,.0f}".replace("-", "−").replace("+0", "0")
     return ("+" if points > 0 else "") + figure(points)
-
-
-def key_in_words(key: Any, *, is_band: bool) -> str:
-    """A cell of a decision table. A list is a band of a number, or else several values."""
-    if not isinstance(key, list | tuple):
-        return "any" if key == ANYTHING else str(key)
-    if not is_band:
-        return " or ".join(map(str, key))
-    ends = zip(("from", "under"), key, strict=True)
-    return ", ".join(f"{word} {end}" for word, end in ends if end not in (None, ANYTHING))
 
 
 def condition_in_words(document: Document, condition: Condition, *, nested: bool = False) -> Markup:
