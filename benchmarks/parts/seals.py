@@ -1,41 +1,52 @@
 """What sealing costs the scoring rate, and how long `audit` takes over a long log."""
 
 import sys
+import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from benchmarks import servers
 from benchmarks.bench import DEMO, Bench
 from benchmarks.parts import records
 from benchmarks.report import Line, Lines, Peer, Target
-from benchmarks.servers import Server, side_by_side
-from benchmarks.timing import SCOREWRIGHT, run_command
+from benchmarks.timing import SCOREWRIGHT, in_turns, run_command
 from scorewright_service.runtime.sealer import seal_backlog
 from scorewright_service.store.database import open_database
 
-UNSEALED = sys.executable, Path(__file__).parents[1] / "peers" / "unsealed.py"
+COMMAND = sys.executable, Path(__file__).parents[1] / "peers" / "optional_sealing.py"
 unsealed = partial(Peer, "Without sealing")
 
 
 def sealing(bench: Bench) -> Lines:
-    case, seconds = bench.case(DEMO), bench.size(3, 1)
+    """One server takes both parts, since two of the same kind can differ by more than 5%."""
+    case, seconds = bench.case(DEMO), bench.size(2, 1)
     with (
         bench.database(case.model) as url,
-        bench.database(case.model) as other_url,
-        servers.scorewright(bench, case, url) as server,
-        servers.scorewright(bench, case, other_url, command=UNSEALED) as other,
+        servers.scorewright(bench, case, url, command=COMMAND) as server,
     ):
-        yield f"{case}. The peer is the same service with sealing patched out."
+        yield f"{case}. The peer is the same server with sealing patched out."
 
-        singles = partial(Server.load, connections=32, seconds=seconds, idempotent=True)
-        side_by_side(bench, singles, server, other, rounds=1)
-        ours, theirs = side_by_side(bench, singles, server, other, rounds=9)
+        def take_turn(measure: Callable[[], Any], *, sealed: bool) -> Any:
+            if not sealed:
+                (server.folder / "unsealed").touch()
+            figures = measure()
+            (server.folder / "unsealed").unlink(missing_ok=True)
+            time.sleep(1)  # The last seal must not fall into the next turn.
+            return figures
+
+        def with_and_without(measure: Callable[[], Any]) -> list[Any]:
+            take_turn(measure, sealed=True)
+            turns = (partial(take_turn, measure, sealed=each) for each in (True, False))
+            return in_turns(bench.size(30, 1), *turns)
+
+        ours, theirs = with_and_without(partial(server.load, 32, seconds, idempotent=True))
         figure = "32 connections with idempotency keys, requests/s"
         yield _rate(figure, ours.per_second, theirs.per_second)
         cpu = ours.cpu_microseconds, unsealed(theirs.cpu_microseconds)
         yield Line("The same, the server's CPU µs a request", *cpu)
-        batches = partial(Server.send_batches, size=bench.size(1000, 10), seconds=seconds)
-        ours, theirs = side_by_side(bench, batches, server, other, rounds=9)
+        ours, theirs = with_and_without(partial(server.send_batches, bench.size(1000, 10), seconds))
         yield _rate("Batches of 1,000, decisions/s", ours, theirs)
 
 
