@@ -84,8 +84,10 @@ class NotPlain(Exception):
 
 def parse_plain(text: bytes | bytearray) -> Any:
     """What `parse` gives, if `unstorable_values` could object to nothing in that but its depth."""
-    # Escapes may stand for NUL, or for a colon.
-    if b"\\u0000" in text or b"\\u003" in text or _LONG_NUMBER in text.translate(_DIGITS_AS_ZEROS):
+    # Escapes may stand for NUL, or for a colon. A search for one byte is far quicker.
+    if b"\\" in text and (b"\\u0000" in text or b"\\u003" in text):
+        raise NotPlain
+    if _LONG_NUMBER in text.translate(_DIGITS_AS_ZEROS):
         raise NotPlain
     try:
         value = _decode_plain(text)
