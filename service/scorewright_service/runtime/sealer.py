@@ -16,15 +16,11 @@ _logger.setLevel(logging.INFO)
 
 def seal_backlog(database: Database) -> Seal:
     """Seal all that was committed before this call, by any process. Returns the latest seal."""
-    while True:
-        waiting = database.read(seals.backlog)
-        latest: Seal | None = waiting.after
-        for portion in waiting.portions:
-            if latest:
-                with database.writing() as connection:
-                    latest = seals.extend(connection, latest, portion)
-        if latest and waiting.is_whole:
-            return latest
+    is_waiting = database.read(seals.has_backlog)
+    while is_waiting:
+        with database.writing() as connection:
+            is_waiting = seals.extend(connection)
+    return database.read(seals.latest)
 
 
 class Sealer(Periodic):

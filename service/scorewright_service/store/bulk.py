@@ -37,18 +37,13 @@ def insert_columns(connection: Connection, table: Table, columns: Columns) -> No
                 copy.write_row(row)
 
 
-def insert_value(connection: Connection, column: Column[Any], value: object) -> None:
-    """Insert one row, whose other columns have defaults."""
-    _execute(connection, f"INSERT INTO {column.table.name} ({column.name}) VALUES (?)", [value])
-
-
 def select_in(
     connection: Connection, column: Column[Any], values: Sequence[object], what: str = "*"
 ) -> list[Any]:
     """The rows in which the column has one of the values, as the driver gives them."""
     marks = ",".join("?" * len(values))
     query = f"SELECT {what} FROM {column.table.name} WHERE {column.name} IN ({marks})"
-    return list(_execute(connection, query, values).fetchall())
+    return list(execute(connection, query, values).fetchall())
 
 
 def is_constant(column: Sequence[Any]) -> bool:
@@ -56,7 +51,8 @@ def is_constant(column: Sequence[Any]) -> bool:
     return column[0] is column[-1] and column.count(column[0]) == len(column)
 
 
-def _execute(connection: Connection, statement: str, values: Sequence[object]) -> Any:
+def execute(connection: Connection, statement: str, values: Sequence[object] = ()) -> Any:
+    """Run a statement that has a `?` for each value. Returns the driver's cursor."""
     driver: Any = connection.connection.driver_connection
     is_sqlite = connection.dialect.name == "sqlite"
     return driver.execute(statement if is_sqlite else statement.replace("?", "%s"), values)
@@ -71,7 +67,7 @@ def _insert_values(connection: Connection, table: Table, columns: list[Sequence[
         columns[place] = list(map(_sqlite_time, columns[place][: rows if varies[place] else 1]))
     values = [column[0] for column, own in zip(columns, varies, strict=True) if not own]
     values += chain.from_iterable(zip(*compress(columns, varies), strict=True))
-    _execute(connection, _statement(table, tuple(varies), rows), values)
+    execute(connection, _statement(table, tuple(varies), rows), values)
 
 
 @lru_cache

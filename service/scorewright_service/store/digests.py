@@ -57,8 +57,12 @@ Columns = Sequence[ColumnElement[Any]]
 Query = Select[*tuple[Any, ...]]
 
 
+def digests_of(rows: Iterable[Row]) -> list[bytes]:
+    return [each.digest()[:_DIGEST_BYTES] for each in map(sha256, map(pack, rows))]
+
+
 def digest(values: Row) -> bytes:
-    return sha256(pack(values)).digest()[:_DIGEST_BYTES]
+    return digests_of([values])[0]
 
 
 def pieces(
@@ -81,9 +85,10 @@ class Kind:
         self.query = _select(source, self.key, *kept, *erasable)
         self._key_columns, self._split = key, 1 + len(kept)
 
-    def entries(self, rows: Iterable[Row]) -> list[Entry]:
-        split = self._split
-        return [(row[0], digest(row[:split]), digest(row[split:])) for row in rows]
+    def entries(self, rows: Sequence[Row]) -> list[Entry]:
+        kept = digests_of(row[: self._split] for row in rows)
+        erasable = digests_of(row[self._split :] for row in rows)
+        return list(zip((row[0] for row in rows), kept, erasable, strict=True))
 
     def is_erased(self, row: Row) -> bool:
         erasable = row[self._split :]
@@ -217,7 +222,7 @@ class NewDecisions(NamedTuple):
         columns["suspended"] = list(map(int, columns["suspended"]))
         for name in _NUMBERS:
             columns[name] = [None if value is None else value + 0.0 for value in columns[name]]
-        kept = map(digest, zip(ids, *columns.values(), strict=True))
+        kept = digests_of(zip(ids, *columns.values(), strict=True))
         return list(zip(ids, kept, self.erasable, strict=True))
 
 
@@ -226,9 +231,9 @@ def submit_decisions(connection: Connection, columns: Mapping[str, Sequence[Any]
     new = NewDecisions(
         bytes.fromhex("".join(columns["id"])),
         [each[:1] if is_constant(each) else each for each in map(columns.__getitem__, _KEPT)],
-        list(map(digest, zip(*map(columns.__getitem__, _ERASABLE), strict=True))),
+        digests_of(zip(*map(columns.__getitem__, _ERASABLE), strict=True)),
     )
-    seals.submit(connection, NEW_DECISIONS, new)
+    seals.submit(connection, NEW_DECISIONS, new, in_any_order=True)
 
 
 def unpack_entries(packed: bytes) -> tuple[str, list[Entry]]:
@@ -355,9 +360,7 @@ def seal_existing(connection: Connection) -> None:
 
     def add(kind: str, entries: list[Entry]) -> None:
         seals.submit(connection, kind, entries)
-        waiting = seals.backlog(connection)
-        for portion in waiting.portions:
-            seals.extend(connection, waiting.after, portion)
+        seals.extend(connection)
 
     for kind in KINDS:
         for rows in pieces(connection, kind.query):

@@ -5,7 +5,9 @@ seal. So nothing scans for new records, and no commit is missed for being late.
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import msgspec
@@ -18,16 +20,21 @@ from sqlalchemy import (
     Table,
     Text,
     delete,
-    insert,
+    func,
     select,
 )
 
-from scorewright_service.store.bulk import insert_value
+from scorewright_service.store.bulk import execute
+from scorewright_service.store.fetching import fetch_all
 from scorewright_service.store.schema import metadata, now, take_lock
 
 # A seal of this size keeps scoring waiting for some ten milliseconds.
 _SEAL_BYTES = 2**20
-_COMMITS_AT_ONCE = 1_000
+_SEAL_COMMITS = 1_000
+
+# SQLite has one writer, so scoring would wait while a batch's entries were moved. Those of a
+# hundred decisions or so get a seal of their own at once.
+_AT_ONCE_BYTES = 2**13
 
 unsealed = Table(
     "unsealed",
@@ -64,53 +71,45 @@ def hash_of(previous: str, number: int, sealed_at: str, entries: bytes) -> str:
     return hashlib.sha256(pack((previous, number, sealed_at, entries))).hexdigest()
 
 
-def submit(connection: Connection, kind: str, entries: Sequence[object]) -> None:
-    """Call this in the transaction that writes the records."""
-    if entries:
-        insert_value(connection, unsealed.c.entries, pack((kind, entries)))
+def submit(
+    connection: Connection, kind: str, entries: Sequence[object], *, in_any_order: bool = False
+) -> None:
+    """Call this in the transaction that writes the records.
+
+    With `in_any_order`, they may be sealed before entries that were submitted earlier.
+    """
+    if not entries:
+        return
+    packed = pack((kind, entries))
+    if in_any_order and len(packed) >= _AT_ONCE_BYTES and connection.dialect.name == "sqlite":
+        _append(connection, [packed])
+    else:
+        execute(connection, "INSERT INTO unsealed (entries) VALUES (?)", [packed])
 
 
 def latest(connection: Connection) -> Seal:
-    newest = select(*table.c[Seal._fields]).order_by(table.c.number.desc()).limit(1)
-    return Seal(*connection.execute(newest).first() or BEFORE_ALL)
+    newest = "SELECT number, sealed_at, hash FROM seals ORDER BY number DESC LIMIT 1"
+    return Seal(*execute(connection, newest).fetchone() or BEFORE_ALL)
 
 
-class Backlog(NamedTuple):
-    """The oldest of what waits, by id, in portions for a seal each."""
-
-    after: Seal
-    portions: list[dict[int, bytes]]
-    is_whole: bool
+def has_backlog(connection: Connection) -> bool:
+    return connection.execute(select(unsealed.c.id).limit(1)).first() is not None
 
 
-def backlog(connection: Connection) -> Backlog:
-    after = latest(connection)  # first, so that `extend` notices any seal made since
-    oldest = select(unsealed).order_by(unsealed.c.id).limit(_COMMITS_AT_ONCE)
-    rows = connection.execute(oldest).all()
-    return Backlog(after, list(_portions(rows)), len(rows) < _COMMITS_AT_ONCE)
-
-
-def _portions(rows: Iterable[tuple[int, bytes]]) -> Iterator[dict[int, bytes]]:
-    portion: dict[int, bytes] = {}
-    size = 0
-    for id, entries in rows:
-        portion[id] = entries
-        size += len(entries)
-        if size >= _SEAL_BYTES:
-            yield portion
-            portion, size = {}, 0
-    if portion:
-        yield portion
-
-
-def extend(connection: Connection, previous: Seal, portion: dict[int, bytes]) -> Seal | None:
-    """Seal a portion of the backlog. None if another process has made a seal since `previous`."""
+def extend(connection: Connection) -> bool:
+    """Add a seal of the oldest entries that wait. False once it has left none waiting."""
     take_lock(connection, b"swsealer")
-    if latest(connection) != previous:
-        return None
-    entries = pack(list(portion.values()))
+    oldest = select(unsealed.c.id, func.length(unsealed.c.entries)).order_by(unsealed.c.id)
+    waiting = fetch_all(connection, oldest.limit(_SEAL_COMMITS + 1))
+    within = bisect_left(list(accumulate(size for _, size in waiting)), _SEAL_BYTES)
+    if ids := [id for id, _ in waiting[: min(within + 1, _SEAL_COMMITS)]]:
+        taken = delete(unsealed).where(unsealed.c.id.in_(ids)).returning(*unsealed.c)
+        _append(connection, [entries for _, entries in sorted(connection.execute(taken))])
+    return len(ids) < len(waiting)
+
+
+def _append(connection: Connection, submitted: list[bytes]) -> None:
+    previous, entries = latest(connection), pack(submitted)
     place = previous.number + 1, f"{now():%Y-%m-%dT%H:%M:%SZ}"
-    seal = Seal(*place, hash_of(previous.hash, *place, entries))
-    connection.execute(delete(unsealed).where(unsealed.c.id.in_(portion)))
-    connection.execute(insert(table), seal._asdict() | {"entries": entries})
-    return seal
+    row = *place, hash_of(previous.hash, *place, entries), entries
+    execute(connection, "INSERT INTO seals VALUES (?, ?, ?, ?)", row)

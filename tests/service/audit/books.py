@@ -81,6 +81,5 @@ def findings(source, kept=None):
 
 
 def seal_rest(connection):
-    waiting = seals.backlog(connection)
-    [portion] = waiting.portions
-    return seals.extend(connection, waiting.after, portion)
+    assert not seals.extend(connection)
+    return seals.latest(connection)

@@ -61,16 +61,27 @@ def test_replicas_make_one_chain_that_is_intact_at_every_moment(
 
 def test_a_backlog_that_another_process_has_sealed_is_not_sealed_again(database):
     publish(database, loan())
-    waiting = database.read(seals.backlog)
-    seal_backlog(database)
-    publish(database, loan(601))  # on SQLite its entries get the same ids
+    sealed = seal_backlog(database)
     with database.writing() as connection:
-        assert seals.extend(connection, waiting.after, waiting.portions[0]) is None
-    assert findings(database, seal_backlog(database)) == set()
+        assert not seals.extend(connection)
+    assert (seal_backlog(database), findings(database, sealed)) == (sealed, set())
+
+
+def test_a_batch_on_sqlite_is_sealed_as_it_commits_and_holds_up_no_other_entry(database):
+    publish(database, loan())
+    with database.writing() as connection:
+        decisions.add_all(connection, batch := [decision(now()) for _ in range(200)])
+    assert count(database, seals.table) == database.is_sqlite
+    latest = seal_backlog(database)
+    assert (count(database, seals.unsealed), findings(database, latest)) == (0, set())
+    with database.writing() as connection:
+        changed = text("UPDATE decisions SET score = -1 WHERE id = :id")
+        connection.execute(changed, {"id": batch[7].id})
+    assert findings(database, latest) == {("decision", batch[7].id, "altered")}
 
 
 def test_a_long_backlog_is_sealed_whole_in_small_seals(database, monkeypatch):
-    monkeypatch.setattr(seals, "_COMMITS_AT_ONCE", 4)
+    monkeypatch.setattr(seals, "_SEAL_COMMITS", 4)
     monkeypatch.setattr(seals, "_SEAL_BYTES", 150)
     with database.writing() as connection:
         for score in (-0.0, 600, None) * 3:

@@ -77,9 +77,9 @@ def test_a_decision_outlives_a_kill_and_sigterm_finishes_what_is_in_flight(datab
         assert process.wait() == 0
         messages = [json.loads(line)["message"] for line in process.stderr]
     with open_database(database_url) as database:
-        latest, waiting = database.read(seals.latest), database.read(seals.backlog).portions
+        latest, waiting = database.read(seals.latest), database.read(seals.has_backlog)
     assert all(message.startswith("seal ") for message in messages)
-    assert (messages[-1], waiting) == (f"seal {latest.number} is {latest.hash}", [])
+    assert (messages[-1], waiting) == (f"seal {latest.number} is {latest.hash}", False)
 
 
 def test_four_processes_migrate_together_and_print_only_their_keys(database_url):
