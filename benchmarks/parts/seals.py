@@ -5,13 +5,15 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from random import Random
+from statistics import harmonic_mean
 
 from benchmarks import servers
 from benchmarks.bench import DEMO, Bench
 from benchmarks.parts import records
 from benchmarks.report import Line, Lines, Peer, Target
-from benchmarks.timing import SCOREWRIGHT, in_turns, run_command
+from benchmarks.servers import Server
+from benchmarks.timing import SCOREWRIGHT, run_command
 from scorewright_service.runtime.sealer import seal_backlog
 from scorewright_service.store.database import open_database
 
@@ -21,33 +23,43 @@ unsealed = partial(Peer, "Without sealing")
 
 def sealing(bench: Bench) -> Lines:
     """One server takes both parts, since two of the same kind can differ by more than 5%."""
-    case, seconds = bench.case(DEMO), bench.size(2, 1)
+    case = bench.case(DEMO)
     with (
         bench.database(case.model) as url,
         servers.scorewright(bench, case, url, command=COMMAND) as server,
     ):
         yield f"{case}. The peer is the same server with sealing patched out."
+        rates = partial(_rates_with_and_without, server)
+        long_turns, seconds = bench.size(30, 1), bench.size(2, 1)
 
-        def take_turn(measure: Callable[[], Any], *, sealed: bool) -> Any:
-            if not sealed:
-                (server.folder / "unsealed").touch()
-            figures = measure()
-            (server.folder / "unsealed").unlink(missing_ok=True)
-            time.sleep(1)  # The last seal must not fall into the next turn.
-            return figures
+        def singles() -> float:
+            return server.load(32, seconds, idempotent=True).per_second
 
-        def with_and_without(measure: Callable[[], Any]) -> list[Any]:
-            take_turn(measure, sealed=True)
-            turns = (partial(take_turn, measure, sealed=each) for each in (True, False))
-            return in_turns(bench.size(30, 1), *turns)
-
-        ours, theirs = with_and_without(partial(server.load, 32, seconds, idempotent=True))
         figure = "32 connections with idempotency keys, requests/s"
-        yield _rate(figure, ours.per_second, theirs.per_second)
-        cpu = ours.cpu_microseconds, unsealed(theirs.cpu_microseconds)
-        yield Line("The same, the server's CPU µs a request", *cpu)
-        ours, theirs = with_and_without(partial(server.send_batches, bench.size(1000, 10), seconds))
-        yield _rate("Batches of 1,000, decisions/s", ours, theirs)
+        yield _rate(figure, *rates(singles, long_turns, pause=1))
+        batches = partial(server.send_batches, bench.size(1000, 200))
+        if bench.options.postgresql:
+            found = rates(partial(batches, seconds), long_turns, pause=1)
+        else:  # A batch leaves nothing to seal later, so turns can be too short for drift to tell.
+            found = rates(partial(batches, 0), bench.size(1500, 1), pause=0)
+        yield _rate("Batches of 1,000, decisions/s", *found)
+
+
+def _rates_with_and_without(
+    server: Server, measure: Callable[[], float], rounds: int, pause: float
+) -> list[float]:
+    """Means, since a median would leave out checkpoints. The last seal of a turn takes `pause`."""
+    switch, random = server.folder / "unsealed", Random(0)
+    rates: dict[bool, list[float]] = {True: [], False: []}
+    measure()
+    for _ in range(rounds):
+        for is_sealed in random.sample([True, False], 2):
+            time.sleep(pause)
+            if not is_sealed:
+                switch.touch()
+            rates[is_sealed].append(measure())
+            switch.unlink(missing_ok=True)
+    return [harmonic_mean(each) for each in rates.values()]
 
 
 def _rate(figure: str, ours: float, theirs: float) -> Line:
