@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from random import Random
-from statistics import harmonic_mean
+from statistics import harmonic_mean, stdev
 
 from benchmarks import servers
 from benchmarks.bench import DEMO, Bench
@@ -30,25 +30,25 @@ def sealing(bench: Bench) -> Lines:
     ):
         yield f"{case}. The peer is the same server with sealing patched out."
         rates = partial(_rates_with_and_without, server)
-        long_turns, seconds = bench.size(30, 1), bench.size(2, 1)
+        long_turns, seconds = bench.size(30, 2), bench.size(2, 1)
 
         def singles() -> float:
             return server.load(32, seconds, idempotent=True).per_second
 
         figure = "32 connections with idempotency keys, requests/s"
-        yield _rate(figure, *rates(singles, long_turns, pause=1))
+        yield from _rate(figure, *rates(singles, long_turns, pause=1))
         batches = partial(server.send_batches, bench.size(1000, 200))
         if bench.options.postgresql:
             found = rates(partial(batches, seconds), long_turns, pause=1)
         else:  # A batch leaves nothing to seal later, so turns can be too short for drift to tell.
-            found = rates(partial(batches, 0), bench.size(1500, 1), pause=0)
-        yield _rate("Batches of 1,000, decisions/s", *found)
+            found = rates(partial(batches, 0), bench.size(1500, 2), pause=0)
+        yield from _rate("Batches of 1,000, decisions/s", *found)
 
 
 def _rates_with_and_without(
     server: Server, measure: Callable[[], float], rounds: int, pause: float
-) -> list[float]:
-    """Means, since a median would leave out checkpoints. The last seal of a turn takes `pause`."""
+) -> list[list[float]]:
+    """The last seal of a turn falls into `pause`."""
     switch, random = server.folder / "unsealed", Random(0)
     rates: dict[bool, list[float]] = {True: [], False: []}
     measure()
@@ -59,11 +59,15 @@ def _rates_with_and_without(
                 switch.touch()
             rates[is_sealed].append(measure())
             switch.unlink(missing_ok=True)
-    return [harmonic_mean(each) for each in rates.values()]
+    return list(rates.values())
 
 
-def _rate(figure: str, ours: float, theirs: float) -> Line:
-    return Line(figure, ours, unsealed(theirs), Target("over", 0.95 * theirs), more_is_better=True)
+def _rate(figure: str, with_seals: list[float], without: list[float]) -> Lines:
+    """Means, since a median would leave out checkpoints."""
+    ours, theirs = harmonic_mean(with_seals), harmonic_mean(without)
+    yield Line(figure, ours, unsealed(theirs), Target("over", 0.95 * theirs), more_is_better=True)
+    gaps = [theirs / a - theirs / b for a, b in zip(with_seals, without, strict=True)]
+    yield Line("The standard error of that ratio", stdev(gaps) / len(gaps) ** 0.5)
 
 
 def audit(bench: Bench) -> Lines:
