@@ -1,7 +1,6 @@
 """What sealing costs the scoring rate, and how long `audit` takes over a long log."""
 
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -18,6 +17,7 @@ from scorewright_service.runtime.sealer import seal_backlog
 from scorewright_service.store.database import open_database
 
 COMMAND = sys.executable, Path(__file__).parents[1] / "peers" / "optional_sealing.py"
+TURN_SECONDS = 0.25  # Too short for the machine's drift to favour either side.
 unsealed = partial(Peer, "Without sealing")
 
 
@@ -29,36 +29,27 @@ def sealing(bench: Bench) -> Lines:
         servers.scorewright(bench, case, url, command=COMMAND) as server,
     ):
         yield f"{case}. The peer is the same server with sealing patched out."
-        rates = partial(_rates_with_and_without, server)
-        long_turns, seconds = bench.size(30, 2), bench.size(2, 1)
-
-        def singles() -> float:
-            return server.load(32, seconds, idempotent=True).per_second
-
-        figure = "32 connections with idempotency keys, requests/s"
-        yield from _rate(figure, *rates(singles, long_turns, pause=1))
-        batches = partial(server.send_batches, bench.size(1000, 200))
-        if bench.options.postgresql:
-            found = rates(partial(batches, seconds), long_turns, pause=1)
-        else:  # A batch leaves nothing to seal later, so turns can be too short for drift to tell.
-            found = rates(partial(batches, 0), bench.size(1500, 2), pause=0)
-        yield from _rate("Batches of 1,000, decisions/s", *found)
+        rates = partial(_rates_with_and_without, server, bench.size(300, 2))
+        singles = rates(lambda: server.load(32, TURN_SECONDS, idempotent=True).per_second)
+        yield from _rate("32 connections with idempotency keys, requests/s", *singles)
+        batches = rates(partial(server.send_batches, bench.size(1000, 200), TURN_SECONDS))
+        yield from _rate("Batches of 1,000, decisions/s", *batches)
 
 
 def _rates_with_and_without(
-    server: Server, measure: Callable[[], float], rounds: int, pause: float
+    server: Server, rounds: int, measure: Callable[[], float]
 ) -> list[list[float]]:
-    """The last seal of a turn falls into `pause`."""
+    """What one turn leaves to be sealed waits for a later turn with sealing."""
     switch, random = server.folder / "unsealed", Random(0)
     rates: dict[bool, list[float]] = {True: [], False: []}
     measure()
     for _ in range(rounds):
         for is_sealed in random.sample([True, False], 2):
-            time.sleep(pause)
-            if not is_sealed:
+            if is_sealed:
+                switch.unlink(missing_ok=True)
+            else:
                 switch.touch()
             rates[is_sealed].append(measure())
-            switch.unlink(missing_ok=True)
     return list(rates.values())
 
 
