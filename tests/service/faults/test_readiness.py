@@ -111,7 +111,9 @@ def test_workers_outlast_their_metrics_folder(cluster, tmp_path, monkeypatch, fa
         monkeypatch.setenv("TMPDIR", str(disk))
         with replica(url, "--workers", "2") as server:
             if fault == "removed":
-                shutil.rmtree(*disk.glob("scorewright-metrics-*"))
+                [folder] = disk.glob("scorewright-metrics-*")
+                # Moved first, or a worker may add a file while it is being emptied.
+                shutil.rmtree(folder.rename(disk / "removed"))
                 assert all(scores() for _ in range(20))
             else:
                 with full(disk):
