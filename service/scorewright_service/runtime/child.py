@@ -45,6 +45,7 @@ class Child:
     def __init__(self, database_url: str, timeout: float | None = None, niceness: int = 0) -> None:
         self.step = Step("Starting", 0.0)
         self._timeout = timeout
+        self._killing = threading.Lock()  # or one thread may signal an id that another has freed
         # A fresh interpreter, since a fork would copy the locks of the parent's threads.
         context = multiprocessing.get_context("spawn")
         os.environ["PYTHONSAFEPATH"] = "1"  # or it would import from the working directory
@@ -72,8 +73,9 @@ class Child:
 
     def kill(self) -> None:
         """Safe from any thread. A call in progress raises `Unavailable`."""
-        self.process.kill()
-        self.process.join()
+        with self._killing:
+            self.process.kill()
+            self.process.join()
 
 
 def report_progress(stage: str, done: float) -> None:
