@@ -174,13 +174,15 @@ def test_reviews_outcomes_and_suspensions_are_counted(service):
 @pytest.mark.slow
 def test_a_kill_while_counting_loses_and_doubles_nothing(service, database, database_url):
     key = prepare(database_url)
-    with replica(database_url) as server, Load(server, key, senders=2):
+    with replica(database_url) as server:
+        with Load(server, key, senders=2):  # must end first, since counting gives way to it
+            eventually(lambda: count(database, decisions.table) > 20_000, seconds=120)
         eventually(lambda: count(database, tallies.spans), seconds=120)
         server.process.kill()
-    decisions = len(logged(database_url))
-    assert monitor_version(service, ADMIN, "loan", VersionPeriod()).volumes.decisions == decisions
+    made = len(logged(database_url))
+    assert monitor_version(service, ADMIN, "loan", VersionPeriod()).volumes.decisions == made
     service.rollups.catch_up()
-    assert monitor_version(service, ADMIN, "loan", VersionPeriod()).volumes.decisions == decisions
+    assert monitor_version(service, ADMIN, "loan", VersionPeriod()).volumes.decisions == made
 
 
 def test_the_route_says_what_is_wrong(shared_server):
