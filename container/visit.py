@@ -15,12 +15,13 @@ from scorewright_service.demo.example import APPLICATION
 for package in ("scorewright", "scorewright_service"):
     for module in walk_packages(import_module(package).__path__, f"{package}."):
         import_module(module.name)
-# What PostgreSQL and several workers load.
+# What PostgreSQL, several workers and the routes that do not score load.
 for name in (
     "psycopg",
     "sqlalchemy.dialects.postgresql",
     "multiprocessing.popen_spawn_posix",
     "multiprocessing.resource_tracker",
+    "encodings.utf_8_sig",
 ):
     import_module(name)
 
